@@ -24,7 +24,7 @@ bool take_local_part(Cursor& in, Alphabet alphabet) {
   if (in.take("\"")) return take_quoted_rest(in, alphabet);
   const auto is_atom = [alphabet](char c) {
     if (!is_ascii(c)) return alphabet == Alphabet::unicode;
-    return is_alnum(c) || (c != '@' && is_one_of(c, "!#$%&'*+-/=?^_`{|}~"));
+    return is_alnum(c) || is_one_of(c, "!#$%&'*+-/=?^_`{|}~");
   };
   do {
     if (in.take_while(is_atom).empty()) return false;

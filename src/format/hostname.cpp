@@ -86,7 +86,11 @@ bool take_dot(Cursor& in) {
 
 std::string_view take_label(Cursor& in) {
   const std::string_view start = in.rest();
-  for (Cursor ahead = in; !in.at_end() && !take_dot(ahead); ahead = in) in.skip(1);
+  for (;; in.skip(1)) {
+    in.take_while([](char c) { return is_ascii(c) && c != '.'; });
+    Cursor ahead = in;
+    if (in.at_end() || take_dot(ahead)) break;
+  }
   return start.substr(0, start.size() - in.rest().size());
 }
 

@@ -9,6 +9,7 @@
 #include <charconv>
 #include <new>
 #include <string>
+#include <vector>
 
 namespace holdform::regex {
 namespace {
@@ -26,6 +27,11 @@ class Writer {
  public:
   explicit Writer(const Node& root) : captures_(has_kind(root, Kind::back_reference)) {
     branches(root);
+    if (subroutines_.empty()) return;
+    text_ += "(?(DEFINE)";
+    // Writing one may add more.
+    for (std::size_t done = 0; done < subroutines_.size();) group("(", *subroutines_[done++]);
+    text_ += ')';
   }
 
   [[nodiscard]] const std::string& text() const { return text_; }
@@ -87,7 +93,14 @@ class Writer {
     counts += node.lazy ? "}?" : "}";
     const Node& child = node.children.front();
     if (child.kind == Kind::set) return set(child.set, counts);
-    group("(?:", child);
+    // PCRE2 copies a group for each count, within 64 KiB in all. A call is smaller, but forgets
+    // captures.
+    if (!captures_ && (node.max == unbounded ? node.min : node.max) > max_copies) {
+      subroutines_.push_back(&child);
+      text_ += "(?:(?" + std::to_string(subroutines_.size()) + "))";
+    } else {
+      group("(?:", child);
+    }
     text_ += counts;
   }
 
@@ -122,7 +135,10 @@ class Writer {
     text_.append("\\x{").append(digits.data(), end) += '}';
   }
 
+  static constexpr std::uint32_t max_copies = 32;
+
   bool captures_;
+  std::vector<const Node*> subroutines_;
   std::string text_;
 };
 

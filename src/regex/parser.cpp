@@ -153,6 +153,7 @@ class Parser {
         in_.fail("two groups have this name");
       return capture(depth);
     }
+    if (!in_.next_is_one_of("ims-:")) in_.fail("unknown kind of group");
     const Flags outer = flags_;
     read_flags(true);
     if (in_.take("-")) read_flags(false);
