@@ -1,0 +1,18 @@
+# Script mode. ROOT is the source tree; TABLE says what each module may see (see Modules.cmake).
+cmake_minimum_required(VERSION 3.22)
+include("${TABLE}")
+
+foreach(module IN LISTS modules)
+  file(GLOB_RECURSE files "${ROOT}/src/${module}/*.[ch]pp")
+  list(TRANSFORM headers_${module} PREPEND "${ROOT}/include/holdform/")
+  foreach(file IN LISTS files headers_${module})
+    file(STRINGS "${file}" lines REGEX "^#include (\"|<holdform/)")
+    foreach(line IN LISTS lines)
+      string(REGEX REPLACE "^#include .([^\">]*).*" "\\1" header "${line}")
+      string(REGEX MATCH "^[^/]*/" folder "${header}")
+      if(NOT header IN_LIST visible_${module} AND NOT folder IN_LIST visible_${module})
+        message(SEND_ERROR "${file} includes ${header}, which module '${module}' may not use")
+      endif()
+    endforeach()
+  endforeach()
+endforeach()

@@ -1,0 +1,57 @@
+# holdform_module(NAME [USES module...] [HEADERS public-header...] [LINKS library...])
+#
+# Builds src/NAME as the static library holdform_NAME. The module may include its own headers,
+# and those of the modules that it uses, directly or through one another.
+function(holdform_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;HEADERS;LINKS")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${name}/*.cpp")
+  if(NOT sources)
+    add_library(holdform_${name} INTERFACE)
+    return()
+  endif()
+  add_library(holdform_${name} STATIC ${sources})
+  holdform_compile_options(holdform_${name})
+  target_include_directories(holdform_${name} PUBLIC
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>")
+  target_link_libraries(holdform_${name} PUBLIC ${arg_LINKS})
+
+  set(visible "${name}/")
+  foreach(header IN LISTS arg_HEADERS)
+    list(APPEND visible "holdform/${header}")
+  endforeach()
+  foreach(used IN LISTS arg_USES)
+    target_link_libraries(holdform_${name} PUBLIC holdform_${used})
+    get_property(inherited GLOBAL PROPERTY holdform_visible_${used})
+    list(APPEND visible ${inherited})
+  endforeach()
+  list(REMOVE_DUPLICATES visible)
+  set_property(GLOBAL PROPERTY holdform_visible_${name} ${visible})
+  set_property(GLOBAL PROPERTY holdform_headers_${name} ${arg_HEADERS})
+  set_property(GLOBAL APPEND PROPERTY holdform_modules ${name})
+endfunction()
+
+function(holdform_compile_options target)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+    -fno-semantic-interposition $<$<BOOL:${HOLDFORM_WERROR}>:-Werror>)
+  # GCC 12 reports impossible overlaps in std::string concatenation (GCC bug 105329).
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+endfunction()
+
+# Fails the build when a module includes a header that it was not declared to use.
+function(holdform_enforce_module_directions)
+  get_property(modules GLOBAL PROPERTY holdform_modules)
+  set(table "set(modules ${modules})\n")
+  foreach(name IN LISTS modules)
+    get_property(visible GLOBAL PROPERTY holdform_visible_${name})
+    get_property(headers GLOBAL PROPERTY holdform_headers_${name})
+    string(APPEND table "set(visible_${name} ${visible})\nset(headers_${name} ${headers})\n")
+  endforeach()
+  file(WRITE "${PROJECT_BINARY_DIR}/module_table.cmake" "${table}")
+  add_custom_target(holdform_module_directions ALL
+    COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"
+            "-DTABLE=${PROJECT_BINARY_DIR}/module_table.cmake"
+            -P "${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake"
+    COMMENT "Checking module directions")
+endfunction()

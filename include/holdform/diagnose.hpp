@@ -1,0 +1,51 @@
+// Judges one response: a valid value, or every reason why not.
+//
+//   const holdform::Verdict verdict = holdform::diagnose(schema, response);
+//   if (verdict.value()) use(*verdict.value());
+//   else ask_again(verdict.feedback());
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "holdform/schema.hpp"
+#include "holdform/verdict.hpp"
+
+namespace holdform {
+
+/// A longer response gives `limit_exceeded`.
+inline constexpr std::size_t max_response_bytes = std::size_t{64} << 20;
+
+/// Why the model stopped writing.
+enum class Finish : std::uint8_t { unknown, stop, length, refusal };
+
+/// Reads any provider's own word, such as "max_tokens" or "SAFETY", in any letter case.
+[[nodiscard]] Finish parse_finish_reason(std::string_view word);
+
+/// Recoveries that involve a guess or a loss. Each is still reported as a finding.
+struct Accept {
+  /// Take "HIGH" for "high", where just one choice differs only in case.
+  bool enum_case = false;
+  /// Drop an optional field that is null and may not be.
+  bool null_as_absent = false;
+  /// Drop fields that the schema forbids.
+  bool extra_fields = false;
+};
+
+struct DiagnoseOptions {
+  /// Parse, then validate, with no recovery and no checks beyond the schema.
+  bool strict = false;
+  Accept accept;
+  Finish finish = Finish::unknown;
+};
+
+/// Bad output is ordinary data: whatever the response holds, this returns a verdict.
+[[nodiscard]] Verdict diagnose(const Schema& schema, std::string_view response,
+                               const DiagnoseOptions& options = {});
+
+/// The same, reusing the memory of `verdict`, whose earlier value and findings die.
+void diagnose(const Schema& schema, std::string_view response, const DiagnoseOptions& options,
+              Verdict& verdict);
+
+}  // namespace holdform

@@ -1,0 +1,86 @@
+// The small pieces of JSON's grammar that the strict and the tolerant reader share.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "holdform/json.hpp"
+
+namespace holdform::json {
+
+[[nodiscard]] constexpr bool is_space(char c) {
+  return c == ' ' || c == '\n' || c == '\r' || c == '\t';
+}
+
+[[nodiscard]] constexpr bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+[[nodiscard]] constexpr bool is_lower(char c) {
+  return c >= 'a' && c <= 'z';
+}
+
+/// The character that a backslash and `letter` stand for, or 0.
+[[nodiscard]] constexpr char simple_escape(char letter) {
+  switch (letter) {
+    case '"': return '"';
+    case '\\': return '\\';
+    case '/': return '/';
+    case 'b': return '\b';
+    case 'f': return '\f';
+    case 'n': return '\n';
+    case 'r': return '\r';
+    case 't': return '\t';
+    default: return 0;
+  }
+}
+
+struct UnicodeEscape {
+  char32_t code_point;
+  std::size_t length;
+};
+
+/// Reads the \uXXXX that opens `text`, or the two of them that spell a surrogate pair.
+[[nodiscard]] std::optional<UnicodeEscape> read_unicode_escape(std::string_view text);
+
+struct NumberToken {
+  /// Past the number, or at the fault.
+  const char* end;
+  bool plain = true;  // No fraction and no exponent.
+  std::optional<Fault> fault;
+};
+
+/// `peek(at)` gives the byte there, or 0 past the end of the text.
+template <typename Peek>
+[[nodiscard]] inline NumberToken scan_number(const char* at, Peek peek) {
+  const auto skip_digits = [&] {
+    const char* const start = at;
+    while (is_digit(peek(at))) ++at;
+    return std::size_t(at - start);
+  };
+  bool plain = true;
+  if (peek(at) == '-') ++at;
+  if (peek(at) == '0') {
+    if (is_digit(peek(++at))) return {at, false, Fault::bad_number};
+  } else if (skip_digits() == 0) {
+    return {at, false, Fault::bad_number};
+  }
+  if (peek(at) == '.') {
+    ++at;
+    plain = false;
+    if (skip_digits() == 0) return {at, false, Fault::bad_number};
+  }
+  if (peek(at) == 'e' || peek(at) == 'E') {
+    ++at;
+    plain = false;
+    if (peek(at) == '+' || peek(at) == '-') ++at;
+    if (!is_digit(peek(at))) return {at, false, Fault::bad_number};
+    while (peek(at) == '0') ++at;
+    if (skip_digits() > max_exponent_digits) return {at, false, Fault::huge_exponent};
+  }
+  return {at, plain, std::nullopt};
+}
+
+}  // namespace holdform::json

@@ -1,0 +1,59 @@
+// Finding the end of a run of ordinary string content, sixteen bytes at a time. SSE2 and NEON
+// belong to the base of x86-64 and Arm64, so no choice is left for run time.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#elif defined(__ARM_NEON)
+#include <arm_neon.h>
+#endif
+
+namespace holdform::json {
+
+inline constexpr std::size_t chunk_bytes = 16;
+
+using Chunk = signed char __attribute__((vector_size(chunk_bytes)));
+
+[[nodiscard]] inline Chunk load_chunk(const char* at) {
+  Chunk chunk;
+  std::memcpy(&chunk, at, chunk_bytes);
+  return chunk;
+}
+
+/// The index of the first lane that a comparison set, or `chunk_bytes`.
+[[nodiscard]] inline std::size_t first_lane(Chunk lanes) {
+#if defined(__SSE2__)
+  const auto mask = unsigned(_mm_movemask_epi8(std::bit_cast<__m128i>(lanes)));
+  return std::size_t(std::countr_zero(mask | 1U << chunk_bytes));
+#elif defined(__ARM_NEON)
+  const uint8x8_t nibbles = vshrn_n_u16(std::bit_cast<uint16x8_t>(lanes), 4);
+  return std::size_t(std::countr_zero(std::bit_cast<std::uint64_t>(nibbles))) / 4;
+#else
+  std::size_t lane = 0;
+  while (lane < chunk_bytes && lanes[lane] == 0) ++lane;
+  return lane;
+#endif
+}
+
+/// The index of the first `quote`, backslash, control character or non-ASCII byte.
+[[nodiscard]] inline std::size_t first_special(Chunk chunk, char quote = '"') {
+  // Bytes are signed here, so "below a space" takes in all that is not ASCII.
+  return first_lane((chunk == static_cast<signed char>(quote)) | (chunk == '\\') | (chunk < ' '));
+}
+
+/// The first special byte in [at, end), or `end`. Reads nothing past `end`.
+[[nodiscard]] inline const char* find_special(const char* at, const char* end, char quote = '"') {
+  for (; std::size_t(end - at) >= chunk_bytes; at += chunk_bytes) {
+    const std::size_t lane = first_special(load_chunk(at), quote);
+    if (lane != chunk_bytes) return at + lane;
+  }
+  while (at != end && *at != quote && *at != '\\' && static_cast<signed char>(*at) >= ' ') ++at;
+  return at;
+}
+
+}  // namespace holdform::json
