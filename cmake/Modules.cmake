@@ -1,15 +1,19 @@
-# holdform_module(NAME [USES module...] [HEADERS public-header...] [LINKS library...])
+# holdform_module(NAME [PROGRAM] [USES module...] [HEADERS public-header...] [LINKS library...])
 #
-# Builds src/NAME as the static library holdform_NAME. The module may include its own headers,
-# and those of the modules that it uses, directly or through one another.
+# Builds src/NAME as the static library (or the program) holdform_NAME. The module may include
+# its own headers, and those of the modules that it uses, directly or through one another.
 function(holdform_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;HEADERS;LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "PROGRAM" "" "USES;HEADERS;LINKS")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${name}/*.cpp")
   if(NOT sources)
-    add_library(holdform_${name} INTERFACE)
-    return()
+    set(sources "${PROJECT_BINARY_DIR}/empty.cpp")
+    file(CONFIGURE OUTPUT "${sources}" CONTENT "")
   endif()
-  add_library(holdform_${name} STATIC ${sources})
+  if(arg_PROGRAM)
+    add_executable(holdform_${name} ${sources})
+  else()
+    add_library(holdform_${name} STATIC ${sources})
+  endif()
   holdform_compile_options(holdform_${name})
   target_include_directories(holdform_${name} PUBLIC
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"

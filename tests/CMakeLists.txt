@@ -16,3 +16,7 @@ foreach(module IN LISTS modules)
   target_link_libraries(${module}_test PRIVATE holdform_${module} holdform_json GTest::gtest_main)
   add_test(NAME ${module} COMMAND ${module}_test --gtest_brief=1)
 endforeach()
+
+# Gives the linter the example's flags. tests/cli/test_package.py builds it as a user would.
+add_library(library_example OBJECT EXCLUDE_FROM_ALL ../examples/library/judge.cpp)
+target_link_libraries(library_example PRIVATE holdform::holdform)

@@ -1,0 +1,10 @@
+include(CMakeFindDependencyMacro)
+find_dependency(PkgConfig)
+pkg_check_modules(PCRE2 QUIET IMPORTED_TARGET libpcre2-8)
+if(NOT PCRE2_FOUND)
+  set(holdform_FOUND FALSE)
+  set(holdform_NOT_FOUND_MESSAGE "holdform needs PCRE2 (libpcre2-dev, or pcre2 in Homebrew)")
+  return()
+endif()
+
+include("${CMAKE_CURRENT_LIST_DIR}/holdformTargets.cmake")
