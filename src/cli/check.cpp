@@ -1,0 +1,69 @@
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/judging.hpp"
+#include "files/input.hpp"
+#include "report/findings.hpp"
+
+namespace holdform::cli {
+
+namespace {
+
+class Check : public Command {
+ public:
+  Usage usage() override {
+    Usage usage{
+        "check",
+        "Judge one response: print its value, or what is wrong",
+        "  holdform check --schema invoice.json answer.txt\n"
+        "  echo '{\"total\": 12,}' | holdform check --schema invoice.json --json",
+        {{"FILE", "", "The response; without it, or with -, standard input", &file_},
+         {"--schema", "FILE", "A JSON Schema, or a tool definition that holds one", &schema_, true},
+         {"--finish-reason", "WORD",
+          "Why the model stopped: stop, length, refusal, or a provider's own word",
+          &finish_reason_},
+         {"--json", "", "Print the whole verdict as JSON", &json_}}};
+    judging_.declare(usage.options);
+    return usage;
+  }
+
+  ExitStatus run() override {
+    if (schema_ == "-" && file_ == "-") {
+      throw UsageError("the schema and the response cannot both be standard input");
+    }
+    DiagnoseOptions options = judging_.diagnose_options();
+    options.finish = parse_finish_reason(finish_reason_);
+    const Schema schema = judging_.schema_loader().load(schema_);
+    files::Input input(file_);
+    const std::string response = input.read_text(max_response_bytes);
+
+    const Verdict verdict = diagnose(schema, response, options);
+    print(verdict, {input.name(), response});
+    return verdict.value() ? ExitStatus::success : ExitStatus::negative_answer;
+  }
+
+ private:
+  void print(const Verdict& verdict, report::Source source) const {
+    if (json_) {
+      print_json(verdict.to_json(json_indent()));
+      return;
+    }
+    if (verdict.outcome() != Outcome::valid) {
+      print_diagnostics(report::render_findings(verdict, source, palette_for(stderr)));
+    }
+    if (verdict.value()) print_json(verdict.value_text(json_indent()));
+  }
+
+  std::string file_ = "-";
+  std::string schema_;
+  std::string finish_reason_;
+  bool json_ = false;
+  JudgingOptions judging_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_check() {
+  return std::make_unique<Check>();
+}
+
+}  // namespace holdform::cli

@@ -1,0 +1,55 @@
+#include "cli/console.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "io/output.hpp"
+
+namespace holdform::cli {
+
+namespace {
+
+std::string_view environment(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+bool is_terminal(std::FILE* stream) {
+  return ::isatty(::fileno(stream)) != 0;
+}
+
+void print_labelled(report::Tone tone, std::string_view label, std::string_view message) {
+  print_diagnostics(fmt::format("holdform: {} {}\n", palette_for(stderr).paint(tone, label),
+                                report::printable(message)));
+}
+
+}  // namespace
+
+report::Palette palette_for(std::FILE* stream) {
+  return {is_terminal(stream) && environment("NO_COLOR").empty() && environment("TERM") != "dumb"};
+}
+
+int json_indent() {
+  return is_terminal(stdout) ? 2 : 0;
+}
+
+void print_json(std::string_view json) {
+  io::write_standard_output(report::printable_lines(json) + "\n");
+}
+
+void print_diagnostics(std::string_view text) {
+  // If this fails, there is nowhere left to say so.
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+void print_warning(std::string_view message) {
+  print_labelled(report::Tone::note, "warning:", message);
+}
+
+void print_error(std::string_view message) {
+  print_labelled(report::Tone::bad, "error:", message);
+}
+
+}  // namespace holdform::cli

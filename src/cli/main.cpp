@@ -1,0 +1,36 @@
+#include <array>
+#include <csignal>
+#include <exception>
+#include <new>
+
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "io/output.hpp"
+
+namespace holdform::cli {
+namespace {
+
+ExitStatus run(int argc, const char* const* argv) {
+  try {
+    const std::array commands = {make_check(), make_analyze()};
+    const auto request = parse_arguments(argc, argv, commands);
+    if (const auto* command = std::get_if<Command*>(&request)) return (*command)->run();
+    io::write_standard_output(std::get<std::string>(request));
+    return ExitStatus::success;
+  } catch (const std::bad_alloc&) {
+    print_error("out of memory");
+  } catch (const std::exception& error) {
+    print_error(error.what());
+  }
+  return ExitStatus::unusable_input;
+}
+
+}  // namespace
+}  // namespace holdform::cli
+
+int main(int argc, char** argv) {
+  // A closed pipe or a size limit then fails the write, which is reported and cleaned up after.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  return int(holdform::cli::run(argc, argv));
+}

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "holdform/files.hpp"
+
+namespace holdform::files {
+
+/// A file or pipe that is read once, from start to end. Every fault throws FileError.
+class Input {
+ public:
+  /// "-" is standard input.
+  explicit Input(const std::filesystem::path& path);
+  Input(const Input&) = delete;
+  Input& operator=(const Input&) = delete;
+  ~Input();
+
+  /// What messages call the file.
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+  /// Fills the start of `buffer`, and returns how many bytes that took; 0 at the end.
+  [[nodiscard]] std::size_t read(std::span<char> buffer);
+
+  /// The text without its byte order mark. Reading stops soon after `limit` bytes, so that a
+  /// longer result means "too long" and is not whole.
+  [[nodiscard]] std::string read_text(std::size_t limit);
+
+ private:
+  std::string name_;
+  int descriptor_;
+};
+
+/// Drops a UTF-8 byte order mark. Throws FileError on that of UTF-16.
+[[nodiscard]] std::string_view without_byte_order_mark(std::string_view text,
+                                                       const std::string& file);
+
+/// The regular file at `relative`, unless that leads out of `folder`, be it through a link.
+[[nodiscard]] std::optional<std::filesystem::path> file_inside(const std::filesystem::path& folder,
+                                                               std::string_view relative);
+
+/// The error for the system call that just failed.
+[[nodiscard]] FileError system_error(const std::filesystem::path& file, std::string_view action);
+
+}  // namespace holdform::files

@@ -1,0 +1,82 @@
+#include "io/output.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <random>
+#include <system_error>
+#include <utility>
+
+#include "files/input.hpp"
+
+namespace holdform::io {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+bool put(std::string_view text, std::FILE* file) {
+  return std::fwrite(text.data(), 1, text.size(), file) == text.size();
+}
+
+bool is_same_file(const fs::path& left, const fs::path& right) {
+  std::error_code absent;
+  return fs::equivalent(left, right, absent);
+}
+
+}  // namespace
+
+void write_standard_output(std::string_view text) {
+  if (!put(text, stdout) || std::fflush(stdout) != 0) {
+    throw files::system_error("<stdout>", "cannot write");
+  }
+}
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+  std::error_code absent;
+  const fs::file_status status = fs::status(path_, absent);
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
+    file_.reset(std::fopen(path_.c_str(), "w"));
+  } else if (path_ == "-" || is_same_file(path_, "/dev/stdout")) {
+    throw FileError(path_, "standard output takes the report; name another file");
+  } else {
+    open_draft(status);
+  }
+  if (!file_) throw files::system_error(path_, "cannot write");
+}
+
+void OutputFile::open_draft(fs::file_status target) {
+  target_ = fs::weakly_canonical(path_);
+  draft_ = target_.parent_path() / fmt::format(".holdform-{:08x}.tmp", std::random_device()());
+  // A file that its owner made private stays private.
+  const auto mode = fs::exists(target) ? mode_t(target.permissions()) : mode_t{0666};
+  const int descriptor = ::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+  if (descriptor >= 0) file_.reset(::fdopen(descriptor, "w"));
+}
+
+OutputFile::~OutputFile() {
+  if (!draft_.empty()) ::unlink(draft_.c_str());
+}
+
+void OutputFile::protect(std::span<const fs::path> inputs) const {
+  for (const fs::path& input : inputs) {
+    if (is_same_file(target_, input == "-" ? "/dev/stdin" : input)) {
+      throw FileError(path_, "is also an input; name another file for the output");
+    }
+  }
+}
+
+void OutputFile::write(std::string_view text) {
+  if (!put(text, file_.get())) throw files::system_error(path_, "cannot write");
+}
+
+void OutputFile::commit() {
+  if (std::fclose(file_.release()) != 0 ||
+      (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0)) {
+    throw files::system_error(path_, "cannot write");
+  }
+  draft_.clear();
+}
+
+}  // namespace holdform::io

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string_view>
+
+namespace holdform::io {
+
+/// Writes and flushes. Throws FileError on a closed pipe or a full disk.
+void write_standard_output(std::string_view text);
+
+/// A file that appears whole or not at all: it is written beside its target, and takes the
+/// target's place on commit(). A device or pipe is written directly. Every fault throws FileError.
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  /// Throws if committing would replace one of `inputs`, in which "-" is standard input.
+  void protect(std::span<const std::filesystem::path> inputs) const;
+  void write(std::string_view text);
+  void commit();
+
+ private:
+  struct Close {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+
+  void open_draft(std::filesystem::file_status target);
+
+  std::filesystem::path path_;
+  std::filesystem::path target_;  // The path with its links followed.
+  std::filesystem::path draft_;   // Empty if there is nothing to rename or remove.
+  std::unique_ptr<std::FILE, Close> file_;
+};
+
+}  // namespace holdform::io

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/text.hpp"
+
+namespace holdform::report {
+
+using Row = std::vector<std::string>;
+
+/// Lays out rows of printable cells, of which the first is the heading, within `page_width`.
+/// The first column is a label, and the others are aligned right. A label that does not fit
+/// stands on a line of its own, since names that are cut short tend to look alike.
+[[nodiscard]] std::string render_table(const std::vector<Row>& rows, Palette palette);
+
+}  // namespace holdform::report
