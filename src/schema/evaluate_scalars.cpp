@@ -1,0 +1,97 @@
+#include "format/format.hpp"
+#include "json/number.hpp"
+#include "json/utf8.hpp"
+#include "schema/evaluator.hpp"
+
+namespace holdform::schema {
+
+namespace {
+
+constexpr std::size_t digits_that_always_fit = 18;
+
+bool is_safe_integer(const NumberChecks& checks, json::Value number) {
+  const std::string_view digits = number.digits();
+  if ((number.node()->bits & json::detail::Node::plain) == 0 ||
+      digits.size() > digits_that_always_fit) {
+    return false;
+  }
+  std::int64_t value = 0;
+  for (const char digit : digits) value = 10 * value + (digit - '0');
+  return value >= checks.safe_min && value <= checks.safe_max;
+}
+
+/// Nothing, if the answer would take too long.
+std::optional<bool> holds(const NumberChecks::Limit& limit, const json::Number& number) {
+  switch (limit.check) {
+    case Check::minimum: return number >= limit.number;
+    case Check::maximum: return number <= limit.number;
+    case Check::exclusive_minimum: return number > limit.number;
+    case Check::exclusive_maximum: return number < limit.number;
+    default: return number.is_multiple_of(limit.number);
+  }
+}
+
+}  // namespace
+
+bool Evaluator::check_type(const Node& node, Subject subject) {
+  if ((node.declared & subject.type) != 0) return true;
+  if (node.is_false()) return fail(Check::false_schema, node, subject, {{}, node.source});
+  return fail(Check::type, node, subject, {"type", node.type_keyword});
+}
+
+bool Evaluator::check_enumerations(const Node& node, Subject subject) {
+  if (!spend(weight(subject.value), subject.value)) return false;
+  bool valid = true;
+  for (const Enumeration& enumeration : node.enumerations) {
+    if (enumeration.choices.find(subject.value) != absent) continue;
+    valid = fail(Check::enumeration, node, subject, enumeration.origin);
+    if (!probing()) out_->back().choices = enumeration.choices.values();
+  }
+  return valid;
+}
+
+bool Evaluator::check_string(const Node& node, Subject subject) {
+  const StringChecks& checks = *node.strings;
+  const std::string_view text = subject.value.string();
+  if (!spend(text.size() / 16, subject.value)) return false;
+  bool valid = true;
+  // A code point takes one to four bytes, which settles most lengths without counting.
+  if (text.size() > checks.length.max || (text.size() + 3) / 4 < checks.length.min) {
+    valid = check_size(checks.length, json::count_code_points(subject.value), Check::min_length,
+                       Check::max_length, node, subject);
+    if (!valid && probing()) return false;
+  }
+  if (checks.pattern != nullptr && !matches(*checks.pattern, subject.value)) {
+    valid = fail(Check::pattern, node, subject, checks.pattern_origin);
+    if (probing()) return false;
+    out_->back().pattern = checks.pattern;
+  }
+  if (checks.format != nullptr &&
+      !(spend(text.size() / 2, subject.value) && checks.format->accepts(text))) {
+    valid = fail(Check::format, node, subject, checks.format_origin);
+  }
+  return valid;
+}
+
+bool Evaluator::matches(const regex::Pattern& pattern, json::Value string) {
+  // Each search earns its own allowance, so the number of searches is bounded here.
+  if (!spend(4 + string.string().size() / 2, string)) return false;
+  const regex::Match match = pattern.search(string.string(), regex_budget_);
+  return match == regex::Match::undecided ? give_up(string) : match == regex::Match::yes;
+}
+
+bool Evaluator::check_number(const Node& node, Subject subject) {
+  if (is_safe_integer(*node.numbers, subject.value)) return true;
+  const std::string_view digits = subject.value.digits();
+  if (!spend(digits.size(), subject.value)) return false;
+  const json::Number number(digits);
+  bool valid = true;
+  for (const NumberChecks::Limit& limit : node.numbers->limits) {
+    const std::optional<bool> held = holds(limit, number);
+    if (!held) return give_up(subject.value);
+    if (!*held) valid = fail(limit.check, node, subject, limit.origin);
+  }
+  return valid;
+}
+
+}  // namespace holdform::schema
