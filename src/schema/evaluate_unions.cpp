@@ -75,7 +75,7 @@ Evaluator::Candidates Evaluator::candidates_of(const Union& alternatives, Subjec
   if (!alternatives.holders.empty() && spend(weight(subject.value), subject.value)) {
     const std::uint32_t constant = alternatives.constants.find(subject.value);
     if (constant != absent) return {alternatives.holders[constant], {}};
-    if (probing() || alternatives.non_null == nullptr) return {};
+    if (probing()) return {};
   }
   return {alternatives.branches, {}};
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "json/pointer.hpp"
@@ -30,10 +31,14 @@ Subschema Resources::follow(const Resource& from, json::Value reference) {
                                      ". Nothing is downloaded: give a folder that holds it with "
                                      "--ref-dir URI=DIR");
     }
-  } else if (from.enclosing != nullptr) {
-    if (const auto found = find_fragment(*from.enclosing, fragment, reference)) return *found;
   }
-  if (const auto found = find_fragment(*resource, fragment, reference)) return *found;
+  std::array readings{resource, parts.address.empty() ? from.enclosing : nullptr};
+  // The draft's own reading comes first, and only draft 4 knows `id`.
+  if (from.dialect.draft != Draft::draft4) std::swap(readings[0], readings[1]);
+  for (const Resource* const reading : readings) {
+    if (reading == nullptr) continue;
+    if (const auto found = find_fragment(*reading, fragment, reference)) return *found;
+  }
 
   std::string problem = "the reference " + cite(reference) + " leads nowhere: ";
   problem +=

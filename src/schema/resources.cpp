@@ -90,7 +90,7 @@ Resource& Resources::identify(json::Value schema, Resource& parent) {
   if (!schema.find("$id") && !schema.find("id")) return parent;
   const Dialect dialect = is_root ? parent.dialect : dialect_of(schema, parent.dialect);
   std::optional<json::Value> id = keyword_in(schema, "$id", dialect);
-  const bool outdated = !id && dialect.draft != Draft::draft4;
+  const bool outdated = !id;
   if (!id) id = keyword_in(schema, "id", dialect);
   if (!id || !id->is_string()) return parent;
   if (!is_root && dialect.ref_hides_siblings() && schema.find("$ref")) return parent;

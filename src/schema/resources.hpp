@@ -28,7 +28,8 @@ struct Resource {
   /// Where its document was found.
   std::string location;
   Dialect dialect;
-  /// Set if only an `id` of an earlier draft made this a resource: the one it would belong to.
+  /// Set if `id` made this a resource: the one it would belong to without that. Authors often
+  /// take `id` for a label, and write pointers from the top of the document.
   const Resource* enclosing = nullptr;
   std::unordered_multimap<std::string_view, json::Value> anchors;
   /// `$recursiveAnchor` has the empty name.

@@ -41,6 +41,8 @@ constexpr std::array wrapper_keys{"function"sv,
                                   "generationConfig"sv,
                                   "generation_config"sv,
                                   "json"sv};
+/// Those of them whose value may also be the schema itself.
+constexpr std::array direct_keys{"json_schema"sv, "format"sv, "json"sv};
 constexpr std::array wrapper_types{"function"sv, "json_schema"sv, "custom"sv, "json_object"sv};
 constexpr std::array gemini_lists{"functionDeclarations"sv, "function_declarations"sv};
 constexpr std::array open_api_keys{"responseSchema"sv, "response_schema"sv};
@@ -126,11 +128,16 @@ Unwrapped unwrap(json::Value root, const Sources& sources) {
       sources.refuse(value, "expected a schema or a tool definition, not " + cite(value));
     }
     const Survey found = survey(value);
-    if (is_root && (found.constrains || (found.holders.empty() && !found.has_tool_marks)))
+    if (is_root && (found.constrains ||
+                    (found.holders.empty() && (!found.has_tool_marks || root.find("$schema")))))
       return {root};
     if (found.constrains) {
       if (key.empty())
         sources.refuse(root, "a schema must be an object or a boolean, not an array");
+      if (!among(schema_keys, key) && !among(direct_keys, key)) {
+        sources.refuse(value, "a schema has no effect under " + cite(key) +
+                                  "; fields belong under \"properties\"");
+      }
       return {value, has_capital_type(value) || among(open_api_keys, key) ||
                          (in_gemini_list && key == "parameters")};
     }
