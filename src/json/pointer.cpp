@@ -1,6 +1,8 @@
 #include "json/pointer.hpp"
 
+#include <algorithm>
 #include <functional>
+#include <span>
 
 namespace holdform::json {
 
@@ -24,6 +26,15 @@ std::string unescape_token(std::string_view token) {
     if (escape) ++at;
   }
   return name;
+}
+
+std::optional<Value> value_at(Value root, std::uint32_t offset) {
+  const std::span nodes(root.node(), root.node()->extent());
+  const auto node = std::partition_point(nodes.begin(), nodes.end(), [&](const auto& candidate) {
+    return candidate.span.begin < offset;
+  });
+  if (node == nodes.end() || node->span.begin != offset) return std::nullopt;
+  return Value(&*node);
 }
 
 Locator::Locator(Value root) : root_(root.node()), links_(root_->extent()) {

@@ -16,6 +16,9 @@ void append_token(std::string& pointer, std::string_view token);
 /// Undoes the escapes "~0" and "~1".
 [[nodiscard]] std::string unescape_token(std::string_view token);
 
+/// The outermost value or key under `root` that begins at `offset` in its text.
+[[nodiscard]] std::optional<Value> value_at(Value root, std::uint32_t offset);
+
 /// Says where values stand under a root. Building it is linear in the size of the root, and
 /// each answer is linear in the depth, so that no path needs keeping while a value is judged.
 class Locator {

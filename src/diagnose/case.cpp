@@ -1,0 +1,73 @@
+#include "diagnose/case.hpp"
+
+#include <algorithm>
+
+namespace holdform::diagnosis {
+namespace {
+
+int level(Category category) {
+  if (is_response_level(category)) return 0;
+  if (is_wrapping(category)) return 1;
+  if (category <= Category::duplicate_key) return 2;
+  return category == Category::schema_mirroring ? 3 : 4;
+}
+
+bool comes_before(const Record& left, const Record& right) {
+  return std::pair(level(left.category), left.span.begin) <
+         std::pair(level(right.category), right.span.begin);
+}
+
+}  // namespace
+
+void Case::open(const Schema& schema, const DiagnoseOptions& options, std::size_t response_bytes) {
+  // Copying the handle would make every thread write to one shared counter.
+  if (!schema_ || &schema_->program() != &schema.program()) schema_ = schema;
+  records.clear();
+  findings.clear();
+  locators_.clear();
+  mender.start(schema_->program(), options, response_bytes);
+}
+
+void Case::close(std::optional<json::Value> value) {
+  outcome = records.empty() ? Outcome::valid : Outcome::recovered;
+  if (!std::is_sorted(records.begin(), records.end(), comes_before)) {
+    std::stable_sort(records.begin(), records.end(), comes_before);
+  }
+  for (const Record& record : records) {
+    findings.emplace_back(*this, record);
+    if (!record.recovered) value.reset();
+  }
+  answer = value;
+  if (answer) return;
+  const Category first = records.front().category;
+  outcome = first == Category::refusal     ? Outcome::refused
+            : first == Category::truncated ? Outcome::truncated
+                                           : Outcome::invalid;
+}
+
+std::string Case::path(const Record& record, bool fold_indices) const {
+  if (const auto* slip = std::get_if<recover::Slip>(&record.detail)) {
+    const auto owner = slip->has_owner() ? value_at(record.root, slip->owner) : std::nullopt;
+    return owner ? locator(record.root).pointer(*owner, fold_indices) : "";
+  }
+  const schema::Violation* const violation = record.violation();
+  if (violation == nullptr) return "";
+  std::string pointer = locator(record.root).pointer(violation->instance, fold_indices);
+  if (record.category == Category::missing_field) {
+    json::append_token(pointer, violation->limit.string());
+  }
+  return pointer;
+}
+
+std::string Case::path(const Record& record, json::Value value) const {
+  return locator(record.root).pointer(value);
+}
+
+const json::Locator& Case::locator(json::Value root) const {
+  for (const auto& [known, locator] : locators_) {
+    if (known.node() == root.node()) return locator;
+  }
+  return locators_.emplace_back(root, json::Locator(root)).second;
+}
+
+}  // namespace holdform::diagnosis

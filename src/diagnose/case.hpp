@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "diagnose/mender.hpp"
+#include "diagnose/record.hpp"
+#include "holdform/diagnose.hpp"
+#include "json/pointer.hpp"
+#include "recover/scanner.hpp"
+
+namespace holdform::diagnosis {
+
+/// All that a Verdict holds: the conclusions, and the memory that they point into, which the
+/// next response reuses.
+class Case {
+ public:
+  void open(const Schema& schema, const DiagnoseOptions& options, std::size_t response_bytes);
+  /// Puts the records in order, and decides the outcome. `value` is kept only if every record
+  /// was recovered.
+  void close(std::optional<json::Value> value);
+
+  void remark(Category category, bool recovered, Span span, std::string_view text) {
+    records.push_back({category, recovered, false, span, Remark{text}});
+  }
+
+  [[nodiscard]] std::string path(const Record& record, bool fold_indices) const;
+  /// The path of another value under the root of `record`.
+  [[nodiscard]] std::string path(const Record& record, json::Value value) const;
+
+  Outcome outcome = Outcome::invalid;
+  std::optional<json::Value> answer;
+  std::vector<Record> records;
+  std::vector<Finding> findings;
+
+  json::Document as_sent;
+  json::Document last_keys;  // The same, as a plain parser reads repeated keys.
+  recover::Scanner scanner;
+  Mender mender{records};
+
+ private:
+  [[nodiscard]] const json::Locator& locator(json::Value root) const;
+
+  std::optional<Schema> schema_;  // Violations point into it.
+  mutable std::vector<std::pair<json::Value, json::Locator>> locators_;
+};
+
+}  // namespace holdform::diagnosis

@@ -1,0 +1,168 @@
+#include "diagnose/choice.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <unordered_set>
+
+#include "recover/broken.hpp"
+#include "recover/text.hpp"
+
+namespace holdform::diagnosis {
+namespace {
+
+using json::Value;
+using recover::Candidate;
+using recover::Standing;
+using recover::State;
+
+using KeyTest = std::function<bool(std::string_view)>;
+
+bool any_key_within(Value value, const KeyTest& test) {
+  if (value.is_string())
+    return recover::any_key_in(value.string(), test) && value.string().find('{') != recover::npos;
+  return std::any_of(value.items().begin(), value.items().end(),
+                     [&](Value item) { return any_key_within(item, test); }) ||
+         std::any_of(value.members().begin(), value.members().end(),
+                     [&](const json::Member& member) {
+                       return test(member.name()) || any_key_within(member.value, test);
+                     });
+}
+
+/// The keys of an object, or of the objects in an array.
+void collect_keys(Value value, std::unordered_set<std::string_view>& keys) {
+  for (const json::Member member : value.members()) keys.insert(member.name());
+  for (const Value item : value.items()) collect_keys(item, keys);
+}
+
+class Chooser {
+ public:
+  Chooser(std::span<const Candidate> candidates, std::string_view text, Mender& mender)
+      : candidates_(candidates), text_(text), mender_(mender), program_(mender.program()) {}
+
+  Choice run() {
+    const Mender::Mark start = mender_.mark();
+    try_each();
+    Choice choice{answer_ != nullptr ? answer_ : likeliest_attempt()};
+    if (choice.focus != nullptr) {
+      collect_keys(answer_ != nullptr ? answer_value_ : choice.focus->value, keys_);
+      answer_is_declared_ = std::any_of(keys_.begin(), keys_.end(), declared_);
+      for (const Candidate& candidate : candidates_) weigh(candidate, choice);
+    }
+    mender_.rewind(start);
+    return choice;
+  }
+
+ private:
+  enum class Trial : std::uint8_t { fails, echoes, agrees, disputes };
+
+  void try_each() {
+    trials_.assign(candidates_.size(), Trial::fails);
+    for (std::size_t i = 0; i < candidates_.size(); ++i) {
+      const Candidate& candidate = candidates_[i];
+      if (candidate.state != State::whole) continue;
+      const Mender::Mark before = mender_.mark();
+      const Judgement judgement = mender_.judge(candidate.value, true);
+      const bool one_reading =
+          std::all_of(candidate.slips.begin(), candidate.slips.end(),
+                      [](const recover::Slip& slip) { return slip.is_mended(); });
+      if (judgement.holds && one_reading && answer_ == nullptr) {
+        answer_ = &candidate;
+        answer_value_ = judgement.value;
+        continue;
+      }
+      if (judgement.is_echo) {
+        trials_[i] = Trial::echoes;
+      } else if (judgement.holds || judgement.undecided) {
+        const bool same = judgement.holds && one_reading && judgement.value == answer_value_;
+        trials_[i] = same ? Trial::agrees : Trial::disputes;
+      }
+      mender_.rewind(before);
+    }
+  }
+
+  /// The last among equals, since models correct themselves as they go.
+  [[nodiscard]] const Candidate* likeliest_attempt() const {
+    const Candidate* best = nullptr;
+    std::tuple<bool, bool, bool, Standing> best_rank;
+    for (const Candidate& candidate : candidates_) {
+      const bool declared = has_key(candidate, declared_);
+      const bool fits = (type_of(candidate) & program_.root().types) != 0;
+      if (candidate.standing == Standing::embedded && !declared && !fits) continue;
+      const std::tuple rank(trial(candidate) != Trial::echoes, declared, fits, candidate.standing);
+      if (best == nullptr || rank >= best_rank) {
+        best = &candidate;
+        best_rank = rank;
+      }
+    }
+    return best;
+  }
+
+  void weigh(const Candidate& candidate, Choice& choice) const {
+    if (&candidate == choice.focus || choice.other_is_rival) return;
+    const bool rival = is_rival(candidate, *choice.focus);
+    const bool offered =
+        candidate.state == State::whole &&
+        (type_of(candidate) == type_of(*choice.focus)
+             ? candidate.standing != Standing::embedded || trial(candidate) != Trial::fails
+             : candidate.standing == Standing::alone && candidate.value.is_container());
+    if (rival || (offered && choice.other == nullptr)) choice.other = &candidate;
+    if (!rival && !offered && choice.mention == nullptr) choice.mention = &candidate;
+    choice.other_is_rival = rival;
+  }
+
+  [[nodiscard]] bool is_rival(const Candidate& other, const Candidate& focus) const {
+    if (trial(other) != Trial::fails) return trial(other) == Trial::disputes;
+    if (answer_ == nullptr && other.state == State::whole && focus.state == State::whole &&
+        other.span.end - other.span.begin == focus.span.end - focus.span.begin &&
+        other.value == focus.value) {
+      return false;
+    }
+    if (has_key(other, [&](std::string_view key) { return keys_.contains(key); })) return true;
+    // An answer that passes without one declared field yields to an attempt that has some.
+    if (answer_ != nullptr && !answer_is_declared_ && has_key(other, declared_)) return true;
+    // Without keys to go by, a value of the same kind that is put forward is an attempt too.
+    const bool same_kind = (type_of(other) & (type_of(focus) | program_.root().types)) != 0;
+    return focus.state == State::whole && keys_.empty() && same_kind &&
+           other.standing != Standing::embedded;
+  }
+
+  [[nodiscard]] bool has_key(const Candidate& candidate, const KeyTest& test) const {
+    return candidate.state == State::whole
+               ? any_key_within(candidate.value, test)
+               : recover::any_key_in(recover::slice(text_, candidate.span), test);
+  }
+
+  [[nodiscard]] schema::Types type_of(const Candidate& candidate) const {
+    if (candidate.state == State::whole) {
+      return candidate.value.is_number() ? schema::types::number : schema::type_of(candidate.value);
+    }
+    return text_[candidate.span.begin] == '[' ? schema::types::array : schema::types::object;
+  }
+
+  [[nodiscard]] Trial trial(const Candidate& candidate) const {
+    return trials_[std::size_t(&candidate - candidates_.data())];
+  }
+
+  std::span<const Candidate> candidates_;
+  std::string_view text_;
+  Mender& mender_;
+  const schema::Program& program_;
+  const KeyTest declared_ = [this](std::string_view key) { return program_.declares(key); };
+
+  std::vector<Trial> trials_;
+  const Candidate* answer_ = nullptr;
+  Value answer_value_;
+  std::unordered_set<std::string_view> keys_;
+  bool answer_is_declared_ = false;
+};
+
+}  // namespace
+
+Choice choose(std::span<const Candidate> candidates, std::string_view text, Mender& mender) {
+  if (candidates.size() == 1 && candidates.front().standing != Standing::embedded) {
+    return {&candidates.front()};
+  }
+  return Chooser(candidates, text, mender).run();
+}
+
+}  // namespace holdform::diagnosis

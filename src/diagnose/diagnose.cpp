@@ -1,0 +1,220 @@
+// The one pipeline. A response that is plain JSON goes straight to the schema; any other is taken
+// apart first, and the value that it offers goes the same way.
+#include "holdform/diagnose.hpp"
+
+#include <stdexcept>
+
+#include "diagnose/case.hpp"
+#include "diagnose/choice.hpp"
+#include "json/compare.hpp"
+#include "recover/latex.hpp"
+#include "recover/phrases.hpp"
+#include "recover/text.hpp"
+
+namespace holdform::diagnosis {
+namespace {
+
+using json::Value;
+using recover::Candidate;
+using recover::is_empty;
+using recover::Scan;
+using recover::State;
+
+/// Each step records its findings, and returns the value that they are about.
+class Diagnosis {
+ public:
+  Diagnosis(Case& state, std::string_view text, const DiagnoseOptions& options)
+      : case_(state), text_(text), options_(options), cut_(options.finish == Finish::length) {}
+
+  std::optional<Value> run() {
+    if (text_.size() > max_response_bytes) {
+      return fail(Category::limit_exceeded, {}, "the response is longer than 64 MiB");
+    }
+    if (options_.finish == Finish::refusal) {
+      return fail(Category::refusal, whole_text(), "the model or a filter declined to answer");
+    }
+    error_ = case_.as_sent.read(text_);
+    if (options_.strict) return parse_then_validate();
+    if (error_ || case_.as_sent.has_duplicate_keys() ||
+        (case_.as_sent.has_escape_before_letter() && recover::may_hold_command(text_))) {
+      return take_apart();
+    }
+    const Value value = case_.as_sent.root();
+    if (value.is_number() && cut_) return fail_as_cut_number(value.span());
+    return case_.mender.judge(value, false).value;
+  }
+
+ private:
+  std::optional<Value> parse_then_validate() {
+    if (!error_) {
+      Value value = case_.as_sent.root();
+      if (value.is_number() && cut_) return fail_as_cut_number(value.span());
+      if (case_.as_sent.has_duplicate_keys()) {
+        json::keep_last_of_repeated_keys(value, case_.last_keys);
+        value = case_.last_keys.root();
+      }
+      return case_.mender.validate(value).value;
+    }
+    if (recover::trim_end(text_).empty()) return fail_without_json();
+    const Span span = recover::word_at(text_, error_->offset);
+    if (error_->is_limit()) return fail(Category::limit_exceeded, span, describe(error_->fault));
+    if (cut_ || error_->fault == json::Fault::unexpected_end) return fail_as_cut();
+    return fail(Category::parse_error, span, describe(error_->fault));
+  }
+
+  std::optional<Value> take_apart() {
+    const Scan& scan = case_.scanner.scan(text_);
+    if (!is_empty(scan.reasoning)) {
+      case_.remark(Category::reasoning_wrap, true, scan.reasoning,
+                   "the response holds a block of reasoning");
+    }
+    if (scan.reasoning_is_open) {
+      return fail(Category::truncated, last_character(), "the response ends inside its reasoning");
+    }
+    if (!scan.candidates.empty()) {
+      const Candidate& last = scan.candidates.back();
+      if (last.state == State::past_limit)
+        return fail(Category::limit_exceeded, last.fault_span, last.fault);
+      if (was_cut(last, scan)) {
+        note_wrappers(scan, {&last});
+        return last.value.is_number() ? fail_as_cut_number(last.span) : fail_as_cut();
+      }
+    }
+
+    const Choice choice = choose(scan.candidates, text_, case_.mender);
+    if (choice.focus == nullptr) return fail_without_json();
+    note_wrappers(scan, choice);
+    const Candidate& focus = *choice.focus;
+    if (focus.state == State::whole) return judge(focus);
+    if (cut_) return fail_as_cut();
+    const bool hidden = is_behind_wrapper(focus);
+    case_.records.push_back(
+        {Category::parse_error, false, hidden, focus.fault_span, Remark{focus.fault}});
+    return std::nullopt;
+  }
+
+  [[nodiscard]] bool was_cut(const Candidate& last, const Scan& scan) const {
+    if (last.state == State::cut_off) return true;
+    const bool reaches_end = recover::skip_space(text_, last.span.end) == text_.size();
+    return cut_ && (scan.fence_awaits_value ||
+                    (reaches_end && (last.state == State::broken || last.value.is_number())));
+  }
+
+  std::optional<Value> judge(const Candidate& candidate) {
+    const Value value = case_.mender.judge(candidate.value, error_.has_value()).value;
+    const bool wrapped = is_behind_wrapper(candidate);
+    for (const recover::Slip& slip : candidate.slips) {
+      // A parser stops at the first fault in the syntax, and passes the other slips in silence.
+      const bool reported =
+          slip.breaks_parser() || slip.kind == recover::SlipKind::ambiguous_backslash;
+      case_.records.push_back({category_of(slip.kind), slip.is_mended(),
+                               wrapped || !reported || !error_, slip.span, slip, value});
+    }
+    return value;
+  }
+
+  /// Whether a plain parser gives up before it comes to `candidate`.
+  [[nodiscard]] bool is_behind_wrapper(const Candidate& candidate) const {
+    const std::size_t first = recover::skip_space(text_, 0);
+    return first < candidate.span.begin && text_[first] != '/';
+  }
+
+  void note_wrappers(const Scan& scan, const Choice& choice) {
+    const Candidate& focus = *choice.focus;
+    if (!is_empty(focus.fence)) {
+      case_.remark(Category::markdown_wrap, true, focus.fence,
+                   "the value is inside a Markdown fence");
+    }
+
+    Span prose = scan.prose;
+    if (choice.mention != nullptr &&
+        (is_empty(prose) || choice.mention->span.begin < prose.begin)) {
+      prose = choice.mention->span;
+    }
+    const bool refuses =
+        !is_empty(prose) && prose.begin < focus.span.begin &&
+        recover::opens_with_refusal(recover::slice(text_, {prose.begin, focus.span.begin}));
+    if (refuses) {
+      case_.remark(Category::prose_wrap, false, prose,
+                   "the text opens with a refusal, so the value in it is no answer");
+    } else if (!is_empty(prose)) {
+      case_.remark(Category::prose_wrap, true, prose, "there is other text around the value");
+    }
+
+    if (choice.other != nullptr) {
+      const Candidate& second = choice.other > choice.focus ? *choice.other : focus;
+      case_.remark(Category::multiple_values, !choice.other_is_rival, second.span,
+                   choice.other_is_rival ? "the response holds rival values; exactly one is wanted"
+                                         : "the response holds more than one value");
+    }
+    // An empty fence, say, is all that keeps this text from being JSON.
+    if (case_.records.empty() && focus.slips.empty() && focus.state == State::whole && error_) {
+      case_.remark(Category::markdown_wrap, true, whole_text(), "there is a stray Markdown fence");
+    }
+  }
+
+  std::nullopt_t fail_without_json() {
+    if (cut_)
+      return fail(Category::truncated, last_character(),
+                  "the token cap was reached before any value");
+    if (recover::trim_end(text_).empty())
+      return fail(Category::empty_response, {}, "the response is empty");
+    return fail(Category::no_json, whole_text(), "the response holds no JSON value");
+  }
+
+  std::nullopt_t fail_as_cut() {
+    return fail(Category::truncated, last_character(), "the response ends before its value does");
+  }
+
+  std::nullopt_t fail_as_cut_number(Span span) {
+    return fail(Category::truncated, span,
+                "the token cap was reached, so this number may lack digits");
+  }
+
+  std::nullopt_t fail(Category category, Span span, std::string_view text) {
+    case_.remark(category, false, span, text);
+    return std::nullopt;
+  }
+
+  [[nodiscard]] Span whole_text() const {
+    const std::size_t end = recover::trim_end(text_).size();
+    return recover::span_of(std::min(recover::skip_space(text_, 0), end), end);
+  }
+
+  [[nodiscard]] Span last_character() const {
+    return recover::last_character(recover::trim_end(text_));
+  }
+
+  Case& case_;
+  std::string_view text_;
+  const DiagnoseOptions& options_;
+  bool cut_;
+  std::optional<json::SyntaxError> error_;
+};
+
+}  // namespace
+}  // namespace holdform::diagnosis
+
+namespace holdform {
+
+void diagnose(const Schema& schema, std::string_view response, const DiagnoseOptions& options,
+              Verdict& verdict) {
+  diagnosis::Case& state = verdict.state();
+  state.open(schema, options, response.size());
+  std::optional<json::Value> value;
+  try {
+    value = diagnosis::Diagnosis(state, response, options).run();
+  } catch (const std::length_error&) {
+    state.records.clear();
+    state.remark(Category::limit_exceeded, false, {}, describe(json::Fault::too_large));
+  }
+  state.close(value);
+}
+
+Verdict diagnose(const Schema& schema, std::string_view response, const DiagnoseOptions& options) {
+  Verdict verdict;
+  diagnose(schema, response, options, verdict);
+  return verdict;
+}
+
+}  // namespace holdform

@@ -1,0 +1,83 @@
+#include "diagnose/echo.hpp"
+
+#include <algorithm>
+
+#include "recover/text.hpp"
+
+namespace holdform::diagnosis {
+namespace {
+
+using json::Member;
+using json::Value;
+
+bool is_keyword(std::string_view name) {
+  return name.starts_with('$') || name.starts_with("x-") ||
+         recover::is_one_of(name, {"type", "properties", "required", "title", "description",
+                                   "additionalProperties", "definitions", "items", "anyOf", "allOf",
+                                   "oneOf", "enum", "default", "examples", "minItems", "maxItems"});
+}
+
+bool names_a_type(Value value) {
+  return recover::is_one_of(value.string(),
+                            {"object", "array", "string", "number", "integer", "boolean"});
+}
+
+template <typename Test>
+bool all_members(Value object, Test test) {
+  return std::all_of(object.members().begin(), object.members().end(), test);
+}
+
+/// Whether `value` is the inside of the schema's `properties`: each field holds its own subschema.
+bool repeats_properties(Value source, Value value) {
+  const auto properties = source.find("properties");
+  return properties && *properties == value;
+}
+
+/// Whether `value` has a keyword for structure that the schema does not ask for as a field.
+bool has_structure_keyword(const schema::Program& program, Value value) {
+  return !all_members(value, [&](const Member& member) {
+    return !member.value.is_container() ||
+           !recover::is_one_of(member.name(), {"properties", "$defs", "definitions", "items",
+                                               "anyOf", "allOf", "oneOf"}) ||
+           program.declares_at_root(member.name());
+  });
+}
+
+bool describes_declared_fields(const schema::Program& program, Value value) {
+  for (const Member member : value.find("properties").value_or(Value()).members()) {
+    if (program.declares_at_root(member.name())) return true;
+  }
+  return false;
+}
+
+/// Whether each keyword of `value` is one that the schema has too, and `value` is more than a
+/// title.
+bool repeats_keywords(Value source, Value value) {
+  return std::ranges::count_if(value.members(), [&](const Member& member) {
+           return (member.name() == "type" || member.value.is_container()) &&
+                  source.find(member.name()) == member.value;
+         }) >= 2;
+}
+
+}  // namespace
+
+bool is_echo(const schema::Program& program, Value value, bool validates) {
+  if (!value.is_object() || value.size() == 0) return false;
+  const Member first = *value.members().begin();
+  const Value source = program.source();
+  if (first.value.is_object() && first.value.size() > 0 && repeats_properties(source, value)) {
+    return true;
+  }
+  const auto is_keyword_member = [](const Member& member) { return is_keyword(member.name()); };
+  if (validates && !all_members(value, is_keyword_member)) {
+    return value.size() == source.size() && value == source;
+  }
+  if (value == source) return true;
+  if (std::ranges::count_if(value.members(), is_keyword_member) < 2) return false;
+  if (!has_structure_keyword(program, value)) return false;
+  if (describes_declared_fields(program, value) || repeats_keywords(source, value)) return true;
+  return !validates &&
+         (value.find("$schema") || names_a_type(value.find("type").value_or(Value())));
+}
+
+}  // namespace holdform::diagnosis

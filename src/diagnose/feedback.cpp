@@ -1,0 +1,77 @@
+// The message for a retry: every fault that is left, and nothing that was mended.
+#include <algorithm>
+#include <vector>
+
+#include "holdform/verdict.hpp"
+#include "json/utf8.hpp"
+#include "json/writer.hpp"
+
+namespace holdform {
+namespace {
+
+/// Past this many findings, like ones share a line; past this many such lines, they are counted.
+constexpr std::size_t most_lines = 50;
+constexpr std::size_t longest_path = 200;
+
+/// Keys are the model's own text, so a path may be long or hold line breaks.
+std::string label(const std::string& path) {
+  if (path.empty()) return "";
+  const std::string_view start = json::first_code_points(path, longest_path);
+  const std::string escaped = json::quoted(start);
+  return escaped.substr(1, escaped.size() - 2) + (start.size() < path.size() ? "...: " : ": ");
+}
+
+struct Alike {
+  std::string field;
+  const Finding* first;
+  std::size_t count;
+};
+
+void append_folded(std::string& text, std::span<const Finding* const> faults) {
+  std::vector<Alike> groups;
+  std::size_t unlisted = 0;
+  for (const Finding* fault : faults) {
+    std::string field = fault->field();
+    const auto group = std::find_if(groups.begin(), groups.end(), [&](const Alike& alike) {
+      return alike.first->category() == fault->category() &&
+             alike.first->keyword() == fault->keyword() && alike.field == field;
+    });
+    if (group != groups.end()) {
+      ++group->count;
+    } else if (groups.size() < most_lines) {
+      groups.push_back({std::move(field), fault, 1});
+    } else {
+      ++unlisted;
+    }
+  }
+  for (const Alike& group : groups) {
+    text += "- " + label(group.first->path()) + group.first->message() + "\n";
+    if (group.count > 1) {
+      text += "- " + label(group.field) + std::to_string(group.count - 1) +
+              " more with the same fault\n";
+    }
+  }
+  if (unlisted > 0) text += "- " + std::to_string(unlisted) + " more faults\n";
+}
+
+}  // namespace
+
+std::string Verdict::feedback() const {
+  std::vector<const Finding*> faults;
+  for (const Finding& finding : findings()) {
+    if (!finding.recovered()) faults.push_back(&finding);
+  }
+  if (faults.empty()) return "";
+
+  std::string text = "Your answer could not be used:\n";
+  const std::size_t in_full = std::min(faults.size(), most_lines);
+  for (const Finding* fault : std::span(faults).first(in_full)) {
+    text += "- " + label(fault->path()) + fault->message() + "\n";
+  }
+  append_folded(text, std::span(faults).subspan(in_full));
+  return text + (outcome() == Outcome::truncated
+                     ? "Send the whole JSON value again, more briefly, and nothing else."
+                     : "Send the whole corrected JSON value, and nothing else.");
+}
+
+}  // namespace holdform

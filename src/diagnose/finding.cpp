@@ -1,0 +1,61 @@
+#include "diagnose/wording.hpp"
+
+namespace holdform {
+
+Category Finding::category() const {
+  return record_->category;
+}
+
+bool Finding::recovered() const {
+  return record_->recovered;
+}
+
+bool Finding::hidden() const {
+  return record_->hidden;
+}
+
+Span Finding::span() const {
+  return record_->span;
+}
+
+std::string Finding::path() const {
+  return owner_->path(*record_, false);
+}
+
+std::string Finding::field() const {
+  return owner_->path(*record_, true);
+}
+
+std::string Finding::message() const {
+  return describe(*owner_, *record_);
+}
+
+std::string_view Finding::keyword() const {
+  return record_->violation() != nullptr ? record_->violation()->keyword : std::string_view();
+}
+
+std::optional<json::Value> Finding::limit() const {
+  return keyword().empty() ? std::nullopt : std::optional(record_->violation()->limit);
+}
+
+std::optional<json::Value> Finding::subschema() const {
+  return keyword().empty() ? std::nullopt : std::optional(record_->violation()->schema);
+}
+
+std::optional<json::Value> Finding::instance() const {
+  const schema::Violation* const violation = record_->violation();
+  return violation != nullptr ? std::optional(violation->instance) : std::nullopt;
+}
+
+std::optional<std::size_t> Finding::measured() const {
+  return record_->violation() != nullptr ? diagnosis::measure(*record_->violation()) : std::nullopt;
+}
+
+std::optional<PatternCauses> Finding::pattern_causes() const {
+  if (record_->category != Category::regex_pattern) return std::nullopt;
+  const regex::Mismatch mismatch = diagnosis::explain_mismatch(*record_->violation());
+  return PatternCauses{mismatch.too_long, mismatch.too_short, mismatch.bad_character,
+                       mismatch.other, mismatch.position};
+}
+
+}  // namespace holdform

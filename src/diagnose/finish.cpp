@@ -1,0 +1,33 @@
+#include "holdform/diagnose.hpp"
+#include "recover/text.hpp"
+
+namespace holdform {
+
+Finish parse_finish_reason(std::string_view word) {
+  // Letters alone, so that "max_tokens", "MAX-TOKENS" and "maxTokens" are one word. SDKs print
+  // their enums as "FinishReason.STOP".
+  std::string key;
+  for (const char c : word.substr(word.rfind('.') + 1)) {
+    if (recover::is_letter(c)) key += recover::to_lower(c);
+  }
+  using recover::is_one_of;
+  if (is_one_of(key, {"stop", "endturn", "stopsequence", "toolcalls", "toolcall", "tooluse",
+                      "functioncall", "completed", "complete", "eos", "eostoken"})) {
+    return Finish::stop;
+  }
+  if (is_one_of(key, {"length", "maxtokens", "maxoutputtokens", "maxcompletiontokens",
+                      "modelcontextwindowexceeded", "modellength", "incomplete", "truncated",
+                      "limit", "tokenlimit", "continuation", "pauseturn", "maxmessages",
+                      "reasoningdeadlineexceeded"})) {
+    return Finish::length;
+  }
+  if (is_one_of(key, {"refusal", "refused", "contentfilter", "contentfiltered",
+                      "guardrailintervened", "safety", "recitation", "language", "blocklist",
+                      "prohibitedcontent", "spii", "escalation", "modelarmor", "jailbreak",
+                      "imagesafety", "imageprohibitedcontent", "imagerecitation"})) {
+    return Finish::refusal;
+  }
+  return Finish::unknown;
+}
+
+}  // namespace holdform

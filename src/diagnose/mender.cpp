@@ -1,0 +1,273 @@
+#include "diagnose/mender.hpp"
+
+#include <algorithm>
+
+#include "diagnose/echo.hpp"
+#include "diagnose/guesses.hpp"
+#include "recover/phrases.hpp"
+#include "recover/text.hpp"
+
+namespace holdform::diagnosis {
+namespace {
+
+using json::Value;
+using schema::Check;
+using schema::Violation;
+
+/// Each round opens one more level of strings within strings.
+constexpr int max_rounds = 32;
+
+bool forbids_string(const Violation& violation) {
+  const bool about_type = violation.check == Check::type || violation.check == Check::enumeration ||
+                          violation.check == Check::no_branch;
+  return about_type && violation.instance.is_string() &&
+         (violation.wanted & schema::types::string) == 0;
+}
+
+bool in_document_order(const Violation& left, const Violation& right) {
+  return left.instance.node() < right.instance.node();
+}
+
+/// The one value in `outer`, unless its key gives that value a meaning.
+std::optional<Value> wrapped_value(const schema::Program& program, Value outer) {
+  if (outer.size() != 1) return std::nullopt;
+  if (outer.is_array()) return *outer.items().begin();
+  const json::Member member = *outer.members().begin();
+  if (program.declares(member.name()) || recover::names_failure_or_example(member.name())) {
+    return std::nullopt;
+  }
+  return member.value;
+}
+
+/// A schema that names no type passes every scalar without a look, and so does a nullable one
+/// with null. That is no sign that the inner value was meant.
+bool passes_on_merit(const schema::Program& program, Value outer, Value inner) {
+  if (inner.is_null()) return false;
+  return program.root().types != schema::types::all || inner.is_object() ||
+         inner.type() == outer.type();
+}
+
+}  // namespace
+
+void Mender::start(const schema::Program& program, const DiagnoseOptions& options,
+                   std::size_t response_bytes) {
+  program_ = &program;
+  accept_ = options.accept;
+  documents_used_ = 0;
+  evaluator_.start(response_bytes);
+}
+
+void Mender::rewind(Mark mark) {
+  records_.erase(records_.begin() + std::ptrdiff_t(mark.records), records_.end());
+  documents_used_ = mark.documents;
+}
+
+Judgement Mender::validate(Value value) {
+  decoded_.clear();
+  const Judgement judgement = evaluate(value);
+  for (const Violation& violation : violations_) record(violation, value, false);
+  return judgement;
+}
+
+Judgement Mender::judge(Value value, bool hidden) {
+  decoded_.clear();
+  const std::size_t first = records_.size();
+  Judgement outer = decode_until_valid(value, hidden);
+  if (outer.holds) return outer;
+
+  const std::size_t decodings_end = records_.size();
+  for (const Violation& violation : violations_) record(violation, outer.value, hidden);
+  if (outer.is_echo || outer.undecided) return outer;
+
+  // Unwrapping loses nothing, so it comes before a guess that might drop the wrapper's key.
+  const Mark failed = mark();
+  const bool may_guess = accept_.enum_case || accept_.null_as_absent || accept_.extra_fields;
+  for (const bool guessing : {false, true}) {
+    if (guessing && !may_guess) break;
+    const Value wrapper = value.is_string() ? outer.value : value;
+    if (const auto inner = unwrap(wrapper, guessing)) {
+      const auto stale =
+          records_.begin() + std::ptrdiff_t(value.is_string() ? decodings_end : first);
+      records_.erase(stale, records_.begin() + std::ptrdiff_t(failed.records));
+      records_.push_back(
+          {Category::extra_wrapper, true, hidden || value.is_string(), wrapper.span(),
+           Remark{wrapper.is_array() ? "the value is wrapped in an array of one item"
+                                     : "the value is wrapped in an object of one key"}});
+      return *inner;
+    }
+    rewind(failed);
+  }
+  if (!may_guess) return outer;
+
+  rewind({decodings_end, failed.documents});
+  outer = guess_until_valid(outer.value, hidden);
+  for (const Violation& violation : violations_) record(violation, outer.value, hidden);
+  return outer;
+}
+
+Judgement Mender::evaluate(Value value) {
+  violations_.clear();
+  Judgement judgement{value, evaluator_.explain(*program_, value, violations_)};
+  judgement.undecided = std::any_of(violations_.begin(), violations_.end(), [](const Violation& v) {
+    return v.check == Check::work_limit;
+  });
+  return judgement;
+}
+
+Judgement Mender::decode_until_valid(Value value, bool hidden) {
+  for (int round = 0;; ++round) {
+    Judgement judgement = evaluate(value);
+    if (is_echo(*program_, value, judgement.holds)) {
+      records_.push_back({Category::schema_mirroring, false, hidden || judgement.holds || round > 0,
+                          value.span(),
+                          Remark{"this repeats the schema; only the data is wanted"}});
+      return {value, false, true};
+    }
+    if (judgement.holds || judgement.undecided || !plan_decoding(value, hidden)) return judgement;
+    const auto decoded = round < max_rounds ? apply_edits(value) : std::nullopt;
+    if (!decoded) {
+      violations_.assign(1, {.check = Check::work_limit, .instance = value});
+      return {value, false, false, true};
+    }
+    value = *decoded;
+  }
+}
+
+std::optional<Judgement> Mender::unwrap(Value outer, bool guessing) {
+  const auto inner = wrapped_value(*program_, outer);
+  if (!inner) return std::nullopt;
+  const Judgement judgement =
+      guessing ? guess_until_valid(*inner, true) : decode_until_valid(*inner, true);
+  if (!judgement.holds || !passes_on_merit(*program_, outer, judgement.value)) return std::nullopt;
+  // Guesses that leave nothing of the inner value do not show that it was meant.
+  if (guessing && judgement.value.is_object() && judgement.value.size() == 0) return std::nullopt;
+  return judgement;
+}
+
+Judgement Mender::guess_until_valid(Value value, bool hidden) {
+  kept_nulls_.clear();
+  Judgement judgement = decode_until_valid(value, hidden);
+  for (int round = 0; round < max_rounds; ++round) {
+    if (judgement.holds || judgement.is_echo || judgement.undecided) break;
+    const Mark before = mark();
+    const Value root = judgement.value;
+    if (!plan_guesses(root, hidden)) break;
+    judgement = decode_until_valid(*apply_edits(root), hidden);
+
+    // Only the next evaluation tells whether a null that was dropped had a required field.
+    const std::size_t kept = kept_nulls_.size();
+    for (const Violation& violation : violations_) {
+      if (category_of(violation.check) != Category::missing_field) continue;
+      const auto object = value_at(root, violation.instance.span().begin);
+      const auto field = object ? object->find(violation.limit.string()) : std::nullopt;
+      if (field && field->is_null()) kept_nulls_.push_back(field->span().begin);
+    }
+    if (kept_nulls_.size() > kept) {
+      std::sort(kept_nulls_.begin(), kept_nulls_.end());
+      rewind(before);
+      judgement = evaluate(root);
+    }
+  }
+  return judgement;
+}
+
+bool Mender::plan_decoding(Value root, bool hidden) {
+  if (std::none_of(violations_.begin(), violations_.end(), forbids_string)) return false;
+  if (!std::is_sorted(violations_.begin(), violations_.end(), in_document_order)) {
+    std::stable_sort(violations_.begin(), violations_.end(), in_document_order);
+  }
+  edits_.clear();
+  json::Document& replacements = new_document();
+  json::Builder builder(replacements);
+  builder.begin_array();
+  for (const Violation& violation : violations_) {
+    const bool planned =
+        !edits_.empty() && edits_.back().target.node() == violation.instance.node();
+    if (planned || !forbids_string(violation)) continue;
+    const std::size_t index = builder.size();
+    if (!decode(violation, root, builder)) continue;
+    record(violation, root, hidden);
+    records_.back().recovered = true;
+    records_.back().category =
+        builder.at(index).is_container() ? Category::stringified_json : Category::type_mismatch;
+    edits_.push_back({violation.instance});
+  }
+  builder.end();
+
+  auto replacement = replacements.root().items().begin();
+  for (Edit& edit : edits_) {
+    edit.replacement = *replacement++;
+    decoded_.push_back(edit.target.span().begin);
+  }
+  std::sort(decoded_.begin(), decoded_.end());
+  return !edits_.empty();
+}
+
+bool Mender::decode(const Violation& violation, Value root, json::Builder& out) {
+  std::string_view text = violation.instance.string();
+  for (int round = 0; round < max_rounds; ++round) {
+    json::Document& document = encoded_[round % 2];
+    if (document.read(text)) return false;
+    const Value inner = document.root();
+    if (inner.is_string()) {
+      text = inner.string();
+      continue;
+    }
+    if (inner.is_null() || (schema::type_of(inner) & violation.wanted) == 0) return false;
+    if (!document.has_duplicate_keys() && !document.has_escape_before_letter()) {
+      out.copy(inner);
+      return true;
+    }
+    // JSON in a string can repeat a key or lose a backslash like any other.
+    slips_.clear();
+    if (reader_.read(text, inner.span().begin, out, slips_).state != recover::State::whole)
+      return false;
+    for (recover::Slip slip : slips_) {
+      slip.span = violation.instance.span();
+      slip.owner = slip.span.begin;
+      records_.push_back({category_of(slip.kind), slip.is_mended(), true, slip.span, slip, root});
+    }
+    return true;
+  }
+  return false;
+}
+
+bool Mender::plan_guesses(Value root, bool hidden) {
+  edits_.clear();
+  std::stable_sort(violations_.begin(), violations_.end(), in_document_order);
+  const json::Locator locator(root);
+  for (const Violation& violation : violations_) {
+    const Value instance = violation.instance;
+    if (instance.is_null() &&
+        std::binary_search(kept_nulls_.begin(), kept_nulls_.end(), instance.span().begin)) {
+      continue;
+    }
+    const auto edit = guess(accept_, violation, locator);
+    if (!edit || (!edits_.empty() && edits_.back().target.node() == edit->target.node())) continue;
+    edits_.push_back(*edit);
+    record(violation, root, hidden);
+    records_.back().recovered = true;
+  }
+  std::sort(edits_.begin(), edits_.end(),
+            [](const Edit& a, const Edit& b) { return a.target.node() < b.target.node(); });
+  return !edits_.empty();
+}
+
+std::optional<Value> Mender::apply_edits(Value root) {
+  json::Document& edited = new_document();
+  json::Builder builder(edited);
+  return add_edited(root, edits_, builder) ? std::optional(edited.root()) : std::nullopt;
+}
+
+void Mender::record(const Violation& violation, Value root, bool hidden) {
+  const Span span = violation.instance.span();
+  hidden = hidden || std::binary_search(decoded_.begin(), decoded_.end(), span.begin);
+  records_.push_back({category_of(violation.check), false, hidden, span, violation, root});
+}
+
+json::Document& Mender::new_document() {
+  if (documents_used_ == documents_.size()) documents_.emplace_back();
+  return documents_[documents_used_++];
+}
+
+}  // namespace holdform::diagnosis

@@ -1,0 +1,81 @@
+// Judges a value that has been read, and makes the recoveries that need the schema: JSON inside a
+// string, an extra wrapper, and those that the user opted in to.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <vector>
+
+#include "diagnose/edits.hpp"
+#include "diagnose/record.hpp"
+#include "holdform/diagnose.hpp"
+#include "recover/reader.hpp"
+#include "schema/evaluator.hpp"
+
+namespace holdform::diagnosis {
+
+struct Judgement {
+  /// After every recovery that could be made.
+  json::Value value;
+  bool holds = false;
+  bool is_echo = false;
+  bool undecided = false;
+};
+
+class Mender {
+ public:
+  /// Findings are appended to `records`.
+  explicit Mender(std::vector<Record>& records) : records_(records) {}
+
+  /// Begins a response: one work budget, and the end of all earlier values.
+  void start(const schema::Program& program, const DiagnoseOptions& options,
+             std::size_t response_bytes);
+
+  /// `hidden` says that a plain parser would never have reached `value`.
+  [[nodiscard]] Judgement judge(json::Value value, bool hidden);
+  /// As a plain validator would.
+  [[nodiscard]] Judgement validate(json::Value value);
+
+  [[nodiscard]] const schema::Program& program() const { return *program_; }
+
+  struct Mark {
+    std::size_t records;
+    std::size_t documents;
+  };
+  [[nodiscard]] Mark mark() const { return {records_.size(), documents_used_}; }
+  /// Forgets the findings and the values made since `mark`.
+  void rewind(Mark mark);
+
+ private:
+  [[nodiscard]] Judgement decode_until_valid(json::Value value, bool hidden);
+  [[nodiscard]] std::optional<Judgement> unwrap(json::Value outer, bool guessing);
+  [[nodiscard]] Judgement guess_until_valid(json::Value value, bool hidden);
+
+  [[nodiscard]] Judgement evaluate(json::Value value);
+  [[nodiscard]] bool plan_decoding(json::Value root, bool hidden);
+  [[nodiscard]] bool decode(const schema::Violation& violation, json::Value root,
+                            json::Builder& out);
+  [[nodiscard]] bool plan_guesses(json::Value root, bool hidden);
+  [[nodiscard]] std::optional<json::Value> apply_edits(json::Value root);
+  void record(const schema::Violation& violation, json::Value root, bool hidden);
+  [[nodiscard]] json::Document& new_document();
+
+  std::vector<Record>& records_;
+  const schema::Program* program_ = nullptr;
+  Accept accept_;
+  schema::Evaluator evaluator_;
+  std::vector<schema::Violation> violations_;
+  std::vector<Edit> edits_;
+  /// Where the strings begin that were decoded: a plain validator never looks inside them.
+  std::vector<std::uint32_t> decoded_;
+  /// Where the nulls begin that may not be dropped, since their fields are required.
+  std::vector<std::uint32_t> kept_nulls_;
+
+  std::deque<json::Document> documents_;
+  std::size_t documents_used_ = 0;
+  json::Document encoded_[2];
+  recover::Reader reader_;
+  std::vector<recover::Slip> slips_;
+};
+
+}  // namespace holdform::diagnosis

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <variant>
+
+#include "holdform/verdict.hpp"
+#include "recover/slip.hpp"
+#include "schema/violation.hpp"
+
+namespace holdform::diagnosis {
+
+/// A finding whose words do not depend on the response.
+struct Remark {
+  std::string_view text;
+};
+
+/// What stands behind a Finding: codes and spans, from which words are made on request.
+struct Record {
+  Category category;
+  bool recovered = false;
+  bool hidden = false;
+  Span span;
+  std::variant<Remark, recover::Slip, schema::Violation> detail;
+  /// The value that the path starts from.
+  json::Value root;
+
+  [[nodiscard]] const schema::Violation* violation() const {
+    return std::get_if<schema::Violation>(&detail);
+  }
+};
+
+[[nodiscard]] Category category_of(recover::SlipKind kind);
+[[nodiscard]] Category category_of(schema::Check check);
+
+[[nodiscard]] inline bool is_response_level(Category category) {
+  return category <= Category::no_tool_call;
+}
+
+[[nodiscard]] inline bool is_wrapping(Category category) {
+  return category >= Category::markdown_wrap && category <= Category::multiple_values;
+}
+
+}  // namespace holdform::diagnosis

@@ -1,0 +1,72 @@
+// The verdict as `check --json` prints it.
+#include "holdform/verdict.hpp"
+#include "json/writer.hpp"
+#include "recover/latex.hpp"
+
+namespace holdform {
+namespace {
+
+/// Larger limits and values are left out, so that many findings do not each repeat them.
+constexpr std::size_t most_nodes = 64;
+constexpr std::size_t most_bytes = 256;
+
+bool is_small(json::Value value) {
+  return value.node()->extent() <= most_nodes && value.string().size() <= most_bytes &&
+         value.digits().size() <= most_bytes;
+}
+
+void write_category(json::Writer& out, std::optional<Category> category) {
+  category ? out.string(name(*category)) : out.null();
+}
+
+void write_causes(json::Writer& out, const PatternCauses& causes) {
+  out.key("causes").begin_array();
+  if (causes.too_long) out.string("too_long");
+  if (causes.too_short) out.string("too_short");
+  if (causes.bad_character) out.string("bad_character");
+  if (causes.other) out.string("other");
+  out.end_array();
+  if (causes.bad_character) out.key("position").integer(causes.position);
+}
+
+void write_finding(json::Writer& out, const Finding& finding) {
+  out.begin_object();
+  out.key("category").string(name(finding.category()));
+  out.key("path").string(finding.path());
+  if (!finding.keyword().empty()) out.key("keyword").string(finding.keyword());
+  if (const auto limit = finding.limit(); limit && is_small(*limit)) out.key("limit").value(*limit);
+  const auto instance = finding.instance();
+  if (const auto measured = finding.measured()) {
+    out.key("actual").integer(*measured);
+  } else if (instance && !instance->is_container() && is_small(*instance)) {
+    out.key("actual").value(*instance);
+  }
+  if (const auto causes = finding.pattern_causes()) write_causes(out, *causes);
+  out.key("recovered").boolean(finding.recovered());
+  out.key("hidden").boolean(finding.hidden());
+  out.key("message").string(finding.message());
+  out.key("span").raw("[" + std::to_string(finding.span().begin) + "," +
+                      std::to_string(finding.span().end) + "]");
+  out.end_object();
+}
+
+}  // namespace
+
+std::string Verdict::to_json(int indent, std::optional<json::Value> id) const {
+  std::string text;
+  json::Writer out(text, indent, recover::would_spell_command);
+  out.begin_object();
+  if (id) out.key("id").value(*id);
+  out.key("outcome").string(name(outcome()));
+  if (const auto answer = value()) out.key("value").value(*answer);
+  write_category(out.key("primary"), primary());
+  write_category(out.key("cause"), cause());
+  out.key("findings").begin_array();
+  for (const Finding& finding : findings()) write_finding(out, finding);
+  out.end_array();
+  value() ? out.key("feedback").null() : out.key("feedback").string(feedback());
+  out.end_object();
+  return text;
+}
+
+}  // namespace holdform

@@ -1,0 +1,264 @@
+#include "diagnose/wording.hpp"
+
+#include <vector>
+
+#include "format/format.hpp"
+#include "json/utf8.hpp"
+#include "json/writer.hpp"
+
+namespace holdform::diagnosis {
+namespace {
+
+using json::Value;
+using schema::Check;
+using schema::Violation;
+using std::string;
+using std::to_string;
+
+constexpr std::size_t excerpt_characters = 40;
+constexpr std::size_t schema_characters = 300;
+/// A retry cannot pick a choice that it is not shown, so lists are cut late.
+constexpr std::size_t list_bytes = 1200;
+
+string clipped(std::string_view text, std::size_t characters) {
+  const std::string_view start = json::first_code_points(text, characters);
+  return string(start) + (start.size() < text.size() ? "..." : "");
+}
+
+/// Without the doubled backslashes of JSON, so that a pattern reads as it was written.
+string unquoted(std::string_view text) {
+  const string json = json::quoted(text);
+  string plain;
+  for (std::size_t at = 1; at + 1 < json.size(); ++at) {
+    if (json[at] == '\\' && (json[at + 1] == '\\' || json[at + 1] == '"')) ++at;
+    plain += json[at];
+  }
+  return clipped(plain, schema_characters);
+}
+
+string schema_text(Value value) {
+  return clipped(json::to_string(value), schema_characters);
+}
+
+string counted(std::string_view number, std::string_view noun) {
+  return clipped(number, excerpt_characters) + " " + string(noun) + (number == "1" ? "" : "s");
+}
+
+string listed(std::span<const Value> values) {
+  string list;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (list.size() > list_bytes) return list + " and " + to_string(values.size() - i) + " more";
+    list += (i > 0 ? ", " : "") + schema_text(values[i]);
+  }
+  return list;
+}
+
+string one_of(std::span<const Value> choices) {
+  if (choices.empty()) return "absent, as no value is allowed";
+  return (choices.size() > 1 ? "one of " : "") + listed(choices);
+}
+
+string type_names(schema::Types types) {
+  namespace t = schema::types;
+  std::vector<std::string_view> names;
+  if ((types & t::object) != 0) names.emplace_back("an object");
+  if ((types & t::array) != 0) names.emplace_back("an array");
+  if ((types & t::string) != 0) names.emplace_back("a string");
+  if ((types & t::number) != 0)
+    names.emplace_back((types & t::fraction) != 0 ? "a number" : "an integer");
+  if ((types & t::boolean) != 0) names.emplace_back("a boolean");
+  if ((types & t::null) != 0) names.emplace_back("null");
+  string text;
+  for (const std::string_view& name : names) {
+    text += string(text.empty() ? "" : &name == &names.back() ? " or " : ", ") + string(name);
+  }
+  return text;
+}
+
+string got(const Violation& violation) {
+  return "; got " + excerpt(violation.instance);
+}
+
+string describe_type(const Violation& violation) {
+  const bool excluded =
+      violation.wanted != 0 && (schema::type_of(violation.instance) & violation.wanted) == 0;
+  const string wanted =
+      excluded ? type_names(violation.wanted) : "of type " + schema_text(violation.limit);
+  return "must be " + wanted + "; got " + (violation.instance.is_string() ? "the string " : "") +
+         excerpt(violation.instance);
+}
+
+string describe_count(const Violation& violation, std::string_view bound, std::string_view noun) {
+  return "must have " + string(bound) + " " + counted(violation.limit.digits(), noun) + "; got " +
+         to_string(*measure(violation));
+}
+
+string describe_bound(const Violation& violation, std::string_view relation) {
+  return "must be " + string(relation) + " " + schema_text(violation.limit) + got(violation);
+}
+
+string describe_pattern(const Violation& violation) {
+  const regex::Mismatch mismatch = explain_mismatch(violation);
+  const regex::Lengths lengths = violation.pattern->lengths();
+  const string length =
+      counted(to_string(json::count_code_points(violation.instance)), "character");
+  string text = "must match " + unquoted(violation.pattern->source()) + got(violation);
+  if (mismatch.too_long) {
+    text += ", which is too long (" + length +
+            (lengths.max ? ", at most " + to_string(*lengths.max) : "") + ")";
+  } else if (mismatch.too_short) {
+    const bool below = json::count_code_points(violation.instance) < lengths.min;
+    text += ", which is too short (" + length +
+            (below ? ", at least " + to_string(lengths.min) : "") + ")";
+  }
+  if (mismatch.bad_character) {
+    text += mismatch.too_long || mismatch.too_short ? " and" : ",";
+    text += " in which " + json::quoted(mismatch.character) + " is not allowed as character " +
+            to_string(mismatch.position + 1);
+  }
+  return text;
+}
+
+string describe_format(const Violation& violation) {
+  const format::Format* const format = format::find(violation.limit.string());
+  return "must have the format " + string(format->name) + ", as in " +
+         json::quoted(format->example) + got(violation);
+}
+
+string describe_extra(const Violation& violation) {
+  std::vector<Value> allowed;
+  if (violation.keyword == "additionalProperties" && !violation.schema.find("patternProperties")) {
+    for (const json::Member member :
+         violation.schema.find("properties").value_or(Value()).members()) {
+      if (!member.value.is_boolean() || member.value.is_true()) allowed.push_back(member.key);
+      if (allowed.size() > list_bytes) break;
+    }
+  }
+  return "the field " + excerpt(violation.instance) + " is not allowed" +
+         (allowed.empty() ? "" : "; the fields are " + listed(allowed));
+}
+
+string describe_union(const Violation& violation) {
+  if ((schema::type_of(violation.instance) & violation.wanted) == 0 && violation.wanted != 0) {
+    return describe_type(violation);
+  }
+  if (violation.related && violation.instance.is_object()) {
+    const auto tag = violation.instance.find(violation.related->string());
+    return "the field " + excerpt(*violation.related) + " must be " + one_of(violation.choices) +
+           (tag ? "; got " + excerpt(*tag) : "; it is missing");
+  }
+  if (!violation.choices.empty()) return "must be " + one_of(violation.choices) + got(violation);
+  return "must fit one of " + schema_text(violation.limit) + got(violation) + " that fits none";
+}
+
+string describe_contains(const Violation& violation, std::string_view bound) {
+  const std::string_view count = violation.limit.is_number() ? violation.limit.digits() : "1";
+  return "must have " + string(bound) + " " + counted(count, "item") + " fitting " +
+         schema_text(violation.schema.find("contains").value_or(Value())) + "; got " +
+         to_string(violation.count);
+}
+
+string describe_violation(const Case& owner, const Record& record, const Violation& v) {
+  switch (v.check) {
+    case Check::false_schema: return "no value is allowed here" + got(v);
+    case Check::type: return describe_type(v);
+    case Check::enumeration: return "must be " + one_of(v.choices) + got(v);
+    case Check::min_length: return describe_count(v, "at least", "character");
+    case Check::max_length: return describe_count(v, "at most", "character");
+    case Check::pattern: return describe_pattern(v);
+    case Check::format: return describe_format(v);
+    case Check::minimum: return describe_bound(v, "at least");
+    case Check::maximum: return describe_bound(v, "at most");
+    case Check::exclusive_minimum: return describe_bound(v, "greater than");
+    case Check::exclusive_maximum: return describe_bound(v, "less than");
+    case Check::multiple_of: return describe_bound(v, "a multiple of");
+    case Check::min_items: return describe_count(v, "at least", "item");
+    case Check::max_items: return describe_count(v, "at most", "item");
+    case Check::extra_items:
+      return "must have at most " + counted(to_string(v.count), "item") + "; got " +
+             to_string(v.instance.size());
+    case Check::unique_items:
+      return "items must all differ; this repeats " + unquoted(owner.path(record, *v.related));
+    case Check::min_contains: return describe_contains(v, "at least");
+    case Check::max_contains: return describe_contains(v, "at most");
+    case Check::min_properties: return describe_count(v, "at least", "field");
+    case Check::max_properties: return describe_count(v, "at most", "field");
+    case Check::required: return "the required field " + schema_text(v.limit) + " is missing";
+    case Check::dependency:
+      return "the field " + schema_text(v.limit) + " is missing, and required along with " +
+             excerpt(*v.related);
+    case Check::extra_property: return describe_extra(v);
+    case Check::property_name: return "keys must fit " + schema_text(v.limit) + got(v);
+    case Check::no_branch: return describe_union(v);
+    case Check::many_branches:
+      return "must fit exactly one of " + schema_text(v.limit) + got(v) + " that fits " +
+             to_string(v.count);
+    case Check::negation: return "must not fit " + schema_text(v.limit) + got(v);
+    case Check::work_limit: break;
+  }
+  return "checking this value would pass the work limit";
+}
+
+std::string_view describe_slip(recover::SlipKind kind) {
+  using enum recover::SlipKind;
+  switch (kind) {
+    case trailing_comma: return "a comma stands before a closing bracket";
+    case missing_comma: return "a comma is missing after this";
+    case comment: return "JSON has no comments";
+    case other_quotes: return "a string is not in straight double quotes";
+    case unquoted_key: return "a key is not in quotes";
+    case python_literal: return "True, False and None are written true, false and null";
+    case control_character: return "a line break or control character in a string is not escaped";
+    case invalid_escape: return "an invalid escape, read as a backslash and what follows it";
+    case needless_escape: return "a needless backslash before ' or _";
+    case omitted_items: return "a comment stands for items that were left out; all must be written";
+    case lost_backslash:
+      return "a LaTeX command with one backslash, which JSON reads as a control character";
+    case ambiguous_backslash:
+      return "an escape has two readings, as other backslashes are unescaped; every literal "
+             "backslash must be written \\\\";
+    case repeated_key: return "a key is written twice, with equal values";
+    case conflicting_key: break;
+  }
+  return "a key is written twice, with different values; exactly one is wanted";
+}
+
+}  // namespace
+
+string excerpt(Value value) {
+  if (value.is_container()) return value.is_object() ? "an object" : "an array";
+  if (!value.is_string()) return clipped(json::to_string(value), excerpt_characters);
+  const std::string_view start = json::first_code_points(value.string(), excerpt_characters);
+  return json::quoted(start) + (start.size() < value.string().size() ? "..." : "");
+}
+
+regex::Mismatch explain_mismatch(const Violation& violation) {
+  return violation.pattern->explain(violation.instance.string());
+}
+
+std::optional<std::size_t> measure(const Violation& violation) {
+  switch (violation.check) {
+    case Check::min_length:
+    case Check::max_length: return json::count_code_points(violation.instance);
+    case Check::min_items:
+    case Check::max_items:
+    case Check::extra_items:
+    case Check::min_properties:
+    case Check::max_properties: return violation.instance.size();
+    case Check::min_contains:
+    case Check::max_contains: return violation.count;
+    default: return std::nullopt;
+  }
+}
+
+string describe(const Case& owner, const Record& record) {
+  if (const auto* remark = std::get_if<Remark>(&record.detail)) return string(remark->text);
+  if (const auto* slip = std::get_if<recover::Slip>(&record.detail)) {
+    return string(describe_slip(slip->kind)) +
+           (slip->count > 1 ? " (" + to_string(slip->count) + " times)" : "");
+  }
+  if (record.category == Category::stringified_json) return "the value is JSON inside a string";
+  return describe_violation(owner, record, *record.violation());
+}
+
+}  // namespace holdform::diagnosis

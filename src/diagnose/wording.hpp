@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "diagnose/case.hpp"
+#include "regex/pattern.hpp"
+
+namespace holdform::diagnosis {
+
+/// What is allowed and what was sent, in one line. It quotes only short excerpts.
+[[nodiscard]] std::string describe(const Case& owner, const Record& record);
+
+/// The length or count that broke a bound.
+[[nodiscard]] std::optional<std::size_t> measure(const schema::Violation& violation);
+
+/// A scalar as JSON, cut short if it is long; a container by its kind.
+[[nodiscard]] std::string excerpt(json::Value value);
+
+/// Why a string misses its pattern.
+[[nodiscard]] regex::Mismatch explain_mismatch(const schema::Violation& violation);
+
+}  // namespace holdform::diagnosis

@@ -1,0 +1,139 @@
+#include "recover/broken.hpp"
+
+#include "recover/markup.hpp"
+#include "recover/text.hpp"
+
+namespace holdform::recover {
+namespace {
+
+constexpr std::size_t longest_key = 200;
+
+bool is_quote(char c) {
+  return c == '"' || c == '\'';
+}
+
+bool is_blank_line(std::string_view text, std::size_t at) {
+  return text[at] == '\n' && ends_line(text, at + 1);
+}
+
+bool ends_reasoning(std::string_view text, std::size_t at) {
+  const auto tag = tag_at(text, at);
+  return tag && tag->kind == Tag::Kind::ends_reasoning;
+}
+
+/// Past the string that opens at `at`. Since quotes inside it may be unescaped, only one that
+/// stands before punctuation or at the end of a line closes it.
+std::size_t end_of_sloppy_string(std::string_view text, std::size_t at) {
+  const char quote = text[at];
+  for (++at; at < text.size(); ++at) {
+    if (text[at] == '\\') {
+      ++at;
+    } else if (text[at] == quote) {
+      const char next = byte_at(text, skip(text, at + 1, is_blank));
+      if (is_closer(next) || std::string_view(",:/\n").find(next) != npos) return at + 1;
+    } else if (text[at] == '<' && ends_reasoning(text, at) &&
+               ends_line(text, text.find('>', at) + 1)) {
+      return at;  // A draft may break off in the middle of a string.
+    }
+  }
+  return text.size();
+}
+
+bool is_key_at(std::string_view text, std::size_t at) {
+  if (!is_quote(byte_at(text, at))) return false;
+  const std::size_t close = text.substr(0, at + longest_key).find(text[at], at + 1);
+  return close != npos && byte_at(text, skip_space(text, close + 1)) == ':';
+}
+
+std::size_t indentation(std::string_view text, std::size_t at) {
+  const std::size_t line = text.rfind('\n', at) + 1;
+  return skip(text, line, is_blank) - line;
+}
+
+}  // namespace
+
+Extent match_brackets(std::string_view text, std::size_t at, std::size_t depth,
+                      bool within_paragraph) {
+  char previous = ',';
+  while (at < text.size()) {
+    const char c = text[at];
+    const bool may_open_string = is_opener(previous) || previous == ',' || previous == ':';
+    if (is_quote(c) && (may_open_string || starts_line(text, at))) {
+      at = end_of_sloppy_string(text, at);
+    } else if (ends_reasoning(text, at) || (within_paragraph && is_blank_line(text, at)) ||
+               (has_at(text, at, "```") || has_at(text, at, "~~~"))) {
+      break;
+    } else {
+      ++at;
+      if (is_opener(c)) ++depth;
+      if (is_closer(c) && --depth == 0) return {at, true};
+    }
+    if (!json::is_space(c)) previous = c;
+  }
+  return {skip_back(text, at, json::is_space), false};
+}
+
+bool goes_on_after(std::string_view text, Span value) {
+  const std::size_t next = skip_space(text, value.end);
+  const char first = byte_at(text, next);
+  if (is_closer(first) || is_key_at(text, next)) return true;
+  if (next == value.end && is_quote(first)) return byte_at(text, value.begin - 1U) != first;
+  if (first == ',') {
+    const std::size_t after = skip_space(text, next + 1);
+    if (is_key_at(text, after) || has_at(text, after, "...") || has_at(text, after, "…"))
+      return true;
+  }
+  for (std::size_t at = next; at < text.size(); ++at) {
+    const char c = text[at];
+    if (is_opener(c) || c == '`' || is_blank_line(text, at)) break;
+    if (is_closer(c)) {
+      return first == ',' || is_quote(text[skip_back(text, at, json::is_space) - 1]);
+    }
+  }
+  return false;
+}
+
+bool follows_key(std::string_view text, std::size_t at) {
+  const std::size_t colon = skip_back(text, at, is_blank);
+  if (colon < 3 || text[colon - 1] != ':' || text[colon - 2] != '"') return false;
+  const std::size_t from = colon - std::min(colon, longest_key);
+  const std::size_t open = text.substr(from, colon - 2 - from).rfind('"');
+  if (open == npos) return false;
+  const std::size_t before = skip_back(text, from + open, is_blank);
+  return before == 0 || text[before - 1] == ',' || text[before - 1] == '\n';
+}
+
+bool looks_finished(std::string_view text, std::size_t begin, bool inside_string, bool fenced) {
+  for (std::size_t at = text.find('\n', begin); at != npos; at = text.find('\n', at + 1)) {
+    const std::size_t first = skip(text, at + 1, is_blank);
+    const auto fence = fence_at(text, first);
+    if (fenced && fence && fence->marks_end == text.size()) return true;
+    if (!is_closer(byte_at(text, first)) || !ends_line(text, first + 1)) continue;
+    const std::size_t rest = skip_space(text, first + 1);
+    // An indented bracket closes an inner value, after which the text may well have been cut.
+    const bool outermost = inside_string || first - at - 1 <= indentation(text, begin);
+    if (rest == text.size() ? outermost : fenced && fence_at(text, rest)) return true;
+  }
+  return false;
+}
+
+bool any_key_in(std::string_view text, const std::function<bool(std::string_view)>& test) {
+  std::size_t from = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] != ':' && text[at] != '=') continue;
+    const std::string_view before = text.substr(from, at - from);
+    from = at + 1;
+    const std::size_t delimiter = before.find_last_of("{,\n");
+    std::string_view key = trim_end(before.substr(skip_space(before, delimiter + 1)));
+    for (const std::string_view quote : {"\\\"", "\"", "'", "“", "”", "‘", "’"}) {
+      if (key.ends_with(quote)) key.remove_suffix(quote.size());
+      if (const std::size_t open = key.rfind(quote); open != npos) {
+        key.remove_prefix(open + quote.size());
+      }
+    }
+    if (test(key)) return true;
+  }
+  return false;
+}
+
+}  // namespace holdform::recover

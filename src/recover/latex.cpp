@@ -1,0 +1,81 @@
+#include "recover/latex.hpp"
+
+#include <array>
+
+#include "recover/text.hpp"
+
+namespace holdform::recover {
+namespace {
+
+// clang-format off
+constexpr auto long_commands = std::to_array<std::string_view>({
+    "backepsilon", "backprime", "backsim", "backslash", "barwedge", "because", "begin",
+    "begingroup", "beta", "beth", "between", "bfseries", "bigcap", "bigcirc", "bigcup", "bigg",
+    "biggl", "biggm", "biggr", "bigl", "bigm", "bigodot", "bigoplus", "bigotimes", "bigr",
+    "bigskip", "bigsqcup", "bigstar", "bigtriangledown", "bigtriangleup", "biguplus", "bigvee",
+    "bigwedge", "binom", "blacklozenge", "blacksquare", "blacktriangle", "bmod", "bold", "boldmath",
+    "boldsymbol", "bottomrule", "bowtie", "boxdot", "boxed", "boxminus", "boxplus", "boxtimes",
+    "brace", "brack", "breve", "bullet", "bumpeq", "fallingdotseq", "fbox", "fcolorbox", "flat",
+    "footnote", "footnotesize", "forall", "frac", "frak", "framebox", "frown", "nabla", "natural",
+    "ncong", "nearrow", "negmedspace", "negthickspace", "negthinspace", "newcommand", "newline",
+    "newpage", "ngeq", "ngeqslant", "ngtr", "nleftarrow", "nleftrightarrow", "nleq", "nleqslant",
+    "nobreak", "noindent", "nolimits", "nonumber", "normalsize", "notag", "notin", "nprec",
+    "nrightarrow", "nsubseteq", "nsucc", "nsupseteq", "nvdash", "nwarrow", "rVert", "raggedleft",
+    "raggedright", "raisebox", "rangle", "rbrace", "rbrack", "rceil", "renewcommand", "rfloor",
+    "rgroup", "right", "rightarrow", "rightarrowtail", "rightharpoondown", "rightharpoonup",
+    "rightleftarrows", "rightleftharpoons", "rightrightarrows", "rightsquigarrow", "risingdotseq",
+    "rlap", "root", "rtimes", "rule", "rvert", "tanh", "tbinom", "textbackslash", "textbf",
+    "textcircled", "textcolor", "textdegree", "textdollar", "textit", "textmd", "textnormal",
+    "textrm", "textsc", "textsf", "textsl", "textstyle", "textsubscript", "textsuperscript",
+    "texttt", "textup", "textwidth", "tfrac", "therefore", "theta", "thickapprox", "thicksim",
+    "thickspace", "thinspace", "tilde", "times", "tiny", "toprule", "triangle", "triangledown",
+    "triangleleft", "trianglelefteq", "triangleq", "triangleright", "trianglerighteq",
+    "twoheadleftarrow", "twoheadrightarrow",
+});
+// clang-format on
+static_assert(std::is_sorted(long_commands.begin(), long_commands.end()));
+
+constexpr std::size_t longest_command = 20;
+
+/// `word` is all the letters of the escape; `before` and `after` are the text around it.
+Command classify(std::string_view word, char before, std::string_view after) {
+  if (word.size() == 3) {
+    const bool known =
+        is_one_of(word, {"neq", "tan", "not", "bar", "rho", "tau", "neg", "top", "bot"});
+    return known ? Command::doubtful : Command::none;
+  }
+  if (word == "text") return after.starts_with('{') ? Command::certain : Command::none;
+  // Each of these is also a line that starts with a word, as in "\nmid = (low + high) / 2". As a
+  // command it is a relation, set off by spaces.
+  if (is_one_of(word, {"nmid", "nless", "nsim", "nexists", "nparallel", "nsubset"})) {
+    const bool relation = before == ' ' && after.starts_with(' ') && !after.starts_with(" =");
+    return relation ? Command::certain : Command::doubtful;
+  }
+  const bool known = std::binary_search(long_commands.begin(), long_commands.end(), word);
+  return known ? Command::certain : Command::none;
+}
+
+}  // namespace
+
+Command command_at(std::string_view text, std::size_t backslash) {
+  const std::size_t end = skip(text, backslash + 1, is_letter);
+  const std::string_view word = text.substr(backslash + 1, end - backslash - 1);
+  if (word.size() < 3 || word.size() > longest_command) return Command::none;
+  return classify(word, byte_at(text, backslash - 1), text.substr(end));
+}
+
+bool may_hold_command(std::string_view json_text) {
+  for (std::size_t at = json_text.find('\\'); at != npos; at = json_text.find('\\', at + 2)) {
+    if (command_at(json_text, at) != Command::none) return true;
+  }
+  return false;
+}
+
+bool would_spell_command(std::string_view text, std::size_t index) {
+  const char letter = text[index] == '\n' ? 'n' : text[index] == '\t' ? 't' : 'r';
+  const std::string escape =
+      std::string{'\\', letter}.append(text.substr(index + 1, longest_command + 1));
+  return command_at(escape, 0) != Command::none;
+}
+
+}  // namespace holdform::recover

@@ -1,0 +1,27 @@
+// LaTeX commands that JSON reads as a control character and some letters: \frac is a form feed
+// and "rac".
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace holdform::recover {
+
+enum class Command : std::uint8_t {
+  none,
+  doubtful,  // A command only in maths, or where backslashes are known to be left unescaped.
+  certain,
+};
+
+/// What the escape at `text[backslash]` spells.
+[[nodiscard]] Command command_at(std::string_view text, std::size_t backslash);
+
+/// Whether any escape in this JSON text could be a command. Cheap, and never wrongly false.
+[[nodiscard]] bool may_hold_command(std::string_view json_text);
+
+/// Whether the control character at `text[index]` would spell a command, if it were written as
+/// a short escape. Serves as a json::SpellOut.
+[[nodiscard]] bool would_spell_command(std::string_view text, std::size_t index);
+
+}  // namespace holdform::recover

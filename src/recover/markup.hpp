@@ -1,0 +1,38 @@
+// Fences, tags and reasoning blocks: the marks that models put around a value.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace holdform::recover {
+
+struct Fence {
+  /// Past the marks.
+  std::size_t marks_end;
+  /// Past the language and what else stands on the line of an opening fence.
+  std::size_t end;
+  /// Whether a language follows the marks directly, as it never does on a closing fence.
+  bool names_language;
+};
+
+/// Three or more backticks or tildes.
+[[nodiscard]] std::optional<Fence> fence_at(std::string_view text, std::size_t at);
+
+struct Tag {
+  enum class Kind : std::uint8_t { opening, closing, inline_html, opens_reasoning, ends_reasoning };
+
+  Kind kind;
+  std::size_t end;
+  /// Of a reasoning block: how the tag that ends it begins, in lower case.
+  std::string_view closer;
+};
+
+/// An XML-like tag, a special token such as <|im_end|>, or a mark of reasoning such as [THINK].
+[[nodiscard]] std::optional<Tag> tag_at(std::string_view text, std::size_t at);
+
+/// Past the tag that ends the reasoning that `opening` began, or npos.
+[[nodiscard]] std::size_t end_of_reasoning(std::string_view text, const Tag& opening);
+
+}  // namespace holdform::recover

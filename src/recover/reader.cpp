@@ -1,0 +1,281 @@
+#include "recover/reader.hpp"
+
+#include <array>
+
+#include "json/compare.hpp"
+#include "json/utf8.hpp"
+#include "recover/phrases.hpp"
+#include "recover/repeats.hpp"
+#include "recover/strings.hpp"
+#include "recover/text.hpp"
+
+namespace holdform::recover {
+namespace {
+
+using json::Fault;
+
+constexpr std::string_view inner_quote =
+    "the string ends before this; a quote inside a string is written \\\"";
+constexpr std::string_view placeholder = "a placeholder stands for items that were left out";
+
+struct Literal {
+  std::string_view word;
+  json::Type type;
+  bool truth = false;
+};
+
+constexpr std::array<Literal, 6> literals = {{{"true", json::Type::boolean, true},
+                                              {"false", json::Type::boolean},
+                                              {"null", json::Type::null},
+                                              {"True", json::Type::boolean, true},
+                                              {"False", json::Type::boolean},
+                                              {"None", json::Type::null}}};
+
+/// The bytes of the character at `at`, if an unquoted key may hold it.
+std::size_t key_character(std::string_view text, std::size_t at) {
+  const char c = byte_at(text, at);
+  if ((c & 0x80) == 0) return is_word(c) || c == '$' || c == '-' ? 1 : 0;
+  // Latin-1 signs, general and CJK punctuation, full-width forms and the byte order mark.
+  for (const std::string_view block : {"\xC2", "\xE2", "\xE3\x80", "\xEF\xBB", "\xEF\xBC"}) {
+    if (has_at(text, at, block)) return 0;
+  }
+  return json::sequence_length(text.substr(at));
+}
+
+/// One pass over one value, by recursive descent. Each method returns false at a fault.
+class Pass {
+ public:
+  Pass(std::string_view text, bool unescaped, json::Builder& out, SlipLog& slips,
+       std::string& buffer)
+      : text_(text), out_(out), slips_(slips), strings_(text, unescaped, slips, buffer) {}
+
+  Reading run(std::size_t begin) {
+    at_ = begin;
+    if (value(0)) reading_.end = at_;
+    return reading_;
+  }
+
+  [[nodiscard]] bool found_unescaped() const { return strings_.found_unescaped(); }
+  [[nodiscard]] bool found_repeats() const { return found_repeats_; }
+
+ private:
+  [[nodiscard]] char peek() const { return byte_at(text_, at_); }
+
+  bool value(std::size_t depth) {
+    const char c = peek();
+    if (is_opener(c)) return container(depth + 1, c == '{');
+    if (const auto quotes = quotes_at(text_, at_)) return string(*quotes, false);
+    if (json::is_digit(c) || (c == '-' && !is_letter(byte_at(text_, at_ + 1)))) return number();
+    return literal();
+  }
+
+  bool container(std::size_t depth, bool is_object) {
+    if (depth > json::max_depth) return fail_at_limit(Fault::too_deep);
+    const std::size_t index = out_.size();
+    const char closer = is_object ? '}' : ']';
+    is_object ? out_.begin_object(std::uint32_t(at_)) : out_.begin_array(std::uint32_t(at_));
+    const std::size_t inside = ++at_;
+    if (!trivia()) return false;
+    if (peek() == closer) note_if_only_a_comment(span_of(skip_space(text_, inside), at_));
+    while (peek() != closer) {
+      if (is_object && !key()) return false;
+      if (!value(depth) || !separator(is_object, closer)) return false;
+    }
+    out_.end(std::uint32_t(++at_));
+    if (is_object && !found_repeats_) found_repeats_ = !json::repeated_keys(out_.at(index)).empty();
+    return true;
+  }
+
+  /// Passes what follows a member or an item, up to the next one or the closing bracket.
+  bool separator(bool is_object, char closer) {
+    const std::size_t value_end = at_;
+    const bool after_string = string_end_ == at_;
+    if (after_string && end_of_comment(text_, at_) != at_) return fail(inner_quote);
+    if (!trivia()) return false;
+    if (peek() == closer) return true;
+    if (peek() == ',') {
+      note_progress(after_string);
+      const std::size_t comma = at_++;
+      if (!trivia()) return false;
+      if (peek() == closer) slips_.note(SlipKind::trailing_comma, span_of(comma, comma + 1));
+      return true;
+    }
+    // Scalars on two lines of an array may be one item: a wrapped number, or joined strings.
+    const bool next_is_plain = is_object ? quotes_at(text_, at_) || key_character(text_, at_) > 0
+                                         : is_closer(text_[value_end - 1]) && is_opener(peek());
+    const bool new_line = text_.substr(value_end, at_ - value_end).find('\n') != npos;
+    if (new_line && next_is_plain) {
+      slips_.note(SlipKind::missing_comma, span_of(value_end - 1, value_end));
+      return true;
+    }
+    if (is_ellipsis()) return fail(placeholder);
+    if (after_string && !new_line && !is_closer(peek())) return fail(inner_quote);
+    if (std::string_view("+-*/^%").find(peek()) != npos) {
+      return fail("arithmetic is not JSON; a number is written as its result");
+    }
+    return fail(describe(Fault::expected_comma));
+  }
+
+  bool key() {
+    const auto quotes = quotes_at(text_, at_);
+    if (!(quotes ? string(*quotes, true) : unquoted_key())) return false;
+    if (quotes && end_of_comment(text_, at_) != at_) return fail(inner_quote);
+    if (!trivia()) return false;
+    if (peek() != ':') return fail(describe(Fault::expected_colon));
+    note_progress(quotes.has_value());
+    ++at_;
+    return trivia();
+  }
+
+  bool unquoted_key() {
+    const std::size_t begin = at_;
+    while (const std::size_t length = key_character(text_, at_)) at_ += length;
+    if (at_ == begin) return fail(is_ellipsis() ? placeholder : describe(Fault::expected_key));
+    if (json::is_digit(text_[begin]) && text_[begin - 1] == ',' &&
+        json::is_digit(text_[begin - 2])) {
+      at_ = begin - 1;
+      return fail("a number may not hold a comma");
+    }
+    slips_.note(SlipKind::unquoted_key, span_of(begin, at_));
+    out_.key(text_.substr(begin, at_ - begin), span_of(begin, at_));
+    return true;
+  }
+
+  bool string(Quotes quotes, bool is_key) {
+    const StringToken token = strings_.read(at_, quotes, is_key);
+    const Span span = span_of(at_, token.end);
+    string_end_ = at_ = token.end;
+    if (!token.fault.empty()) {
+      reading_.inside_string = true;
+      return fail(token.fault);
+    }
+    out_.string(token.content, span);
+    return true;
+  }
+
+  bool number() {
+    const char* const end = text_.data() + text_.size();
+    const json::NumberToken token = json::scan_number(
+        text_.data() + at_, [&](const char* at) { return at < end ? *at : '\0'; });
+    if (token.fault == Fault::huge_exponent) return fail_at_limit(Fault::huge_exponent);
+    const Span span = span_of(at_, std::size_t(token.end - text_.data()));
+    at_ = span.end;
+    if (token.fault) return fail(describe(*token.fault));
+    out_.number(slice(text_, span), span);
+    return true;
+  }
+
+  bool literal() {
+    const Span span = span_of(at_, skip(text_, at_ + (peek() == '-' ? 1 : 0), is_word));
+    const std::string_view word = slice(text_, span);
+    for (const Literal& known : literals) {
+      if (word == known.word) {
+        if (!json::is_lower(word.front())) slips_.note(SlipKind::python_literal, span);
+        known.type == json::Type::null ? out_.null(span) : out_.boolean(known.truth, span);
+        at_ = span.end;
+        return true;
+      }
+      if (span.end == text_.size() && known.word.starts_with(word)) at_ = span.end;
+    }
+    if (is_ellipsis()) {
+      note_progress(false);
+      return fail(placeholder);
+    }
+    if (is_one_of(word, {"NaN", "nan", "Infinity", "-Infinity", "inf", "-inf"})) {
+      note_progress(false);
+      return fail("JSON has no NaN and no infinity");
+    }
+    return fail(word.empty() ? describe(Fault::expected_value)
+                             : "expected a value; a string needs double quotes");
+  }
+
+  /// Passes white space and comments.
+  bool trivia() {
+    for (at_ = skip_space(text_, at_); peek() == '/'; at_ = skip_space(text_, at_)) {
+      const std::size_t end = end_of_comment(text_, at_);
+      if (end == at_ && at_ + 1 < text_.size()) break;
+      if (end == npos || end == at_) {
+        at_ = text_.size();
+        return fail({});
+      }
+      const Span span = span_of(at_, end);
+      const bool omits = stands_for_omitted_items(slice(text_, span));
+      slips_.note(omits ? SlipKind::omitted_items : SlipKind::comment, span);
+      at_ = end;
+    }
+    return true;
+  }
+
+  void note_if_only_a_comment(Span inside) {
+    const std::string_view comment = trim_end(slice(text_, inside));
+    if (!comment.empty() && !says_nothing_is_there(comment) && !stands_for_omitted_items(comment)) {
+      slips_.note(SlipKind::omitted_items, span_of(inside.begin, inside.begin + comment.size()));
+    }
+  }
+
+  [[nodiscard]] bool is_ellipsis() const {
+    return has_at(text_, at_, "..") || has_at(text_, at_, "…");
+  }
+
+  void note_progress(bool quoted) {
+    reading_.made_progress = true;
+    reading_.read_quotes |= quoted;
+  }
+
+  bool fail(std::string_view fault) {
+    const bool ended = at_ >= text_.size();
+    reading_.state = ended ? State::cut_off : State::broken;
+    reading_.fault = ended ? describe(Fault::unexpected_end) : fault;
+    reading_.end = std::min(at_, text_.size());
+    return false;
+  }
+
+  bool fail_at_limit(Fault fault) {
+    fail(describe(fault));
+    reading_.state = State::past_limit;
+    return false;
+  }
+
+  std::string_view text_;
+  json::Builder& out_;
+  SlipLog& slips_;
+  StringReader strings_;
+  std::size_t at_ = 0;
+  std::size_t string_end_ = npos;
+  bool found_repeats_ = false;
+  Reading reading_;
+};
+
+}  // namespace
+
+std::size_t end_of_comment(std::string_view text, std::size_t at) {
+  if (byte_at(text, at) != '/') return at;
+  if (has_at(text, at, "//")) return skip(text, at, [](char c) { return c != '\n' && c != '\r'; });
+  if (!has_at(text, at, "/*")) return at;
+  const std::size_t close = text.find("*/", at + 2);
+  return close == npos ? npos : close + 2;
+}
+
+Reading Reader::read(std::string_view text, std::size_t begin, json::Builder& out,
+                     std::vector<Slip>& slips) {
+  const json::Builder::Mark mark = out.mark();
+  SlipLog log(slips);
+  // One lost backslash changes the reading of the escapes before it, so it starts a second pass.
+  for (bool unescaped = false;; unescaped = true) {
+    Pass pass(text, unescaped, out, log, buffer_);
+    const Reading reading = pass.run(begin);
+    if (reading.state == State::whole && pass.found_unescaped() == unescaped) {
+      if (pass.found_repeats()) {
+        json::Builder(with_repeats_).borrow(out.at(mark.size));
+        out.rewind(mark);
+        add_without_repeats(with_repeats_.root(), out, log);
+      }
+      return reading;
+    }
+    out.rewind(mark);
+    log.clear();
+    if (reading.state != State::whole) return reading;
+  }
+}
+
+}  // namespace holdform::recover

@@ -1,0 +1,346 @@
+#include "recover/scanner.hpp"
+
+#include "recover/broken.hpp"
+#include "recover/markup.hpp"
+#include "recover/phrases.hpp"
+#include "recover/strings.hpp"
+#include "recover/text.hpp"
+
+namespace holdform::recover {
+namespace {
+
+bool may_start_markup_or_value(char c) {
+  return is_opener(c) || c == '<' || c == '`' || c == '~' || c == '\n' || c == "◁"[0];
+}
+
+/// `[1]`, `[2, 3]`, `[ ]` and `{}` are common in prose, as citations, check boxes and blanks.
+bool is_like_citation(json::Value value) {
+  const auto items = value.items();
+  return (value.is_array() || value.size() == 0) &&
+         std::all_of(items.begin(), items.end(), [](json::Value item) {
+           return item.is_number() &&
+                  skip(item.digits(), 0, json::is_digit) == item.digits().size();
+         });
+}
+
+}  // namespace
+
+/// One walk over one text. A "slot" is where a value is expected: at the start, and after
+/// reasoning, an opening fence or an opening tag. Only there can a scalar be the answer.
+class Scanner::Walk {
+ public:
+  Walk(Scanner& scanner, std::string_view text)
+      : scanner_(scanner),
+        scan_(scanner.scan_),
+        text_(trim_end(text)),
+        values_(scanner.values_),
+        rereading_left_(4 * std::int64_t(text.size()) + 100'000) {}
+
+  void run() {
+    values_.begin_array();
+    start_ = values_.mark();
+    forget_all();
+    for (at_ = skip_space(text_, 0); at_ < text_.size(); at_ = skip_space(text_, at_)) step();
+    values_.end();
+    attach_values();
+  }
+
+ private:
+  void step() {
+    scan_.fence_awaits_value = false;
+    if (const auto fence = fence_at(text_, at_)) return pass_fence(*fence);
+    if (const auto tag = tag_at(text_, at_)) return pass_tag(*tag);
+    const bool taken = take_value();
+    in_slot_ = false;
+    if (!taken) pass_prose();
+    if (rereading_left_ < 0) {
+      stop({State::past_limit,
+            Standing::embedded,
+            span_of(0, text_.size()),
+            {},
+            {},
+            {},
+            "too many brackets open and never close",
+            word_at(text_, 0)});
+    }
+  }
+
+  void pass_fence(const Fence& fence) {
+    const Span marks = span_of(at_, fence.end);
+    const bool opens = is_empty(fence_) || (fence.names_language && starts_line(text_, at_));
+    // A closing fence without an opening one still wraps the value before it.
+    if (opens && fence.marks_end == text_.size() && !scan_.candidates.empty()) {
+      Candidate& last = scan_.candidates.back();
+      if (is_empty(last.fence)) last.fence = marks;
+    }
+    fence_ = opens ? marks : Span{};
+    in_slot_ = opens;
+    scan_.fence_awaits_value = opens && fence.names_language;
+    at_ = opens ? fence.end : fence.marks_end;
+  }
+
+  void pass_tag(const Tag& tag) {
+    in_slot_ = tag.kind != Tag::Kind::closing && tag.kind != Tag::Kind::inline_html;
+    if (tag.kind == Tag::Kind::opens_reasoning) {
+      const std::size_t end = end_of_reasoning(text_, tag);
+      if (is_empty(scan_.reasoning)) scan_.reasoning = span_of(at_, std::min(end, text_.size()));
+      scan_.reasoning_is_open = end == npos;
+      at_ = std::min(end, text_.size());
+    } else if (tag.kind == Tag::Kind::ends_reasoning) {
+      forget_all();
+      scan_.reasoning = span_of(skip_space(text_, 0), tag.end);
+      at_ = tag.end;
+    } else {
+      note_prose(tag.end);
+    }
+  }
+
+  void pass_prose() {
+    const std::size_t word = std::max(prose_until_, skip(text_, at_ + 1, [&](char c) {
+                                        return c == text_[at_] && !is_opener(c) && c != '<';
+                                      }));
+    note_prose(skip(text_, word, [](char c) { return !may_start_markup_or_value(c); }));
+  }
+
+  void note_prose(std::size_t end) {
+    if (is_empty(scan_.prose) || in_first_prose_) {
+      scan_.prose = span_of(is_empty(scan_.prose) ? at_ : scan_.prose.begin,
+                            skip_back(text_, end, json::is_space));
+      in_first_prose_ = !fence_at(text_, skip_space(text_, end));
+    }
+    at_ = end;
+  }
+
+  void forget_all() {
+    values_.rewind(start_);
+    scan_.candidates.clear();
+    scan_.reasoning = scan_.prose = fence_ = {};
+    scan_.reasoning_is_open = scan_.fence_awaits_value = in_first_prose_ = false;
+    scanner_.slips_.clear();
+    scanner_.slip_ends_.clear();
+  }
+
+  /// Takes the value at the cursor, with the backticks or comments that hug it, if one is there.
+  bool take_value() {
+    const std::size_t after_ticks = skip(text_, at_, [](char c) { return c == '`'; });
+    const std::size_t begin = in_slot_ ? skip_comments(after_ticks) : after_ticks;
+    const bool is_container = is_opener(byte_at(text_, begin));
+    if (!is_container && !in_slot_ && !is_announced_line()) return false;
+
+    const json::Builder::Mark mark = values_.mark();
+    const std::size_t slip_count = scanner_.slips_.size();
+    const Reading reading = scanner_.reader_.read(text_, begin, values_, scanner_.slips_);
+    Candidate candidate{reading.state, Standing::embedded, span_of(begin, reading.end), fence_};
+    candidate.fault = reading.fault;
+    candidate.fault_span = word_at(text_, reading.end);
+
+    if (reading.state != State::whole) {
+      if (is_container ? take_failed(candidate, reading) : take_cut_string(candidate)) return true;
+    } else if (is_container &&
+               (goes_on_after(text_, candidate.span) || follows_key(text_, begin))) {
+      values_.rewind(mark);
+      scanner_.slips_.resize(slip_count);
+      take_fragment(candidate);
+      return true;
+    } else if (take_whole(candidate, values_.at(mark.size), span_of(at_, after_ticks))) {
+      return true;
+    }
+    values_.rewind(mark);
+    scanner_.slips_.resize(slip_count);
+    rereading_left_ -= std::int64_t(reading.end - at_);
+    return false;
+  }
+
+  bool take_whole(Candidate candidate, json::Value value, Span ticks) {
+    const bool in_ticks =
+        !is_empty(ticks) && has_at(text_, candidate.span.end, slice(text_, ticks));
+    if (!is_empty(ticks) && !in_ticks) return false;
+    std::size_t end = candidate.span.end + (ticks.end - ticks.begin);
+    const std::size_t after_comments = skip_comments(end);
+    const bool fills_slot = ends_slot(after_comments);
+    candidate.standing = standing(fills_slot ? after_comments : end);
+
+    if (!value.is_container()) {
+      if (in_slot_ ? !fills_slot : after_comments != text_.size()) return false;
+    } else if (candidate.standing != Standing::alone &&
+               is_mention(value, candidate.standing, end)) {
+      prose_until_ = end;
+      return false;
+    }
+    note_comments(span_of(ticks.end, candidate.span.begin));
+    if (fills_slot) note_comments(span_of(end, after_comments));
+    if (in_ticks && is_empty(fence_)) candidate.fence = ticks;
+    add(candidate, fills_slot ? after_comments : end);
+    return true;
+  }
+
+  /// Whether a container in running prose is a citation, an index or a link, and no answer.
+  [[nodiscard]] bool is_mention(json::Value value, Standing standing, std::size_t end) const {
+    const char before = byte_at(text_, at_ - 1);
+    const bool attached = is_word(before) || before == ']' || before == ')';
+    if (value.is_array() && !in_slot_ && (attached || byte_at(text_, end) == '(')) return true;
+    if (!is_like_citation(value)) return false;
+    const bool ends_sentence = ends_line(text_, end) || byte_at(text_, end) == '.';
+    return standing == Standing::embedded || (value.size() < 2 && !ends_sentence);
+  }
+
+  bool take_failed(Candidate candidate, const Reading& reading) {
+    const char before = byte_at(text_, at_ - 1);
+    const bool is_quoted_bracket =
+        (before == '"' || before == '\'') && byte_at(text_, at_ + 1) == before;
+    if (is_quoted_bracket && !reading.read_quotes) return false;
+    const bool leads = in_slot_ || starts_line(text_, at_);
+    candidate.standing = standing(text_.size());
+    if (reading.state != State::broken) {
+      if (reading.state == State::cut_off &&
+          looks_finished(text_, candidate.span.begin, reading.inside_string, !is_empty(fence_))) {
+        candidate.state = State::broken;
+        candidate.fault =
+            reading.inside_string ? "a string is never closed" : "a bracket is never closed";
+        candidate.fault_span = last_character(text_);
+      }
+      stop(candidate);
+      return true;
+    }
+
+    const bool is_interval = text_[reading.end] == ')' && !reading.read_quotes;
+    if (is_interval || !(reading.made_progress || leads)) return false;
+    const Extent extent = match_brackets(text_, candidate.span.begin, 0, !reading.read_quotes);
+    candidate.span.end = std::uint32_t(
+        is_abandoned_draft(extent, reading) ? extent.end : std::max(extent.end, reading.end));
+    candidate.standing = standing(candidate.span.end);
+    const bool alone = candidate.standing == Standing::alone;
+    const bool has_punctuation =
+        slice(text_, candidate.span).find_first_of(alone ? "\"',:{[0123456789" : "\"',:{[", 1) !=
+        npos;
+    const bool is_attempt =
+        reading.read_quotes || (reading.made_progress ? extent.closed || leads : has_punctuation);
+    if (is_attempt) {
+      add(candidate, candidate.span.end);
+    } else {
+      rereading_left_ -= std::int64_t(extent.end - at_);
+    }
+    return is_attempt;
+  }
+
+  /// Whether the reasoning ends inside the last string that was read.
+  [[nodiscard]] bool is_abandoned_draft(Extent extent, const Reading& reading) const {
+    const auto tag = tag_at(text_, skip_space(text_, extent.end));
+    return tag && tag->kind == Tag::Kind::ends_reasoning && extent.end < reading.end &&
+           std::count(text_.begin() + extent.end, text_.begin() + reading.end, '"') <= 1;
+  }
+
+  bool take_cut_string(Candidate candidate) {
+    const bool is_answer =
+        candidate.state == State::past_limit ||
+        (candidate.state == State::cut_off && byte_at(text_, candidate.span.begin) == '"');
+    candidate.standing = Standing::alone;
+    if (is_answer) stop(candidate);
+    return is_answer;
+  }
+
+  void take_fragment(Candidate candidate) {
+    const std::size_t next = skip_space(text_, candidate.span.end);
+    const bool goes_on = goes_on_after(text_, candidate.span);
+    candidate.state = State::broken;
+    candidate.fault = goes_on ? "the value closes before this, but more of it follows"
+                              : "this follows a key, but no brace opens its object";
+    candidate.fault_span = word_at(text_, goes_on ? next : candidate.span.begin);
+    if (goes_on) candidate.span.end = std::uint32_t(match_brackets(text_, next, 1, true).end);
+    candidate.standing = std::max(standing(candidate.span.end), Standing::announced);
+    add(candidate, std::max<std::size_t>(candidate.span.end, next));
+  }
+
+  /// Of a value from the cursor to `end`.
+  [[nodiscard]] Standing standing(std::size_t end) const {
+    const bool leads = in_slot_ || starts_line(text_, at_);
+    if (leads && (ends_line(text_, end) || ends_slot(skip_space(text_, end))))
+      return Standing::alone;
+    // Values that touch are all offered alike.
+    const bool follows_value = !scan_.candidates.empty() && skip_space(text_, taken_until_) == at_;
+    const bool precedes_value = leads && byte_at(text_, skip_space(text_, end)) == text_[at_];
+    return follows_value || precedes_value || announces_value(text_.substr(0, at_))
+               ? Standing::announced
+               : Standing::embedded;
+  }
+
+  [[nodiscard]] bool is_announced_line() const {
+    return starts_line(text_, at_) &&
+           byte_at(text_, skip_back(text_, at_, json::is_space) - 1) == ':' &&
+           announces_value(text_.substr(0, at_));
+  }
+
+  [[nodiscard]] bool ends_slot(std::size_t at) const {
+    if (at == text_.size() || fence_at(text_, at)) return true;
+    const auto tag = tag_at(text_, at);
+    return tag && tag->kind != Tag::Kind::inline_html;
+  }
+
+  /// Passes white space and whole comments.
+  [[nodiscard]] std::size_t skip_comments(std::size_t from) {
+    std::size_t at = skip_space(text_, from);
+    for (std::size_t end = 0; (end = end_of_comment(text_, at)) != at;
+         at = skip_space(text_, end)) {
+      rereading_left_ -= std::int64_t(std::min(end, text_.size()) - at);
+      if (end == npos) break;
+    }
+    return at;
+  }
+
+  void note_comments(Span around) {
+    const std::string_view comments = trim_end(slice(text_, around));
+    const std::size_t first = skip_space(comments, 0);
+    if (first == comments.size()) return;
+    const bool omits = stands_for_omitted_items(comments);
+    scanner_.slips_.push_back({omits ? SlipKind::omitted_items : SlipKind::comment,
+                               span_of(around.begin + first, around.begin + comments.size())});
+  }
+
+  void add(const Candidate& candidate, std::size_t end) {
+    scan_.candidates.push_back(candidate);
+    scanner_.slip_ends_.push_back(std::uint32_t(scanner_.slips_.size()));
+    in_first_prose_ = false;
+    at_ = taken_until_ = end;
+  }
+
+  void stop(Candidate candidate) {
+    candidate.span.end = std::uint32_t(text_.size());
+    add(candidate, text_.size());
+    rereading_left_ = 0;
+  }
+
+  /// Values and slips move while more are added, so candidates point to them only at the end.
+  void attach_values() {
+    auto value = scanner_.values_.root().items().begin();
+    std::size_t slips_begin = 0;
+    for (std::size_t i = 0; i < scan_.candidates.size(); ++i) {
+      Candidate& candidate = scan_.candidates[i];
+      if (candidate.state == State::whole) candidate.value = *value++;
+      const std::size_t slips_end = scanner_.slip_ends_[i];
+      candidate.slips = std::span(scanner_.slips_).subspan(slips_begin, slips_end - slips_begin);
+      slips_begin = slips_end;
+    }
+  }
+
+  Scanner& scanner_;
+  Scan& scan_;
+  std::string_view text_;
+  json::Builder values_;
+  json::Builder::Mark start_{};
+  /// Bytes that may still be read as a value and then again as prose. It keeps the walk linear.
+  std::int64_t rereading_left_;
+
+  std::size_t at_ = 0;
+  std::size_t taken_until_ = 0;
+  std::size_t prose_until_ = 0;
+  Span fence_;
+  bool in_slot_ = true;
+  bool in_first_prose_ = false;
+};
+
+const Scan& Scanner::scan(std::string_view text) {
+  Walk(*this, text).run();
+  return scan_;
+}
+
+}  // namespace holdform::recover

@@ -1,0 +1,134 @@
+// Looking around in a response. Offsets past the end are safe everywhere.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "holdform/json.hpp"
+#include "json/lexical.hpp"
+#include "json/utf8.hpp"
+
+namespace holdform::recover {
+
+inline constexpr std::size_t npos = std::string_view::npos;
+
+[[nodiscard]] inline Span span_of(std::size_t begin, std::size_t end) {
+  return {std::uint32_t(begin), std::uint32_t(end)};
+}
+
+[[nodiscard]] inline bool is_empty(Span span) {
+  return span.begin == span.end;
+}
+
+[[nodiscard]] inline std::string_view slice(std::string_view text, Span span) {
+  return text.substr(span.begin, span.end - span.begin);
+}
+
+/// The byte at `at`, or 0 outside the text.
+[[nodiscard]] inline char byte_at(std::string_view text, std::size_t at) {
+  return at < text.size() ? text[at] : '\0';
+}
+
+[[nodiscard]] constexpr char to_lower(char c) {
+  return c >= 'A' && c <= 'Z' ? char(c - 'A' + 'a') : c;
+}
+
+[[nodiscard]] constexpr bool is_letter(char c) {
+  return json::is_lower(to_lower(c));
+}
+
+[[nodiscard]] constexpr bool is_word(char c) {
+  return is_letter(c) || json::is_digit(c) || c == '_';
+}
+
+[[nodiscard]] constexpr bool is_opener(char c) {
+  return c == '{' || c == '[';
+}
+
+[[nodiscard]] constexpr bool is_closer(char c) {
+  return c == '}' || c == ']';
+}
+
+[[nodiscard]] constexpr bool is_blank(char c) {
+  return json::is_space(c) && c != '\n';
+}
+
+/// The first offset from `at` whose byte does not pass `test`.
+template <typename Test>
+[[nodiscard]] std::size_t skip(std::string_view text, std::size_t at, Test test) {
+  while (at < text.size() && test(text[at])) ++at;
+  return at;
+}
+
+/// The start of the run of bytes that pass `test` and end at `at`.
+template <typename Test>
+[[nodiscard]] std::size_t skip_back(std::string_view text, std::size_t at, Test test) {
+  while (at > 0 && test(text[at - 1])) --at;
+  return at;
+}
+
+[[nodiscard]] inline std::size_t skip_space(std::string_view text, std::size_t at) {
+  return skip(text, at, [](char c) { return json::is_space(c); });
+}
+
+[[nodiscard]] inline std::string_view trim_end(std::string_view text) {
+  return text.substr(0, skip_back(text, text.size(), json::is_space));
+}
+
+[[nodiscard]] inline bool starts_line(std::string_view text, std::size_t at) {
+  at = skip_back(text, at, is_blank);
+  return at == 0 || text[at - 1] == '\n';
+}
+
+[[nodiscard]] inline bool ends_line(std::string_view text, std::size_t at) {
+  at = skip(text, at, is_blank);
+  return at >= text.size() || text[at] == '\n';
+}
+
+/// The word or the one character at `at`, for pointing at it.
+[[nodiscard]] inline Span word_at(std::string_view text, std::size_t at) {
+  const char first = byte_at(text, at);
+  const std::size_t next = std::min(at + 1, text.size());
+  return span_of(at, is_word(first) || first == '-' ? skip(text, next, is_word)
+                                                    : skip(text, next, json::is_continuation));
+}
+
+[[nodiscard]] inline Span last_character(std::string_view text) {
+  const std::size_t begin = skip_back(text, text.size(), json::is_continuation);
+  return span_of(begin > 0 ? begin - 1 : 0, text.size());
+}
+
+[[nodiscard]] inline bool has_at(std::string_view text, std::size_t at, std::string_view part) {
+  return at <= text.size() && text.substr(at).starts_with(part);
+}
+
+/// `lower` is in lower case.
+[[nodiscard]] inline bool has_at_any_case(std::string_view text, std::size_t at,
+                                          std::string_view lower) {
+  return at + lower.size() <= text.size() &&
+         std::equal(lower.begin(), lower.end(), text.begin() + at,
+                    [](char wanted, char c) { return wanted == to_lower(c); });
+}
+
+[[nodiscard]] inline bool is_one_of(std::string_view word,
+                                    std::initializer_list<std::string_view> words) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+[[nodiscard]] inline bool holds_one_of(std::string_view text,
+                                       std::initializer_list<std::string_view> parts) {
+  return std::any_of(parts.begin(), parts.end(),
+                     [&](std::string_view part) { return text.find(part) != npos; });
+}
+
+[[nodiscard]] inline std::string lowered(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = to_lower(c);
+  return lower;
+}
+
+}  // namespace holdform::recover
