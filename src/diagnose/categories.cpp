@@ -31,7 +31,7 @@ namespace holdform::diagnosis {
 
 Category category_of(recover::SlipKind kind) {
   using enum recover::SlipKind;
-  if (kind == lost_backslash) return Category::lost_backslash;
+  if (kind == lost_backslash || kind == suspect_backslash) return Category::lost_backslash;
   if (kind == repeated_key || kind == conflicting_key) return Category::duplicate_key;
   return Category::parse_error;
 }

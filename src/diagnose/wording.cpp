@@ -214,6 +214,8 @@ std::string_view describe_slip(recover::SlipKind kind) {
     case omitted_items: return "a comment stands for items that were left out; all must be written";
     case lost_backslash:
       return "a LaTeX command with one backslash, which JSON reads as a control character";
+    case suspect_backslash:
+      return "an escape may be a LaTeX command; the backslash of a command must be written \\\\";
     case ambiguous_backslash:
       return "an escape has two readings, as other backslashes are unescaped; every literal "
              "backslash must be written \\\\";

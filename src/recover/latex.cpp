@@ -39,6 +39,10 @@ constexpr std::size_t longest_command = 20;
 
 /// `word` is all the letters of the escape; `before` and `after` are the text around it.
 Command classify(std::string_view word, char before, std::string_view after) {
+  if (word.size() == 2) {
+    const bool relation = before == ' ' && after.starts_with(' ');
+    return relation && is_one_of(word, {"to", "ne", "ni", "nu"}) ? Command::suspect : Command::none;
+  }
   if (word.size() == 3) {
     const bool known =
         is_one_of(word, {"neq", "tan", "not", "bar", "rho", "tau", "neg", "top", "bot"});
@@ -60,7 +64,7 @@ Command classify(std::string_view word, char before, std::string_view after) {
 Command command_at(std::string_view text, std::size_t backslash) {
   const std::size_t end = skip(text, backslash + 1, is_letter);
   const std::string_view word = text.substr(backslash + 1, end - backslash - 1);
-  if (word.size() < 3 || word.size() > longest_command) return Command::none;
+  if (word.size() < 2 || word.size() > longest_command) return Command::none;
   return classify(word, byte_at(text, backslash - 1), text.substr(end));
 }
 
@@ -73,9 +77,9 @@ bool may_hold_command(std::string_view json_text) {
 
 bool would_spell_command(std::string_view text, std::size_t index) {
   const char letter = text[index] == '\n' ? 'n' : text[index] == '\t' ? 't' : 'r';
-  const std::string escape =
-      std::string{'\\', letter}.append(text.substr(index + 1, longest_command + 1));
-  return command_at(escape, 0) != Command::none;
+  const std::string escape = std::string{byte_at(text, index - 1), '\\', letter}.append(
+      text.substr(index + 1, longest_command + 1));
+  return command_at(escape, 1) != Command::none;
 }
 
 }  // namespace holdform::recover

@@ -10,6 +10,7 @@ namespace holdform::recover {
 
 enum class Command : std::uint8_t {
   none,
+  suspect,   // Too short to restore, as \to is, but in maths too likely to pass in silence.
   doubtful,  // A command only in maths, or where backslashes are known to be left unescaped.
   certain,
 };

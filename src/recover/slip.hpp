@@ -23,6 +23,7 @@ enum class SlipKind : std::uint8_t {
   omitted_items,
   // From here on a slip belongs to one string or key, and has its path.
   lost_backslash,
+  suspect_backslash,
   ambiguous_backslash,
   repeated_key,
   conflicting_key,
@@ -40,7 +41,7 @@ struct Slip {
   /// Whether the text has only one reading in spite of it.
   [[nodiscard]] bool is_mended() const {
     return kind != SlipKind::omitted_items && kind != SlipKind::ambiguous_backslash &&
-           kind != SlipKind::conflicting_key;
+           kind != SlipKind::suspect_backslash && kind != SlipKind::conflicting_key;
   }
   /// Whether a strict parser stops at it.
   [[nodiscard]] bool breaks_parser() const { return !has_owner(); }

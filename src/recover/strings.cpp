@@ -121,6 +121,8 @@ void StringReader::read_control_escape(char meaning) {
   }
   if (unescaped_ && json::is_lower(byte_at(text_, at_ + 2))) {
     slips_.note(SlipKind::ambiguous_backslash, span_of(at_, at_ + 2), std::uint32_t(begin_));
+  } else if (command == Command::suspect && between_dollars()) {
+    slips_.note(SlipKind::suspect_backslash, span_of(at_, at_ + 3), std::uint32_t(begin_));
   }
   buffer_ += meaning;
   at_ += 2;

@@ -115,6 +115,7 @@ TEST(Backslashes, FollowWhatTheWholeValueShows) {
           {R"(["$5", "\neq", "$6"])", R"(["$5","\u000aeq","$6"])"},
           {R"(["\nthe", "\frac"])", "invalid parse_error/0! lost_backslash/1"},
           {R"(["it\'s\nok"])", R"(["it's\nok"] parse_error)"},
+          {R"(["$x \to 0$"])", "invalid lost_backslash/0!"},
           {R"(["C:\users"])", R"(["C:\\users"] parse_error)"},
       });
 }
