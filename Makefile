@@ -26,7 +26,6 @@ test:
 
 lint:
 	@scripts/setup build test lint python
-	cmake --preset test --log-level=WARNING $(CMAKE_FLAGS)
 	JOBS=$(JOBS) scripts/lint
 
 format:

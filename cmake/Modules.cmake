@@ -2,13 +2,10 @@
 #
 # Builds src/NAME as the static library (or the program) holdform_NAME. The module may include
 # its own headers, and those of the modules that it uses, directly or through one another.
+# The linter reads a module as one file, so its file-local names must differ.
 function(holdform_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "PROGRAM" "" "USES;HEADERS;LINKS")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${name}/*.cpp")
-  if(NOT sources)
-    set(sources "${PROJECT_BINARY_DIR}/empty.cpp")
-    file(CONFIGURE OUTPUT "${sources}" CONTENT "")
-  endif()
   if(arg_PROGRAM)
     add_executable(holdform_${name} ${sources})
   else()
