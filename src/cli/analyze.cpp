@@ -7,6 +7,7 @@
 #include "cli/console.hpp"
 #include "cli/judging.hpp"
 #include "cli/log_judge.hpp"
+#include "files/input.hpp"
 #include "report/summary.hpp"
 
 namespace holdform::cli {
@@ -52,6 +53,7 @@ class Analyze : public Command {
   ExitStatus run() override {
     const LogJudge::Settings settings{judging_.diagnose_options(), field_map(), group_by()};
     const std::vector<std::filesystem::path> logs(logs_.begin(), logs_.end());
+    for (const auto& log : logs) files::require_readable(log);
     io::SchemaSet schemas(schema_, judging_.schema_loader());
     std::optional<io::OutputFile> verdicts;
     if (!verdicts_.empty()) verdicts.emplace(verdicts_).protect(logs);

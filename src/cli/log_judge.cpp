@@ -49,7 +49,9 @@ std::optional<std::string> LogJudge::judge_line(const io::Line& line) {
   options.finish = record_.finish();
   diagnose(*std::get<const Schema*>(schema), record_.response(), options, verdict_);
   count();
-  if (verdicts_ != nullptr) verdicts_->write(verdict_.to_json(0, record_.field("id")) + "\n");
+  if (verdicts_ != nullptr) {
+    verdicts_->write(report::printable(verdict_.to_json(0, record_.field("id"))) + "\n");
+  }
   return std::nullopt;
 }
 

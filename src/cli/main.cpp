@@ -1,7 +1,7 @@
-#include <array>
 #include <csignal>
 #include <exception>
 #include <new>
+#include <vector>
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
@@ -12,7 +12,8 @@ namespace {
 
 ExitStatus run(int argc, const char* const* argv) {
   try {
-    const std::array commands = {make_check(), make_analyze()};
+    std::vector<std::unique_ptr<Command>> commands;
+    for (const auto make : {make_check, make_analyze}) commands.push_back(make());
     const auto request = parse_arguments(argc, argv, commands);
     if (const auto* command = std::get_if<Command*>(&request)) return (*command)->run();
     io::write_standard_output(std::get<std::string>(request));

@@ -48,6 +48,10 @@ std::string Input::read_text(std::size_t limit) {
   return text;
 }
 
+void require_readable(const fs::path& path) {
+  if (path != "-" && ::access(path.c_str(), R_OK) != 0) throw system_error(path, "cannot read");
+}
+
 std::string_view without_byte_order_mark(std::string_view text, const std::string& file) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     throw FileError(file, "the text is UTF-16; save it as UTF-8");

@@ -35,6 +35,9 @@ class Input {
   int descriptor_;
 };
 
+/// Throws the FileError that opening `path` would, before any long work. A pipe is not disturbed.
+void require_readable(const std::filesystem::path& path);
+
 /// Drops a UTF-8 byte order mark. Throws FileError on that of UTF-16.
 [[nodiscard]] std::string_view without_byte_order_mark(std::string_view text,
                                                        const std::string& file);

@@ -1,13 +1,13 @@
 #include "files/schema_loader.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 #include <string_view>
 #include <system_error>
 #include <utility>
 
 #include "files/input.hpp"
+#include "schema/uri.hpp"
 
 namespace holdform::files {
 
@@ -33,19 +33,6 @@ std::string file_uri(const fs::path& path) {
   return uri;
 }
 
-std::string percent_decoded(std::string_view text) {
-  std::string decoded;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    unsigned char byte = 0;
-    const char* const here = text.data() + at;
-    const bool escape = *here == '%' && at + 2 < text.size() &&
-                        std::from_chars(here + 1, here + 3, byte, 16).ptr == here + 3 && byte != 0;
-    decoded += escape ? char(byte) : *here;
-    if (escape) at += 2;
-  }
-  return decoded;
-}
-
 /// "https://host" of "https://host/a/b"; empty for a URI without an authority.
 std::string_view origin_of(std::string_view uri) {
   const std::size_t slashes = uri.find("://");
@@ -55,7 +42,7 @@ std::string_view origin_of(std::string_view uri) {
 
 fs::path path_of(std::string_view uri) {
   uri.remove_prefix(origin_of(uri).size());
-  return fs::path("/") / percent_decoded(uri.substr(0, uri.find('#')));
+  return fs::path("/") / schema::percent_decode(schema::split_fragment(uri).address);
 }
 
 std::string declared_id(std::string_view schema_text) {
@@ -68,7 +55,7 @@ std::optional<fs::path> find_in(const ReferenceFolder& served, std::string_view 
   if (!uri.starts_with(served.uri_prefix)) return std::nullopt;
   uri.remove_prefix(served.uri_prefix.size());
   if (uri.starts_with('/')) uri.remove_prefix(1);
-  return file_inside(served.folder, percent_decoded(uri));
+  return file_inside(served.folder, schema::percent_decode(uri));
 }
 
 /// A relative reference arrives resolved against the file's URI or, if the schema has one,

@@ -30,14 +30,22 @@ std::string first_keys(json::Value object) {
   return keys.empty() ? "none" : keys;
 }
 
+std::string describe(json::SyntaxError error, std::string_view line) {
+  if (error.fault == json::Fault::trailing_text && line[error.offset - 1] == '\r') {
+    return "lines end in a bare carriage return; save the log with LF or CRLF";
+  }
+  return fmt::format("not a line of JSON: {} at column {}", json::describe(error.fault),
+                     position_in(line, error.offset).column);
+}
+
 }  // namespace
 
 std::optional<std::string> Record::read(const Line& line) {
   if (line.too_long) return fmt::format("the line is over {} MiB", json::max_bytes >> 20);
-  if (const auto error = document_.read(line.text)) {
-    return fmt::format("not a line of JSON: {} at column {}", json::describe(error->fault),
-                       position_in(line.text, error->offset).column);
+  if (line.text == "[" || line.text.starts_with("[{")) {
+    return "this is a JSON array, not one object a line (jq -c '.[]' converts it)";
   }
+  if (const auto error = document_.read(line.text)) return describe(*error, line.text);
   if (!document_.root().is_object()) {
     return fmt::format("expected an object, found {}", json::name(document_.root().type()));
   }

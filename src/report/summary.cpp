@@ -158,11 +158,12 @@ std::string groups(const Tally& tally, SummaryOptions options) {
         {text, leader(counts.primary), leader(counts.cause),
          with_commas(counts.fenced_pure) + "/" + with_commas(counts.fenced_compound())});
   }
+  constexpr std::string_view legend =
+      "Ranked by the low end of the residual rate. Pure/compound: the fenced failures.";
   const Palette palette = options.palette;
   return fmt::format("\n{}\n{}\n\n{}\n{}\n{}", palette.paint(Tone::strong, title),
-                     palette.paint(Tone::faint, "Ranked by the low end of the residual rate."),
-                     render_table(rates, palette), render_table(outcomes, palette),
-                     render_table(faults, palette));
+                     palette.paint(Tone::faint, legend), render_table(rates, palette),
+                     render_table(outcomes, palette), render_table(faults, palette));
 }
 
 }  // namespace

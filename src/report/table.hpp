@@ -11,7 +11,7 @@ using Row = std::vector<std::string>;
 
 /// Lays out rows of printable cells, of which the first is the heading, within `page_width`.
 /// The first column is a label, and the others are aligned right. A label that does not fit
-/// stands on a line of its own, since names that are cut short tend to look alike.
+/// takes a second line, since names that are cut short tend to look alike.
 [[nodiscard]] std::string render_table(const std::vector<Row>& rows, Palette palette);
 
 }  // namespace holdform::report

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <utf8proc.h>
 
+#include <algorithm>
 #include <array>
 
 namespace holdform::report {
@@ -45,7 +46,13 @@ std::string escape(std::int32_t code_point) {
 std::string spell_out(std::string_view text, bool keep_line_feeds) {
   std::string shown;
   shown.reserve(text.size());
-  while (!text.empty()) {
+  while (true) {
+    const auto plain =
+        std::find_if(text.begin(), text.end(), [](char byte) { return byte < ' ' || byte > '~'; });
+    shown.append(text.begin(), plain);
+    text = {plain, text.end()};
+    if (text.empty()) return shown;
+
     const Character next = first_character(text);
     if (next.code_point < 0) {
       shown += fmt::format("\\x{:02x}", unsigned(static_cast<unsigned char>(text[0])));
@@ -56,7 +63,6 @@ std::string spell_out(std::string_view text, bool keep_line_feeds) {
     }
     text.remove_prefix(next.bytes);
   }
-  return shown;
 }
 
 /// The bytes of the longest start of `text` that fits `width` columns.

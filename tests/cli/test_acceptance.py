@@ -1,0 +1,21 @@
+"""Runs the checks that come with the third-party test data, which is no part of the project."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+@pytest.mark.parametrize("check", ["suite", "real-schemas", "cases", "logs"])
+def test_the_acceptance_check_holds(root, program, check):
+    data = Path(os.environ.get("HOLDFORM_TEST_DATA", root / "../shared/data")).resolve()
+    accept = data.parent / "tools/accept"
+    if not accept.exists():
+        assert "CI" not in os.environ, "CI needs HOLDFORM_TEST_DATA"
+        pytest.skip("set HOLDFORM_TEST_DATA to run this test")
+    environment = os.environ | {"HOLDFORM": str(program)}
+    command = [sys.executable, accept, check]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
