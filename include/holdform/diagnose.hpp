@@ -38,6 +38,9 @@ struct DiagnoseOptions {
   bool strict = false;
   Accept accept;
   Finish finish = Finish::unknown;
+  /// The response is the input of a tool call. Providers close up the input of a call that the
+  /// token cap stopped, so with Finish::length it is truncated even if it validates.
+  bool tool_call = false;
 };
 
 /// Bad output is ordinary data: whatever the response holds, this returns a verdict.

@@ -33,6 +33,9 @@ class Diagnosis {
     if (options_.finish == Finish::refusal) {
       return fail(Category::refusal, whole_text(), "the model or a filter declined to answer");
     }
+    if (cut_ && options_.tool_call) {
+      return fail(Category::truncated, last_character(), "the token cap stopped the tool call");
+    }
     error_ = case_.as_sent.read(text_);
     if (options_.strict) return parse_then_validate();
     if (error_ || case_.as_sent.has_duplicate_keys() ||
