@@ -22,13 +22,19 @@ LogJudge::LogJudge(const Settings& settings, io::SchemaSet& schemas, io::OutputF
       key_(settings.group_by.size()) {}
 
 void LogJudge::judge(const std::filesystem::path& log) {
-  io::LineReader reader(log);
-  while (const auto line = reader.next()) {
-    const auto problem = judge_line(*line);
-    if (!problem) continue;
-    tally_.skip();
-    if (tally_.skipped() <= max_skips_named) {
-      print_warning(fmt::format("{}:{}: skipped: {}", reader.name(), line->number, *problem));
+  io::LogReader reader(log, settings_.fields);
+  for (io::Batch batch; reader.next(batch);) {
+    for (const io::Entry& entry : batch.entries) {
+      record_.read(entry);
+      do {
+        if (record_.skip() && record_.skip()->kind == io::Skip::Kind::not_a_call) continue;
+        const auto problem = judge_record();
+        if (!problem) continue;
+        tally_.skip();
+        if (tally_.skipped() <= max_skips_named) {
+          print_warning(fmt::format("{}:{}: skipped: {}", reader.name(), record_.line(), *problem));
+        }
+      } while (record_.next());
     }
   }
 }
@@ -40,13 +46,12 @@ const analysis::Tally& LogJudge::finish() const {
   return tally_;
 }
 
-std::optional<std::string> LogJudge::judge_line(const io::Line& line) {
-  if (auto problem = record_.read(line)) return problem;
+std::optional<std::string> LogJudge::judge_record() {
+  if (const auto& skip = record_.skip()) return skip->reason;
   const auto schema = schemas_.find(record_);
   if (const auto* problem = std::get_if<std::string>(&schema)) return *problem;
 
-  DiagnoseOptions options = settings_.options;
-  options.finish = record_.finish();
+  const DiagnoseOptions options = record_.options(settings_.options);
   diagnose(*std::get<const Schema*>(schema), record_.response(), options, verdict_);
   count();
   if (verdicts_ != nullptr) {

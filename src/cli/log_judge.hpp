@@ -7,6 +7,7 @@
 
 #include "analysis/tally.hpp"
 #include "holdform/diagnose.hpp"
+#include "io/log_reader.hpp"
 #include "io/output.hpp"
 #include "io/record.hpp"
 #include "io/schema_set.hpp"
@@ -32,7 +33,7 @@ class LogJudge {
 
  private:
   /// Returns why the line was not judged, if it was not.
-  [[nodiscard]] std::optional<std::string> judge_line(const io::Line& line);
+  [[nodiscard]] std::optional<std::string> judge_record();
   void count();
 
   const Settings& settings_;

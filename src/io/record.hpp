@@ -1,43 +1,71 @@
 #pragma once
 
-#include <functional>
-#include <map>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "holdform/diagnose.hpp"
-#include "io/line_reader.hpp"
+#include "io/entry.hpp"
 
 namespace holdform::io {
 
-/// Where a log keeps its fields: for each name, a JSON Pointer or a top-level key. A name that
-/// is not listed stands for itself.
-using FieldMap = std::map<std::string, std::string, std::less<>>;
+/// Why a record holds nothing to judge. None of these is the model's fault.
+struct Skip {
+  enum class Kind : std::uint8_t {
+    unreadable,
+    clipped,         // The logger cut the text short.
+    not_recorded,    // The logger left the text out.
+    provider_error,  // The call got no answer.
+    not_a_call,      // A span of another kind: pass over it in silence, and do not count it.
+  };
+
+  Kind kind;
+  std::string reason;
+};
 
 /// One attempt in a log. Reading another reuses the memory, so keep one for each thread.
+///
+/// An entry can hold several: a reply with two tool calls, or an export that wraps a list.
+///
+///   record.read(entry);
+///   do {
+///     if (record.skip()) ...;
+///     else diagnose(schema, record.response(), record.options(options), verdict);
+///   } while (record.next());
 class Record {
  public:
   /// `fields` must outlive the record.
-  explicit Record(const FieldMap& fields) : fields_(&fields) {}
+  explicit Record(const FieldMap& fields);
+  Record(Record&&) noexcept;
+  Record& operator=(Record&&) noexcept;
+  ~Record();
 
-  /// Reads a line of JSONL, which must outlive the use of response(). Returns what is wrong
-  /// with it, if it holds no attempt.
-  [[nodiscard]] std::optional<std::string> read(const Line& line);
+  /// Goes to the first attempt of `entry`, whose batch must outlive its use.
+  void read(const Entry& entry);
+  /// Goes to the entry's next attempt, if it has one. Earlier texts and values die.
+  [[nodiscard]] bool next();
 
-  [[nodiscard]] std::string_view response() const { return response_; }
-  [[nodiscard]] Finish finish() const { return finish_; }
-  /// A key in another letter case counts where the exact one is absent.
+  [[nodiscard]] const std::optional<Skip>& skip() const;
+  [[nodiscard]] std::string_view file() const;
+  [[nodiscard]] std::size_t line() const;
+
+  [[nodiscard]] std::string_view response() const;
+  [[nodiscard]] Finish finish() const;
+  /// `base`, with what the record knows of how the response ended.
+  [[nodiscard]] DiagnoseOptions options(DiagnoseOptions base) const;
+
+  /// By name in any letter case, or by JSON Pointer. Null and "" count as absent, as an empty
+  /// cell does.
   [[nodiscard]] std::optional<json::Value> field(std::string_view name) const;
+  /// A string or number as text, so that 2 and "2" are alike; empty for anything else.
+  [[nodiscard]] std::string_view text(std::string_view name) const;
 
  private:
-  [[nodiscard]] std::string_view source_of(std::string_view name) const;
-  [[nodiscard]] std::optional<std::string> read_response(std::string_view line);
-
-  const FieldMap* fields_;
-  json::Document document_;
-  std::string_view response_;
-  Finish finish_ = Finish::unknown;
+  class State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace holdform::io
