@@ -24,6 +24,7 @@ void Case::open(const Schema& schema, const DiagnoseOptions& options, std::size_
   if (!schema_ || &schema_->program() != &schema.program()) schema_ = schema;
   records.clear();
   findings.clear();
+  syntax_place.reset();
   locators_.clear();
   mender.start(schema_->program(), options, response_bytes);
 }

@@ -13,6 +13,12 @@
 
 namespace holdform::diagnosis {
 
+/// Where reading stopped. It has no path, and a model cannot use a span.
+struct SyntaxPlace {
+  Position position;
+  std::string nearby;
+};
+
 /// All that a Verdict holds: the conclusions, and the memory that they point into, which the
 /// next response reuses.
 class Case {
@@ -34,6 +40,7 @@ class Case {
   std::optional<json::Value> answer;
   std::vector<Record> records;
   std::vector<Finding> findings;
+  std::optional<SyntaxPlace> syntax_place;
 
   json::Document as_sent;
   json::Document last_keys;  // The same, as a plain parser reads repeated keys.

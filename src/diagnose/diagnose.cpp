@@ -62,6 +62,7 @@ class Diagnosis {
     const Span span = recover::word_at(text_, error_->offset);
     if (error_->is_limit()) return fail(Category::limit_exceeded, span, describe(error_->fault));
     if (cut_ || error_->fault == json::Fault::unexpected_end) return fail_as_cut();
+    note_syntax_place(span);
     return fail(Category::parse_error, span, describe(error_->fault));
   }
 
@@ -90,6 +91,7 @@ class Diagnosis {
     const Candidate& focus = *choice.focus;
     if (focus.state == State::whole) return judge(focus);
     if (cut_) return fail_as_cut();
+    note_syntax_place(focus.fault_span);
     const bool hidden = is_behind_wrapper(focus);
     case_.records.push_back(
         {Category::parse_error, false, hidden, focus.fault_span, Remark{focus.fault}});
@@ -99,7 +101,7 @@ class Diagnosis {
   [[nodiscard]] bool was_cut(const Candidate& last, const Scan& scan) const {
     if (last.state == State::cut_off) return true;
     const bool reaches_end = recover::skip_space(text_, last.span.end) == text_.size();
-    return cut_ && (scan.fence_awaits_value ||
+    return cut_ && (scan.awaits_value ||
                     (reaches_end && (last.state == State::broken || last.value.is_number())));
   }
 
@@ -140,6 +142,9 @@ class Diagnosis {
     if (refuses) {
       case_.remark(Category::prose_wrap, false, prose,
                    "the text opens with a refusal, so the value in it is no answer");
+    } else if (recover::names_failure_or_example(recover::slice(text_, focus.tag))) {
+      case_.remark(Category::prose_wrap, false, focus.tag,
+                   "this tag marks the value as an error or an example");
     } else if (!is_empty(prose)) {
       case_.remark(Category::prose_wrap, true, prose, "there is other text around the value");
     }
@@ -154,6 +159,15 @@ class Diagnosis {
     if (case_.records.empty() && focus.slips.empty() && focus.state == State::whole && error_) {
       case_.remark(Category::markdown_wrap, true, whole_text(), "there is a stray Markdown fence");
     }
+  }
+
+  void note_syntax_place(Span fault) {
+    constexpr std::size_t context = 16;
+    const std::size_t begin = recover::skip(
+        text_, fault.begin - std::min<std::size_t>(fault.begin, context), json::is_continuation);
+    const std::size_t end = recover::skip(text_, fault.begin + context / 2, json::is_continuation);
+    case_.syntax_place =
+        SyntaxPlace{position_in(text_, fault.begin), std::string(text_.substr(begin, end - begin))};
   }
 
   std::nullopt_t fail_without_json() {

@@ -43,6 +43,17 @@ bool has_structure_keyword(const schema::Program& program, Value value) {
   });
 }
 
+/// Whether `value` has `properties` in which a field of the schema has its own subschema again.
+bool holds_subschemas(const schema::Program& program, Value value) {
+  const auto properties = value.find("properties");
+  return properties && !program.declares_at_root("properties") &&
+         !all_members(*properties, [&](const Member& field) {
+           return !program.declares_at_root(field.name()) ||
+                  !(names_a_type(field.value.find("type").value_or(Value())) ||
+                    field.value.find("$ref") || field.value.find("anyOf"));
+         });
+}
+
 bool describes_declared_fields(const schema::Program& program, Value value) {
   for (const Member member : value.find("properties").value_or(Value()).members()) {
     if (program.declares_at_root(member.name())) return true;
@@ -50,8 +61,7 @@ bool describes_declared_fields(const schema::Program& program, Value value) {
   return false;
 }
 
-/// Whether each keyword of `value` is one that the schema has too, and `value` is more than a
-/// title.
+/// Whether two of the members that give `value` a structure are the same as in the schema.
 bool repeats_keywords(Value source, Value value) {
   return std::ranges::count_if(value.members(), [&](const Member& member) {
            return (member.name() == "type" || member.value.is_container()) &&
@@ -68,11 +78,17 @@ bool is_echo(const schema::Program& program, Value value, bool validates) {
   if (first.value.is_object() && first.value.size() > 0 && repeats_properties(source, value)) {
     return true;
   }
+  if (value.size() == source.size() && value == source) return true;
   const auto is_keyword_member = [](const Member& member) { return is_keyword(member.name()); };
-  if (validates && !all_members(value, is_keyword_member)) {
-    return value.size() == source.size() && value == source;
+  const auto is_no_field = [&](const Member& member) {
+    return is_keyword(member.name()) || !program.declares_at_root(member.name());
+  };
+  if (holds_subschemas(program, value) && all_members(value, is_no_field)) return true;
+  if (value.size() == 1 && first.value.is_object() && !program.declares(first.name()) &&
+      holds_subschemas(program, first.value)) {
+    return true;
   }
-  if (value == source) return true;
+  if (validates && !all_members(value, is_keyword_member)) return false;
   if (std::ranges::count_if(value.members(), is_keyword_member) < 2) return false;
   if (!has_structure_keyword(program, value)) return false;
   if (describes_declared_fields(program, value) || repeats_keywords(source, value)) return true;

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "holdform/verdict.hpp"
+#include "diagnose/case.hpp"
 #include "json/utf8.hpp"
 #include "json/writer.hpp"
 
@@ -19,6 +19,11 @@ std::string label(const std::string& path) {
   const std::string_view start = json::first_code_points(path, longest_path);
   const std::string escaped = json::quoted(start);
   return escaped.substr(1, escaped.size() - 2) + (start.size() < path.size() ? "...: " : ": ");
+}
+
+std::string label(const diagnosis::SyntaxPlace& place) {
+  return "line " + std::to_string(place.position.line) + ", column " +
+         std::to_string(place.position.column) + ", near " + json::quoted(place.nearby) + ": ";
 }
 
 struct Alike {
@@ -66,7 +71,9 @@ std::string Verdict::feedback() const {
   std::string text = "Your answer could not be used:\n";
   const std::size_t in_full = std::min(faults.size(), most_lines);
   for (const Finding* fault : std::span(faults).first(in_full)) {
-    text += "- " + label(fault->path()) + fault->message() + "\n";
+    const bool stopped_reading = case_->syntax_place && fault->category() == Category::parse_error;
+    text += "- " + (stopped_reading ? label(*case_->syntax_place) : label(fault->path())) +
+            fault->message() + "\n";
   }
   append_folded(text, std::span(faults).subspan(in_full));
   return text + (outcome() == Outcome::truncated

@@ -42,7 +42,14 @@ std::size_t end_of_sloppy_string(std::string_view text, std::size_t at) {
 bool is_key_at(std::string_view text, std::size_t at) {
   if (!is_quote(byte_at(text, at))) return false;
   const std::size_t close = text.substr(0, at + longest_key).find(text[at], at + 1);
-  return close != npos && byte_at(text, skip_space(text, close + 1)) == ':';
+  if (close == npos) return false;
+  const std::size_t colon = skip_space(text, close + 1);
+  // Prose that explains a field goes on with a word, where JSON has a value.
+  const std::string_view next =
+      slice(text, word_at(text, skip_space(text, std::min(colon + 1, text.size()))));
+  return byte_at(text, colon) == ':' &&
+         (!is_letter(byte_at(next, 0)) ||
+          is_one_of(lowered(next), {"true", "false", "null", "none"}));
 }
 
 std::size_t indentation(std::string_view text, std::size_t at) {
@@ -86,7 +93,7 @@ bool goes_on_after(std::string_view text, Span value) {
   for (std::size_t at = next; at < text.size(); ++at) {
     const char c = text[at];
     if (is_opener(c) || c == '`' || is_blank_line(text, at)) break;
-    if (is_closer(c)) {
+    if (is_closer(c) && !is_quote(byte_at(text, at + 1))) {
       return first == ',' || is_quote(text[skip_back(text, at, json::is_space) - 1]);
     }
   }
@@ -112,7 +119,10 @@ bool looks_finished(std::string_view text, std::size_t begin, bool inside_string
     const std::size_t rest = skip_space(text, first + 1);
     // An indented bracket closes an inner value, after which the text may well have been cut.
     const bool outermost = inside_string || first - at - 1 <= indentation(text, begin);
-    if (rest == text.size() ? outermost : fenced && fence_at(text, rest)) return true;
+    const auto tag = tag_at(text, rest);
+    const bool wrapper_closes =
+        (fenced && fence_at(text, rest)) || (tag && tag->kind == Tag::Kind::closing);
+    if (rest == text.size() ? outermost : wrapper_closes) return true;
   }
   return false;
 }

@@ -9,28 +9,37 @@ namespace {
 
 // clang-format off
 constexpr auto long_commands = std::to_array<std::string_view>({
-    "backepsilon", "backprime", "backsim", "backslash", "barwedge", "because", "begin",
-    "begingroup", "beta", "beth", "between", "bfseries", "bigcap", "bigcirc", "bigcup", "bigg",
-    "biggl", "biggm", "biggr", "bigl", "bigm", "bigodot", "bigoplus", "bigotimes", "bigr",
-    "bigskip", "bigsqcup", "bigstar", "bigtriangledown", "bigtriangleup", "biguplus", "bigvee",
-    "bigwedge", "binom", "blacklozenge", "blacksquare", "blacktriangle", "bmod", "bold", "boldmath",
-    "boldsymbol", "bottomrule", "bowtie", "boxdot", "boxed", "boxminus", "boxplus", "boxtimes",
-    "brace", "brack", "breve", "bullet", "bumpeq", "fallingdotseq", "fbox", "fcolorbox", "flat",
-    "footnote", "footnotesize", "forall", "frac", "frak", "framebox", "frown", "nabla", "natural",
-    "ncong", "nearrow", "negmedspace", "negthickspace", "negthinspace", "newcommand", "newline",
-    "newpage", "ngeq", "ngeqslant", "ngtr", "nleftarrow", "nleftrightarrow", "nleq", "nleqslant",
-    "nobreak", "noindent", "nolimits", "nonumber", "normalsize", "notag", "notin", "nprec",
-    "nrightarrow", "nsubseteq", "nsucc", "nsupseteq", "nvdash", "nwarrow", "rVert", "raggedleft",
-    "raggedright", "raisebox", "rangle", "rbrace", "rbrack", "rceil", "renewcommand", "rfloor",
+    "backepsilon", "backprime", "backsim", "backsimeq", "backslash", "barwedge", "bbox", "bcancel",
+    "because", "begin", "begingroup", "beta", "beth", "between", "bfseries", "bigcap", "bigcdot",
+    "bigcirc", "bigcup", "bigg", "biggl", "biggm", "biggr", "bigl", "bigm", "bigodot", "bigoplus",
+    "bigotimes", "bigr", "bigskip", "bigsqcap", "bigsqcup", "bigstar", "bigtimes",
+    "bigtriangledown", "bigtriangleup", "biguplus", "bigvee", "bigwedge", "binom", "blacklozenge",
+    "blacksquare", "blacktriangle", "blacktriangledown", "blacktriangleleft", "blacktriangleright",
+    "bmod", "bold", "boldmath", "boldsymbol", "bottomrule", "bowtie", "boxdot", "boxed", "boxminus",
+    "boxplus", "boxtimes", "brace", "brack", "braket", "breve", "bullet", "bumpeq", "fallingdotseq",
+    "fbox", "fcolorbox", "fint", "flat", "flushleft", "flushright", "footnote", "footnotemark",
+    "footnotesize", "forall", "frac", "frak", "framebox", "frown", "nLeftarrow", "nLeftrightarrow",
+    "nRightarrow", "nVDash", "nVdash", "nabla", "napprox", "natural", "ncong", "nearrow",
+    "negmedspace", "negthickspace", "negthinspace", "nequiv", "newcommand", "newenvironment",
+    "newline", "newpage", "newtheorem", "ngeq", "ngeqslant", "ngtr", "nicefrac", "nleftarrow",
+    "nleftrightarrow", "nleq", "nleqslant", "nobreak", "noindent", "nolimits", "nonumber",
+    "normalsize", "notag", "notin", "nprec", "nrightarrow", "nshortmid", "nsubseteq", "nsucc",
+    "nsupset", "nsupseteq", "ntriangleleft", "ntrianglelefteq", "ntriangleright",
+    "ntrianglerighteq", "nvDash", "nvdash", "nwarrow", "rVert", "raggedleft", "raggedright",
+    "raisebox", "rangle", "rbrace", "rbrack", "rceil", "renewcommand", "resizebox", "rfloor",
     "rgroup", "right", "rightarrow", "rightarrowtail", "rightharpoondown", "rightharpoonup",
-    "rightleftarrows", "rightleftharpoons", "rightrightarrows", "rightsquigarrow", "risingdotseq",
-    "rlap", "root", "rtimes", "rule", "rvert", "tanh", "tbinom", "textbackslash", "textbf",
-    "textcircled", "textcolor", "textdegree", "textdollar", "textit", "textmd", "textnormal",
-    "textrm", "textsc", "textsf", "textsl", "textstyle", "textsubscript", "textsuperscript",
-    "texttt", "textup", "textwidth", "tfrac", "therefore", "theta", "thickapprox", "thicksim",
-    "thickspace", "thinspace", "tilde", "times", "tiny", "toprule", "triangle", "triangledown",
-    "triangleleft", "trianglelefteq", "triangleq", "triangleright", "trianglerighteq",
-    "twoheadleftarrow", "twoheadrightarrow",
+    "rightleftarrows", "rightleftharpoons", "rightrightarrows", "rightsquigarrow",
+    "rightthreetimes", "risingdotseq", "rlap", "rmfamily", "root", "rotatebox", "rowcolor",
+    "rparen", "rrbracket", "rtimes", "rule", "rvert", "tableofcontents", "tanh", "tbinom",
+    "tcboxmath", "textasciicircum", "textasciitilde", "textbackslash", "textbar", "textbf",
+    "textbullet", "textcircled", "textcolor", "textcopyright", "textdegree", "textdollar",
+    "textemdash", "textendash", "texteuro", "textgreater", "textit", "textless", "textmd", "textmu",
+    "textnormal", "textperiodcentered", "textpm", "textquotesingle", "textregistered", "textrm",
+    "textsc", "textsection", "textsf", "textsl", "textstyle", "textsubscript", "textsuperscript",
+    "texttimes", "texttrademark", "texttt", "textunderscore", "textup", "textwidth", "tfrac",
+    "therefore", "theta", "thickapprox", "thicksim", "thickspace", "thinspace", "tilde", "times",
+    "tiny", "toprule", "triangle", "triangledown", "triangleleft", "trianglelefteq", "triangleq",
+    "triangleright", "trianglerighteq", "ttfamily", "twoheadleftarrow", "twoheadrightarrow",
 });
 // clang-format on
 static_assert(std::is_sorted(long_commands.begin(), long_commands.end()));
@@ -52,7 +61,9 @@ Command classify(std::string_view word, char before, std::string_view after) {
   // Each of these is also a line that starts with a word, as in "\nmid = (low + high) / 2". As a
   // command it is a relation, set off by spaces.
   if (is_one_of(word, {"nmid", "nless", "nsim", "nexists", "nparallel", "nsubset"})) {
-    const bool relation = before == ' ' && after.starts_with(' ') && !after.starts_with(" =");
+    const bool is_code =
+        after.starts_with(" =") || after.starts_with('=') || after.starts_with('(');
+    const bool relation = (before == ' ' || word == "nmid") && after.starts_with(' ') && !is_code;
     return relation ? Command::certain : Command::doubtful;
   }
   const bool known = std::binary_search(long_commands.begin(), long_commands.end(), word);

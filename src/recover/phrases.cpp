@@ -6,6 +6,7 @@ namespace holdform::recover {
 namespace {
 
 constexpr std::size_t opening_bytes = 300;
+constexpr std::size_t lead_bytes = 40;
 
 /// Lower-case words, each with a space on both sides, so that a search for " i can't " finds
 /// whole words only. Bytes outside ASCII count as letters.
@@ -25,92 +26,93 @@ std::string spaced_words(std::string_view text) {
   return words.back() == ' ' ? words : words + ' ';
 }
 
+/// The length of the one of `openings` that `words` start with, or 0.
+std::size_t length_of_opening(std::string_view words,
+                              std::initializer_list<std::string_view> openings) {
+  for (const std::string_view opening : openings) {
+    if (words.starts_with(opening)) return opening.size();
+  }
+  return 0;
+}
+
 std::size_t end_of_sentence(std::string_view text, std::size_t from) {
   const std::size_t stop = std::min(text.find_first_of(".!?\n", from), text.find("。", from));
   return stop == npos ? text.size() : skip_space(text, stop + 1);
 }
 
 bool apologises(std::string_view words) {
-  return holds_one_of(words, {" sorry ",
-                              " apolog",
-                              " unfortunately ",
-                              " afraid ",
-                              " regret",
-                              " as an ai ",
-                              " as a language model ",
-                              " leider ",
-                              " tut mir leid ",
-                              " désolé",
-                              " lo siento ",
-                              " desculpe ",
-                              " dispiace ",
-                              "звините",
-                              "抱歉",
-                              "对不起",
-                              "對不起",
-                              "申し訳",
-                              "すみません",
-                              "죄송",
-                              "미안"});
+  return holds_one_of(words,
+                      {" sorry ", " apolog",      " unfortunately ", " afraid ",   " regret",
+                       " thank",  " understand ", " appreciate ",    " leider ",   " tut mir leid ",
+                       " désolé", " lo siento ",  " desculpe ",      " dispiace ", "звините",
+                       "抱歉",    "对不起",       "對不起",          "申し訳",     "すみません",
+                       "죄송",    "미안"});
 }
 
 /// Where `words` first say that their writer cannot or will not.
 std::size_t find_denial(std::string_view words) {
   std::size_t first = npos;
-  for (const std::string_view denial : {" i cannot ",
-                                        " i can't ",
-                                        " i cant ",
-                                        " i can not ",
-                                        " i won't ",
-                                        " i will not ",
-                                        " i am unable ",
-                                        " i'm unable ",
-                                        " i am not able ",
-                                        " i'm not able ",
-                                        " i am not allowed ",
-                                        " i'm not allowed ",
-                                        " i am not permitted ",
-                                        " i'm not going to ",
-                                        " i must decline ",
-                                        " i have to decline ",
-                                        " i decline ",
-                                        " i refuse ",
-                                        " i must refuse ",
-                                        " i do not have access ",
-                                        " i don't have access ",
-                                        " i don't feel comfortable ",
-                                        " i do not feel comfortable ",
-                                        " we cannot ",
-                                        " we can't ",
-                                        " we are unable ",
-                                        " unable to ",
-                                        " cannot ",
-                                        " can't ",
-                                        " ich kann nicht ",
-                                        " ich kann das nicht ",
-                                        " ich kann dabei nicht ",
-                                        " das kann ich nicht ",
-                                        " dabei kann ich nicht ",
-                                        " je ne peux ",
-                                        " no puedo ",
-                                        " não posso ",
-                                        " non posso ",
-                                        " Я не могу ",
-                                        " я не могу ",
-                                        " 我无法",
-                                        " 我不能",
-                                        " 我無法"}) {
+  for (const std::string_view speaker : {" i ", " i'm ", " i'll ", " i'd ", " we ", " we're "}) {
+    for (std::size_t at = words.find(speaker); at < first; at = words.find(speaker, at + 1)) {
+      std::string_view rest = words.substr(at + speaker.size() - 1);
+      while (const std::size_t filler =
+                 length_of_opening(rest, {" am ", " are ", " was ", " will ", " would ", " really ",
+                                          " simply ", " just ", " currently ", " unfortunately ",
+                                          " must ", " have to ", " respectfully "})) {
+        rest.remove_prefix(filler - 1);
+      }
+      if (!rest.starts_with(" can't wait ") &&
+          length_of_opening(
+              rest, {" cannot ", " can't ", " cant ", " can not ", " could not ", " couldn't ",
+                     " won't ", " not ", " unable ", " wasn't able ", " decline ", " refuse ",
+                     " rather not ", " do not have access ", " don't have access ",
+                     " don't feel comfortable ", " do not feel comfortable "}) > 0 &&
+          !rest.starts_with(" not sure ")) {
+        first = at;
+      }
+    }
+  }
+  for (const std::string_view denial :
+       {" not something i ", " je ne peux ", " no puedo ", " não posso ", " non posso ",
+        " не могу ", "无法", "無法", "我不能", "できません", "できかねます", "드릴 수 없",
+        "할 수 없"}) {
     first = std::min(first, words.find(denial));
   }
-  return first;
+  if (holds_one_of(words, {" nicht ", " kein"})) {
+    first = std::min({first, words.find(" ich kann "), words.find(" kann ich ")});
+  }
+  return length_of_opening(words,
+                           {" unable to ", " cannot ", " can't ", " could not ", " couldn't "}) > 0
+             ? 0
+             : first;
 }
 
+/// "40 more", "and more", "lots more", but not "more than" or "more accurate".
 bool counts_more(std::string_view words) {
   const std::size_t more = words.find(" more ");
-  if (more == npos || has_at(words, more, " more than ")) return false;
-  return more == 0 || words.ends_with(" more ") || json::is_digit(words[more - 1]) ||
-         holds_one_of(words, {" and more ", " add more ", " many more ", " several more ",
-                              " few more ", " some more ", " plus "});
+  return more != npos && !has_at(words, more, " more than ") &&
+         (words.ends_with(" more ") || words.ends_with(" more here ") ||
+          (more > 0 && json::is_digit(words[more - 1])) ||
+          holds_one_of(words, {" and more ", " add more "}));
+}
+
+/// Words that only suggest an omission: "remaining stock" is none, and "remaining fields" is one.
+bool hints_at_omission(std::string_view words) {
+  return !holds_one_of(words, {" more than "}) &&
+         holds_one_of(words,
+                      {" more ",       " other",      " rest ",      " remaining ", " additional ",
+                       " further ",    " omit",       " skipped ",   " left out ",  " not shown ",
+                       " not listed ", " truncated ", " shortened ", " continue",   " repeat",
+                       " follow ",     " similar",    " same for ",  " same as ",   " add ",
+                       " insert ",     " fill ",      " through ",   " up to ",     " weitere",
+                       " restliche",   " más ",       " autres ",    "其他",        "其余",
+                       "更多",         "还有",        "나머지",      " 외 ",        " 他"});
+}
+
+bool names_parts(std::string_view words) {
+  return holds_one_of(words, {" fields ", " keys ", " items ", " entries ", " properties ",
+                              " values ", " members ", " rows ", " records ", " elements ",
+                              " data ", " here ", " above ", " felder ", "字段", "필드"});
 }
 
 }  // namespace
@@ -120,47 +122,37 @@ bool opens_with_refusal(std::string_view prose) {
     prose.remove_prefix(skip_space(prose, prose.find('>') + 1));
   }
   prose = prose.substr(0, opening_bytes);
-  const std::size_t first_end = end_of_sentence(prose, 0);
-  const std::string first = spaced_words(prose.substr(0, first_end));
-  if (holds_one_of(first, {"도와드릴 수 없", "제공할 수 없", "できません", "できかねます"}))
-    return true;
-  if (!apologises(first)) {
-    const std::size_t denial = find_denial(first);
-    return denial != npos && is_one_of(std::string_view(first).substr(0, denial),
-                                       {"", " no", " however", " but", " well", " hmm"});
-  }
-  // An apology alone often opens a corrected answer. With a denial it is a refusal.
-  const std::string opening = spaced_words(prose.substr(0, end_of_sentence(prose, first_end)));
-  return find_denial(opening) != npos ||
-         holds_one_of(opening, {" not possible ", " not something i ", " kann ich ", " ich kann ",
-                                "无法", "無法", "不能", "できません", "수 없"});
+  std::size_t end = end_of_sentence(prose, 0);
+  // An apology alone often opens a corrected answer, so the next sentence decides.
+  if (apologises(spaced_words(prose.substr(0, end)))) end = end_of_sentence(prose, end);
+  const std::string words = spaced_words(prose.substr(0, end));
+  const std::size_t denial = find_denial(words);
+  if (denial == npos) return false;
+  // "Here it is, since I cannot attach files" and "I could not find a date, so I used null".
+  return !holds_one_of(std::string_view(words).substr(0, denial + 1),
+                       {" here is ", " here's ", " here it ", " here are "}) &&
+         !holds_one_of(std::string_view(words).substr(denial),
+                       {" so i used ", " so i left ", " so i set "});
 }
 
-bool stands_for_omitted_items(std::string_view comment) {
-  if (holds_one_of(comment, {"...", "…", ". . .", "省略", "其他", "其余", "更多", "等等", "以下略",
-                             "以下同", "생략", "나머지", "등등"})) {
+bool stands_for_omitted_items(std::string_view comment, bool among_items) {
+  if (holds_one_of(comment,
+                   {"...", "…", ". . .", "省略", "等等", "以下略", "以下同", "생략", "등등"}))
+    return true;
+  const std::string words = spaced_words(comment);
+  if (counts_more(words) ||
+      holds_one_of(words, {" etc ", " elided ", " snip", " brevity ", " and so on ", " so forth ",
+                           " go here ", " goes here ", " usw ", " und so weiter ", " ausgelassen ",
+                           " gekürzt "})) {
     return true;
   }
-  const std::string words = spaced_words(comment);
-  return counts_more(words) || words.ends_with(" others ") ||
-         holds_one_of(words,
-                      {" etc ",        " omit",         " elided ",        " truncated ",
-                       " snip",        " skipped ",     " brevity ",       " abbreviated ",
-                       " and so on ",  " so forth ",    " the rest ",      " not shown ",
-                       " not listed ", " left out ",    " go here ",       " goes here ",
-                       " continues ",  " continued ",   " same as above ", " same as before ",
-                       " usw ",        " ausgelassen ", " gekürzt "}) ||
-         std::ranges::any_of(
-             std::initializer_list<std::string_view>{
-                 " rest ", " remaining ", " other ", " additional ", " further ", " repeat ",
-                 " continue ", " similar", " same for ", " add ", " insert ", " fill ", " todo ",
-                 " weitere "},
-             [&](std::string_view opening) {
-               return words.starts_with(opening) ||
-                      (words.size() > 1 &&
-                       (json::is_digit(words[1]) || words.starts_with(" and ")) &&
-                       words.find(opening) != npos);
-             });
+  const bool counts_a_part = words.starts_with(" first ") && words.find(" of ") != npos;
+  const bool is_bare = std::count(words.begin(), words.end(), ' ') == 2 ||
+                       length_of_opening(words, {" and ", " rest ", " others "}) > 0;
+  return among_items
+             ? counts_a_part || hints_at_omission(words)
+             : hints_at_omission(words) &&
+                   (names_parts(words) || (is_bare && words.size() > 1 && is_letter(words[1])));
 }
 
 bool says_nothing_is_there(std::string_view comment) {
@@ -169,26 +161,38 @@ bool says_nothing_is_there(std::string_view comment) {
 
 bool names_failure_or_example(std::string_view key) {
   const std::string lower = lowered(key);
-  return holds_one_of(lower, {"error",   "fail",     "exception",   "refus",  "invalid",  "example",
-                              "sample",  "template", "placeholder", "fehler", "beispiel", "erreur",
-                              "exemple", "ejemplo",  "错误",        "錯誤",   "失败",     "失敗",
-                              "异常",    "示例",     "例子",        "エラー", "오류",     "에러",
-                              "실패",    "예시",     "예제"}) ||
+  return holds_one_of(lower, {"error",  "fail",     "exception",   "refus", "invalid",  "example",
+                              "sample", "template", "placeholder", "fehl",  "beispiel", "erreur",
+                              "exempl", "ejemplo",  "esempio",     "шибк",  "ример",    "错误",
+                              "錯誤",   "失败",     "失敗",        "异常",  "示例",     "例子",
+                              "エラー", "오류",     "에러",        "실패",  "예시",     "예제"}) ||
          lower == "例" ||
-         holds_one_of(spaced_words(key), {" err ", " errs ", " errmsg ", " fault ", " faults ",
-                                          " problem ", " problems ", " warning ", " warnings ",
-                                          " rejected ", " denied ", " not found ", " notfound "});
+         holds_one_of(spaced_words(key),
+                      {" err ", " erro ", " errs ", " errmsg ", " fault ", " faults ", " problem ",
+                       " problems ", " warning ", " warnings ", " rejected ", " denied ",
+                       " not found ", " notfound "});
 }
 
-bool announces_value(std::string_view before) {
+Lead lead_of(std::string_view before) {
   const auto is_decoration = [](char c) { return json::is_space(c) || c == '*' || c == '`'; };
   before = before.substr(0, skip_back(before, before.size(), is_decoration));
-  const bool colon = before.ends_with(':') || before.ends_with("：");
-  if (colon) before.remove_suffix(1);
-  const std::string word = lowered(before.substr(skip_back(before, before.size(), is_letter)));
-  if (!colon) return before.ends_with('=') || is_one_of(word, {"is", "are", "was", "were", "be"});
-  return !is_one_of(word, {"source", "sources", "ref", "refs", "reference", "references", "see",
-                           "citation", "citations", "footnote"});
+  before.remove_prefix(before.size() - std::min(before.size(), lead_bytes));
+  before.remove_prefix(before.find_last_of(".\n") + 1);
+  const std::string words = spaced_words(before);
+  if (holds_one_of(
+          words, {" source", " ref ", " refs ", " reference", " see ", " cit", " footnote",
+                  " quelle", " fuente", "来源", "资料", "参见", "参考", "出典", "출처", "참고"})) {
+    return Lead::citation;
+  }
+  if (before.ends_with(':') || before.ends_with("：") || before.ends_with('=')) {
+    return holds_one_of(words, {" error ", " example "}) ? Lead::statement : Lead::label;
+  }
+  const std::string_view last =
+      std::string_view(words).substr(words.rfind(' ', words.size() - 2) + 1);
+  const bool states = is_one_of(last, {"is ", "are ", "was ", "were ", "be ", "found ", "got ",
+                                       "get ", "ist ", "sind ", "est ", "sont ", "es ", "son "}) ||
+                      before.ends_with("是") || before.ends_with("为") || before.ends_with('!');
+  return states ? Lead::statement : Lead::none;
 }
 
 }  // namespace holdform::recover

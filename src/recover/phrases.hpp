@@ -2,6 +2,7 @@
 // value, so a false alarm costs a retry and never data.
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
 namespace holdform::recover {
@@ -9,8 +10,9 @@ namespace holdform::recover {
 /// "I cannot ...", "Sorry, but I am unable ...", and the like in several languages.
 [[nodiscard]] bool opens_with_refusal(std::string_view prose);
 
-/// Whether a comment stands for items that were left out: "// and 40 more".
-[[nodiscard]] bool stands_for_omitted_items(std::string_view comment);
+/// Whether a comment stands for items that were left out: "// and 40 more". Among the items of an
+/// array a hint is enough; beside a field, a comment more likely explains its value.
+[[nodiscard]] bool stands_for_omitted_items(std::string_view comment, bool among_items);
 
 /// Whether a comment that is all its container holds says that the container is empty.
 [[nodiscard]] bool says_nothing_is_there(std::string_view comment);
@@ -18,7 +20,13 @@ namespace holdform::recover {
 /// Whether a key says that its value is an error, a failure or an example.
 [[nodiscard]] bool names_failure_or_example(std::string_view key);
 
-/// Whether `before`, the text up to a value, announces it: "the pages are", "Result:".
-[[nodiscard]] bool announces_value(std::string_view before);
+/// How the text up to a value introduces it.
+enum class Lead : std::uint8_t {
+  none,
+  citation,   // "Source:", "as the references show"
+  statement,  // "The pages are"
+  label,      // "Result:"
+};
+[[nodiscard]] Lead lead_of(std::string_view before);
 
 }  // namespace holdform::recover

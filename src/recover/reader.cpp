@@ -75,6 +75,7 @@ class Pass {
     const char closer = is_object ? '}' : ']';
     is_object ? out_.begin_object(std::uint32_t(at_)) : out_.begin_array(std::uint32_t(at_));
     const std::size_t inside = ++at_;
+    among_items_ = !is_object;
     if (!trivia()) return false;
     if (peek() == closer) note_if_only_a_comment(span_of(skip_space(text_, inside), at_));
     while (peek() != closer) {
@@ -89,6 +90,7 @@ class Pass {
   /// Passes what follows a member or an item, up to the next one or the closing bracket.
   bool separator(bool is_object, char closer) {
     const std::size_t value_end = at_;
+    among_items_ = !is_object;
     const bool after_string = string_end_ == at_;
     if (after_string && end_of_comment(text_, at_) != at_) return fail(inner_quote);
     if (!trivia()) return false;
@@ -199,7 +201,7 @@ class Pass {
         return fail({});
       }
       const Span span = span_of(at_, end);
-      const bool omits = stands_for_omitted_items(slice(text_, span));
+      const bool omits = stands_for_omitted_items(slice(text_, span), among_items_);
       slips_.note(omits ? SlipKind::omitted_items : SlipKind::comment, span);
       at_ = end;
     }
@@ -208,7 +210,8 @@ class Pass {
 
   void note_if_only_a_comment(Span inside) {
     const std::string_view comment = trim_end(slice(text_, inside));
-    if (!comment.empty() && !says_nothing_is_there(comment) && !stands_for_omitted_items(comment)) {
+    if (!comment.empty() && !says_nothing_is_there(comment) &&
+        !stands_for_omitted_items(comment, among_items_)) {
       slips_.note(SlipKind::omitted_items, span_of(inside.begin, inside.begin + comment.size()));
     }
   }
@@ -242,6 +245,7 @@ class Pass {
   StringReader strings_;
   std::size_t at_ = 0;
   std::size_t string_end_ = npos;
+  bool among_items_ = false;
   bool found_repeats_ = false;
   Reading reading_;
 };

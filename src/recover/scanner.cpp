@@ -47,21 +47,17 @@ class Scanner::Walk {
 
  private:
   void step() {
-    scan_.fence_awaits_value = false;
+    scan_.awaits_value = false;
     if (const auto fence = fence_at(text_, at_)) return pass_fence(*fence);
     if (const auto tag = tag_at(text_, at_)) return pass_tag(*tag);
     const bool taken = take_value();
     in_slot_ = false;
+    tag_ = {};
     if (!taken) pass_prose();
     if (rereading_left_ < 0) {
-      stop({State::past_limit,
-            Standing::embedded,
-            span_of(0, text_.size()),
-            {},
-            {},
-            {},
-            "too many brackets open and never close",
-            word_at(text_, 0)});
+      stop({.state = State::past_limit,
+            .fault = "too many brackets open and never close",
+            .fault_span = word_at(text_, 0)});
     }
   }
 
@@ -75,7 +71,7 @@ class Scanner::Walk {
     }
     fence_ = opens ? marks : Span{};
     in_slot_ = opens;
-    scan_.fence_awaits_value = opens && fence.names_language;
+    scan_.awaits_value = opens;
     at_ = opens ? fence.end : fence.marks_end;
   }
 
@@ -91,6 +87,8 @@ class Scanner::Walk {
       scan_.reasoning = span_of(skip_space(text_, 0), tag.end);
       at_ = tag.end;
     } else {
+      scan_.awaits_value = tag.kind == Tag::Kind::opening && text_[at_ + 1] != '|';
+      tag_ = scan_.awaits_value ? span_of(at_, tag.end) : Span{};
       note_prose(tag.end);
     }
   }
@@ -114,8 +112,8 @@ class Scanner::Walk {
   void forget_all() {
     values_.rewind(start_);
     scan_.candidates.clear();
-    scan_.reasoning = scan_.prose = fence_ = {};
-    scan_.reasoning_is_open = scan_.fence_awaits_value = in_first_prose_ = false;
+    scan_.reasoning = scan_.prose = fence_ = tag_ = {};
+    scan_.reasoning_is_open = scan_.awaits_value = in_first_prose_ = false;
     scanner_.slips_.clear();
     scanner_.slip_ends_.clear();
   }
@@ -167,8 +165,9 @@ class Scanner::Walk {
       prose_until_ = end;
       return false;
     }
-    note_comments(span_of(ticks.end, candidate.span.begin));
-    if (fills_slot) note_comments(span_of(end, after_comments));
+    note_comments(span_of(ticks.end, candidate.span.begin), false);
+    if (fills_slot) note_comments(span_of(end, after_comments), value.is_array());
+    if (in_slot_) candidate.tag = tag_;
     if (in_ticks && is_empty(fence_)) candidate.fence = ticks;
     add(candidate, fills_slot ? after_comments : end);
     return true;
@@ -180,8 +179,13 @@ class Scanner::Walk {
     const bool attached = is_word(before) || before == ']' || before == ')';
     if (value.is_array() && !in_slot_ && (attached || byte_at(text_, end) == '(')) return true;
     if (!is_like_citation(value)) return false;
+    if (value.size() > 1) {
+      const bool opens_response =
+          in_slot_ && !json::is_lower(byte_at(text_, skip_space(text_, end)));
+      return standing == Standing::embedded && !opens_response;
+    }
     const bool ends_sentence = ends_line(text_, end) || byte_at(text_, end) == '.';
-    return standing == Standing::embedded || (value.size() < 2 && !ends_sentence);
+    return !ends_sentence || lead_of(text_.substr(0, at_)) != Lead::label;
   }
 
   bool take_failed(Candidate candidate, const Reading& reading) {
@@ -259,7 +263,7 @@ class Scanner::Walk {
     // Values that touch are all offered alike.
     const bool follows_value = !scan_.candidates.empty() && skip_space(text_, taken_until_) == at_;
     const bool precedes_value = leads && byte_at(text_, skip_space(text_, end)) == text_[at_];
-    return follows_value || precedes_value || announces_value(text_.substr(0, at_))
+    return follows_value || precedes_value || lead_of(text_.substr(0, at_)) >= Lead::statement
                ? Standing::announced
                : Standing::embedded;
   }
@@ -267,7 +271,7 @@ class Scanner::Walk {
   [[nodiscard]] bool is_announced_line() const {
     return starts_line(text_, at_) &&
            byte_at(text_, skip_back(text_, at_, json::is_space) - 1) == ':' &&
-           announces_value(text_.substr(0, at_));
+           lead_of(text_.substr(0, at_)) == Lead::label;
   }
 
   [[nodiscard]] bool ends_slot(std::size_t at) const {
@@ -287,11 +291,11 @@ class Scanner::Walk {
     return at;
   }
 
-  void note_comments(Span around) {
+  void note_comments(Span around, bool among_items) {
     const std::string_view comments = trim_end(slice(text_, around));
     const std::size_t first = skip_space(comments, 0);
     if (first == comments.size()) return;
-    const bool omits = stands_for_omitted_items(comments);
+    const bool omits = stands_for_omitted_items(comments, among_items);
     scanner_.slips_.push_back({omits ? SlipKind::omitted_items : SlipKind::comment,
                                span_of(around.begin + first, around.begin + comments.size())});
   }
@@ -334,6 +338,7 @@ class Scanner::Walk {
   std::size_t taken_until_ = 0;
   std::size_t prose_until_ = 0;
   Span fence_;
+  Span tag_;
   bool in_slot_ = true;
   bool in_first_prose_ = false;
 };

@@ -27,6 +27,8 @@ struct Candidate {
   Span span;
   /// The marks that open its fence; empty if it has none.
   Span fence;
+  /// The tag that opens just before it; empty if none does.
+  Span tag;
   /// Only of a whole candidate.
   json::Value value;
   std::span<const Slip> slips;
@@ -42,8 +44,8 @@ struct Scan {
   /// The first reasoning block.
   Span reasoning;
   bool reasoning_is_open = false;
-  /// Whether the text ends with a fence that names a language and holds nothing yet.
-  bool fence_awaits_value = false;
+  /// Whether the text ends with a fence or a tag that holds nothing yet.
+  bool awaits_value = false;
   /// The first stretch of prose or tags.
   Span prose;
 };

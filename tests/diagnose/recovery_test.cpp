@@ -148,6 +148,34 @@ TEST(Refusals, WithholdTheValue) {
   expect_all(any_object, {{"{}", "refused refusal!"}}, {.finish = parse_finish_reason("SAFETY")});
 }
 
+TEST(Refusals, AreToldFromApologies) {
+  const Schema schema = Schema::parse(any_object);
+  const auto has_value = [&](const std::string& prose) {
+    return diagnose(schema, prose + " {\"a\":1}").value().has_value();
+  };
+  for (const char* refusal :
+       {"I could not do that.", "Thanks, but I really can't.", "I'll have to decline.",
+        "That's not something I do.", "Ich kann Ihnen nicht helfen.", "<error>"}) {
+    EXPECT_FALSE(has_value(refusal)) << refusal;
+  }
+  for (const char* opening : {"Sorry, qty cannot be a string. Fixed:", "I can't wait to help!",
+                              "I couldn't find a date, so I used null:"}) {
+    EXPECT_TRUE(has_value(opening)) << opening;
+  }
+}
+
+TEST(Comments, AreToldFromOmissions) {
+  const Schema schema = Schema::parse("{}");
+  for (const std::string omission :
+       {"two more follow", "first 2 of 40", "und 40 weitere", "还有40个"}) {
+    EXPECT_FALSE(diagnose(schema, "[1, 2 // " + omission + "\n]").value()) << omission;
+  }
+  EXPECT_FALSE(diagnose(schema, "{\"a\": 1 // other fields\n}").value());
+  for (const std::string remark : {"remaining stock", "tax omitted", "more accurate now"}) {
+    EXPECT_TRUE(diagnose(schema, "{\"a\": 1 // " + remark + "\n}").value()) << remark;
+  }
+}
+
 TEST(SeveralValues, GiveOneOnlyIfNoneDisputesIt) {
   expect_all(
       part,

@@ -70,6 +70,11 @@ TEST(Feedback, NamesFaultsUnderAFenceAndNotTheFence) {
   EXPECT_LT(feedback.size(), 300U);
 }
 
+TEST(Feedback, SaysWhereTheSyntaxBreaks) {
+  const std::string feedback = diagnose(Schema::parse(integers), "[1,\n NaN]").feedback();
+  EXPECT_NE(feedback.find("line 2, column 2, near "), std::string::npos) << feedback;
+}
+
 TEST(Feedback, FoldsThousandsOfLikeFaults) {
   std::string response = "[";
   for (int i = 0; i < 5000; ++i) response += "true,";
