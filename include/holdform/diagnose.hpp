@@ -38,6 +38,10 @@ struct DiagnoseOptions {
   bool strict = false;
   Accept accept;
   Finish finish = Finish::unknown;
+  /// Run `x-rules` even under `strict`.
+  bool rules_when_strict = false;
+  /// An object with a value for each of SchemaOptions::rule_variables.
+  json::Value rule_variables;
   /// The response is the input of a tool call. Providers close up the input of a call that the
   /// token cap stopped, so with Finish::length it is truncated even if it validates.
   bool tool_call = false;

@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "holdform/json.hpp"
 
@@ -33,6 +34,8 @@ struct SchemaOptions {
   /// Gives the text of another schema document, or nothing if it is unknown. It is called only
   /// while compiling. The standard meta-schemas need no resolver.
   std::function<std::optional<std::string>(const std::string& uri)> resolve;
+  /// Names that `x-rules` may use beside `self`. DiagnoseOptions gives their values.
+  std::vector<std::string> rule_variables;
 };
 
 /// A schema that cannot be used. `what()` reads "FILE:LINE:COLUMN: PROBLEM (at POINTER)".

@@ -115,6 +115,8 @@ class Finding {
   /// The length or count that broke a bound.
   [[nodiscard]] std::optional<std::size_t> measured() const;
   [[nodiscard]] std::optional<PatternCauses> pattern_causes() const;
+  /// The fields of `instance()` that a broken rule names.
+  [[nodiscard]] std::span<const std::string> rule_fields() const;
 
  private:
   const diagnosis::Case* owner_;

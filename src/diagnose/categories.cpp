@@ -58,6 +58,7 @@ Category category_of(schema::Check check) {
     case extra_property: return Category::extra_field;
     case no_branch:
     case many_branches: return Category::union_mismatch;
+    case rule: return Category::rule_violation;
     case work_limit: return Category::limit_exceeded;
     case false_schema:
     case multiple_of:

@@ -58,4 +58,9 @@ std::optional<PatternCauses> Finding::pattern_causes() const {
                        mismatch.other, mismatch.position};
 }
 
+std::span<const std::string> Finding::rule_fields() const {
+  if (record_->category != Category::rule_violation) return {};
+  return record_->violation()->rule->fields();
+}
+
 }  // namespace holdform

@@ -54,7 +54,9 @@ void Mender::start(const schema::Program& program, const DiagnoseOptions& option
   program_ = &program;
   accept_ = options.accept;
   documents_used_ = 0;
-  evaluator_.start(response_bytes);
+  const bool runs_rules = !options.strict || options.rules_when_strict;
+  evaluator_.start(response_bytes,
+                   runs_rules ? std::optional(options.rule_variables) : std::nullopt);
 }
 
 void Mender::rewind(Mark mark) {

@@ -158,6 +158,28 @@ string describe_contains(const Violation& violation, std::string_view bound) {
          to_string(violation.count);
 }
 
+string rule_operand(Value value) {
+  return value.is_array() ? counted(to_string(value.size()), "item") : excerpt(value);
+}
+
+string describe_rule(const Violation& violation) {
+  const Value message = violation.limit.find("message").value_or(Value());
+  string text = message.string().empty()
+                    ? "must satisfy " + unquoted(violation.limit.find("rule")->string())
+                    : unquoted(message.string());
+  if (const rules::Fault fault = violation.fault; fault.problem != nullptr) {
+    return text + "; this cannot be checked, as " + unquoted(fault.part()) + " " + fault.problem;
+  }
+  if (!violation.instance.is_object()) return text + "; got " + rule_operand(violation.instance);
+  string values;
+  for (const string& field : violation.rule->fields()) {
+    const auto value = violation.instance.find(field);
+    if (!value || value->is_object() || values.size() > schema_characters) continue;
+    values += (values.empty() ? "; got " : ", ") + unquoted(field) + ": " + rule_operand(*value);
+  }
+  return text + values;
+}
+
 string describe_violation(const Case& owner, const Record& record, const Violation& v) {
   switch (v.check) {
     case Check::false_schema: return "no value is allowed here" + got(v);
@@ -194,6 +216,7 @@ string describe_violation(const Case& owner, const Record& record, const Violati
       return "must fit exactly one of " + schema_text(v.limit) + got(v) + " that fits " +
              to_string(v.count);
     case Check::negation: return "must not fit " + schema_text(v.limit) + got(v);
+    case Check::rule: return describe_rule(v);
     case Check::work_limit: break;
   }
   return "checking this value would pass the work limit";

@@ -67,6 +67,7 @@ void Compiler::fill(Node& node) {
   if (written.has_any(Key::prefix_items, Key::unique_items)) add_arrays(node, written);
   if (written.has_any(Key::dependencies, Key::max_properties)) add_objects(node, written);
   if (written.has_any(Key::ref, Key::dependencies)) add_in_place(node, written);
+  if (const auto entries = node.source.find(rules_keyword)) add_rules(node, *entries);
   if (written.has_any(Key::unevaluated_items, Key::unevaluated_properties)) {
     node.unevaluated = std::make_unique<Unevaluated>(Unevaluated{
         applied(written, Key::unevaluated_items), applied(written, Key::unevaluated_properties)});

@@ -41,6 +41,9 @@ class Compiler {
   void add_properties(ObjectChecks& checks, const Written& written);
   const regex::Pattern* pattern(json::Value source);
 
+  // compile_rules.cpp
+  void add_rules(Node& node, json::Value entries) const;
+
   Storage& storage_;
   Sources& sources_;
   const SchemaOptions& options_;

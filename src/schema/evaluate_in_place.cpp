@@ -4,6 +4,7 @@ namespace holdform::schema {
 
 bool Evaluator::check_in_place(const Node& node, Subject subject) {
   const InPlace& in_place = *node.in_place;
+  const std::size_t errors = rule_errors_.size();
   bool valid = in_place.dynamic_default == nullptr || apply(dynamic_target(in_place), subject);
   for (const Node* const part : in_place.all) {
     if (!valid && probing()) return false;
@@ -13,7 +14,11 @@ bool Evaluator::check_in_place(const Node& node, Subject subject) {
     if (!valid && probing()) return false;
     valid &= check_union(node, alternatives, subject);
   }
+  if (valid) rule_errors_.resize(errors);
   if (valid || !probing()) valid &= check_conditions(node, subject);
+  if (!in_place.rules.empty() && rule_variables_ && (valid || !probing())) {
+    valid &= check_rules(node, subject);
+  }
   return valid;
 }
 
@@ -21,9 +26,11 @@ bool Evaluator::check_conditions(const Node& node, Subject subject) {
   const InPlace& in_place = *node.in_place;
   bool valid = true;
   if (in_place.condition != nullptr) {
-    const Node* const next =
-        probe(*in_place.condition, subject) ? in_place.then : in_place.otherwise;
-    valid = next == nullptr || apply(*next, subject);
+    const std::size_t errors = rule_errors_.size();
+    const bool met = probe(*in_place.condition, subject);
+    const Node* const next = met ? in_place.then : in_place.otherwise;
+    valid = !met && rule_errors_.size() > errors ? fail_rule(rule_errors_.back())
+                                                 : next == nullptr || apply(*next, subject);
   }
   if (subject.type == types::object) {
     for (const InPlace::Dependent& dependent : in_place.dependents) {
@@ -31,10 +38,12 @@ bool Evaluator::check_conditions(const Node& node, Subject subject) {
       if (find_member(subject.value, dependent.trigger)) valid &= apply(*dependent.node, subject);
     }
   }
-  if (in_place.negated.node != nullptr && probe(*in_place.negated.node, subject.value)) {
-    valid = fail(Check::negation, node, subject, in_place.negated.origin);
+  if (in_place.negated.node == nullptr) return valid;
+  const std::size_t errors = rule_errors_.size();
+  if (probe(*in_place.negated.node, subject.value)) {
+    return fail(Check::negation, node, subject, in_place.negated.origin);
   }
-  return valid;
+  return rule_errors_.size() > errors ? fail_rule(rule_errors_.back()) : valid;
 }
 
 }  // namespace holdform::schema

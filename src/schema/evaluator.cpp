@@ -30,12 +30,14 @@ bool Evaluator::explain(const Program& program, json::Value instance, std::vecto
   entered_ = absent;
   links_.clear();
   marks_.clear();
+  rule_errors_.clear();
   // Clearing would keep the buckets of one huge instance, and wipe them for every later one.
   if (!results_.empty()) results_ = decltype(results_)();
 
   const std::size_t first = out.size();
   if (apply(program.root(), instance) && !undecided_at_) return true;
   tidier_.tidy(out, first);
+  drop_doubtful_rules(first);
   if (undecided_at_) {
     out.push_back(
         {.check = Check::work_limit, .instance = *undecided_at_, .schema = program.source()});
@@ -62,8 +64,10 @@ bool Evaluator::apply_shared(const Node& node, Subject subject) {
     }
   }
   const std::int64_t before = steps_;
+  const std::size_t errors = rule_errors_.size();
   const bool valid = apply_nested(node, subject);
-  if (before - steps_ >= steps_worth_remembering) remember(visit, valid);
+  if (before - steps_ >= steps_worth_remembering && rule_errors_.size() == errors)
+    remember(visit, valid);
   return valid;
 }
 

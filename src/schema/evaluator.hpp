@@ -33,8 +33,10 @@ inline constexpr std::size_t max_nesting = 4 * json::max_depth + 64;
 /// Reusable scratch memory, for one thread at a time. Instances must hold no duplicate keys.
 class Evaluator {
  public:
-  /// Sets one work budget for all the calls until the next start.
-  void start(std::size_t response_bytes) {
+  /// Sets one work budget for all the calls until the next start. Rules run only if they are
+  /// given `rule_variables`, which may be a JSON null.
+  void start(std::size_t response_bytes, std::optional<json::Value> rule_variables = {}) {
+    rule_variables_ = rule_variables;
     steps_ = base_steps + steps_per_byte * static_cast<std::int64_t>(response_bytes);
     regex_budget_ = {};
   }
@@ -180,6 +182,21 @@ class Evaluator {
   const Node* branch_by_keys(const Candidates& candidates, json::Value object);
   [[gnu::noinline]] bool fail_union(const Node& node, const Union& alternatives, Subject subject);
 
+  // evaluate_rules.cpp
+  struct Breach {
+    const Node* node;
+    const RuleCheck* check;
+    json::Value value;
+    rules::Fault fault;
+  };
+  [[gnu::noinline]] bool check_rules(const Node& node, Subject subject);
+  [[gnu::noinline]] bool fail_rule(const Breach& breach);
+  /// Drops the broken rules, from index `first` on, that depend on a malformed part.
+  void drop_doubtful_rules(std::size_t first);
+
+  std::optional<json::Value> rule_variables_;
+  /// Errors met in probes that failed. Under `not` or `if`, such a failure must not become a pass.
+  std::vector<Breach> rule_errors_;
   std::int64_t steps_ = base_steps;
   regex::Budget regex_budget_;
   std::vector<Violation>* out_ = nullptr;

@@ -10,6 +10,9 @@
 
 namespace holdform::schema {
 
+/// In no draft, so it counts in all of them, even beside `$ref`.
+inline constexpr std::string_view rules_keyword = "x-rules";
+
 /// Those before `ref` constrain nothing. The keywords of each group of checks stand together.
 enum class Key : std::uint8_t {
   schema,

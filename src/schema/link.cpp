@@ -81,7 +81,8 @@ Types checked_types(const Node& node) {
 }
 
 bool is_bare_reference(const Node& node) {
-  if (!node.in_place || node.in_place->all.size() != 1) return false;
+  if (!node.in_place || node.in_place->all.size() != 1 || !node.in_place->rules.empty())
+    return false;
   std::size_t edges = 0;
   for_each_edge(*node.in_place, [&](const Node*) { ++edges; });
   return edges == 1 && node.in_place->dynamic_default == nullptr && node.scope == nullptr &&

@@ -137,7 +137,13 @@ struct Union {
   std::vector<std::vector<const Node*>> holders;
 };
 
-/// Subschemas that apply to the instance itself.
+/// An entry of `x-rules`.
+struct RuleCheck {
+  rules::Rule rule;
+  Origin origin;
+};
+
+/// Subschemas and rules that apply to the instance itself.
 struct InPlace {
   struct Dependent {
     std::string_view trigger;
@@ -155,6 +161,7 @@ struct InPlace {
   /// Where a dynamic reference leads unless an enclosing Scope has `dynamic_anchor`.
   const Node* dynamic_default = nullptr;
   std::string_view dynamic_anchor;
+  std::vector<RuleCheck> rules;
 };
 
 struct Unevaluated {

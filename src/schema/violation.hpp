@@ -6,10 +6,7 @@
 #include <string_view>
 
 #include "holdform/json.hpp"
-
-namespace holdform::regex {
-class Pattern;
-}
+#include "rules/rule.hpp"
 
 namespace holdform::schema {
 
@@ -62,10 +59,11 @@ enum class Check : std::uint8_t {
                    // discriminator in the schema, if there is one.
   many_branches,   // `count` branches of a `oneOf` passed.
   negation,
+  rule,  // `limit` is the entry of `x-rules`.
   work_limit,  // The evaluation is undecided. Never dropped, whatever encloses it.
 };
 
-/// One broken rule. It holds no words and no path, so collecting it allocates nothing.
+/// One failed check. It holds no words and no path, so collecting it allocates nothing.
 struct Violation {
   Check check;
   /// The types that could pass at this place: of the whole union, if the instance itself was
@@ -81,6 +79,8 @@ struct Violation {
   std::optional<json::Value> related;
   std::span<const json::Value> choices;
   const regex::Pattern* pattern = nullptr;
+  const rules::Rule* rule = nullptr;
+  rules::Fault fault;
 };
 
 }  // namespace holdform::schema
