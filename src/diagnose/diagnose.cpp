@@ -100,7 +100,10 @@ class Diagnosis {
 
   [[nodiscard]] bool was_cut(const Candidate& last, const Scan& scan) const {
     if (last.state == State::cut_off) return true;
-    const bool reaches_end = recover::skip_space(text_, last.span.end) == text_.size();
+    const std::size_t next = recover::skip_space(text_, last.span.end);
+    const bool reaches_end = next == text_.size();
+    // A comma after it may mean that the value is one of a list.
+    if (cut_ && recover::byte_at(text_, next) == ',') return true;
     return cut_ && (scan.awaits_value ||
                     (reaches_end && (last.state == State::broken || last.value.is_number())));
   }

@@ -107,7 +107,11 @@ std::size_t end_of_reasoning(std::string_view text, const Tag& opening) {
   for (std::size_t at = text.find(first, opening.end); at != npos; at = text.find(first, at + 1)) {
     if (!has_at_any_case(text, at, opening.closer)) continue;
     const auto tag = tag_at(text, at);
-    if (tag && tag->kind == Tag::Kind::ends_reasoning) return tag->end;
+    if (!tag || tag->kind != Tag::Kind::ends_reasoning) continue;
+    const char before = text[at - 1];
+    const bool is_quoted = (before == '"' || before == '`') && byte_at(text, tag->end) == before &&
+                           !fence_at(text, tag->end);
+    if (!is_quoted) return tag->end;
   }
   return npos;
 }

@@ -1,5 +1,7 @@
 #include "recover/phrases.hpp"
 
+#include <utility>
+
 #include "recover/text.hpp"
 
 namespace holdform::recover {
@@ -62,11 +64,27 @@ std::size_t find_denial(std::string_view words) {
         rest.remove_prefix(filler - 1);
       }
       if (!rest.starts_with(" can't wait ") &&
-          length_of_opening(
-              rest, {" cannot ", " can't ", " cant ", " can not ", " could not ", " couldn't ",
-                     " won't ", " not ", " unable ", " wasn't able ", " decline ", " refuse ",
-                     " rather not ", " do not have access ", " don't have access ",
-                     " don't feel comfortable ", " do not feel comfortable "}) > 0 &&
+          length_of_opening(rest, {" cannot ",
+                                   " can't ",
+                                   " cant ",
+                                   " can not ",
+                                   " could not ",
+                                   " couldn't ",
+                                   " won't ",
+                                   " not ",
+                                   " unable ",
+                                   " wasn't able ",
+                                   " decline ",
+                                   " refuse ",
+                                   " rather not ",
+                                   " do not assist ",
+                                   " don't assist ",
+                                   " do not provide ",
+                                   " don't provide ",
+                                   " do not have access ",
+                                   " don't have access ",
+                                   " don't feel comfortable ",
+                                   " do not feel comfortable "}) > 0 &&
           !rest.starts_with(" not sure ")) {
         first = at;
       }
@@ -81,8 +99,8 @@ std::size_t find_denial(std::string_view words) {
   if (holds_one_of(words, {" nicht ", " kein"})) {
     first = std::min({first, words.find(" ich kann "), words.find(" kann ich ")});
   }
-  return length_of_opening(words,
-                           {" unable to ", " cannot ", " can't ", " could not ", " couldn't "}) > 0
+  return length_of_opening(words, {" sorry no ", " unable to ", " cannot ", " can't ",
+                                   " could not ", " couldn't "}) > 0
              ? 0
              : first;
 }
@@ -124,7 +142,10 @@ bool opens_with_refusal(std::string_view prose) {
   prose = prose.substr(0, opening_bytes);
   std::size_t end = end_of_sentence(prose, 0);
   // An apology alone often opens a corrected answer, so the next sentence decides.
-  if (apologises(spaced_words(prose.substr(0, end)))) end = end_of_sentence(prose, end);
+  for (std::size_t begin = 0;
+       begin < end && apologises(spaced_words(prose.substr(begin, end - begin)));) {
+    begin = std::exchange(end, end_of_sentence(prose, end));
+  }
   const std::string words = spaced_words(prose.substr(0, end));
   const std::size_t denial = find_denial(words);
   if (denial == npos) return false;
@@ -137,7 +158,7 @@ bool opens_with_refusal(std::string_view prose) {
 
 bool stands_for_omitted_items(std::string_view comment, bool among_items) {
   if (holds_one_of(comment,
-                   {"...", "…", ". . .", "省略", "等等", "以下略", "以下同", "생략", "등등"}))
+                   {"..", "…", ". . .", "省略", "等等", "以下略", "以下同", "생략", "등등"}))
     return true;
   const std::string words = spaced_words(comment);
   if (counts_more(words) ||
@@ -167,10 +188,9 @@ bool names_failure_or_example(std::string_view key) {
                               "錯誤",   "失败",     "失敗",        "异常",  "示例",     "例子",
                               "エラー", "오류",     "에러",        "실패",  "예시",     "예제"}) ||
          lower == "例" ||
-         holds_one_of(spaced_words(key),
-                      {" err ", " erro ", " errs ", " errmsg ", " fault ", " faults ", " problem ",
-                       " problems ", " warning ", " warnings ", " rejected ", " denied ",
-                       " not found ", " notfound "});
+         holds_one_of(spaced_words(key), {" err ", " erro ", " errs ", " errmsg ", " fault ",
+                                          " faults ", " demo ", " e g ", " warning ", " warnings ",
+                                          " rejected ", " denied ", " not found ", " notfound "});
 }
 
 Lead lead_of(std::string_view before) {

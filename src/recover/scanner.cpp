@@ -159,7 +159,9 @@ class Scanner::Walk {
     candidate.standing = standing(fills_slot ? after_comments : end);
 
     if (!value.is_container()) {
-      if (in_slot_ ? !fills_slot : after_comments != text_.size()) return false;
+      if (in_slot_ ? !fills_slot || sentence_goes_on(after_comments)
+                   : after_comments != text_.size())
+        return false;
     } else if (candidate.standing != Standing::alone &&
                is_mention(value, candidate.standing, end)) {
       prose_until_ = end;
@@ -278,6 +280,12 @@ class Scanner::Walk {
     if (at == text_.size() || fence_at(text_, at)) return true;
     const auto tag = tag_at(text_, at);
     return tag && tag->kind != Tag::Kind::inline_html;
+  }
+
+  /// Whether the tag at `at` is only a part of a sentence: "I saw <count>3</count> or more".
+  [[nodiscard]] bool sentence_goes_on(std::size_t at) const {
+    const auto tag = tag_at(text_, at);
+    return tag && is_letter(byte_at(text_, skip(text_, tag->end, is_blank)));
   }
 
   /// Passes white space and whole comments.
