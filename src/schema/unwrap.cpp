@@ -47,7 +47,7 @@ constexpr std::array wrapper_types{"function"sv, "json_schema"sv, "custom"sv, "j
 constexpr std::array gemini_lists{"functionDeclarations"sv, "function_declarations"sv};
 constexpr std::array open_api_keys{"responseSchema"sv, "response_schema"sv};
 /// Keywords that people put beside `parameters` by mistake.
-constexpr std::array stray_keys{"required"sv, "additionalProperties"sv};
+constexpr std::array stray_keys{"required"sv, "additionalProperties"sv, rules_keyword};
 
 bool among(std::span<const std::string_view> names, std::string_view name) {
   return std::find(names.begin(), names.end(), name) != names.end();
