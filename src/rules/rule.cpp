@@ -48,7 +48,7 @@ class Interpreter {
       case Op::conjunction:
       case Op::disjunction: return logic(at);
       case Op::conditional: {
-        const Datum condition = truth(at.operands[0]);
+        Datum condition = truth(at.operands[0]);
         if (condition.fault() != nullptr) return condition;
         return evaluate(at.operands[condition.is_true() ? 1 : 2]);
       }
