@@ -153,6 +153,7 @@ class Verdict {
 
   /// For holdform's own modules.
   [[nodiscard]] diagnosis::Case& state() { return *case_; }
+  [[nodiscard]] const diagnosis::Case& state() const { return *case_; }
 
  private:
   std::unique_ptr<diagnosis::Case> case_;

@@ -87,12 +87,15 @@ class Parser {
   }
 
   Node quantified(Node item) {
+    const std::size_t begin = in_.offset();
     const auto counts = quantifier();
     if (!counts) return item;
     if (counts->first > counts->second) in_.fail("repeat counts out of order");
     Node node = wrap(Kind::repeat, std::move(item));
     node.min = counts->first;
     node.max = counts->second;
+    node.counts_begin = std::uint32_t(begin);
+    node.counts_end = std::uint32_t(in_.offset());
     node.lazy = in_.take("?");
     return node;
   }

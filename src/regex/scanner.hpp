@@ -15,6 +15,7 @@ class Scanner {
 
   [[nodiscard]] bool tolerant() const { return dialect_ == Dialect::tolerant; }
   [[nodiscard]] bool at_end() const { return offset_ == source_.size(); }
+  [[nodiscard]] std::size_t offset() const { return offset_; }
   [[nodiscard]] std::string_view rest() const { return source_.substr(offset_); }
   [[nodiscard]] bool next_is_one_of(std::string_view characters) const {
     return !at_end() && characters.find(source_[offset_]) != std::string_view::npos;

@@ -5,15 +5,22 @@
 namespace holdform::regex {
 namespace {
 
-/// Saturates at `unbounded`, so that sums and products fit.
-struct Width {
-  std::uint64_t min = 0;
-  std::uint64_t max = 0;
-};
-
 Width saturated(std::uint64_t min, std::uint64_t max) {
   return {std::min<std::uint64_t>(min, unbounded), std::min<std::uint64_t>(max, unbounded)};
 }
+
+bool always_passes(const Node& node, Kind anchor) {
+  const auto passes = [anchor](const Node& child) { return always_passes(child, anchor); };
+  switch (node.kind) {
+    case Kind::sequence:
+    case Kind::capture: return std::any_of(node.children.begin(), node.children.end(), passes);
+    case Kind::alternation: return std::all_of(node.children.begin(), node.children.end(), passes);
+    case Kind::repeat: return node.min > 0 && passes(node.children.front());
+    default: return node.kind == anchor;
+  }
+}
+
+}  // namespace
 
 Width width_of(const Node& node) {
   Width total;
@@ -40,19 +47,6 @@ Width width_of(const Node& node) {
     default: return total;
   }
 }
-
-bool always_passes(const Node& node, Kind anchor) {
-  const auto passes = [anchor](const Node& child) { return always_passes(child, anchor); };
-  switch (node.kind) {
-    case Kind::sequence:
-    case Kind::capture: return std::any_of(node.children.begin(), node.children.end(), passes);
-    case Kind::alternation: return std::all_of(node.children.begin(), node.children.end(), passes);
-    case Kind::repeat: return node.min > 0 && passes(node.children.front());
-    default: return node.kind == anchor;
-  }
-}
-
-}  // namespace
 
 bool is_anchored(const Node& root) {
   return always_passes(root, Kind::text_start);

@@ -36,6 +36,8 @@ struct Node {
   std::uint32_t min = 0;
   std::uint32_t max = 0;
   std::uint32_t group = 0;  // What a back-reference names. Captures count from 1, left to right.
+  std::uint32_t counts_begin = 0;  // Where a repeat's `{2,30}` or `+` stands in the source.
+  std::uint32_t counts_end = 0;
   bool lazy = false;
   bool negated = false;  // Of a look-around or word boundary.
 };
@@ -50,6 +52,13 @@ enum class Dialect : std::uint8_t {
 
 /// Throws PatternError.
 [[nodiscard]] Node parse(std::string_view source, Dialect dialect);
+
+/// The code points that a node consumes. Saturates at `unbounded`, so that sums and products fit.
+struct Width {
+  std::uint64_t min = 0;
+  std::uint64_t max = 0;
+};
+[[nodiscard]] Width width_of(const Node& node);
 
 /// Whether every match begins where the subject begins.
 [[nodiscard]] bool is_anchored(const Node& root);

@@ -1,0 +1,121 @@
+// Saves partial results as bytes and loads them again, so that they can cross processes.
+// A type lists its members once, for both directions:
+//
+//   void archive(auto& each) { each(count, names); }
+//
+// Integers, enums, strings, pairs, optionals, arrays, vectors, sets and maps need nothing.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+namespace holdform::advice {
+
+class Saver {
+ public:
+  template <typename... Values>
+  void operator()(const Values&... values) {
+    (save(values), ...);
+  }
+
+  [[nodiscard]] std::string take() { return std::move(bytes_); }
+
+ private:
+  void save_number(std::uint64_t number) {
+    for (; number >= 0x80; number >>= 7U) bytes_ += char(number | 0x80U);
+    bytes_ += char(number);
+  }
+
+  template <typename Value>
+  void save(const Value& value) {
+    if constexpr (std::is_integral_v<Value> || std::is_enum_v<Value>) {
+      save_number(std::uint64_t(value));
+    } else if constexpr (requires(Value& own) { own.archive(*this); }) {
+      const_cast<Value&>(value).archive(*this);  // It only hands its members to this saver.
+    } else if constexpr (std::is_same_v<Value, std::string>) {
+      save_number(value.size());
+      bytes_ += value;
+    } else if constexpr (requires { value.second; }) {
+      (*this)(value.first, value.second);
+    } else if constexpr (requires { value.has_value(); }) {
+      save(value.has_value());
+      if (value) save(*value);
+    } else {
+      if constexpr (requires(Value& own) { own.clear(); }) save_number(value.size());
+      for (const auto& element : value) save(element);
+    }
+  }
+
+  std::string bytes_;
+};
+
+/// Fills empty values. Throws std::invalid_argument if the bytes end too soon.
+class Loader {
+ public:
+  explicit Loader(std::string_view bytes) : bytes_(bytes) {}
+
+  template <typename... Values>
+  void operator()(Values&... values) {
+    (load(values), ...);
+  }
+
+  [[nodiscard]] bool done() const { return bytes_.empty(); }
+
+ private:
+  std::string_view take(std::uint64_t count) {
+    if (count > bytes_.size()) throw std::invalid_argument("the saved analysis is cut short");
+    const std::string_view taken = bytes_.substr(0, count);
+    bytes_.remove_prefix(count);
+    return taken;
+  }
+
+  std::uint64_t load_number() {
+    std::uint64_t number = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+      const auto byte = static_cast<unsigned char>(take(1)[0]);
+      number |= std::uint64_t(byte & 0x7FU) << shift;
+      if (byte < 0x80) break;
+    }
+    return number;
+  }
+
+  template <typename Value>
+  Value next() {
+    Value value{};
+    load(value);
+    return value;
+  }
+
+  template <typename Value>
+  void load(Value& value) {
+    if constexpr (std::is_integral_v<Value> || std::is_enum_v<Value>) {
+      value = Value(load_number());
+    } else if constexpr (requires { value.archive(*this); }) {
+      value.archive(*this);
+    } else if constexpr (std::is_same_v<Value, std::string>) {
+      value = take(load_number());
+    } else if constexpr (requires { value.second; }) {
+      (*this)(value.first, value.second);
+    } else if constexpr (requires { value.has_value(); }) {
+      if (next<bool>()) load(value.emplace());
+    } else if constexpr (requires { typename Value::mapped_type; }) {
+      for (auto left = load_number(); left > 0; --left) {
+        load(value[next<typename Value::key_type>()]);
+      }
+    } else if constexpr (requires { value.clear(); }) {
+      for (auto left = load_number(); left > 0; --left) {
+        value.insert(value.end(), next<typename Value::value_type>());
+      }
+    } else {
+      for (auto& element : value) load(element);
+    }
+  }
+
+  std::string_view bytes_;
+};
+
+}  // namespace holdform::advice

@@ -1,0 +1,171 @@
+#include "advice/evidence.hpp"
+
+#include <algorithm>
+#include <bitset>
+
+#include "diagnose/wording.hpp"
+#include "json/utf8.hpp"
+
+namespace holdform::advice {
+namespace {
+
+using diagnosis::Record;
+using Remedies = std::bitset<remedy_count>;
+using Needs = std::array<Need, remedy_count>;
+
+constexpr std::size_t most_topics = 1000;
+constexpr std::size_t most_excerpts = 100;
+/// Every finding of an attempt decides what it needs, but only this many are put into words.
+constexpr std::size_t most_findings = 200;
+
+/// Keeps the least keys. A key that is there at the end was never dropped, so its counts are
+/// exact, in whatever order the keys came.
+template <typename Map>
+void trim(Map& map, std::size_t size) {
+  while (map.size() > size) map.erase(std::prev(map.end()));
+}
+
+void merge_note(Need& need, const Topic& topic, const Note& other) {
+  Note& note = need.notes[topic];
+  note.attempts += other.attempts;
+  for (const auto& [text, attempts] : other.sent) note.sent[text] += attempts;
+  trim(note.sent, most_excerpts);
+  trim(need.notes, most_topics);
+}
+
+/// A key that the schema does not name is response text, and there may be any number of them.
+std::string declared_field(const schema::Program& program, std::string_view path) {
+  std::string field;
+  while (!path.empty()) {
+    const std::string_view step = path.substr(0, path.find('/', 1));
+    field += program.declares(json::unescape_token(step.substr(1))) ? step : "/*";
+    path.remove_prefix(step.size());
+  }
+  return field;
+}
+
+/// The findings of one attempt.
+class Reading {
+ public:
+  Reading(const diagnosis::Case& state, Finish finish) : state_(state), finish_(finish) {
+    is_echo_ = std::any_of(state.records.begin(), state.records.end(), [](const Record& record) {
+      return record.category == Category::schema_mirroring;
+    });
+  }
+
+  /// Decides the remedies, and counts the lengths.
+  void weigh(Gauge& gauge, std::vector<Cap>& caps) {
+    std::optional<json::Value> value = state_.answer;
+    for (const Record& record : state_.records) {
+      // What an echo of the schema lacks says nothing about the fields.
+      const schema::Violation* const violation = record.violation();
+      if (is_echo_ && violation != nullptr) continue;
+      Remedy remedy = remedy_for(record, finish_);
+      if (violation != nullptr && !record.recovered) {
+        value = record.root;
+        const auto cap = gauge.find(violation->limit);
+        if (cap && count_failure(caps[*cap], violation->instance)) remedy = Remedy::raise_caps;
+      }
+      remedies_.set(std::size_t(remedy));
+      if (worded_.size() < most_findings) worded_.emplace_back(remedy, &record);
+    }
+    if (value) gauge.count_passing(*value, caps);
+    join_field_faults();
+  }
+
+  void count(Needs& needs) const {
+    const bool recovery = has(Remedy::recovery);
+    for (std::size_t remedy = 0; remedy < remedy_count; ++remedy) {
+      if (!remedies_[remedy]) continue;
+      const bool with_recovery = recovery && Remedy(remedy) != Remedy::recovery;
+      ++needs[remedy].attempts;
+      if (remedies_.count() > (with_recovery ? 2U : 1U)) continue;
+      ++needs[remedy].alone;
+      if (with_recovery) ++needs[remedy].with_recovery;
+    }
+  }
+
+  void take_notes(std::string_view name, const schema::Program& program, Needs& needs) const {
+    std::map<std::pair<Remedy, Topic>, Note> notes;
+    for (const auto& [remedy, record] : worded_) {
+      Symptom symptom = symptom_of(state_, *record, finish_);
+      Note& note = notes[{remedy, topic(name, program, *record, std::move(symptom.text))}];
+      note.attempts = 1;
+      if (!symptom.sent.empty()) note.sent[std::move(symptom.sent)] = 1;
+    }
+    for (const auto& [key, note] : notes)
+      merge_note(needs[std::size_t(key.first)], key.second, note);
+  }
+
+ private:
+  [[nodiscard]] bool has(Remedy remedy) const { return remedies_[std::size_t(remedy)]; }
+
+  /// Returns whether the cap should be raised for it.
+  static bool count_failure(Cap& cap, json::Value value) {
+    const std::size_t length = value.is_array() ? value.size() : json::count_code_points(value);
+    cap.failed = true;
+    if (cap.limit && length > *cap.limit) cap.count(length);
+    return cap.should_pass(length);
+  }
+
+  /// A field that is misnamed or misplaced is both missing and extra, and one change mends both.
+  void join_field_faults() {
+    if (!has(Remedy::missing_fields) || !has(Remedy::extra_fields)) return;
+    remedies_.reset(std::size_t(Remedy::missing_fields)).reset(std::size_t(Remedy::extra_fields));
+    remedies_.set(std::size_t(Remedy::field_names));
+    for (auto& [remedy, record] : worded_) {
+      if (!has(remedy)) remedy = Remedy::field_names;
+    }
+  }
+
+  [[nodiscard]] Topic topic(std::string_view name, const schema::Program& program,
+                            const Record& record, std::string symptom) const {
+    // Wrappers and syntax are habits of a model, whatever the schema and field.
+    if (record.category <= Category::duplicate_key) return {.symptom = std::move(symptom)};
+    std::string path = state_.path(record, true);
+    if (record.category == Category::extra_field) path.resize(path.rfind('/'));
+    std::string field = declared_field(program, path);
+    const auto depth = std::uint64_t(std::count(field.begin(), field.end(), '/'));
+    return {depth, std::string(name), std::move(field), std::move(symptom)};
+  }
+
+  const diagnosis::Case& state_;
+  Finish finish_;
+  bool is_echo_ = false;
+  Remedies remedies_;
+  std::vector<std::pair<Remedy, const Record*>> worded_;
+};
+
+}  // namespace
+
+void Evidence::add(std::string_view name, const Schema& schema, const Verdict& verdict,
+                   Finish finish) {
+  auto gauge = gauges_.find(name);
+  if (gauge == gauges_.end()) {
+    gauge = gauges_.emplace(name, Gauge(schema)).first;
+    caps_.emplace(name, gauge->second.caps());
+  }
+  Reading reading(verdict.state(), finish);
+  reading.weigh(gauge->second, caps_.find(name)->second);
+  if (verdict.outcome() == Outcome::valid) return;
+  reading.count(needs_);
+  reading.take_notes(name, schema.program(), needs_);
+}
+
+void Evidence::merge(const Evidence& other) {
+  for (std::size_t remedy = 0; remedy < remedy_count; ++remedy) {
+    Need& own = needs_[remedy];
+    const Need& theirs = other.needs_[remedy];
+    own.attempts += theirs.attempts;
+    own.alone += theirs.alone;
+    own.with_recovery += theirs.with_recovery;
+    for (const auto& [topic, note] : theirs.notes) merge_note(own, topic, note);
+  }
+  for (const auto& [name, theirs] : other.caps_) {
+    const auto [own, is_new] = caps_.try_emplace(name, theirs);
+    if (is_new) continue;
+    for (std::size_t cap = 0; cap < theirs.size(); ++cap) own->second.at(cap).merge(theirs[cap]);
+  }
+}
+
+}  // namespace holdform::advice

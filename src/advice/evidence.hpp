@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "advice/advice.hpp"
+#include "advice/cap.hpp"
+#include "advice/gauge.hpp"
+#include "advice/remedy.hpp"
+#include "holdform/diagnose.hpp"
+
+namespace holdform::advice {
+
+/// One symptom at one field.
+struct Topic {
+  /// First, so that a recursive schema's deep fields are the first to be left out.
+  std::uint64_t depth = 0;
+  std::string schema;
+  std::string field;
+  std::string symptom;
+
+  friend auto operator<=>(const Topic&, const Topic&) = default;
+  void archive(auto& each) { each(depth, schema, field, symptom); }
+};
+
+struct Note {
+  std::uint64_t attempts = 0;
+  /// Attempts by what they sent.
+  std::map<std::string, std::uint64_t> sent;
+
+  void archive(auto& each) { each(attempts, sent); }
+};
+
+/// The attempts that need one remedy.
+struct Need {
+  std::uint64_t attempts = 0;
+  /// Those that need no other, recovery aside.
+  std::uint64_t alone = 0;
+  /// Those of `alone` that need recovery too.
+  std::uint64_t with_recovery = 0;
+  std::map<Topic, Note> notes;
+
+  void archive(auto& each) { each(attempts, alone, with_recovery, notes); }
+};
+
+/// What advice is made from. Its size is bounded, and it does not depend on the order of the
+/// verdicts or on how they were shared out before merging. Use one for each thread.
+class Evidence {
+ public:
+  using Caps = std::map<std::string, std::vector<Cap>, std::less<>>;
+
+  /// One `name` must always stand for the same schema. It may be empty if there is only one.
+  void add(std::string_view name, const Schema& schema, const Verdict& verdict,
+           Finish finish = Finish::unknown);
+  void merge(const Evidence& other);
+
+  [[nodiscard]] const Need& need(Remedy remedy) const { return needs_[std::size_t(remedy)]; }
+  /// By the name of the schema.
+  [[nodiscard]] const Caps& caps() const { return caps_; }
+
+  void archive(auto& each) { each(needs_, caps_); }
+
+ private:
+  std::array<Need, remedy_count> needs_;
+  Caps caps_;
+  std::map<std::string, Gauge, std::less<>> gauges_;
+};
+
+}  // namespace holdform::advice
