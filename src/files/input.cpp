@@ -1,6 +1,7 @@
 #include "files/input.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -26,6 +27,12 @@ Input::Input(const fs::path& path)
 
 Input::~Input() {
   ::close(descriptor_);
+}
+
+std::optional<std::size_t> Input::size() const {
+  struct stat status {};
+  if (::fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return std::size_t(status.st_size);
 }
 
 std::size_t Input::read(std::span<char> buffer) {

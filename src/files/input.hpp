@@ -23,6 +23,9 @@ class Input {
   /// What messages call the file.
   [[nodiscard]] const std::string& name() const { return name_; }
 
+  /// Nothing unless it is a regular file.
+  [[nodiscard]] std::optional<std::size_t> size() const;
+
   /// Fills the start of `buffer`, and returns how many bytes that took; 0 at the end.
   [[nodiscard]] std::size_t read(std::span<char> buffer);
 

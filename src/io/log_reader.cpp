@@ -1,49 +1,100 @@
 #include "io/log_reader.hpp"
 
-#include "io/line_reader.hpp"
+#include <algorithm>
+#include <utility>
+
+#include "holdform/json.hpp"
+#include "io/byte_stream.hpp"
+#include "io/splitter.hpp"
 
 namespace holdform::io {
 
-class ByteStream : public LineReader {
- public:
-  using LineReader::LineReader;
-  std::uint64_t consumed = 0;
-};
-class Splitter {};
+namespace {
 
-LogReader::LogReader(const std::filesystem::path& path, const FieldMap&)
-    : bytes_(std::make_unique<ByteStream>(path)),
-      name_(std::make_shared<std::string>(bytes_->name())) {}
+using namespace std::string_view_literals;
+
+constexpr std::size_t batch_bytes = std::size_t{1} << 20;
+
+struct OtherFormat {
+  std::size_t offset;
+  std::string_view magic;
+  const char* advice;
+};
+
+constexpr OtherFormat other_formats[] = {
+    {0, "PAR1", "this is Parquet; export it as JSONL or CSV"},
+    {0, "ARROW1", "this is an Arrow file; export it as JSONL or CSV"},
+    {0, "SQLite format 3", "this is an SQLite database; export the table as JSONL or CSV"},
+    {0, "PK\x03\x04", "this is an xlsx workbook or a zip archive; save it as CSV, or unpack it"},
+    {0, "\xD0\xCF\x11\xE0", "this is an xls workbook; save it as CSV"},
+    {4, "1AY&SY", "this is a bzip2 archive; unpack it, or use gzip or zstd"},
+    {1, "7zXZ\0"sv, "this is an xz archive; unpack it, or use gzip or zstd"},
+    {0, "\x1F\x8B", "this is an archive inside an archive; unpack it once"},
+    {257, "ustar\0"sv, "this is a tar archive; unpack it, and pass the folder"},
+    {257, "ustar  \0"sv, "this is a tar archive; unpack it, and pass the folder"},
+};
+
+std::unique_ptr<Splitter> choose_splitter(std::string_view head, const FieldMap& fields,
+                                          const std::string& file) {
+  for (const OtherFormat& format : other_formats) {
+    if (head.substr(std::min(format.offset, head.size())).starts_with(format.magic)) {
+      throw FileError(file, format.advice);
+    }
+  }
+  if (head.substr(0, 2).find('\0') != std::string_view::npos) {
+    throw FileError(file, "this is UTF-16 or binary data; save it as UTF-8");
+  }
+  if (auto splitter = json_splitter(head, false)) return splitter;
+  if (auto splitter = table_splitter(head, fields, file)) return splitter;
+  if (auto splitter = json_splitter(head, true)) return splitter;
+  throw FileError(file, why_no_table(head, fields));
+}
+
+}  // namespace
+
+LogReader::LogReader(const std::filesystem::path& path, FieldMap fields)
+    : fields_(std::move(fields)),
+      bytes_(std::make_unique<ByteStream>(path)),
+      name_(std::make_shared<std::string>(bytes_->input().name())) {}
+
 LogReader::~LogReader() = default;
 
 bool LogReader::next(Batch& batch) {
   batch.entries.clear();
-  batch.text.clear();
   batch.file = name_;
-  std::vector<std::size_t> starts{0};
-  while (batch.text.size() < (1U << 20)) {
-    const auto line = bytes_->next();
-    if (!line) break;
-    batch.text.insert(batch.text.end(), line->text.begin(), line->text.end());
-    starts.push_back(batch.text.size());
-    batch.entries.push_back({{}, line->number, Entry::Form::json, *name_});
+  while (batch.entries.empty() && !ended_) {
+    std::string_view text = read_on(batch.text);
+    if (!splitter_) {
+      text = files::without_byte_order_mark(text, name());
+      if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) continue;
+      splitter_ = choose_splitter(text, fields_, name());
+    }
+    left_over_ = splitter_->cut(text, ended_, batch);
   }
-  for (std::size_t i = 0; i < batch.entries.size(); ++i) {
-    batch.entries[i].text = {batch.text.data() + starts[i], starts[i + 1] - starts[i]};
-  }
-  bytes_->consumed += batch.text.size();
+  for (Entry& entry : batch.entries) entry.file = name();
   return !batch.entries.empty();
 }
-std::uint64_t LogReader::bytes_consumed() const {
-  return bytes_->consumed;
-}
-std::optional<std::uint64_t> LogReader::total_bytes() const {
-  return std::nullopt;
+
+std::string_view LogReader::read_on(std::vector<char>& text) {
+  const std::size_t kept = left_over_.size();
+  if (kept > json::max_bytes) {
+    throw FileError(name(), "a line or an object is over 256 MiB; split it into one record a line");
+  }
+  // Doubling keeps the work linear in the length of a long entry.
+  const std::size_t size = std::min(kept + std::max(kept, batch_bytes), json::max_bytes + 1);
+  text.resize(size);
+  left_over_.copy(text.data(), kept);
+  const std::size_t filled = kept + bytes_->fill(std::span(text).subspan(kept));
+  ended_ = filled < size;
+  return {text.data(), filled};
 }
 
-std::vector<std::filesystem::path> find_logs(const std::vector<std::filesystem::path>& paths) {
-  for (const auto& path : paths) files::require_readable(path);
-  return paths;
+std::uint64_t LogReader::bytes_consumed() const {
+  return bytes_->bytes_consumed();
+}
+
+std::optional<std::uint64_t> LogReader::total_bytes() const {
+  return bytes_->input().size();
 }
 
 }  // namespace holdform::io

@@ -14,6 +14,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "io/entry.hpp"
@@ -34,7 +35,7 @@ class Splitter;
 class LogReader {
  public:
   /// "-" is standard input. `fields` helps to find the header of a table.
-  LogReader(const std::filesystem::path& path, const FieldMap& fields);
+  LogReader(const std::filesystem::path& path, FieldMap fields);
   LogReader(const LogReader&) = delete;
   LogReader& operator=(const LogReader&) = delete;
   ~LogReader();
@@ -49,9 +50,15 @@ class LogReader {
   [[nodiscard]] std::optional<std::uint64_t> total_bytes() const;
 
  private:
+  /// Reads more into `text`, behind what was left over.
+  [[nodiscard]] std::string_view read_on(std::vector<char>& text);
+
+  FieldMap fields_;
   std::unique_ptr<ByteStream> bytes_;
   std::unique_ptr<Splitter> splitter_;
   std::shared_ptr<const std::string> name_;
+  std::string left_over_;
+  bool ended_ = false;
 };
 
 /// Replaces each folder by the logs in it and below it, sorted, without hidden files, files of
