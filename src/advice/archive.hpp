@@ -34,7 +34,7 @@ class Saver {
   void save(const Value& value) {
     if constexpr (std::is_integral_v<Value> || std::is_enum_v<Value>) {
       save_number(std::uint64_t(value));
-    } else if constexpr (requires(Value& own) { own.archive(*this); }) {
+    } else if constexpr (requires(Value & own) { own.archive(*this); }) {
       const_cast<Value&>(value).archive(*this);  // It only hands its members to this saver.
     } else if constexpr (std::is_same_v<Value, std::string>) {
       save_number(value.size());
@@ -45,7 +45,7 @@ class Saver {
       save(value.has_value());
       if (value) save(*value);
     } else {
-      if constexpr (requires(Value& own) { own.clear(); }) save_number(value.size());
+      if constexpr (requires(Value & own) { own.clear(); }) save_number(value.size());
       for (const auto& element : value) save(element);
     }
   }

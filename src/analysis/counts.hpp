@@ -1,53 +1,70 @@
 #pragma once
 
 #include <array>
-#include <bitset>
 #include <cstdint>
-#include <optional>
+#include <map>
+#include <vector>
 
-#include "analysis/rate.hpp"
-#include "holdform/verdict.hpp"
+#include "analysis/attempt.hpp"
+#include "analysis/ledger.hpp"
+#include "analysis/report.hpp"
 
 namespace holdform::analysis {
 
-using CategorySet = std::bitset<category_count>;
-/// Attempts, indexed by category.
-using CategoryCounts = std::array<std::uint64_t, category_count>;
-
-/// What is counted of a verdict. It is small, and outlives the verdict.
-struct Attempt {
-  Outcome outcome = Outcome::valid;
-  std::optional<Category> primary;
-  std::optional<Category> cause;
-  CategorySet any;
-  CategorySet hidden;
-};
-
-[[nodiscard]] Attempt summarise(const Verdict& verdict);
-
-/// Sums over attempts, so the order of adding and merging does not count.
-struct Counts {
-  std::uint64_t attempts = 0;
-  std::array<std::uint64_t, outcome_count> outcomes{};
-  CategoryCounts primary{};
-  CategoryCounts cause{};
-  CategoryCounts any{};
-  CategoryCounts hidden{};
-  /// Attempts whose only fault is a fence.
-  std::uint64_t fenced_pure = 0;
+/// Sums over the attempts of one group, so the order of adding and merging does not count.
+class Counts {
+ public:
+  /// Intervals that are already worked out. Small groups are often alike.
+  using KnownRates = std::map<std::vector<Clusters>, Rate>;
 
   void add(const Attempt& attempt);
   void merge(const Counts& other);
 
-  [[nodiscard]] std::uint64_t of(Outcome outcome) const { return outcomes[std::size_t(outcome)]; }
-  [[nodiscard]] std::uint64_t fenced() const {
-    return primary[std::size_t(Category::markdown_wrap)];
+  /// A log that counts from 0 has at least as many attempts numbered 0 as 1.
+  [[nodiscard]] bool counts_from_zero() const {
+    return numbered_[0] > 0 && numbered_[0] >= numbered_[1];
   }
-  [[nodiscard]] std::uint64_t fenced_compound() const { return fenced() - fenced_pure; }
-  /// Attempts that were not valid as sent.
-  [[nodiscard]] Rate failure_rate() const;
-  /// Attempts without a value.
-  [[nodiscard]] Rate residual_rate() const;
+  [[nodiscard]] Group finish(bool from_zero, KnownRates& known);
+
+  void archive(auto& each) {
+    each(outcomes_, numbered_, labels_, fenced_pure_, questions_, loners_);
+  }
+
+ private:
+  struct Occurrences {
+    std::uint64_t primary = 0;
+    std::uint64_t cause = 0;
+    std::uint64_t any = 0;
+    std::uint64_t hidden = 0;
+
+    void archive(auto& each) { each(primary, cause, any, hidden); }
+  };
+
+  std::array<std::uint64_t, outcome_count> outcomes_{};
+  std::array<std::uint64_t, 2> numbered_{};  // Attempts numbered 0 and 1.
+  std::map<Label, Occurrences> labels_;
+  std::uint64_t fenced_pure_ = 0;
+  Ledger questions_;
+  std::map<std::uint32_t, std::uint64_t> loners_;  // Attempts without a question, by kind.
+};
+
+/// The counts of a log, by group.
+class GroupCounts {
+ public:
+  struct Finished {
+    Group total;
+    /// In the order of their keys.
+    std::vector<Group> groups;
+  };
+
+  void add(const GroupKey& key, const Attempt& attempt) { groups_[key].add(attempt); }
+  void merge(const GroupCounts& other);
+  [[nodiscard]] Finished finish();
+
+  void archive(auto& each) { each(groups_); }
+
+ private:
+  std::map<GroupKey, Counts> groups_;
 };
 
 }  // namespace holdform::analysis

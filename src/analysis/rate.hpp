@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace holdform::analysis {
@@ -16,5 +17,22 @@ struct Rate {
 /// The Wilson score interval, which takes the trials to be independent. With no trials it is
 /// 0 to 1.
 [[nodiscard]] Rate wilson(std::uint64_t hits, std::uint64_t trials);
+
+/// A number of clusters that each have the same hits and trials.
+struct Clusters {
+  std::uint64_t hits = 0;
+  std::uint64_t trials = 0;
+  std::uint64_t times = 1;
+
+  friend auto operator<=>(const Clusters&, const Clusters&) = default;
+};
+
+/// With fewer clusters than this, a bootstrap cannot see how much they vary.
+inline constexpr std::uint64_t few_clusters = 20;
+
+/// The percentile interval of a ratio of sums, over 2,000 seeded resamples of whole clusters.
+/// It is Wilson's where the resamples are all equal, and with few clusters it is widened to hold
+/// Wilson's. The time grows with the length of `clusters`, and not with their `times`.
+[[nodiscard]] Rate cluster_bootstrap(std::span<const Clusters> clusters);
 
 }  // namespace holdform::analysis

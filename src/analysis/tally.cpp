@@ -1,76 +1,150 @@
 #include "analysis/tally.hpp"
 
-#include <span>
-#include <string_view>
+#include <stdexcept>
+#include <utility>
 
-#include "json/writer.hpp"
+#include "advice/archive.hpp"
 
 namespace holdform::analysis {
 
 namespace {
 
-void write_rate(json::Writer& out, const Rate& rate) {
-  out.begin_object().key("value").real(rate.value);
-  out.key("low").real(rate.low).key("high").real(rate.high);
-  out.key("method").string(rate.method).end_object();
+/// Change it with any member that is archived, or with the numbering of the labels.
+constexpr std::string_view archive_tag = "holdform tally 1\n";
+
+void require_alike(const TallyOptions& left, const TallyOptions& right) {
+  if (left != right) throw std::invalid_argument("analyses with different options cannot merge");
 }
 
-void write_categories(json::Writer& out, const CategoryCounts& counts) {
-  out.begin_object();
-  for (std::size_t index = 0; index < category_count; ++index) {
-    if (counts[index] != 0) out.key(name(Category(index))).integer(counts[index]);
-  }
-  out.end_object();
+void merge_skips(Skips& sums, const Skips& more) {
+  for (const auto& [kind, count] : more) sums[kind] += count;
 }
 
-void write_group(json::Writer& out, std::span<const std::string> fields, const GroupKey& key,
-                 const Counts& counts) {
-  out.begin_object().key("key").begin_object();
-  for (std::size_t index = 0; index < key.size(); ++index) out.key(fields[index]).raw(key[index]);
-  out.end_object().key("attempts").integer(counts.attempts);
-
-  out.key("outcomes").begin_object();
-  for (std::size_t index = 0; index < outcome_count; ++index) {
-    out.key(name(Outcome(index))).integer(counts.outcomes[index]);
+void report_skips(const Skips& skips, auto& report) {
+  std::vector<Named> kinds;
+  for (const auto& [kind, count] : skips) {
+    kinds.push_back({kind, count});
+    report.skipped += count;
   }
-  out.end_object();
+  report.skips = most_frequent_first(std::move(kinds));
+}
 
-  write_rate(out.key("failure_rate"), counts.failure_rate());
-  write_rate(out.key("residual_rate"), counts.residual_rate());
-  write_categories(out.key("primary"), counts.primary);
-  write_categories(out.key("cause"), counts.cause);
-  write_categories(out.key("any"), counts.any);
-  write_categories(out.key("hidden"), counts.hidden);
+advice::Context context_of(const RetryAudit& audit, const TallyOptions& options) {
+  const bool estimate = audit.messages == 0;
+  return {.retry_messages = estimate ? audit.retried : audit.messages,
+          .incomplete_messages = estimate ? audit.estimated_incomplete : audit.messages_incomplete,
+          .incomplete_is_estimate = estimate,
+          .calls_recovery_saves = audit.calls_saved,
+          .strict = options.strict,
+          .redact = options.redact};
+}
 
-  out.key("fenced").begin_object().key("total").integer(counts.fenced());
-  out.key("pure_formatting").integer(counts.fenced_pure);
-  out.key("compound").integer(counts.fenced_compound()).end_object();
-  out.end_object();
+/// A recovered fault neither gave nor took a value.
+std::vector<FieldRow> decisive_rows(const FieldTable& table) {
+  std::vector<FieldRow> rows = table.finish();
+  std::erase_if(rows, [](const FieldRow& row) { return row.unrecovered == 0; });
+  return rows;
 }
 
 }  // namespace
 
+Tally::Tally(TallyOptions options) : options_(std::move(options)), fields_(options_.redact) {}
+
+void Tally::add(const GroupKey& key, const Attempt& attempt) {
+  counts_.add(key, attempt);
+  fields_.add(attempt);
+  chains_.add(attempt);
+  evidence_.add(attempt.schema_name, *attempt.schema, *attempt.verdict);
+}
+
 void Tally::merge(const Tally& other) {
-  for (const auto& [key, counts] : other.groups_) groups_[key].merge(counts);
-  skipped_ += other.skipped_;
+  require_alike(options_, other.options_);
+  merge_skips(skips_, other.skips_);
+  counts_.merge(other.counts_);
+  fields_.merge(other.fields_);
+  chains_.merge(other.chains_);
+  evidence_.merge(other.evidence_);
 }
 
-Counts Tally::total() const {
-  Counts sum;
-  for (const auto& [key, counts] : groups_) sum.merge(counts);
-  return sum;
+Report Tally::report() {
+  auto [total, groups] = counts_.finish();
+  Report report{.by = options_.by,
+                .redacted = options_.redact,
+                .total = std::move(total),
+                .groups = std::move(groups),
+                .fields = fields_.finish(),
+                .retries = chains_.finish()};
+  report_skips(skips_, report);
+  auto [items, histograms] =
+      advice::advise(evidence_, context_of(report.retries.value_or(RetryAudit()), options_));
+  report.advice = std::move(items);
+  report.histograms = std::move(histograms);
+  return report;
 }
 
-std::string Tally::to_json(int indent) const {
-  const Counts sum = total();
-  std::string text;
-  json::Writer out(text, indent);
-  out.begin_object().key("records").integer(sum.attempts).key("skipped").integer(skipped_);
-  write_group(out.key("total"), fields_, {}, sum);
-  out.key("groups").begin_array();
-  for (const auto& [key, counts] : groups_) write_group(out, fields_, key, counts);
-  out.end_array().end_object();
-  return text;
+std::string Tally::save() const {
+  advice::Saver saver;
+  saver(options_, skips_, counts_, fields_, chains_, evidence_);
+  return std::string(archive_tag) + saver.take();
+}
+
+Tally Tally::load(std::string_view bytes) {
+  if (!bytes.starts_with(archive_tag)) {
+    throw std::invalid_argument("not an analysis that this version of holdform saved");
+  }
+  advice::Loader loader(bytes.substr(archive_tag.size()));
+  Tally tally({});
+  loader(tally.options_, tally.skips_, tally.counts_, tally.fields_, tally.chains_,
+         tally.evidence_);
+  if (!loader.done()) throw std::invalid_argument("bytes follow the saved analysis");
+  return tally;
+}
+
+ComparisonTally::ComparisonTally(TallyOptions options)
+    : options_(std::move(options)), fixed_(options_.redact), broken_(options_.redact) {}
+
+void ComparisonTally::add(const GroupKey& key, const Attempt& before, const Attempt& after) {
+  before_.add(key, before);
+  after_.add(key, after);
+  if (before.summary.has_value() == after.summary.has_value()) return;
+  if (after.summary.has_value()) {
+    ++moves_[key].fixed;
+    fixed_.add(before);
+  } else {
+    ++moves_[key].broken;
+    broken_.add(after);
+  }
+}
+
+void ComparisonTally::merge(const ComparisonTally& other) {
+  require_alike(options_, other.options_);
+  merge_skips(skips_, other.skips_);
+  before_.merge(other.before_);
+  after_.merge(other.after_);
+  for (const auto& [key, more] : other.moves_) {
+    moves_[key].fixed += more.fixed;
+    moves_[key].broken += more.broken;
+  }
+  fixed_.merge(other.fixed_);
+  broken_.merge(other.broken_);
+}
+
+Comparison ComparisonTally::report() {
+  GroupCounts::Finished before = before_.finish();
+  GroupCounts::Finished after = after_.finish();
+  Comparison comparison{.by = options_.by,
+                        .total = {0, 0, std::move(before.total), std::move(after.total)},
+                        .fixed_fields = decisive_rows(fixed_),
+                        .broken_fields = decisive_rows(broken_)};
+  report_skips(skips_, comparison);
+  for (std::size_t at = 0; at < before.groups.size(); ++at) {
+    const Moves moves = moves_[before.groups[at].key];
+    comparison.total.fixed += moves.fixed;
+    comparison.total.broken += moves.broken;
+    comparison.groups.push_back(
+        {moves.fixed, moves.broken, std::move(before.groups[at]), std::move(after.groups[at])});
+  }
+  return comparison;
 }
 
 }  // namespace holdform::analysis

@@ -1,41 +1,82 @@
+// What is kept of a log. Tallies of its parts merge into exactly that of the whole, however it was
+// split. One thread at a time may use a tally.
 #pragma once
 
 #include <cstdint>
 #include <map>
 #include <string>
-#include <utility>
+#include <string_view>
 #include <vector>
 
+#include "advice/evidence.hpp"
 #include "analysis/counts.hpp"
+#include "analysis/fields.hpp"
+#include "analysis/retries.hpp"
 
 namespace holdform::analysis {
 
-/// For each field that is grouped by, its value as JSON text; "null" where a record lacks it.
-using GroupKey = std::vector<std::string>;
+struct TallyOptions {
+  /// The fields that are grouped by.
+  std::vector<std::string> by;
+  /// Leave all response text out of the report.
+  bool redact = false;
+  /// The responses were judged without recovery.
+  bool strict = false;
 
-/// The counts of a log, by group. Tallies of its parts merge into that of the whole.
+  friend bool operator==(const TallyOptions&, const TallyOptions&) = default;
+  void archive(auto& each) { each(by, redact, strict); }
+};
+
+/// Records that could not be judged, by kind.
+using Skips = std::map<std::string, std::uint64_t>;
+
 class Tally {
  public:
-  explicit Tally(std::vector<std::string> fields) : fields_(std::move(fields)) {}
+  explicit Tally(TallyOptions options);
 
-  void add(const GroupKey& key, const Attempt& attempt) { groups_[key].add(attempt); }
-  /// Counts a record that could not be judged.
-  void skip() { ++skipped_; }
-  /// `other` must be grouped by the same fields.
+  void add(const GroupKey& key, const Attempt& attempt);
+  void skip(std::string_view kind) { ++skips_[std::string(kind)]; }
+  /// Throws std::invalid_argument if the options differ.
   void merge(const Tally& other);
+  /// More may be added afterwards.
+  [[nodiscard]] Report report();
 
-  [[nodiscard]] const std::vector<std::string>& fields() const { return fields_; }
-  [[nodiscard]] const std::map<GroupKey, Counts>& groups() const { return groups_; }
-  [[nodiscard]] std::uint64_t skipped() const { return skipped_; }
-  [[nodiscard]] Counts total() const;
-
-  /// The report that `analyze --json` prints, with the groups in the order of their keys.
-  [[nodiscard]] std::string to_json(int indent = 0) const;
+  [[nodiscard]] std::string save() const;
+  /// Reads what `save` of the same version wrote, or throws std::invalid_argument.
+  [[nodiscard]] static Tally load(std::string_view bytes);
 
  private:
-  std::vector<std::string> fields_;
-  std::map<GroupKey, Counts> groups_;
-  std::uint64_t skipped_ = 0;
+  TallyOptions options_;
+  Skips skips_;
+  GroupCounts counts_;
+  FieldTable fields_;
+  Chains chains_;
+  advice::Evidence evidence_;
+};
+
+/// The same for `compare`.
+class ComparisonTally {
+ public:
+  explicit ComparisonTally(TallyOptions options);
+
+  void add(const GroupKey& key, const Attempt& before, const Attempt& after);
+  void skip(std::string_view kind) { ++skips_[std::string(kind)]; }
+  void merge(const ComparisonTally& other);
+  [[nodiscard]] Comparison report();
+
+ private:
+  struct Moves {
+    std::uint64_t fixed = 0;
+    std::uint64_t broken = 0;
+  };
+
+  TallyOptions options_;
+  Skips skips_;
+  GroupCounts before_;
+  GroupCounts after_;
+  std::map<GroupKey, Moves> moves_;
+  FieldTable fixed_;
+  FieldTable broken_;
 };
 
 }  // namespace holdform::analysis

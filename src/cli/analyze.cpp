@@ -1,119 +1,142 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <optional>
+#include <deque>
+#include <set>
 
+#include "advice/suggest.hpp"
 #include "cli/command.hpp"
-#include "cli/console.hpp"
-#include "cli/judging.hpp"
-#include "cli/log_judge.hpp"
+#include "cli/surveying.hpp"
 #include "files/input.hpp"
+#include "page/page.hpp"
 #include "report/summary.hpp"
 
 namespace holdform::cli {
 
 namespace {
 
-void warn_of_absent_fields(const analysis::Tally& tally) {
-  for (std::size_t index = 0; index < tally.fields().size(); ++index) {
-    const auto lacks_it = [&](const auto& group) { return group.first[index] == "null"; };
-    if (std::all_of(tally.groups().begin(), tally.groups().end(), lacks_it)) {
-      print_warning(fmt::format("--by: no record has \"{}\"", tally.fields()[index]));
+namespace fs = std::filesystem;
+
+/// The files of one run. None takes its place until all are written.
+class Outputs {
+ public:
+  /// Null for an empty path.
+  io::OutputFile* open(const fs::path& path) {
+    if (path.empty()) return nullptr;
+    if (!targets_.insert(fs::weakly_canonical(fs::absolute(path))).second) {
+      throw FileError(path, "is named for two outputs");
     }
+    return &files_.emplace_back(path);
   }
+
+  void protect(const std::vector<fs::path>& inputs) const {
+    for (const io::OutputFile& file : files_) file.protect(inputs);
+  }
+
+  void commit() {
+    for (io::OutputFile& file : files_) file.commit();
+  }
+
+ private:
+  std::deque<io::OutputFile> files_;
+  std::set<fs::path> targets_;
+};
+
+/// The name comes from the log, and must not steer a write out of the folder.
+fs::path file_name_of(const std::string& schema_name) {
+  fs::path file = fs::path(schema_name + ".json").lexically_normal();
+  if (file.is_absolute() || *file.begin() == "..") {
+    throw UsageError(
+        fmt::format("--suggest: the schema name \"{}\" leaves its folder", schema_name));
+  }
+  return file;
 }
 
 class Analyze : public Command {
  public:
   Usage usage() override {
-    Usage usage{
-        "analyze",
-        "Explain why the responses in a log fail",
-        "  holdform analyze calls.jsonl --schema invoice.json\n"
-        "  holdform analyze calls.jsonl --schema schemas/ --by model,task --json\n"
-        "  holdform analyze app.jsonl --schema invoice.json --field response=/llm/text",
-        {{"LOG", "", "JSONL files with a \"response\" on each line; - is standard input", &logs_,
-          true},
-         {"--schema", "FILE|DIR",
-          "One schema, or a folder with NAME.json for each record's \"schema\"", &schema_, true},
-         {.name = "--by",
-          .value_name = "FIELDS",
-          .help = "Group by these fields; the default is model,schema",
-          .target = &group_by_,
-          .comma_separated = true},
-         {"--field", "NAME=POINTER", "Read a field from another place in the record; repeatable",
-          &fields_},
-         {"--all", "", "List every group, not only the worst", &all_},
-         {"--json", "", "Print the report as JSON", &json_},
-         {"--verdicts", "FILE", "Write one verdict a line, in input order", &verdicts_}}};
-    judging_.declare(usage.options);
-    return usage;
+    return {"analyze", "Explain why the responses in a log fail",
+            "  holdform analyze calls.jsonl --schema invoice.json --html report.html\n"
+            "  holdform analyze logs/ --schema schemas/ --by model,task --json\n"
+            "  holdform analyze app.jsonl --schema invoice.json --field response=/llm/text",
+            surveying_.declare(
+                {{"--html", "FILE", "Write the report as one self-contained page", &html_},
+                 {"--suggest", "FILE|DIR",
+                  "Write the advised schema; for a folder of schemas, into a folder", &suggest_},
+                 {"--verdicts", "FILE", "Write one verdict a line, in input order", &verdicts_}})};
   }
 
   ExitStatus run() override {
-    const LogJudge::Settings settings{judging_.diagnose_options(), field_map(), group_by()};
-    const std::vector<std::filesystem::path> logs(logs_.begin(), logs_.end());
-    for (const auto& log : logs) files::require_readable(log);
-    io::SchemaSet schemas(schema_, judging_.schema_loader());
-    std::optional<io::OutputFile> verdicts;
-    if (!verdicts_.empty()) verdicts.emplace(verdicts_).protect(logs);
+    const survey::Job job = surveying_.job();
+    io::SchemaSet schemas(surveying_.schema_path(), surveying_.schema_loader());
+    if (!suggest_.empty()) require_fit_for_suggestions(schemas);
+    Outputs outputs;
+    io::OutputFile* const verdicts = outputs.open(verdicts_);
+    io::OutputFile* const html = outputs.open(html_);
+    outputs.protect(job.logs);
 
-    LogJudge judge(settings, schemas, verdicts ? &*verdicts : nullptr);
-    for (const auto& log : logs) judge.judge(log);
-    const analysis::Tally& tally = judge.finish();
-    if (tally.groups().empty()) {
-      throw UsageError(
-          "no record could be judged. A log has one JSON object a line, with the model's text in "
-          "\"response\"; --field response=POINTER names another place");
-    }
-    if (verdicts) {
-      // Only now is it known which schemas the records named.
-      verdicts->protect(schemas.files_read());
-      verdicts->commit();
-    }
-    print(tally);
-    return ExitStatus::success;
+    const analysis::Report found = survey_logs(job, schemas, verdicts);
+    Surveying::require_records(found.total, found.skipped);
+    surveying_.warn_of_absent_fields(found.by, analysis::worst_first(found.groups));
+    if (html != nullptr) html->write(page::render(found));
+    std::vector<std::string> notes;
+    if (!suggest_.empty()) notes = write_suggestions(found, schemas, outputs);
+    // Only now is it known which schemas the records named.
+    outputs.protect(schemas.files_read());
+    outputs.protect(job.logs);
+    outputs.commit();
+
+    surveying_.print(found, report::render_summary);
+    for (const std::string& note : notes) print_note(note);
+    if (html != nullptr) print_note("Wrote " + html_);
+    return surveying_.status(found.total);
   }
 
  private:
-  [[nodiscard]] io::FieldMap field_map() const {
-    io::FieldMap map;
-    for (const std::string& text : fields_) {
-      const auto [name, source] = split_assignment(text, "--field NAME=POINTER");
-      map[name] = source;
+  static analysis::Report survey_logs(const survey::Job& job, io::SchemaSet& schemas,
+                                      io::OutputFile* verdicts) {
+    ProgressBar bar;
+    survey::Observer observer = Surveying::observer(bar);
+    if (verdicts != nullptr) {
+      observer.verdicts = [&](std::string_view lines) {
+        verdicts->write(report::printable_lines(lines));
+      };
     }
-    return map;
+    return survey::analyze(job, schemas, observer).report();
   }
 
-  [[nodiscard]] std::vector<std::string> group_by() const {
-    if (group_by_.empty()) return {"model", "schema"};
-    std::vector<std::string> fields;
-    for (std::string field : group_by_) {
-      field.erase(0, field.find_first_not_of(' '));
-      if (std::find(fields.begin(), fields.end(), field) == fields.end()) fields.push_back(field);
+  void require_fit_for_suggestions(const io::SchemaSet& schemas) const {
+    if (!schemas.is_folder() && !fs::is_regular_file(surveying_.schema_path())) {
+      throw UsageError("--suggest edits a copy of the schema's file, so --schema cannot be a pipe");
     }
-    return fields;
+    if (schemas.is_folder() && fs::path(suggest_).extension() == ".json") {
+      throw UsageError("--schema names a folder, so --suggest must name a folder too");
+    }
   }
 
-  void print(const analysis::Tally& tally) const {
-    if (!group_by_.empty()) warn_of_absent_fields(tally);
-    if (json_) {
-      print_json(tally.to_json(json_indent()));
-      return;
+  /// A folder gets the unchanged schemas too, so that `compare` can take it. Returns what to say.
+  std::vector<std::string> write_suggestions(const analysis::Report& found,
+                                             const io::SchemaSet& schemas, Outputs& outputs) const {
+    std::vector<std::string> notes;
+    for (const auto& [name, member] : schemas.members()) {
+      fs::path path = suggest_;
+      if (schemas.is_folder()) {
+        path /= file_name_of(name);
+        fs::create_directories(path.parent_path());
+      }
+      const std::string text = files::Input(member.file).read_text(json::max_bytes);
+      const advice::Suggestion advised = advice::suggest(name, member.schema, text, found.advice);
+      outputs.open(path)->write(advised.text);
+      notes.push_back(fmt::format("Wrote {}, with {}", path.string(),
+                                  report::counted(advised.changes.size(), "change")));
+      for (const advice::Change& change : advised.changes) notes.push_back("  " + describe(change));
     }
-    report::SummaryOptions options{.palette = palette_for(stdout)};
-    if (all_) options.max_groups = tally.groups().size();
-    io::write_standard_output(report::render_summary(tally, options));
+    return notes;
   }
 
-  std::vector<std::string> logs_;
-  std::string schema_;
-  std::vector<std::string> group_by_;
-  std::vector<std::string> fields_;
+  Surveying surveying_;
+  std::string html_;
+  std::string suggest_;
   std::string verdicts_;
-  bool all_ = false;
-  bool json_ = false;
-  JudgingOptions judging_;
 };
 
 }  // namespace

@@ -27,8 +27,12 @@ void print_labelled(report::Tone tone, std::string_view label, std::string_view 
 
 }  // namespace
 
+bool obeys_escapes(std::FILE* stream) {
+  return is_terminal(stream) && environment("TERM") != "dumb";
+}
+
 report::Palette palette_for(std::FILE* stream) {
-  return {is_terminal(stream) && environment("NO_COLOR").empty() && environment("TERM") != "dumb"};
+  return {obeys_escapes(stream) && environment("NO_COLOR").empty()};
 }
 
 int json_indent() {
@@ -42,6 +46,10 @@ void print_json(std::string_view json) {
 void print_diagnostics(std::string_view text) {
   // If this fails, there is nowhere left to say so.
   std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+void print_note(std::string_view message) {
+  print_diagnostics(report::printable(message) + "\n");
 }
 
 void print_warning(std::string_view message) {

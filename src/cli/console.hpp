@@ -8,6 +8,8 @@
 
 namespace holdform::cli {
 
+/// Whether the stream is a terminal that can colour and erase.
+[[nodiscard]] bool obeys_escapes(std::FILE* stream);
 /// Colour on a terminal, unless NO_COLOR is set.
 [[nodiscard]] report::Palette palette_for(std::FILE* stream);
 
@@ -19,6 +21,7 @@ void print_json(std::string_view json);
 /// Writes printable text to standard error.
 void print_diagnostics(std::string_view text);
 /// These write one line to standard error. The message may hold anything.
+void print_note(std::string_view message);
 void print_warning(std::string_view message);
 void print_error(std::string_view message);
 

@@ -10,23 +10,23 @@
 namespace holdform::io {
 
 SchemaSet::SchemaSet(std::filesystem::path path, files::SchemaLoader loader)
-    : path_(std::move(path)), loader_(std::move(loader)) {
-  if (!std::filesystem::is_directory(path_)) only_ = loader_.load(path_);
+    : path_(std::move(path)),
+      is_folder_(std::filesystem::is_directory(path_)),
+      loader_(std::move(loader)) {
+  if (!is_folder_) members_.emplace("", Member{loader_.load(path_), path_});
 }
 
-std::variant<const Schema*, std::string> SchemaSet::find(const Record& record) {
-  if (only_) return &*only_;
-  const json::Value field = record.field("schema").value_or(json::Value());
-  const std::string_view name = field.is_number() ? field.digits() : field.string();
+std::variant<const Schema*, std::string> SchemaSet::find(std::string_view name) {
+  const std::lock_guard lock(mutex_);
+  if (const auto known = members_.find(name); known != members_.end()) return &known->second.schema;
   if (name.empty()) return "no \"schema\" name, which a folder of schemas needs";
-  if (const auto known = by_name_.find(name); known != by_name_.end()) return &known->second;
 
   const auto file = files::file_inside(path_, std::string(name) + ".json");
   if (!file) {
     return fmt::format("unknown schema: no file {}.json inside {}",
                        json::first_code_points(name, 80), path_.string());
   }
-  return &by_name_.emplace(name, loader_.load(*file)).first->second;
+  return &members_.emplace(name, Member{loader_.load(*file), *file}).first->second.schema;
 }
 
 }  // namespace holdform::io

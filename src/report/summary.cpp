@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <numeric>
-#include <tuple>
 #include <vector>
 
 #include "report/table.hpp"
@@ -13,165 +10,142 @@ namespace holdform::report {
 
 namespace {
 
-using analysis::CategoryCounts;
-using analysis::Counts;
-using analysis::GroupKey;
-using analysis::Rate;
-using analysis::Tally;
+using analysis::Group;
+using analysis::Report;
 
-/// Only none is "0.0%", and only all is "100.0%".
-std::string percent(double share) {
-  if (share > 0 && share < 0.0005) return "<0.1%";
-  if (share < 1 && share >= 0.9995) return ">99.9%";
-  return fmt::format("{:.1f}%", 100 * share);
-}
-
-std::string with_interval(const Rate& rate) {
-  const std::string interval = fmt::format("({:.1f}-{:.1f})", 100 * rate.low, 100 * rate.high);
-  return fmt::format("{} {:>12}", percent(rate.value), interval);
-}
+constexpr std::size_t usual_advice = 3;
+constexpr std::size_t usual_evidence = 3;
+constexpr std::size_t usual_groups = 10;
 
 std::string count_cell(std::uint64_t count) {
   return count == 0 ? "-" : with_commas(count);
 }
 
-std::string leader(const CategoryCounts& counts) {
-  const auto index = std::size_t(std::max_element(counts.begin(), counts.end()) - counts.begin());
-  return counts[index] == 0 ? "-" : std::string(name(Category(index)));
-}
-
-std::string overview(const Counts& total, std::uint64_t skipped, Palette palette) {
-  std::string title = counted(total.attempts, "response") + " judged";
-  if (skipped > 0) title += fmt::format(", {} skipped", counted(skipped, "line"));
-  std::vector<Row> outcomes = {{"Outcome", "Attempts", "Share"}};
-  for (std::size_t index = 0; index < outcome_count; ++index) {
-    const std::uint64_t count = total.outcomes[index];
-    outcomes.push_back({std::string(name(Outcome(index))), with_commas(count),
-                        percent(double(count) / double(total.attempts))});
+std::string advice_section(const std::vector<advice::Item>& items, SummaryOptions options) {
+  if (items.empty()) return {};
+  const std::size_t shown = options.shown(items.size(), usual_advice);
+  std::string text = heading("What to change", options.palette, shown, items.size());
+  for (std::size_t index = 0; index < shown; ++index) {
+    const advice::Item& item = items[index];
+    const std::string action =
+        fmt::format("{} [{}; saves {}{}]", item.action, name(item.place),
+                    item.proven ? "" : "up to ", counted(item.saved, "attempt"));
+    text += paragraph(printable(action), fmt::format("{:>2}. ", index + 1));
+    for (std::size_t at = 0; at < options.shown(item.evidence.size(), usual_evidence); ++at) {
+      const advice::Line& line = item.evidence[at];
+      text +=
+          paragraph(printable(line.text + (line.sent.empty() ? "" : ": ") + line.sent), "    - ");
+    }
   }
-  const std::vector<Row> rates = {
-      {"Rate", "(95% Wilson interval)"},
-      {"Failure: not valid as sent", with_interval(total.failure_rate())},
-      {"Residual: no value after recovery", with_interval(total.residual_rate())}};
-  return fmt::format("{}\n\n{}\n{}", palette.paint(Tone::strong, title),
-                     render_table(outcomes, palette), render_table(rates, palette));
+  return text;
 }
 
-std::string categories(const Counts& total, Palette palette) {
-  std::vector<std::size_t> order(category_count);
-  std::iota(order.begin(), order.end(), 0);
-  std::erase_if(order, [&](std::size_t index) { return total.any[index] == 0; });
-  if (order.empty()) return {};
-  std::stable_sort(order.begin(), order.end(), [&](std::size_t left, std::size_t right) {
-    return total.any[left] > total.any[right];
-  });
-  std::vector<Row> rows = {{"Category", "Primary", "Cause", "Any", "Hidden"}};
-  for (const std::size_t index : order) {
-    rows.push_back({std::string(name(Category(index))), count_cell(total.primary[index]),
-                    count_cell(total.cause[index]), count_cell(total.any[index]),
-                    count_cell(total.hidden[index])});
+std::string interval_note(const Group& total) {
+  if (total.clusters == 0) return "In brackets: 95% Wilson intervals.";
+  return fmt::format("In brackets: 95% intervals, clustered by {}{}.",
+                     counted(total.clusters, "question"),
+                     total.clusters < analysis::few_clusters ? ", too few to rely on" : "");
+}
+
+std::string rate_section(const Report& report, Palette palette) {
+  const Group& total = report.total;
+  std::vector<Row> rows = {{"", "n", "Not valid as sent", "No value"},
+                           {"All attempts", with_commas(total.attempts),
+                            with_interval(total.failure_rate), with_interval(total.residual_rate)}};
+  if (total.first) {
+    rows.push_back({"First attempts", with_commas(total.first->attempts),
+                    with_interval(total.first->failure_rate),
+                    with_interval(total.first->residual_rate)});
+  }
+  std::vector<analysis::Named> outcomes;
+  for (std::size_t index = 0; index < outcome_count; ++index) {
+    if (total.outcomes[index] == 0) continue;
+    outcomes.push_back({std::string(name(Outcome(index))), total.outcomes[index]});
+  }
+  return "\n" + render_table(rows, palette) +
+         paragraph("Outcomes: " + listed(outcomes) + "." + skip_note(report.skips)) +
+         palette.paint(Tone::faint, paragraph(interval_note(total)));
+}
+
+std::string category_section(const Group& total, Palette palette) {
+  if (total.categories.empty()) return {};
+  std::vector<Row> rows = {{"Category", "Primary", "Share of failures", "Cause", "Any", "Hidden"}};
+  for (const analysis::CategoryRow& row : total.categories) {
+    rows.push_back({row.name, count_cell(row.primary),
+                    row.primary == 0 ? "-" : with_interval(row.share), count_cell(row.cause),
+                    count_cell(row.any), count_cell(row.hidden)});
   }
   constexpr std::string_view legend =
       "Primary: stands for the response. Cause: why it has no value. Any: found at all.\n"
-      "Hidden: parsing and then validating would not have reported it.";
-  return fmt::format("\n{}{}\n", render_table(rows, palette), palette.paint(Tone::faint, legend));
-}
-
-std::string fences(const Counts& total, Palette palette) {
-  if (total.fenced() == 0) return {};
-  const auto row = [&](const char* label, std::uint64_t count) {
-    return Row{label, with_commas(count), percent(double(count) / double(total.fenced()))};
-  };
-  return "\n" + render_table({{"Fenced failures", "Attempts", "Share"},
-                              row("Pure formatting: only the fence", total.fenced_pure),
-                              row("Compound: another fault too", total.fenced_compound())},
-                             palette);
-}
-
-struct Group {
-  const GroupKey* key;
-  const Counts* counts;
-};
-
-/// By the low end of the interval, so that one failure in one attempt does not lead the list.
-std::vector<Group> worst_first(const Tally& tally) {
-  std::vector<Group> groups;
-  for (const auto& [key, counts] : tally.groups()) groups.push_back({&key, &counts});
-  const auto badness = [](Group group) {
-    return std::tuple(group.counts->residual_rate().low, group.counts->failure_rate().low);
-  };
-  std::stable_sort(groups.begin(), groups.end(),
-                   [&](Group left, Group right) { return badness(left) > badness(right); });
-  return groups;
-}
-
-/// The fields that tell groups apart. The others would only widen every label.
-std::vector<std::size_t> varying_fields(const Tally& tally) {
-  const auto& groups = tally.groups();
-  std::vector<std::size_t> fields;
-  for (std::size_t field = 0; field < tally.fields().size(); ++field) {
-    const auto differs = [&](const auto& group) {
-      return group.first[field] != groups.begin()->first[field];
-    };
-    if (std::any_of(groups.begin(), groups.end(), differs)) fields.push_back(field);
+      "Hidden: parsing and then validating would not have reported it.\n";
+  std::string text = "\n" + render_table(rows, palette) + palette.paint(Tone::faint, legend);
+  if (const std::uint64_t fenced = total.fenced_pure + total.fenced_compound; fenced > 0) {
+    text += fmt::format("Of {}, {} had another fault too.\n", counted(fenced, "fenced response"),
+                        with_commas(total.fenced_compound));
   }
-  return fields;
+  return text;
 }
 
-std::string key_text(const std::string& json_text) {
-  const auto document = json::Document::parse(json_text);
-  if (document.root().is_null()) return "(none)";
-  return document.root().string().empty() ? json_text : std::string(document.root().string());
-}
-
-template <typename TextOf>
-std::string label(const std::vector<std::size_t>& fields, TextOf text_of) {
-  std::string text;
-  for (const std::size_t field : fields) text += (text.empty() ? "" : ", ") + text_of(field);
-  return printable(text);
-}
-
-std::string groups(const Tally& tally, SummaryOptions options) {
-  if (tally.groups().size() < 2) return {};
-  std::vector<Group> shown = worst_first(tally);
-  std::string title = counted(shown.size(), "group") + ", worst first";
-  if (shown.size() > options.max_groups) {
-    title = fmt::format("The worst {} of {} (--all lists every one)", options.max_groups,
-                        counted(shown.size(), "group"));
-    shown.resize(options.max_groups);
+std::string retry_section(const analysis::RetryAudit& audit, Palette palette) {
+  std::string text = heading("Retries", palette);
+  const auto add = [&](const std::string& sentence) { text += paragraph(sentence, "  - "); };
+  const auto cost = audit.attempts_per_success();
+  add(fmt::format("{}: {} completed, {} exhausted{}.", counted(audit.chains, "chain"),
+                  with_commas(audit.completed), with_commas(audit.exhausted),
+                  cost ? fmt::format("; {:.2f} attempts per success", *cost) : ""));
+  if (audit.exhausted > 0) add("Exhausted chains died of: " + listed(audit.died_of) + ".");
+  if (audit.messages > 0) {
+    add(fmt::format("{} of {} left out a violation.", with_commas(audit.messages_incomplete),
+                    counted(audit.messages, "retry message")));
   }
-
-  const std::vector<std::size_t> fields = varying_fields(tally);
-  const std::string heading = label(fields, [&](std::size_t at) { return tally.fields()[at]; });
-  std::vector<Row> rates = {{heading, "n", "Failure rate", "Residual rate"}};
-  std::vector<Row> outcomes = {{heading, "Valid", "Recov.", "Invalid", "Trunc.", "Refused"}};
-  std::vector<Row> faults = {{heading, "Top primary", "Top cause", "Pure/compound"}};
-  for (const Group& group : shown) {
-    const Counts& counts = *group.counts;
-    const std::string text =
-        label(fields, [&](std::size_t at) { return key_text((*group.key)[at]); });
-    rates.push_back({text, with_commas(counts.attempts), with_interval(counts.failure_rate()),
-                     with_interval(counts.residual_rate())});
-    outcomes.push_back({text});
-    for (const std::uint64_t count : counts.outcomes) outcomes.back().push_back(count_cell(count));
-    faults.push_back(
-        {text, leader(counts.primary), leader(counts.cause),
-         with_commas(counts.fenced_pure) + "/" + with_commas(counts.fenced_compound())});
+  if (audit.retried > audit.messages) {
+    add(fmt::format("An estimate, with no feedback in the log: {} of {} left out a violation.",
+                    with_commas(audit.estimated_incomplete),
+                    counted(audit.retried - audit.messages, "retry message")));
   }
-  constexpr std::string_view legend =
-      "Ranked by the low end of the residual rate. Pure/compound: the fenced failures.";
-  const Palette palette = options.palette;
-  return fmt::format("\n{}\n{}\n\n{}\n{}\n{}", palette.paint(Tone::strong, title),
-                     palette.paint(Tone::faint, legend), render_table(rates, palette),
-                     render_table(outcomes, palette), render_table(faults, palette));
+  if (audit.calls_saved > 0) {
+    add("Recovery would have saved " + counted(audit.calls_saved, "call") + ".");
+  }
+  return text;
+}
+
+std::string group_section(const Report& report, SummaryOptions options) {
+  if (report.groups.size() < 2) return {};
+  std::vector<const Group*> groups = analysis::worst_first(report.groups);
+  const GroupLabels labels(report.by, groups);
+  groups.resize(options.shown(groups.size(), usual_groups));
+
+  const bool with_first = report.total.first.has_value();
+  std::vector<Row> rows = {{labels.title(), "n", "Not valid", "No value", "Top cause"}};
+  if (with_first) rows[0].insert(rows[0].begin() + 2, "First");
+  for (const Group* const group : groups) {
+    const analysis::CategoryRow* const cause = analysis::leading_cause(*group);
+    Row row = {labels.of(*group), with_commas(group->attempts),
+               analysis::percent_text(group->failure_rate.value),
+               with_interval(group->residual_rate), cause != nullptr ? cause->name : "-"};
+    if (with_first) {
+      row.insert(row.begin() + 2,
+                 group->first ? analysis::percent_text(group->first->failure_rate.value) : "-");
+    }
+    rows.push_back(std::move(row));
+  }
+  return heading("Groups, worst first", options.palette, groups.size(), report.groups.size()) +
+         render_table(rows, options.palette) +
+         (with_first
+              ? options.palette.paint(Tone::faint, "First: not valid at the first attempt.\n")
+              : "");
 }
 
 }  // namespace
 
-std::string render_summary(const Tally& tally, SummaryOptions options) {
-  const Counts total = tally.total();
-  return overview(total, tally.skipped(), options.palette) + categories(total, options.palette) +
-         fences(total, options.palette) + groups(tally, options);
+std::string render_summary(const Report& report, SummaryOptions options) {
+  const Palette palette = options.palette;
+  return palette.paint(Tone::strong, paragraph(analysis::headline(report))) +
+         advice_section(report.advice, options) + rate_section(report, palette) +
+         category_section(report.total, palette) +
+         field_section("Where it fails", report.fields, options) +
+         (report.retries ? retry_section(*report.retries, palette) : "") +
+         group_section(report, options);
 }
 
 }  // namespace holdform::report

@@ -1,20 +1,15 @@
+// What `analyze` and `compare` print, within `page_width`. A report must hold an attempt.
 #pragma once
 
-#include <cstddef>
 #include <string>
 
-#include "analysis/tally.hpp"
-#include "report/text.hpp"
+#include "analysis/report.hpp"
+#include "report/sections.hpp"
 
 namespace holdform::report {
 
-struct SummaryOptions {
-  /// Only the worst groups are listed.
-  std::size_t max_groups = 15;
-  Palette palette;
-};
-
-/// The tables that `analyze` prints, within `page_width`. The tally must hold an attempt.
-[[nodiscard]] std::string render_summary(const analysis::Tally& tally, SummaryOptions options);
+[[nodiscard]] std::string render_summary(const analysis::Report& report, SummaryOptions options);
+[[nodiscard]] std::string render_comparison(const analysis::Comparison& comparison,
+                                            SummaryOptions options);
 
 }  // namespace holdform::report

@@ -1,3 +1,4 @@
+import csv
 import json
 from collections import Counter
 
@@ -6,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 GOOD = '{"name": "Ann"}'
+TEAMS = st.text(min_size=1, max_size=2)
 OUTCOMES = {
     GOOD: "valid",
     f"```json\n{GOOD}\n```": "recovered",
@@ -35,7 +37,7 @@ def test_the_report_has_outcomes_rates_categories_and_fences(holdform):
     assert total["fenced"] == {"total": 2, "pure_formatting": 1, "compound": 1}
 
 
-@given(st.lists(st.tuples(st.text(max_size=2), st.sampled_from(list(OUTCOMES))), min_size=1))
+@given(st.lists(st.tuples(TEAMS, st.sampled_from(list(OUTCOMES))), min_size=1))
 def test_groups_and_verdicts_account_for_every_record(holdform, attempts):
     holdform.save_log({"id": n, "team": t, "response": r} for n, (t, r) in enumerate(attempts))
     found = report(holdform.analyze("--json", "--verdicts", "out.jsonl", "--by", "team"))
@@ -70,7 +72,7 @@ def test_unreadable_lines_are_named_up_to_a_cap_and_stop_nothing(holdform):
     warnings = done.stderr.splitlines()
     assert len(warnings) == 11
     assert "log.jsonl:2: " in warnings[0]
-    assert "15 more lines" in warnings[-1]
+    assert "15 more records" in warnings[-1]
 
 
 def test_a_record_names_its_schema_but_only_inside_the_folder(holdform):
@@ -114,10 +116,135 @@ def test_a_misspelt_grouping_is_pointed_out(holdform):
     assert '"modle"' in holdform.analyze("--by", "model,modle").stderr
 
 
-def test_the_table_is_cut_unless_all_is_asked_for(holdform):
-    holdform.save_log({"model": f"model-{n:02}", "response": GOOD} for n in range(30))
-    assert "model-29" not in holdform.analyze().stdout
-    assert "model-29" in holdform.analyze("--all").stdout
+def test_many_long_names_fit_the_page_with_the_surely_worst_first(holdform):
+    bad = json.dumps({"name": "\x1b[2J" * 99, "key\x07" * 50: 1})
+    records = [
+        {"model": f"{'m' * n * 3}-v{n}", "attempt": 1, "response": bad if i < n else GOOD}
+        for n in range(40)
+        for i in range(40)
+    ]
+    holdform.save_log([*records, {"model": "tried-once", "response": bad}])
+    short, whole = holdform.analyze().stdout, holdform.analyze("--all").stdout
+    assert short.index("-v39") < short.index("-v30")
+    assert "tried-once" not in short
+    assert "tried-once" in whole
+    assert all(len(line) <= 80 and line.isprintable() for line in whole.split("\n"))
+
+
+def test_no_output_depends_on_the_threads(holdform):
+    texts = [*OUTCOMES, None]
+    holdform.save_log(
+        {
+            "id": n,
+            "model": n % 3,
+            "question_id": n // 7,
+            "attempt": 1 + n % 2,
+            "response": texts[n % 5] if n % 5 < 4 or n % 9000 == 4 else f'{{"name": "n{n:06}"}}',
+        }
+        for n in range(120_000)
+    )
+
+    def outputs(threads):
+        done = holdform.analyze("--json", "--verdicts", "out.jsonl", "-j", threads)
+        assert report(done)["skipped"] == 14
+        return done.stdout, done.stderr, (holdform.folder / "out.jsonl").read_bytes()
+
+    assert outputs("1") == outputs("5")
+
+
+def test_a_broken_schema_ends_a_threaded_run(holdform):
+    holdform.save("schemas/good.json", {})
+    holdform.save("schemas/bad.json", {"type": 5})
+    names = ["good"] * 2000 + ["bad"] + ["good"] * 20_000
+    holdform.save_log({"schema": name, "response": GOOD + " " * 999} for name in names)
+    done = holdform.analyze("-j", "4", schema="schemas")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "bad.json" in done.stderr
+
+
+def test_a_chain_is_a_run_and_step_or_else_a_model_task_and_question(holdform):
+    runs = [("r", "a", 1), ("r", "a", 2), ("r", "b", 1), ("s", "a", 2)]
+    questions = [("m", "t", "q", 1), ("m", "t", "q", "2"), ("m", "u", "q", 2), ("n", "t", "q", 2)]
+    for fields, rows in (("run_id step", runs), ("model task question_id", questions)):
+        names = [*fields.split(), "attempt"]
+        holdform.save_log(dict(zip(names, row, strict=True), response=GOOD) for row in rows)
+        assert report(holdform.analyze("--json"))["retries"]["chains"] == 3
+
+
+@pytest.mark.parametrize("taxonomy", ["holdform", "paper"])
+@pytest.mark.parametrize("form", ["--all", "--json", "--csv"])
+def test_redaction_reaches_every_output(holdform, form, taxonomy):
+    responses = ['{"name": "secret text", "level": "secret", "secret": 1}', "secret"]
+    holdform.save_log([{"secret": 1}, *({"response": r} for r in responses * 9)])
+    files = {"--verdicts": "out.jsonl", "--html": "out.html", "--suggest": "out.json"}
+
+    def everything(*more):
+        done = holdform.analyze(form, "--taxonomy", taxonomy, *sum(files.items(), ()), *more)
+        assert done.returncode == 0, done.stderr
+        written = [(holdform.folder / name).read_text() for name in files.values()]
+        return done.stdout + done.stderr + "".join(written)
+
+    assert "secret" in everything()
+    assert "secret" not in everything("--redact")
+    assert holdform.analyze("--redact", "--by", "Response").returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("option", "rate", "status"),
+    [
+        ("--fail-above", "0.75", 0),
+        ("--fail-above", "74.9%", 1),
+        ("--fail-above", "0", 1),
+        ("--residual-above", "50%", 0),
+        ("--residual-above", ".49", 1),
+        ("--fail-above", "5", 2),
+        ("--fail-above", "nan", 2),
+    ],
+)
+def test_a_threshold_sets_the_exit_status(holdform, option, rate, status):
+    holdform.save_log({"response": response} for response in OUTCOMES)
+    assert holdform.analyze(option, rate).returncode == status
+
+
+def test_csv_cells_stay_text(holdform):
+    cells = {"=1+1": "'=1+1", " @x": "' @x", "-2": "'-2", 'a,"b"': 'a,"b"', "\t=1": "\\t=1"}
+    holdform.save_log({"model": model, "response": "{}"} for model in cells)
+    rows = list(csv.DictReader(holdform.analyze("--csv").stdout.splitlines()))
+    assert {row["model"] for row in rows} == set(cells.values())
+    assert {(row["failure_rate"], row["cause_missing_field"]) for row in rows} == {
+        ("1.000000", "1")
+    }
+
+
+def test_two_outputs_may_not_share_a_file(holdform):
+    holdform.save_log([{"response": GOOD}])
+    done = holdform.analyze("--html", "out", "--verdicts", "./out")
+    assert (done.returncode, (holdform.folder / "out").exists()) == (2, False)
+
+
+def test_compare_counts_what_gained_and_lost_a_value(holdform):
+    holdform.save("new.json", {"properties": {"name": {"minLength": 4}}})
+    holdform.save_log({"model": n % 2, "response": r} for n, r in enumerate(OUTCOMES))
+    command = ("compare", "log.jsonl", "--schema", "schema.json", "--against", "new.json")
+    found = report(holdform.run(*command, "--json"))
+    assert (found["records"], found["fixed"], found["broken"]) == (4, 1, 2)
+    assert [(g["fixed"], g["broken"]) for g in found["groups"]] == [(1, 1), (0, 1)]
+    assert found["before"] == report(holdform.analyze("--json"))["total"]
+    assert found["after"] == report(holdform.analyze("--json", schema="new.json"))["total"]
+    shown = holdform.run(*command).stdout
+    assert "fixes 1 and breaks 2" in shown
+    assert shown.index("Broken") < shown.index('»"Ann"«') < shown.index('»"Too long"«')
+
+
+def test_a_suggested_folder_is_ready_for_compare_and_spares_the_originals(holdform):
+    holdform.save("schemas/a.json", {"properties": {"name": {"maxLength": 2}}})
+    holdform.save("schemas/b.json", {})
+    holdform.save_log({"schema": name, "response": GOOD} for name in "ab" * 10)
+    assert holdform.analyze("--suggest", "schemas", schema="schemas").returncode == 2
+    assert holdform.analyze("--suggest", "new", schema="schemas").returncode == 0
+    command = ("compare", "log.jsonl", "--schema", "schemas", "--against", "new", "--json")
+    found = report(holdform.run(*command))
+    assert (found["records"], found["fixed"], found["broken"]) == (20, 10, 0)
 
 
 def test_the_demo_log_shows_every_outcome(holdform, root):
@@ -125,3 +252,4 @@ def test_the_demo_log_shows_every_outcome(holdform, root):
     found = report(holdform.run("analyze", log, "--schema", schema, "--json"))
     assert found["skipped"] == 0
     assert all(found["total"]["outcomes"].values())
+    assert found["retries"]["messages_incomplete"] > 0

@@ -2,12 +2,10 @@
 
 #include <array>
 #include <random>
-#include <sstream>
 
 #include "holdform/diagnose.hpp"
 #include "report/excerpt.hpp"
 #include "report/findings.hpp"
-#include "report/summary.hpp"
 #include "report/table.hpp"
 
 namespace holdform::report {
@@ -89,31 +87,6 @@ TEST(Findings, AreCappedWithoutNotesCrowdingOutErrors) {
   const std::string text = findings_of(R"({"items": {"type": "integer"}})", response + "null]");
   EXPECT_TRUE(contains(text, "error[type_mismatch] at /30")) << text;
   EXPECT_TRUE(contains(text, "... and 11 more findings")) << text;
-}
-
-TEST(Summary, OfManyLongNamesFitsThePageAndLeadsWithTheSurelyWorst) {
-  const analysis::Attempt failure{Outcome::invalid, Category::schema_mirroring,
-                                  Category::schema_mirroring,
-                                  1U << int(Category::schema_mirroring)};
-  analysis::Tally tally({"model"});
-  for (int model = 0; model < 250; ++model) {
-    const std::string name = '"' + std::string(model / 2, 'm') + "-v" + std::to_string(model) + '"';
-    for (int attempt = 0; attempt < 300; ++attempt) {
-      tally.add({name}, attempt < model ? failure : analysis::Attempt{});
-    }
-  }
-  tally.add({"\"tried-once\""}, failure);
-
-  const std::string text = render_summary(tally, {});
-  EXPECT_TRUE(contains(text, "The worst 15 of 251 groups"));
-  EXPECT_LT(text.find("-v249"), text.find("-v235"));
-  EXPECT_FALSE(contains(text, "-v234") || contains(text, "tried-once"));
-
-  std::istringstream lines(render_summary(tally, {.max_groups = 251}));
-  EXPECT_TRUE(contains(lines.str(), "tried-once"));
-  for (std::string line; std::getline(lines, line);) {
-    ASSERT_LE(display_width(line), page_width) << line;
-  }
 }
 
 }  // namespace

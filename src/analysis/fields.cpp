@@ -1,0 +1,101 @@
+#include "analysis/fields.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "analysis/random.hpp"
+#include "json/utf8.hpp"
+
+namespace holdform::analysis {
+
+namespace {
+
+constexpr std::size_t examples_a_row = 3;
+constexpr std::size_t context_bytes = 100;
+constexpr std::size_t marked_characters = 240;
+
+std::string clipped(std::string_view text, std::size_t characters) {
+  const std::string_view start = json::first_code_points(text, characters);
+  return std::string(start) + (start.size() < text.size() ? "…" : "");
+}
+
+void quote(Example& example, const Finding& finding, std::string_view response) {
+  example.path = clipped(finding.path(), marked_characters);
+  example.message = finding.message();
+  const std::size_t end = std::min<std::size_t>(finding.span().end, response.size());
+  const std::size_t begin = std::min<std::size_t>(finding.span().begin, end);
+  std::size_t from = begin - std::min(begin, context_bytes);
+  while (from < begin && json::is_continuation(response[from])) ++from;
+  example.before = std::string(from > 0 ? "…" : "").append(response.substr(from, begin - from));
+  example.marked = clipped(response.substr(begin, end - begin), marked_characters);
+  example.after = clipped(response.substr(end), context_bytes);
+}
+
+}  // namespace
+
+bool FieldTable::Row::wants(Rank rank, const Example& origin) const {
+  const auto same_response = examples.find(rank);
+  if (same_response == examples.end()) {
+    return examples.size() < examples_a_row || rank < examples.rbegin()->first;
+  }
+  const Example& kept = same_response->second.example;
+  return std::tie(origin.id, origin.file, origin.line) < std::tie(kept.id, kept.file, kept.line);
+}
+
+void FieldTable::Row::keep(Rank rank, Example example) {
+  examples[rank].example = std::move(example);
+  if (examples.size() > examples_a_row) examples.erase(std::prev(examples.end()));
+}
+
+void FieldTable::add(const Attempt& attempt) {
+  // A row counts an attempt once, by its first unrecovered finding if it has one.
+  std::map<Place, const Finding*> faults;
+  for (const Finding& finding : attempt.verdict->findings()) {
+    const Finding*& first = faults[{std::string(attempt.schema_name),
+                                    schema_field(*attempt.schema, finding), finding.category()}];
+    if (first == nullptr || (first->recovered() && !finding.recovered())) first = &finding;
+  }
+  if (faults.empty()) return;
+
+  const std::uint64_t print = fingerprint(attempt.response);
+  const Example origin{json::to_string(attempt.id.value_or(json::Value())),
+                       std::string(attempt.file), attempt.line};
+  for (const auto& [place, finding] : faults) {
+    Row& row = rows_[place];
+    ++row.attempts;
+    if (!finding->recovered()) ++row.unrecovered;
+    const Rank rank{finding->recovered(), print};
+    if (!row.wants(rank, origin)) continue;
+    Example example = origin;
+    example.category = name(place.category);
+    example.path = place.field;
+    if (!redact_) quote(example, *finding, attempt.response);
+    row.keep(rank, std::move(example));
+  }
+}
+
+void FieldTable::merge(const FieldTable& other) {
+  for (const auto& [place, more] : other.rows_) {
+    Row& row = rows_[place];
+    row.attempts += more.attempts;
+    row.unrecovered += more.unrecovered;
+    for (const auto& [rank, kept] : more.examples) {
+      if (row.wants(rank, kept.example)) row.keep(rank, kept.example);
+    }
+  }
+}
+
+std::vector<FieldRow> FieldTable::finish() const {
+  std::vector<FieldRow> table;
+  for (const auto& [place, row] : rows_) {
+    table.push_back({place.schema, place.field, std::string(name(place.category)), row.attempts,
+                     row.unrecovered});
+    for (const auto& [rank, kept] : row.examples) table.back().examples.push_back(kept.example);
+  }
+  std::stable_sort(table.begin(), table.end(), [](const FieldRow& left, const FieldRow& right) {
+    return std::tie(left.unrecovered, left.attempts) > std::tie(right.unrecovered, right.attempts);
+  });
+  return table;
+}
+
+}  // namespace holdform::analysis

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <chrono>
+
+#include "survey/survey.hpp"
+
+namespace holdform::cli {
+
+/// A bar on standard error, if that is a terminal. A short run shows none.
+class ProgressBar {
+ public:
+  ProgressBar();
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar() { erase(); }
+
+  void show(survey::Progress progress);
+  /// Call it before anything else is written.
+  void erase();
+
+ private:
+  std::chrono::steady_clock::time_point next_drawing_;
+  bool wanted_;
+  bool drawn_ = false;
+};
+
+}  // namespace holdform::cli

@@ -1,0 +1,172 @@
+#include "cli/surveying.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <thread>
+
+#include "io/log_reader.hpp"
+
+namespace holdform::cli {
+
+namespace {
+
+constexpr std::size_t most_threads = 256;
+
+survey::Taxonomy taxonomy_named(const std::string& word) {
+  if (word == "holdform") return survey::Taxonomy::holdform;
+  if (word == "paper") return survey::Taxonomy::paper;
+  throw UsageError(fmt::format("--taxonomy takes holdform or paper; not \"{}\"", word));
+}
+
+/// Whether a group's key would hold the text of a response, or a message that quotes it.
+bool groups_by_text(const survey::Job& job) {
+  const auto place_of = [&](std::string name) {
+    if (const auto mapped = job.fields.find(name); mapped != job.fields.end())
+      name = mapped->second;
+    for (char& letter : name) letter = char(std::tolower(static_cast<unsigned char>(letter)));
+    return (name.starts_with('/') ? "" : "/") + name + "/";
+  };
+  for (const std::string& field : job.by) {
+    for (const char* const text : {"response", "feedback"}) {
+      const std::string key = place_of(field);
+      if (key.starts_with(place_of(text)) || place_of(text).starts_with(key)) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+std::vector<Option> Surveying::declare(const std::vector<Option>& own) {
+  std::vector<Option> options = {
+      {"LOG", "", "Log files or folders: JSONL, JSON, CSV or TSV; - is standard input", &logs_,
+       true},
+      {"--schema", "FILE|DIR",
+       "One schema, or a folder with NAME.json for each record's \"schema\"", &schema_, true}};
+  options.insert(options.end(), own.begin(), own.end());
+  options.insert(
+      options.end(),
+      {{.name = "--by",
+        .value_name = "FIELDS",
+        .help = "Group by these fields; the default is model,schema",
+        .target = &group_by_,
+        .comma_separated = true},
+       {"--field", "NAME=POINTER", "Read a field from another place in the record; repeatable",
+        &fields_},
+       {"--taxonomy", "NAME", "holdform (the default), or paper for Verma (2026)", &taxonomy_},
+       {"--all", "", "Show long lists whole", &all_},
+       {"--json", "", "Print the report as JSON", &json_},
+       {"--csv", "", "Print one row of CSV for each group", &csv_},
+       {"--redact", "", "Leave all response text out of every output", &redact_},
+       {failures_.option, "RATE",
+        "Exit 1 if a greater share is not valid as sent, as in 0.05 or 5%", &failures_.text},
+       {residual_.option, "RATE", "Exit 1 if a greater share has no value after recovery",
+        &residual_.text},
+       {"-j,--threads", "N", "The default is one for each core", &threads_}});
+  judging_.declare(options);
+  return options;
+}
+
+survey::Job Surveying::job() const {
+  if (json_ && csv_) throw UsageError("--json and --csv both take standard output; choose one");
+  // A mistyped rate should not wait for the end of a long log.
+  for (const Threshold* threshold : {&failures_, &residual_}) static_cast<void>(threshold->share());
+
+  survey::Job job{.options = judging_.diagnose_options(),
+                  .taxonomy = taxonomy_named(taxonomy_),
+                  .redact = redact_,
+                  .threads = thread_count()};
+  if (!group_by_.empty()) job.by = group_by();
+  for (const std::string& text : fields_) {
+    const auto [name, source] = split_assignment(text, "--field NAME=POINTER");
+    job.fields[name] = source;
+  }
+  if (redact_ && groups_by_text(job)) {
+    throw UsageError("--redact cannot go with grouping by the response or the feedback");
+  }
+  job.logs = io::find_logs({logs_.begin(), logs_.end()});
+  return job;
+}
+
+std::vector<std::string> Surveying::group_by() const {
+  std::vector<std::string> fields;
+  for (std::string field : group_by_) {
+    field.erase(0, field.find_first_not_of(' '));
+    if (std::find(fields.begin(), fields.end(), field) == fields.end()) fields.push_back(field);
+  }
+  return fields;
+}
+
+std::size_t Surveying::thread_count() const {
+  if (threads_.empty()) {
+    return std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, most_threads);
+  }
+  std::size_t count = 0;
+  const char* const end = threads_.data() + threads_.size();
+  if (std::from_chars(threads_.data(), end, count).ptr != end || count < 1 ||
+      count > most_threads) {
+    throw UsageError(fmt::format("--threads takes 1 to {}; not \"{}\"", most_threads, threads_));
+  }
+  return count;
+}
+
+survey::Observer Surveying::observer(ProgressBar& bar) {
+  return {.skipped =
+              [&](std::string_view message) {
+                bar.erase();
+                print_warning(message);
+              },
+          .progress = [&](survey::Progress progress) { bar.show(progress); }};
+}
+
+void Surveying::require_records(const analysis::Group& total, std::uint64_t skipped) {
+  if (skipped > survey::max_skips_named) {
+    print_warning("skipped " + report::counted(skipped - survey::max_skips_named, "more record"));
+  }
+  if (total.attempts == 0) {
+    throw UsageError(
+        "no record could be judged. Each needs the model's text in \"response\"; "
+        "--field response=POINTER names another place");
+  }
+}
+
+void Surveying::warn_of_absent_fields(const std::vector<std::string>& by,
+                                      const std::vector<const analysis::Group*>& groups) const {
+  if (group_by_.empty()) return;
+  for (std::size_t index = 0; index < by.size(); ++index) {
+    const auto lacks_it = [&](const analysis::Group* group) { return group->key[index] == "null"; };
+    if (std::all_of(groups.begin(), groups.end(), lacks_it)) {
+      print_warning(fmt::format("--by: no record has \"{}\"", by[index]));
+    }
+  }
+}
+
+double Surveying::Threshold::share() const {
+  // As an exponent the percent sign loses nothing: 7% is the very double that 7 / 100.0 is.
+  std::string number = text.ends_with('%') ? text.substr(0, text.size() - 1) + "e-2" : text;
+  if (number.starts_with('.')) number.insert(0, "0");
+  json::Document document;
+  const double value = document.read(number) ? -1 : document.root().to_double().value_or(-1);
+  if (value < 0 || value > 1) {
+    throw UsageError(fmt::format("{} takes a share such as 0.05 or 5%; not \"{}\"", option, text));
+  }
+  return value;
+}
+
+bool Surveying::Threshold::is_passed_by(const analysis::Rate& rate, std::string_view name) const {
+  if (rate.value <= share()) return false;
+  print_note(fmt::format("holdform: the {} rate, {}, is over {} {}", name,
+                         analysis::percent_text(rate.value), option, text));
+  return true;
+}
+
+ExitStatus Surveying::status(const analysis::Group& total) const {
+  const bool passed = failures_.is_passed_by(total.failure_rate, "failure") ||
+                      residual_.is_passed_by(total.residual_rate, "residual");
+  return passed ? ExitStatus::negative_answer : ExitStatus::success;
+}
+
+}  // namespace holdform::cli

@@ -1,0 +1,135 @@
+#include "report/sections.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/excerpt.hpp"
+
+namespace holdform::report {
+
+namespace {
+
+constexpr std::size_t usual_fields = 5;
+constexpr std::string_view example_indent = "        ";
+
+std::string on_one_line(std::string text) {
+  std::replace_if(
+      text.begin(), text.end(), [](char byte) { return byte == '\n' || byte == '\r'; }, ' ');
+  return text;
+}
+
+std::string example_lines(const analysis::Example& example, Palette palette) {
+  const std::size_t width = page_width - example_indent.size();
+  std::string origin = fmt::format("{}:{}", example.file, example.line);
+  if (example.id != "null") origin += ", id " + analysis::key_text(example.id);
+  std::string text = fmt::format("{}{}\n", example_indent,
+                                 palette.paint(Tone::faint, keep_end(printable(origin), width)));
+  if (example.message.empty()) return text;
+
+  const auto begin = std::uint32_t(example.before.size());
+  const Excerpt window = excerpt(on_one_line(example.before + example.marked + example.after),
+                                 {begin, begin + std::uint32_t(example.marked.size())}, width - 2);
+  text += fmt::format("{}{}\n", example_indent, keep_start(printable(example.message), width));
+  if (window.marked.empty()) return text;
+  return text + fmt::format("{}{}{}{}\n", example_indent, window.before,
+                            palette.paint(Tone::bad, "»" + window.marked + "«"), window.after);
+}
+
+void append_listed(std::string& list, std::string_view entry) {
+  list.append(list.empty() ? "" : ", ").append(entry);
+}
+
+}  // namespace
+
+std::string paragraph(std::string_view text, std::string_view lead) {
+  const std::size_t indent = display_width(lead);
+  std::string lines(lead);
+  std::size_t used = 0;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find(' '), text.size());
+    const std::string word = keep_start(text.substr(0, end), page_width - indent);
+    text.remove_prefix(std::min(end + 1, text.size()));
+    if (used > 0) {
+      const bool fits = indent + used + 1 + display_width(word) <= page_width;
+      lines += fits ? " " : "\n" + std::string(indent, ' ');
+      used = fits ? used + 1 : 0;
+    }
+    lines += word;
+    used += display_width(word);
+  }
+  return lines + "\n";
+}
+
+std::string heading(std::string_view title, Palette palette, std::size_t shown, std::size_t count) {
+  const std::string cut =
+      shown < count ? fmt::format(" ({} of {}; --all lists every one)", shown, with_commas(count))
+                    : "";
+  return fmt::format("\n{}{}\n", palette.paint(Tone::strong, title), cut);
+}
+
+std::string with_interval(const analysis::Rate& rate) {
+  const int decimals = rate.high - rate.low < 0.05 ? 1 : 0;
+  const double scale = decimals == 1 ? 10 : 1;
+  // Rounding outwards keeps the value inside. The slack absorbs the error of the product.
+  const double low = std::floor(100 * scale * rate.low + 1e-9) / scale;
+  const double high = std::fabs(std::ceil(100 * scale * rate.high - 1e-9)) / scale;
+  return fmt::format("{} ({:.{}f}-{:.{}f})", analysis::percent_text(rate.value), low, decimals,
+                     high, decimals);
+}
+
+std::string listed(const std::vector<analysis::Named>& counts) {
+  std::string list;
+  for (const analysis::Named& one : counts) {
+    append_listed(list, one.name + " " + with_commas(one.count));
+  }
+  return list;
+}
+
+std::string skip_note(const std::vector<analysis::Named>& skips) {
+  return skips.empty() ? "" : " Skipped: " + listed(skips) + ".";
+}
+
+std::string field_section(std::string_view title, const std::vector<analysis::FieldRow>& rows,
+                          SummaryOptions options) {
+  if (rows.empty()) return {};
+  const std::size_t shown = options.shown(rows.size(), usual_fields);
+  std::string text = heading(title, options.palette, shown, rows.size());
+  for (std::size_t index = 0; index < shown; ++index) {
+    const analysis::FieldRow& row = rows[index];
+    std::string line = row.category;
+    if (!row.field.empty()) line += " at " + row.field;
+    if (!row.schema.empty()) line += " in " + row.schema;
+    if (row.unrecovered < row.attempts) {
+      line += fmt::format(" ({} recovered)", with_commas(row.attempts - row.unrecovered));
+    }
+    text += paragraph(printable(line), fmt::format("{:>6}  ", with_commas(row.attempts)));
+    if (row.unrecovered > 0 || options.all) {
+      text += example_lines(row.examples.front(), options.palette);
+    }
+  }
+  return text;
+}
+
+GroupLabels::GroupLabels(const std::vector<std::string>& by,
+                         const std::vector<const analysis::Group*>& groups) {
+  for (std::size_t field = 0; field < by.size(); ++field) {
+    const auto differs = [&](const analysis::Group* group) {
+      return group->key[field] != groups.front()->key[field];
+    };
+    if (std::none_of(groups.begin(), groups.end(), differs)) continue;
+    fields_.push_back(field);
+    append_listed(title_, printable(by[field]));
+  }
+}
+
+std::string GroupLabels::of(const analysis::Group& group) const {
+  std::string label;
+  for (const std::size_t field : fields_) {
+    append_listed(label, printable(analysis::key_text(group.key[field])));
+  }
+  return label;
+}
+
+}  // namespace holdform::report

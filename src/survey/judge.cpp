@@ -1,0 +1,76 @@
+#include "survey/judge.hpp"
+
+#include <charconv>
+
+#include "analysis/random.hpp"
+
+namespace holdform::survey {
+
+namespace {
+
+/// Data frames save a column with gaps as 1.0, 2.0 and so on.
+std::optional<std::uint16_t> attempt_number(std::string_view text) {
+  std::uint16_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const std::string_view rest = text.substr(std::size_t(end - text.data()));
+  return error == std::errc() && (rest.empty() || rest == ".0") ? std::optional(number)
+                                                                : std::nullopt;
+}
+
+std::uint64_t chain_of(const io::Record& record, std::string_view question) {
+  using analysis::fingerprint;
+  if (const std::string_view run = record.text("run_id"); !run.empty()) {
+    return fingerprint(record.text("step"), fingerprint(run));
+  }
+  return fingerprint(question, fingerprint(record.text("task"), fingerprint(record.text("model"))));
+}
+
+/// A validator's errors may be logged as a list, whose JSON text names the same fields.
+std::string_view feedback_of(const io::Record& record, std::string& buffer) {
+  const json::Value feedback = record.field("feedback").value_or(json::Value());
+  if (feedback.size() == 0) return feedback.string();
+  buffer = json::to_string(feedback);
+  return buffer;
+}
+
+}  // namespace
+
+std::variant<analysis::Attempt, std::string> Judge::judge(const io::Record& record) {
+  const std::string_view name = schemas_.is_folder() ? record.text("schema") : "";
+  auto known = known_.find(name);
+  if (known == known_.end()) {
+    const auto found = schemas_.find(name);
+    if (const auto* problem = std::get_if<std::string>(&found)) return *problem;
+    known = known_.emplace(name, std::get<const Schema*>(found)).first;
+  }
+  analysis::Attempt attempt{.summary = summary_of(*known->second, record),
+                            .schema = known->second,
+                            .schema_name = known->first,
+                            .response = record.response(),
+                            .verdict = &verdict_,
+                            .file = record.file(),
+                            .line = record.line(),
+                            .id = record.field("id"),
+                            .question = record.text("question_id"),
+                            .number = attempt_number(record.text("attempt"))};
+  if (attempt.number) {
+    attempt.chain = chain_of(record, attempt.question);
+    attempt.feedback = feedback_of(record, feedback_);
+  }
+  return attempt;
+}
+
+analysis::Summary Judge::summary_of(const Schema& schema, const io::Record& record) {
+  const DiagnoseOptions options = record.options(job_.options);
+  if (job_.taxonomy == Taxonomy::holdform) {
+    diagnose(schema, record.response(), options, verdict_);
+    return analysis::summarise(verdict_);
+  }
+  const analysis::PaperLabel label = paper_.classify(schema, record.response(), options, verdict_);
+  const analysis::Summary summary = analysis::summarise(label, verdict_.outcome());
+  // The fields, the audit and the advice need what a plain validator does not see.
+  if (!label.valid && !options.strict) diagnose(schema, record.response(), options, verdict_);
+  return summary;
+}
+
+}  // namespace holdform::survey

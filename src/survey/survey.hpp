@@ -1,0 +1,59 @@
+// Runs logs through the reader, diagnose and a tally, on several threads. Nothing that it returns
+// or tells an observer depends on their number.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/tally.hpp"
+#include "holdform/diagnose.hpp"
+#include "io/entry.hpp"
+#include "io/schema_set.hpp"
+
+namespace holdform::survey {
+
+enum class Taxonomy : std::uint8_t { holdform, paper };
+
+struct Job {
+  /// Files, as io::find_logs lists them.
+  std::vector<std::filesystem::path> logs;
+  io::FieldMap fields;
+  std::vector<std::string> by = {"model", "schema"};
+  DiagnoseOptions options;
+  Taxonomy taxonomy = Taxonomy::holdform;
+  bool redact = false;
+  std::size_t threads = 1;
+};
+
+struct Progress {
+  std::uint64_t records = 0;
+  /// The share of the bytes that is done; nothing if a log is a pipe.
+  std::optional<double> share;
+};
+
+inline constexpr std::size_t max_skips_named = 10;
+
+/// Each function may be left empty. They are called one at a time and in the order of the input,
+/// from any thread. An exception from one ends the survey.
+struct Observer {
+  /// "FILE:LINE: skipped: REASON", for the first `max_skips_named` records that are not judged.
+  std::function<void(std::string_view)> skipped;
+  /// Whole lines, with one verdict on each. `compare` has none.
+  std::function<void(std::string_view)> verdicts;
+  std::function<void(Progress)> progress;
+};
+
+/// Both throw FileError for an unusable log, and SchemaError for an unusable schema.
+[[nodiscard]] analysis::Tally analyze(const Job& job, io::SchemaSet& schemas,
+                                      const Observer& observer = {});
+[[nodiscard]] analysis::ComparisonTally compare(const Job& job, io::SchemaSet& before,
+                                                io::SchemaSet& after,
+                                                const Observer& observer = {});
+
+}  // namespace holdform::survey
