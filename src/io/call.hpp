@@ -39,6 +39,8 @@ class Call {
   void leave_out(Skip::Kind kind, std::string reason) { skip = {kind, std::move(reason)}; }
   void fail(const Cursor& error);
   void lack_text();
+  /// One of those two, as the record has an "error" or not.
+  void miss_answer() { record["error"] ? fail(record["error"]) : lack_text(); }
 
   Cursor record;
   Unpacker unpacker;

@@ -69,7 +69,7 @@ bool read_layout(Call& call) {
   const Cursor response = call.record["response"];
   // Nearly every record holds text, and then only a table's cell can hide another layout.
   const bool is_plain = !response->string().empty() && !call.record->find("call_type") &&
-                        !call.record->find("custom_id");
+                        !call.record->find("custom_id") && !call.record->find("key");
   if (!is_plain && (read_batch_result(call) || read_litellm(call) || read_promptfoo(call))) {
     return true;
   }
@@ -87,7 +87,7 @@ void read_response(Call& call, const Cursor& response) {
     // reason, null may as well be a call that failed.
     if (parse_finish_reason(call.finish_reason.otherwise(finish_reason_of(call.record)).text()) ==
         Finish::unknown) {
-      return call.record["error"] ? call.fail(call.record["error"]) : call.lack_text();
+      return call.miss_answer();
     }
   } else if (!response->is_string() && !response->is_container()) {
     return call.leave_out(Skip::Kind::unreadable,
@@ -184,9 +184,7 @@ bool read_langsmith(Call& call) {
   } else {
     call.take_output(inner.otherwise(outputs));
   }
-  if (call.skip && call.skip->kind == Skip::Kind::not_recorded && call.record["error"]) {
-    call.fail(call.record["error"]);
-  }
+  if (call.skip && call.skip->kind == Skip::Kind::not_recorded) call.miss_answer();
   return true;
 }
 

@@ -110,7 +110,7 @@ void take_messages(Call& call, const Cursor& attributes) {
         });
     if (!is_hollow) answers.push_back(decode_parts(call.unpacker.open(message)));
   }
-  const Cursor status = call.record["status"];
+  const Cursor status = call.unpacker.open(call.record["status"]);
   const std::string_view code = status["code"].otherwise(status["status_code"]).text();
   if (answers.empty() && (attributes["error.type"] || code == "2" || code.ends_with("ERROR"))) {
     return call.fail(status["message"].otherwise(attributes["error.type"]));
@@ -132,7 +132,7 @@ Cursor attributes_of(const Cursor& owner, Unpacker& unpacker) {
 bool read_span(Call& call) {
   const Cursor& record = call.record;
   const Cursor attributes = has_gen_ai_key(record) ? record : attributes_of(record, call.unpacker);
-  const Cursor id = record["span_id"].otherwise(record["context"]["span_id"]);
+  const Cursor id = record["span_id"].otherwise(call.at("/context/span_id"));
   const bool is_span = id && (record["attributes"].exists() || record["start_time"]);
   if (!is_span && !has_gen_ai_key(attributes)) return false;
 

@@ -69,9 +69,11 @@ class Record::State {
   }
 
   Cursor field(std::string_view name) {
+    const bool is_count = name == "attempt" || name == "step";
     const auto mapped = fields_.find(name);
     if (mapped != fields_.end()) name = mapped->second;
     const Cursor value = look_up(name);
+    if (is_count) return as_count(value);
     return entry.form == Entry::Form::row && value->is_string() ? typed(value) : value;
   }
 
@@ -212,10 +214,10 @@ class Record::State {
       const std::string_view word = field("finish_reason").text();
       if (!word.empty()) attempt.finish = parse_finish_reason(word);
     }
-    // A table has no null, so only the error beside it tells a failed call from an empty answer.
+    // A table has no null, so only a finish reason shows that an empty cell was an answer.
     if (entry.form == Entry::Form::row && attempt.text.empty() &&
-        attempt.finish == Finish::unknown && call.record["error"]) {
-      call.fail(call.record["error"]);
+        attempt.finish == Finish::unknown) {
+      call.miss_answer();
       settle();
     }
   }
@@ -238,6 +240,16 @@ class Record::State {
   }
 
   Cursor as_value(std::string_view text) { return call.unpacker.parse(json::quoted(text)); }
+
+  /// 2, "2" and 2.0 are one count, whatever wrote them.
+  Cursor as_count(const Cursor& value) {
+    if (!value) return value;
+    const Cursor number = value->is_string() ? call.unpacker.parse(value.text()) : value;
+    const auto whole = number->to_integer();
+    if (!whole) return value;
+    const std::string digits = std::to_string(*whole);
+    return digits == number.text() ? number : call.unpacker.parse(digits);
+  }
 
   /// A cell as the value that it would be in JSON.
   Cursor typed(const Cursor& cell) {

@@ -4,12 +4,18 @@ namespace holdform::provider {
 
 namespace {
 
+constexpr int case_bit = 'a' - 'A';
+
+bool is_filler(int c) {
+  return c == '_' || c == ' ' || c == '-';
+}
+
 /// Takes the next character that counts in a name, in lower case; -1 at the end.
 int take_letter(std::string_view& name) {
   while (!name.empty()) {
     const auto c = static_cast<unsigned char>(name.front());
     name.remove_prefix(1);
-    if (c != '_' && c != ' ' && c != '-') return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c;
+    if (!is_filler(c)) return c >= 'A' && c <= 'Z' ? c | case_bit : c;
   }
   return -1;
 }
@@ -25,11 +31,17 @@ bool same_name(std::string_view left, std::string_view right) {
 }
 
 Cursor Cursor::operator[](std::string_view key) const {
-  if (const auto exact = value_.find(key)) return with(*exact);
+  Cursor found;
+  const int first = key.empty() || is_filler(key.front()) ? -1 : key.front() | case_bit;
   for (const json::Member member : value_.members()) {
-    if (same_name(member.name(), key)) return with(member.value);
+    const std::string_view name = member.name();
+    // This runs a dozen times for each record of a log, and the first letter settles most names.
+    if (first != -1 && !name.empty() && (name[0] | case_bit) != first && !is_filler(name[0])) {
+      continue;
+    }
+    if (name == key || (!found.exists() && same_name(name, key))) found = with(member.value);
   }
-  return {};
+  return found;
 }
 
 Cursor Cursor::item(std::size_t index) const {

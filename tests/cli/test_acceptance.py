@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 
-@pytest.mark.parametrize("check", ["suite", "real-schemas", "cases", "logs"])
+@pytest.mark.parametrize(
+    "check", ["suite", "real-schemas", "cases", "logs", "log-formats", "paper"]
+)
 def test_the_acceptance_check_holds(root, program, check):
     data = Path(os.environ.get("HOLDFORM_TEST_DATA", root / "../shared/data")).resolve()
     accept = data.parent / "tools/accept"

@@ -1,0 +1,215 @@
+import csv
+import gzip
+import io
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+GOOD = '{"name": "Ann"}'
+ANSWERS = [
+    (GOOD, "stop", "valid"),
+    (f"```json\n{GOOD}\n```", "stop", "recovered"),
+    ('{"name": "Too long"}', "stop", "invalid"),
+    ("Let me", "length", "truncated"),
+]
+
+
+def jsonl(records):
+    return "".join(json.dumps(record) + "\n" for record in records).encode()
+
+
+def table(records, separator=",", spell=str):
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator)
+    writer.writerow(map(spell, records[0]))
+    for record in records:
+        writer.writerow(v if isinstance(v, str) else json.dumps(v) for v in record.values())
+    return text.getvalue().encode()
+
+
+def analyze(holdform, content, *args):
+    holdform.save("log.jsonl", content)
+    done = holdform.analyze("--json", "--verdicts", "out.jsonl", *args)
+    assert done.returncode == 0, done.stderr
+    verdicts = map(json.loads, (holdform.folder / "out.jsonl").read_bytes().splitlines())
+    return json.loads(done.stdout), [(v.get("id"), v["outcome"]) for v in verdicts]
+
+
+AWKWARD_TEXT = st.text('{}[]",;\t\r\n\\a한').map(lambda text: text + ".")
+CONTAINERS = [
+    lambda records: json.dumps(records, indent=1).encode(),
+    lambda records: json.dumps({"data": records}).encode(),
+    lambda records: "".join(json.dumps(record, indent=2) for record in records).encode(),
+    lambda records: gzip.compress(jsonl(records)[:9]) + gzip.compress(jsonl(records)[9:]),
+    lambda records: gzip.compress(table(records, "\t")),
+    lambda records: b"\xef\xbb\xbfsep=;\r\nOutput\r\n;;\r\n" + table(records, ";", str.title),
+]
+
+
+@given(
+    st.lists(st.sampled_from([GOOD, "42", "True"]) | AWKWARD_TEXT, min_size=1),
+    st.sampled_from(CONTAINERS),
+)
+def test_every_container_gives_the_same_report(holdform, responses, container):
+    records = [
+        {"id": f"r{n}", "attempt": n % 2 + 1, "cached": n > 2, "response": response}
+        for n, response in enumerate(responses)
+    ]
+    found, verdicts = analyze(holdform, container(records), "--by", "attempt,cached")
+    plain, plain_verdicts = analyze(holdform, jsonl(records), "--by", "attempt,cached")
+    assert (found["groups"], found["skipped"], verdicts) == (plain["groups"], 0, plain_verdicts)
+
+
+def test_a_count_is_the_same_however_it_is_spelt(holdform):
+    records = [{"attempt": count, "response": GOOD} for count in (2, "2", 2.0, "2.0E+00")]
+    found, _ = analyze(holdform, jsonl(records), "--by", "attempt")
+    assert [group["key"] for group in found["groups"]] == [{"attempt": 2}]
+
+
+def test_an_empty_cell_is_an_answer_only_with_a_finish_reason(holdform):
+    found, verdicts = analyze(holdform, b"id,response,finish reason\na,,stop\nTotal,,\n")
+    assert (verdicts, found["skips"]) == ([("a", "invalid")], {"not_recorded": 1})
+
+
+def call(text):
+    return {"id": "c", "type": "function", "function": {"name": "f", "arguments": text}}
+
+
+def chat(text, reason, name="x"):
+    message = {"role": "assistant", "content": text}
+    return {"id": name, "model": "m", "choices": [{"message": message, "finish_reason": reason}]}
+
+
+def gemini(text, reason):
+    candidate = {"content": {"parts": [{"text": text}]}, "finishReason": reason.upper()}
+    return {"candidates": [candidate], "modelVersion": "m"}
+
+
+def attributes(text, reason):
+    message = {"parts": [{"type": "text", "content": text}], "finish_reason": reason}
+    return {"gen_ai.request.model": "m", "gen_ai.output.messages": json.dumps([message])}
+
+
+def otlp(name, text, reason):
+    pairs = [{"key": k, "value": {"stringValue": v}} for k, v in attributes(text, reason).items()]
+    spans = [{"spanId": "parent"}, {"spanId": name, "attributes": pairs}]
+    return {"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]}
+
+
+def promptfoo(name, text, reason):
+    response = {"output": text, "finishReason": reason}
+    return {"id": name, "provider": {"id": "m"}, "response": response, "error": "assertion failed"}
+
+
+LAYOUTS = {
+    "reply in response": lambda i, t, r: {"id": i, "response": chat(t, r)},
+    "gemini batch": lambda i, t, r: {"key": i, "response": gemini(t, r)},
+    "openai batch": lambda i, t, r: {
+        "id": "batch_req",
+        "custom_id": i,
+        "response": {"status_code": 200, "body": chat(t, r)},
+    },
+    "langfuse": lambda i, t, r: {
+        "id": i,
+        "type": "GENERATION",
+        "provided_model_name": "m",
+        "output": json.dumps({"role": "assistant", "content": t}),
+        "metadata": {"finish_reason": r},
+    },
+    "langchain": lambda i, t, r: {
+        "id": i,
+        "run_type": "llm",
+        "extra": {"metadata": {"ls_model_name": "m"}},
+        "outputs": {"generations": [[{"text": t, "generation_info": {"finish_reason": r}}]]},
+    },
+    "wrap_openai": lambda i, t, r: {"id": i, "run_type": "llm", "outputs": chat(t, r)},
+    "litellm": lambda i, t, r: {
+        "request_id": i,
+        "call_type": "acompletion",
+        "spend": 0.1,
+        "response": chat(t, r),
+    },
+    "span": lambda i, t, r: {"context": {"span_id": i}, "attributes": attributes(t, r)},
+    "earlier span": lambda i, t, r: {
+        "span_id": i,
+        "attributes": {
+            "gen_ai.response.model": "m",
+            "gen_ai.completion.0.content": t,
+            "gen_ai.response.finish_reasons": [r],
+        },
+    },
+}
+JSON_LAYOUTS = {
+    "chat": lambda i, t, r: chat(t, r, i),
+    "ollama": lambda i, t, r: {
+        "id": i,
+        "model": "m",
+        "message": {"role": "assistant", "content": t},
+        "done": True,
+        "done_reason": r,
+    },
+    "otlp": otlp,
+    "promptfoo": lambda i, t, r: {"results": {"results": [promptfoo(i, t, r)]}},
+}
+
+
+@pytest.mark.parametrize("name", LAYOUTS | JSON_LAYOUTS)
+def test_each_layout_gives_the_text_the_id_the_model_and_the_finish_reason(holdform, name):
+    layout = (LAYOUTS | JSON_LAYOUTS)[name]
+    records = [layout(f"r{n}", text, reason) for n, (text, reason, _) in enumerate(ANSWERS)]
+    for container in (jsonl, table) if name in LAYOUTS else (jsonl,):
+        found, verdicts = analyze(holdform, container(records), "--by", "model")
+        assert verdicts == [(f"r{n}", answer[2]) for n, answer in enumerate(ANSWERS)]
+        assert (found["skipped"], [g["key"] for g in found["groups"]]) == (0, [{"model": "m"}])
+
+
+def test_every_tool_call_is_judged_and_the_token_cap_stops_only_the_last(holdform):
+    reply = chat(None, "length")
+    reply["choices"][0]["message"]["tool_calls"] = [call(GOOD), call("{}"), call(GOOD)]
+    found, verdicts = analyze(holdform, jsonl([reply]), "--by", "tool")
+    assert [outcome for _, outcome in verdicts] == ["valid", "invalid", "truncated"]
+    assert found["groups"][0]["key"] == {"tool": "f"}
+
+
+@pytest.mark.parametrize("raw", [[], [call(GOOD)], [{"lc": 1, "type": "not_implemented"}]])
+def test_a_call_that_langchain_stores_twice_counts_once(holdform, raw):
+    message = {
+        "content": [{"type": "tool_use", "name": "f", "input": {}}],
+        "tool_calls": [{"name": "f", "args": json.loads(GOOD)}],
+        "additional_kwargs": {"tool_calls": raw},
+    }
+    run = {"run_type": "llm", "outputs": {"generations": [[{"message": {"kwargs": message}}]]}}
+    assert analyze(holdform, jsonl([run]))[1] == [(None, "valid")]
+
+
+def test_tool_input_with_the_keys_of_a_reply_is_judged_whole(holdform):
+    holdform.save("schema.json", {"type": "object", "required": ["choices"]})
+    record = {"response": {"choices": [{"message": "Go on"}], "output": "x", "body": "y"}}
+    assert analyze(holdform, jsonl([record]))[1] == [(None, "valid")]
+
+
+PACKED = gzip.compress(jsonl([{"response": GOOD}] * 50))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (PACKED[:-5], "cut short"),
+        (PACKED[:-8] + bytes(8), "corrupt"),
+        (b"PAR1....", "Parquet"),
+        (b"PK\3\4....", "xlsx"),
+        ("id,response".encode("utf-16"), "UTF-16"),
+        ("id,response".encode("utf-16-le"), "UTF-16"),
+        (b"id,response\n1,caf\xe9", "not UTF-8"),
+        (b"id,response,response\n1,a,b", "two columns"),
+        (b"id;Answer\n1;a", "columns found: id, Answer"),
+        (jsonl([{"prompt": "Who is it? " * 9, "llm": {"said": GOOD}}]), "response=/llm/said"),
+    ],
+)
+def test_an_unusable_log_fails_and_names_the_cause(holdform, content, cause):
+    holdform.save("log.jsonl", content)
+    done = holdform.analyze()
+    assert (done.returncode, done.stdout) == (2, "")
+    assert cause in done.stderr
