@@ -3,7 +3,7 @@ PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
-.PHONY: all demo test lint format install clean
+.PHONY: all demo test bench lint format install clean
 .NOTPARALLEL:
 
 all:
@@ -15,7 +15,7 @@ demo: all
 	@printf '\n== One synthetic response\n'
 	build/holdform check --schema examples/tickets/schema.json examples/tickets/response.txt
 	@printf '\n== A synthetic log\n'
-	build/holdform analyze examples/tickets/synthetic.jsonl --schema examples/tickets/schema.json
+	build/holdform analyze examples/tickets/synthetic.jsonl --schema examples/tickets/schema.json --html build/demo.html
 
 test:
 	@scripts/setup build test python
@@ -23,6 +23,16 @@ test:
 	cmake --build --preset test -j $(JOBS)
 	ctest --preset test -j $(JOBS)
 	.venv/bin/pytest
+
+# `make bench PARTS=responses` runs one part.
+bench: all
+	@scripts/setup test bench
+	cmake --preset test --log-level=WARNING $(CMAKE_FLAGS)
+	cmake --build --preset test -j $(JOBS) --target native_worker
+	python3 -m venv build/bench/venv
+	build/bench/venv/bin/pip install --quiet --disable-pip-version-check -r bench/requirements.txt
+	npm install --silent --no-save --prefix build/bench ajv@8.21.0
+	build/bench/venv/bin/python -m bench $(PARTS)
 
 lint:
 	@scripts/setup build test lint python

@@ -53,7 +53,9 @@ namespace detail {
 /// A document is one array of these, in the order written; a member is a key node, then a value.
 struct Node {
   static constexpr std::uint32_t type_mask = 7;
-  static constexpr std::uint32_t plain = 8;  // An ASCII string, or a number of digits alone.
+  static constexpr std::uint32_t plain =
+      8;  // An ASCII string, or a number without point or exponent.
+  static constexpr std::uint32_t without_exponent = 16;
   static constexpr unsigned extent_shift = 8;
 
   const char* text;

@@ -145,7 +145,8 @@ class Diagnosis {
     if (refuses) {
       case_.remark(Category::prose_wrap, false, prose,
                    "the text opens with a refusal, so the value in it is no answer");
-    } else if (recover::names_failure_or_example(recover::slice(text_, focus.tag))) {
+    } else if (!is_empty(focus.tag) &&
+               recover::names_failure_or_example(recover::slice(text_, focus.tag))) {
       case_.remark(Category::prose_wrap, false, focus.tag,
                    "this tag marks the value as an error or an example");
     } else if (!is_empty(prose)) {

@@ -28,7 +28,9 @@ Builder::Builder(Document& document) : document_(document) {
 }
 
 Node* Builder::append(std::size_t count) {
-  document_.reserve_nodes(std::max<std::size_t>(document_.size_ + count, 16));
+  if (document_.size_ + count > document_.nodes_.capacity()) {
+    document_.reserve_nodes(std::max<std::size_t>(document_.size_ + count, 16));
+  }
   Node* const first = document_.nodes_.data.get() + document_.size_;
   document_.size_ += count;
   ++children_;
@@ -50,8 +52,12 @@ void Builder::boolean(bool value, Span span) {
 }
 
 void Builder::number(std::string_view digits, Span span) {
-  const bool plain = digits.find_first_of(".eE") == std::string_view::npos;
-  *append(1) = {store(digits), std::uint32_t(digits.size()), bits_of(Type::number, plain), span};
+  std::uint32_t flags = Node::plain | Node::without_exponent;
+  for (const char c : digits) {
+    if (c == '.') flags = Node::without_exponent;
+    if (c == 'e' || c == 'E') flags = 0;
+  }
+  *append(1) = {store(digits), std::uint32_t(digits.size()), bits_of(Type::number) | flags, span};
 }
 
 void Builder::string(std::string_view text, Span span) {

@@ -48,7 +48,7 @@ struct UnicodeEscape {
 struct NumberToken {
   /// Past the number, or at the fault.
   const char* end;
-  bool plain = true;  // No fraction and no exponent.
+  std::uint32_t flags;  // Those of a detail::Node.
   std::optional<Fault> fault;
 };
 
@@ -60,27 +60,27 @@ template <typename Peek>
     while (is_digit(peek(at))) ++at;
     return std::size_t(at - start);
   };
-  bool plain = true;
+  std::uint32_t flags = detail::Node::plain | detail::Node::without_exponent;
   if (peek(at) == '-') ++at;
   if (peek(at) == '0') {
-    if (is_digit(peek(++at))) return {at, false, Fault::bad_number};
+    if (is_digit(peek(++at))) return {at, 0, Fault::bad_number};
   } else if (skip_digits() == 0) {
-    return {at, false, Fault::bad_number};
+    return {at, 0, Fault::bad_number};
   }
   if (peek(at) == '.') {
     ++at;
-    plain = false;
-    if (skip_digits() == 0) return {at, false, Fault::bad_number};
+    flags = detail::Node::without_exponent;
+    if (skip_digits() == 0) return {at, 0, Fault::bad_number};
   }
   if (peek(at) == 'e' || peek(at) == 'E') {
     ++at;
-    plain = false;
+    flags = 0;
     if (peek(at) == '+' || peek(at) == '-') ++at;
-    if (!is_digit(peek(at))) return {at, false, Fault::bad_number};
+    if (!is_digit(peek(at))) return {at, 0, Fault::bad_number};
     while (peek(at) == '0') ++at;
-    if (skip_digits() > max_exponent_digits) return {at, false, Fault::huge_exponent};
+    if (skip_digits() > max_exponent_digits) return {at, 0, Fault::huge_exponent};
   }
-  return {at, plain, std::nullopt};
+  return {at, flags, std::nullopt};
 }
 
 }  // namespace holdform::json

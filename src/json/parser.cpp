@@ -1,4 +1,4 @@
-// The strict RFC 8259 reader. It works on a copy of the text that is followed by zero bytes: no
+// The strict RFC 8259 reader. It works on a copy of the text with zero bytes around it: no
 // token may hold one, so no loop needs to test for the end, and a chunk may be loaded anywhere.
 #include <array>
 #include <cstring>
@@ -18,7 +18,9 @@ class Parser {
   Parser(Document& document, std::string_view text) : document_(document) {
     // Strings with escapes are decoded into the second half, and never grow by it.
     const std::size_t half = text.size() + 2 * chunk_bytes;
-    char* const copy = document.allocate_text(2 * half);
+    char* const block = document.allocate_text(chunk_bytes + 2 * half);
+    std::memset(block, 0, chunk_bytes);
+    char* const copy = block + chunk_bytes;
     if (!text.empty()) std::memcpy(copy, text.data(), text.size());
     std::memset(copy + text.size(), 0, 2 * chunk_bytes);
     begin_ = copy;
@@ -157,7 +159,7 @@ class Parser {
     if (token.fault) return stop(*token.fault, *token.fault == Fault::bad_number ? token.end : at);
     node = {at,
             std::uint32_t(token.end - at),
-            leaf | std::uint32_t(Type::number) | (token.plain ? Node::plain : 0),
+            leaf | std::uint32_t(Type::number) | token.flags,
             {offset(at), offset(token.end)}};
     return token.end;
   }
@@ -208,15 +210,18 @@ class Parser {
     return at + 1;
   }
 
+  /// Copies text in any script, up to a quote, a backslash or a control character.
   [[gnu::always_inline]] static bool copy_sequences(const char*& at, char*& out) {
-    do {
-      const std::size_t length = sequence_length({at, 4});
-      if (length == 0) return false;
-      std::memcpy(out, at, 4);
-      at += length;
-      out += length;
-    } while (static_cast<signed char>(*at) < 0);
-    return true;
+    for (;; at += chunk_bytes, out += chunk_bytes) {
+      const Chunk c = load_chunk(at);
+      const Chunk malformed = malformed_lanes(at);
+      std::memcpy(out, at, chunk_bytes);
+      const std::size_t lane = first_lane(malformed | (c == '"') | (c == '\\') | ((c & -32) == 0));
+      if (lane == chunk_bytes) continue;
+      at += lane;
+      out += lane;
+      return first_lane(malformed) != lane;
+    }
   }
 
   [[gnu::always_inline]] bool decode_escape(const char*& at, char*& out, bool& ascii) {

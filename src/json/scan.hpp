@@ -46,6 +46,24 @@ using Chunk = signed char __attribute__((vector_size(chunk_bytes)));
   return first_lane((chunk == static_cast<signed char>(quote)) | (chunk == '\\') | (chunk < ' '));
 }
 
+/// Sets the lanes at which the text stops being UTF-8. It looks at the three bytes before `at`,
+/// which must be well formed so far.
+[[nodiscard]] inline Chunk malformed_lanes(const char* at) {
+  using Bytes = unsigned char __attribute__((vector_size(chunk_bytes)));
+  const Chunk c = load_chunk(at);
+  const auto bytes = [&](int back) { return std::bit_cast<Bytes>(load_chunk(at - back)); };
+  const Bytes lead = bytes(1);
+  const Chunk must_continue = (lead >= 0xC0) | (bytes(2) >= 0xE0) | (bytes(3) >= 0xF0);
+  // As signed bytes, continuations run from -128 to -65, with 0x90 at -112 and 0xA0 at -96.
+  const Chunk below_90 = c < -112;
+  const Chunk below_a0 = c < -96;
+  const Chunk overlong =
+      ((bytes(0) & 0xFE) == 0xC0) | ((lead == 0xE0) & below_a0) | ((lead == 0xF0) & below_90);
+  const Chunk no_scalar =
+      ((lead == 0xED) & ~below_a0) | ((lead == 0xF4) & ~below_90) | (bytes(0) >= 0xF5);
+  return (must_continue ^ (c < -64)) | overlong | no_scalar;
+}
+
 /// The first special byte in [at, end), or `end`. Reads nothing past `end`.
 [[nodiscard]] inline const char* find_special(const char* at, const char* end, char quote = '"') {
   for (; std::size_t(end - at) >= chunk_bytes; at += chunk_bytes) {

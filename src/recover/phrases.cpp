@@ -14,6 +14,7 @@ constexpr std::size_t lead_bytes = 40;
 /// whole words only. Bytes outside ASCII count as letters.
 std::string spaced_words(std::string_view text) {
   std::string words = " ";
+  words.reserve(text.size() + 2);
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
     if (has_at(text, at, "’")) {
@@ -140,6 +141,8 @@ bool opens_with_refusal(std::string_view prose) {
     prose.remove_prefix(skip_space(prose, prose.find('>') + 1));
   }
   prose = prose.substr(0, opening_bytes);
+  // By far the commonest opening, and one that presents the value.
+  if (has_at_any_case(prose, 0, "here")) return false;
   std::size_t end = end_of_sentence(prose, 0);
   // An apology alone often opens a corrected answer, so the next sentence decides.
   for (std::size_t begin = 0;

@@ -92,7 +92,7 @@ class Pass {
     const std::size_t value_end = at_;
     among_items_ = !is_object;
     const bool after_string = string_end_ == at_;
-    if (after_string && end_of_comment(text_, at_) != at_) return fail(inner_quote);
+    if (after_string && is_comment()) return fail(inner_quote);
     if (!trivia()) return false;
     if (peek() == closer) return true;
     if (peek() == ',') {
@@ -121,7 +121,7 @@ class Pass {
   bool key() {
     const auto quotes = quotes_at(text_, at_);
     if (!(quotes ? string(*quotes, true) : unquoted_key())) return false;
-    if (quotes && end_of_comment(text_, at_) != at_) return fail(inner_quote);
+    if (quotes && is_comment()) return fail(inner_quote);
     if (!trivia()) return false;
     if (peek() != ':') return fail(describe(Fault::expected_colon));
     note_progress(quotes.has_value());
@@ -143,7 +143,7 @@ class Pass {
     return true;
   }
 
-  bool string(Quotes quotes, bool is_key) {
+  bool string(const Quotes& quotes, bool is_key) {
     const StringToken token = strings_.read(at_, quotes, is_key);
     const Span span = span_of(at_, token.end);
     string_end_ = at_ = token.end;
@@ -193,7 +193,12 @@ class Pass {
 
   /// Passes white space and comments.
   bool trivia() {
-    for (at_ = skip_space(text_, at_); peek() == '/'; at_ = skip_space(text_, at_)) {
+    at_ = skip_space(text_, at_);
+    return peek() != '/' || comments();
+  }
+
+  [[gnu::noinline]] bool comments() {
+    for (; peek() == '/'; at_ = skip_space(text_, at_)) {
       const std::size_t end = end_of_comment(text_, at_);
       if (end == at_ && at_ + 1 < text_.size()) break;
       if (end == npos || end == at_) {
@@ -214,6 +219,10 @@ class Pass {
         !stands_for_omitted_items(comment, among_items_)) {
       slips_.note(SlipKind::omitted_items, span_of(inside.begin, inside.begin + comment.size()));
     }
+  }
+
+  [[nodiscard]] bool is_comment() const {
+    return peek() == '/' && end_of_comment(text_, at_) != at_;
   }
 
   [[nodiscard]] bool is_ellipsis() const {

@@ -11,9 +11,6 @@
 namespace holdform::recover {
 namespace {
 
-constexpr std::array<Quotes, 5> all_quotes = {
-    {{"\"", "\""}, {"'", "'"}, {"“", "”"}, {"”", "”"}, {"‘", "’"}}};
-
 constexpr std::string_view two_kinds_of_quotes = "the quotes of this string do not pair up";
 
 bool is_hex(char c) {
@@ -22,15 +19,7 @@ bool is_hex(char c) {
 
 }  // namespace
 
-std::optional<Quotes> quotes_at(std::string_view text, std::size_t at) {
-  const char first = byte_at(text, at);
-  for (const Quotes& quotes : all_quotes) {
-    if (first == quotes.open.front() && has_at(text, at, quotes.open)) return quotes;
-  }
-  return std::nullopt;
-}
-
-StringToken StringReader::read(std::size_t begin, Quotes quotes, bool is_key) {
+StringToken StringReader::read_slowly(std::size_t begin, const Quotes& quotes, bool is_key) {
   begin_ = begin;
   quotes_ = quotes;
   at_ = begin + quotes.open.size();

@@ -6,7 +6,9 @@
 #include <string>
 #include <string_view>
 
+#include "json/scan.hpp"
 #include "recover/slip.hpp"
+#include "recover/text.hpp"
 
 namespace holdform::recover {
 
@@ -16,7 +18,16 @@ struct Quotes {
 };
 
 /// The quotes that open a string at `at`, if any do.
-[[nodiscard]] std::optional<Quotes> quotes_at(std::string_view text, std::size_t at);
+[[nodiscard]] inline std::optional<Quotes> quotes_at(std::string_view text, std::size_t at) {
+  const char first = byte_at(text, at);
+  if (first == '"') return Quotes{"\"", "\""};
+  if (first == '\'') return Quotes{"'", "'"};
+  if (first != "“"[0]) return std::nullopt;
+  for (const Quotes curly : {Quotes{"“", "”"}, Quotes{"”", "”"}, Quotes{"‘", "’"}}) {
+    if (has_at(text, at, curly.open)) return curly;
+  }
+  return std::nullopt;
+}
 
 struct StringToken {
   /// Past the closing quote, at the fault, or at the end of a text that was cut off.
@@ -33,12 +44,19 @@ class StringReader {
   StringReader(std::string_view text, bool unescaped, SlipLog& slips, std::string& buffer)
       : text_(text), unescaped_(unescaped), slips_(slips), buffer_(buffer) {}
 
-  [[nodiscard]] StringToken read(std::size_t begin, Quotes quotes, bool is_key);
+  [[nodiscard]] StringToken read(std::size_t begin, const Quotes& quotes, bool is_key) {
+    const char* const end = text_.data() + text_.size();
+    const char* const content = text_.data() + begin + 1;
+    const char* const stop = content[-1] == '"' ? json::find_special(content, end) : end;
+    if (stop == end || *stop != '"') return read_slowly(begin, quotes, is_key);
+    return {std::size_t(stop + 1 - text_.data()), {}, {content, stop}};
+  }
 
   /// Whether a string so far showed that the response leaves backslashes unescaped.
   [[nodiscard]] bool found_unescaped() const { return found_unescaped_; }
 
  private:
+  [[nodiscard]] StringToken read_slowly(std::size_t begin, const Quotes& quotes, bool is_key);
   [[nodiscard]] std::string_view read_non_ascii();
   void read_escape();
   void read_control_escape(char meaning);

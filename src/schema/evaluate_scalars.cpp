@@ -9,15 +9,21 @@ namespace {
 
 constexpr std::size_t digits_that_always_fit = 18;
 
-bool is_safe_integer(const NumberChecks& checks, json::Value number) {
+/// Whether the integers on both sides of `number` pass every limit.
+bool is_well_inside(const NumberChecks& checks, json::Value number) {
+  using json::detail::Node;
+  const std::uint32_t bits = number.node()->bits;
   const std::string_view digits = number.digits();
-  if ((number.node()->bits & json::detail::Node::plain) == 0 ||
-      digits.size() > digits_that_always_fit) {
-    return false;
+  if ((bits & Node::without_exponent) == 0 || digits.size() > digits_that_always_fit) return false;
+  const bool negative = digits.front() == '-';
+  std::int64_t whole = 0;
+  for (const char digit : digits.substr(negative ? 1 : 0)) {
+    if (digit == '.') break;
+    whole = 10 * whole + (digit - '0');
   }
-  std::int64_t value = 0;
-  for (const char digit : digits) value = 10 * value + (digit - '0');
-  return value >= checks.safe_min && value <= checks.safe_max;
+  const std::int64_t next = whole + ((bits & Node::plain) != 0 ? 0 : 1);
+  return negative ? -next >= checks.safe_min && -whole <= checks.safe_max
+                  : whole >= checks.safe_min && next <= checks.safe_max;
 }
 
 /// Nothing, if the answer would take too long.
@@ -81,7 +87,7 @@ bool Evaluator::matches(const regex::Pattern& pattern, json::Value string) {
 }
 
 bool Evaluator::check_number(const Node& node, Subject subject) {
-  if (is_safe_integer(*node.numbers, subject.value)) return true;
+  if (is_well_inside(*node.numbers, subject.value)) return true;
   const std::string_view digits = subject.value.digits();
   if (!spend(digits.size(), subject.value)) return false;
   const json::Number number(digits);

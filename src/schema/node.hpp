@@ -59,7 +59,7 @@ struct NumberChecks {
     Origin origin;
   };
   std::vector<Limit> limits;
-  /// Integers in this range pass every limit. It may leave some such integers out.
+  /// Every number in this range passes every limit. It may leave some such numbers out.
   std::int64_t safe_min = INT64_MIN;
   std::int64_t safe_max = INT64_MAX;
 };

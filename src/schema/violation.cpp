@@ -7,12 +7,11 @@ namespace holdform::schema {
 namespace {
 
 bool is_whole(json::Value number) {
-  if ((number.node()->bits & json::detail::Node::plain) != 0) return true;
+  using json::detail::Node;
+  const std::uint32_t bits = number.node()->bits;
+  if ((bits & Node::plain) != 0) return true;
   const std::string_view digits = number.digits();
-  // Most fractions show it at their end: a point, then digits of which the last is not 0.
-  std::size_t run = digits.size() - 1;
-  while (run > 0 && digits[run] >= '0' && digits[run] <= '9') --run;
-  if (digits[run] == '.' && digits.back() != '0') return false;
+  if ((bits & Node::without_exponent) != 0 && digits.back() != '0') return false;
   return json::Number(digits).is_integer();
 }
 

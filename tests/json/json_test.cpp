@@ -51,6 +51,23 @@ TEST(Parser, NamesEachFault) {
   for (const auto& [text, fault] : cases) EXPECT_EQ(fault_of(text), fault) << text;
 }
 
+TEST(Parser, JudgesUtf8InChunksAsItIsJudgedByteByByte) {
+  constexpr auto edges =
+      std::to_array<int>({'a',  0x80, 0x8F, 0x90, 0x9F, 0xA0, 0xBF, 0xC0, 0xC1, 0xC2,
+                          0xDF, 0xE0, 0xE1, 0xED, 0xEF, 0xF0, 0xF1, 0xF4, 0xF5, 0xFF});
+  testing::RandomJson random(4);
+  for (int round = 0; round < 100'000; ++round) {
+    std::string text = "é" + std::string(random.below(18), 'a');
+    for (std::size_t count = 1 + random.below(4); count > 0; --count)
+      text += char(random.pick(edges));
+    std::string_view rest = text;
+    while (const std::size_t length = rest.starts_with('a') ? 1 : sequence_length(rest))
+      rest.remove_prefix(length);
+    ASSERT_EQ(fault_of('"' + text + '"'),
+              rest.empty() ? std::nullopt : std::optional(Fault::bad_utf8));
+  }
+}
+
 TEST(Parser, StopsAtTheDepthLimit) {
   const auto nested = [](std::size_t n) { return std::string(n, '[') + std::string(n, ']'); };
   EXPECT_EQ(fault_of(nested(max_depth)), std::nullopt);
@@ -91,7 +108,7 @@ TEST(Parser, RefusesEveryProperPrefixOfAnObject) {
     const std::string text = random.object();
     for (std::size_t cut = 0; cut < text.size(); ++cut) {
       const auto fault = fault_of(std::string_view(text).substr(0, cut));
-      EXPECT_EQ(fault, is_continuation(text[cut]) ? Fault::bad_utf8 : Fault::unexpected_end);
+      EXPECT_EQ(fault, Fault::unexpected_end);
     }
   }
 }
