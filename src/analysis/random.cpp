@@ -32,7 +32,8 @@ std::uint64_t fingerprint(std::string_view text, std::uint64_t seed) {
   std::uint64_t word = 0;
   for (; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
     std::memcpy(&word, text.data(), sizeof word);
-    hash = scramble(hash ^ word);
+    // Scrambling the word and not the hash lets the processor overlap the rounds.
+    hash = std::rotl((hash ^ scramble(word + golden_step)) * golden_step, 29);
   }
   word = 0;
   if (!text.empty()) std::memcpy(&word, text.data(), text.size());

@@ -28,6 +28,8 @@ class Outputs {
     return &files_.emplace_back(path);
   }
 
+  [[nodiscard]] io::OutputFile& newest() { return files_.back(); }
+
   void protect(const std::vector<fs::path>& inputs) const {
     for (const io::OutputFile& file : files_) file.protect(inputs);
   }
@@ -72,7 +74,9 @@ class Analyze : public Command {
     Outputs outputs;
     io::OutputFile* const verdicts = outputs.open(verdicts_);
     io::OutputFile* const html = outputs.open(html_);
+    if (!schemas.is_folder()) outputs.open(suggest_);
     outputs.protect(job.logs);
+    outputs.protect(schemas.files_read());
 
     const analysis::Report found = survey_logs(job, schemas, verdicts);
     Surveying::require_records(found.total, found.skipped);
@@ -122,10 +126,11 @@ class Analyze : public Command {
       if (schemas.is_folder()) {
         path /= file_name_of(name);
         fs::create_directories(path.parent_path());
+        outputs.open(path);
       }
       const std::string text = files::Input(member.file).read_text(json::max_bytes);
       const advice::Suggestion advised = advice::suggest(name, member.schema, text, found.advice);
-      outputs.open(path)->write(advised.text);
+      outputs.newest().write(advised.text);
       notes.push_back(fmt::format("Wrote {}, with {}", path.string(),
                                   report::counted(advised.changes.size(), "change")));
       for (const advice::Change& change : advised.changes) notes.push_back("  " + describe(change));

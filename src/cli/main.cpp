@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <csignal>
 #include <exception>
 #include <new>
@@ -9,6 +11,15 @@
 
 namespace holdform::cli {
 namespace {
+
+/// Dies of the signal, so that a shell loop around the program stops too.
+void interrupt(int number) {
+  io::OutputFile::remove_drafts();
+  constexpr std::string_view message = "\nholdform: interrupted\n";
+  [[maybe_unused]] const auto written = ::write(STDERR_FILENO, message.data(), message.size());
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
 
 ExitStatus run(int argc, const char* const* argv) {
   try {
@@ -33,5 +44,9 @@ int main(int argc, char** argv) {
   // A closed pipe or a size limit then fails the write, which is reported and cleaned up after.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    // What nohup or a shell has set aside stays so.
+    if (std::signal(number, holdform::cli::interrupt) == SIG_IGN) std::signal(number, SIG_IGN);
+  }
   return int(holdform::cli::run(argc, argv));
 }

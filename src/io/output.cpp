@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <mutex>
 #include <random>
 #include <system_error>
 #include <utility>
@@ -15,6 +16,9 @@ namespace holdform::io {
 namespace fs = std::filesystem;
 
 namespace {
+
+std::atomic<OutputFile*> newest_output = nullptr;
+std::mutex output_list_mutex;  // Among writers only: a signal handler cannot take it.
 
 bool put(std::string_view text, std::FILE* file) {
   return std::fwrite(text.data(), 1, text.size(), file) == text.size();
@@ -44,6 +48,9 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
     open_draft(status);
   }
   if (!file_) throw files::system_error(path_, "cannot write");
+  const std::lock_guard lock(output_list_mutex);
+  older_ = newest_output.load();
+  newest_output = this;
 }
 
 void OutputFile::open_draft(fs::file_status target) {
@@ -57,6 +64,16 @@ void OutputFile::open_draft(fs::file_status target) {
 
 OutputFile::~OutputFile() {
   if (!draft_.empty()) ::unlink(draft_.c_str());
+  const std::lock_guard lock(output_list_mutex);
+  std::atomic<OutputFile*>* link = &newest_output;
+  while (*link != this) link = &link->load()->older_;
+  *link = older_.load();
+}
+
+void OutputFile::remove_drafts() noexcept {
+  for (const OutputFile* output = newest_output; output != nullptr; output = output->older_) {
+    if (!output->draft_.empty()) ::unlink(output->draft_.c_str());
+  }
 }
 
 void OutputFile::protect(std::span<const fs::path> inputs) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
@@ -25,6 +26,9 @@ class OutputFile {
   void write(std::string_view text);
   void commit();
 
+  /// Removes every file that is not yet committed. A signal handler may call this.
+  static void remove_drafts() noexcept;
+
  private:
   struct Close {
     void operator()(std::FILE* file) const { std::fclose(file); }
@@ -36,6 +40,7 @@ class OutputFile {
   std::filesystem::path target_;  // The path with its links followed.
   std::filesystem::path draft_;   // Empty if there is nothing to rename or remove.
   std::unique_ptr<std::FILE, Close> file_;
+  std::atomic<OutputFile*> older_ = nullptr;  // The next in the list of all that are open.
 };
 
 }  // namespace holdform::io

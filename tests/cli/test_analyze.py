@@ -1,5 +1,10 @@
 import csv
 import json
+import os
+import pty
+import select
+import signal
+import subprocess
 from collections import Counter
 
 import pytest
@@ -214,6 +219,35 @@ def test_csv_cells_stay_text(holdform):
     assert {(row["failure_rate"], row["cause_missing_field"]) for row in rows} == {
         ("1.000000", "1")
     }
+
+
+def test_a_long_run_shows_progress_and_an_interrupt_keeps_the_old_output(holdform, program):
+    holdform.save("out.jsonl", b"old")
+    before = set(holdform.folder.iterdir())
+    screen, terminal = pty.openpty()
+    with subprocess.Popen(
+        [program, "analyze", "-", "--schema", "schema.json", "--verdicts", "out.jsonl"],
+        cwd=holdform.folder,
+        stdin=subprocess.PIPE,
+        stderr=terminal,
+        env={},
+    ) as running:
+        for _ in range(200):
+            running.stdin.write((json.dumps({"response": GOOD + " " * 999}) + "\n").encode() * 999)
+            running.stdin.flush()
+            if select.select([screen], [], [], 0.05)[0]:
+                break
+        running.send_signal(signal.SIGTERM)
+        assert running.wait() == -signal.SIGTERM
+    shown = b""
+    while select.select([screen], [], [], 0.1)[0]:
+        shown += os.read(screen, 1 << 16)
+    os.close(terminal)
+    os.close(screen)
+    assert b" records" in shown
+    assert b"interrupted" in shown
+    assert set(holdform.folder.iterdir()) == before
+    assert (holdform.folder / "out.jsonl").read_bytes() == b"old"
 
 
 def test_two_outputs_may_not_share_a_file(holdform):
