@@ -24,13 +24,13 @@ struct Script {
 /// In the order of Remedy.
 constexpr auto scripts = std::to_array<Script>({
     {"adopt_recovery", Place::parser,
-     "Recover wrappers and syntax slips before validating, as `holdform check` does"},
+     "Recover wrappers and syntax slips before validating, as holdform check does"},
     {"raise_caps", Place::schema, ""},
     {"state_sizes", Place::prompt, "State the length or count wanted for @ in the prompt"},
     {"patterns", Place::prompt, "Describe the pattern of @ in words, with an example"},
     {"enums", Place::prompt, "List the exact choices for @ in the prompt, or add those it lacks"},
     {"field_names", Place::prompt, "Show an example answer: fields are misnamed or misplaced at @"},
-    {"missing_fields", Place::prompt, "Ask for @ by name, or stop requiring it"},
+    {"missing_fields", Place::prompt, "Ask for @ by name, or drop the requirement"},
     {"extra_fields", Place::parser,
      "Drop the extra keys at @ with --accept extra-fields, or declare those worth keeping"},
     {"nulls", Place::schema,
@@ -119,7 +119,7 @@ class Adviser {
     if (remedy == Remedy::patterns && !item.changes.empty() &&
         mostly(mentions(need, "too long") + mentions(need, "too short"))) {
       item.place = Place::schema;
-      item.action = "Move the length out of the pattern of @, to where the model can read it";
+      item.action = "Move the length out of the pattern of @, and describe the rest in words";
     } else if (remedy == Remedy::enums && mostly(mentions(need, "but for letter case"))) {
       item.place = Place::parser;
       item.action = "Accept any letter case for @ with --accept enum-case";
@@ -151,7 +151,8 @@ class Adviser {
   [[nodiscard]] std::string fields_of(const Need& need) const {
     std::vector<std::string> fields;
     for (const Entry* const entry : most_frequent_first(need)) {
-      std::string field = label(evidence_, entry->first.schema, entry->first.field);
+      const Topic& topic = entry->first;
+      std::string field = topic.field.empty() ? label(evidence_, topic.schema, "") : topic.field;
       if (std::find(fields.begin(), fields.end(), field) != fields.end()) continue;
       if (fields.size() == fields_in_action) return fields[0] + ", " + fields[1] + " and others";
       fields.push_back(std::move(field));
@@ -165,11 +166,15 @@ class Adviser {
       if (count > 0) item.evidence.push_back({counted(count, noun) + rest});
     };
     if (need.with_recovery > 0) {
-      item.evidence.push_back({"the saving assumes recovery; without it, it is " +
-                               counted(need.alone - need.with_recovery, "attempt")});
+      item.evidence.push_back({"this assumes recovery; without it, the change saves " +
+                               grouped(need.alone - need.with_recovery)});
     }
-    say(need.attempts - need.alone, "more attempt", " would still fail for another reason");
-    if (remedy == Remedy::recovery) {
+    const std::uint64_t compound = need.attempts - need.alone;
+    if (remedy != Remedy::recovery) {
+      say(compound, "attempt", " with this fault would still fail for another reason");
+    } else {
+      item.evidence.push_back({grouped(need.alone) + " pure (recovery is all it takes), " +
+                               grouped(compound) + " compound (another fault remains)"});
       say(context_.calls_recovery_saves, "retry call", " in this log would not have been made");
     }
   }
@@ -187,7 +192,7 @@ Item feedback_item(const Context& context) {
       Place::feedback,
       context.incomplete_messages,
       false,
-      "Name every violation in the retry message, as the verdict's `feedback` does",
+      "Name every violation in the retry message, as holdform's feedback does",
       {{context.incomplete_is_estimate
             ? "an estimated " + share + " left out a violation that a plain parser never reaches"
             : share + " left out a violation that was there"}}};

@@ -27,8 +27,8 @@ Cap pattern_cap(Cap cap, const schema::StringChecks& strings, const regex::Lengt
   cap.limit = lengths.max;
   cap.raisable = false;
   cap.pattern = strings.pattern->source();
-  if (!strings.length.min_origin.keyword.empty()) cap.min_length = strings.length.min;
-  if (!strings.length.max_origin.keyword.empty()) cap.max_length = strings.length.max;
+  if (strings.length.min_origin.value.is_number()) cap.min_length = strings.length.min;
+  if (strings.length.max_origin.value.is_number()) cap.max_length = strings.length.max;
   return cap;
 }
 

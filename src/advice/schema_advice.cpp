@@ -78,13 +78,14 @@ std::string label(const Evidence& evidence, const std::string& schema, const std
 void advise_raised_caps(const Evidence& evidence, Item& item) {
   const auto raised =
       passed_caps(evidence, [](const Cap& cap) { return cap.longest_raisable > 0; });
-  item.action = "Raise the cap";
+  item.action = raised.size() == 1 ? "Raise the cap" : "Raise the caps";
   for (std::size_t index = 0; index < raised.size(); ++index) {
     const Cap& cap = *raised[index].cap;
     const Histogram& lengths = raised[index].histogram;
     const std::uint64_t advised = *lengths.advised_cap;
     if (index < caps_in_action) {
-      item.action += (index == 0 ? " on " : ", on ") + label(evidence, lengths.schema, cap.field) +
+      item.action += (index == 0 ? " on " : ", ") +
+                     (cap.field.empty() ? label(evidence, lengths.schema, "") : cap.field) +
                      " from " + grouped(lengths.cap) + " to " + grouped(advised);
     }
     item.evidence.push_back(
@@ -96,7 +97,7 @@ void advise_raised_caps(const Evidence& evidence, Item& item) {
         {lengths.schema, *cap.pointer, lengths.keyword, text_of(cap.limit), text_of(advised)});
   }
   if (raised.size() > caps_in_action) {
-    item.action += ", and on " + grouped(raised.size() - caps_in_action) + " more";
+    item.action += ", and " + grouped(raised.size() - caps_in_action) + " more";
   }
 }
 

@@ -173,6 +173,18 @@ TEST(Suggest, EditsOnlyTheAdvisedKeywordsOfAToolDefinition) {
             tool("\"pattern\": \"^\\\\w+$\",\r\n\t\"minLength\": 2,\r\n\t\"maxLength\": 4", "2"));
 }
 
+TEST(Suggest, ListsWhatItReplacesAndWhatItAdds) {
+  const std::string_view text = R"({"minLength": 1, "pattern": "^a{2,3}$"})";
+  std::string listed;
+  const Advice advice = advise(gather(text, {letters(4)}));
+  for (const Change& change : suggest("", Schema::parse(text), text, advice.items).changes) {
+    listed += describe(change) + "\n";
+  }
+  EXPECT_EQ(listed,
+            "the top level: pattern \"^a{2,3}$\" -> \"^a+$\"\n"
+            "the top level: minLength 1 -> 2\nthe top level: maxLength 3 added\n");
+}
+
 TEST(Suggest, KeepsThePatternsBoundWhenTheCapBesideItIsRaised) {
   EXPECT_EQ(suggested(R"({"maxLength": 3, "pattern": "^a{0,5}$"})", {letters(9)}),
             R"({"maxLength": 5, "pattern": "^a*$"})");

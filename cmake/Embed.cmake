@@ -1,0 +1,11 @@
+# holdform_embed(MODULE FILE)
+#
+# Lets the module `#include <FILE.inc>`: the text of src/MODULE/FILE as a string literal.
+function(holdform_embed module file)
+  set(source "${PROJECT_SOURCE_DIR}/src/${module}/${file}")
+  set(folder "${PROJECT_BINARY_DIR}/embedded/${module}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
+  file(READ "${source}" text)
+  file(CONFIGURE OUTPUT "${folder}/${file}.inc" CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+  target_include_directories(holdform_${module} PRIVATE "${folder}")
+endfunction()
