@@ -30,7 +30,10 @@ class FieldTable {
     std::string field;
     Category category{};
 
-    friend auto operator<=>(const Place&, const Place&) = default;
+    friend bool operator<(const Place& left, const Place& right) {
+      return std::tie(left.schema, left.field, left.category) <
+             std::tie(right.schema, right.field, right.category);
+    }
     void archive(auto& each) { each(schema, field, category); }
   };
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <tuple>
 
 namespace holdform::analysis {
 
@@ -24,7 +25,10 @@ struct Clusters {
   std::uint64_t trials = 0;
   std::uint64_t times = 1;
 
-  friend auto operator<=>(const Clusters&, const Clusters&) = default;
+  friend bool operator<(const Clusters& left, const Clusters& right) {
+    return std::tie(left.hits, left.trials, left.times) <
+           std::tie(right.hits, right.trials, right.times);
+  }
 };
 
 /// With fewer clusters than this, a bootstrap cannot see how much they vary.

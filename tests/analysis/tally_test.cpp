@@ -108,8 +108,9 @@ TEST(Fields, FoldIndicesMadeUpKeysAndDepth) {
   std::string nested = too_long;
   for (int index = 0; index < 30; ++index) {
     const std::string key = "\"k" + std::to_string(index) + '"';
-    log.push_back({R"({"tags": [1, 2], "scores": {)" + key + ": 9}, " + key + ": 0}"});
-    nested = R"({"boss": )" + nested + "}";
+    log.push_back(
+        {(R"({"tags": [1, 2], "scores": {)" + key).append(": 9}, " + key).append(": 0}")});
+    nested.insert(0, R"({"boss": )").append("}");
     if (index > 10) log.push_back({nested});
   }
   std::map<std::string, std::uint64_t> found;
