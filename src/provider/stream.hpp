@@ -1,0 +1,58 @@
+// Assembles a streamed reply into the body that a plain call would have returned, so that one
+// `decode` and one replay serve both.
+//
+//   StreamDecoder stream(Api::anthropic);
+//   while (const auto bytes = receive()) stream.feed(*bytes);
+//   const Streamed streamed = stream.finish();
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "provider/reply.hpp"
+
+namespace holdform::provider {
+
+enum class Ending : std::uint8_t {
+  complete,  // The body is a reply, for `decode`.
+  failed,    // The body is the error that the provider sent in mid-stream, for `classify`.
+  cut,       // The stream stopped early or is garbled: a connection fault. The body is empty.
+};
+
+struct Streamed {
+  Ending ending = Ending::cut;
+  std::string body;
+};
+
+/// Takes time and memory in proportion to the bytes fed, wherever they are split. Not thread-safe.
+///
+/// A server that ignores the wish to stream and sends one JSON body gets that body back. An
+/// Anthropic tool input that was cut off becomes a string, which holds the text that was sent.
+class StreamDecoder {
+ public:
+  /// Throws std::invalid_argument for Api::ollama, whose streams are not server-sent events.
+  explicit StreamDecoder(Api api);
+  StreamDecoder(StreamDecoder&& other) noexcept;
+  StreamDecoder& operator=(StreamDecoder&& other) noexcept;
+  ~StreamDecoder();
+
+  void feed(std::string_view bytes);
+
+  /// Whether the last event has come, so that further bytes change nothing. Gemini marks none.
+  [[nodiscard]] bool is_over() const;
+  /// The answer's text so far, without reasoning. It only grows, and lives until the next feed.
+  [[nodiscard]] std::string_view text() const;
+  /// Likewise, the arguments of the first tool call.
+  [[nodiscard]] std::string_view arguments() const;
+
+  /// Call it once, when no more bytes will come.
+  [[nodiscard]] Streamed finish();
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace holdform::provider
