@@ -11,12 +11,9 @@
 #include <string>
 #include <string_view>
 
-namespace holdform::provider {
+#include "provider/providers.hpp"
 
-struct Header {
-  std::string name;  // In any letter case.
-  std::string value;
-};
+namespace holdform::provider {
 
 enum class FailureKind : std::uint8_t {
   bad_key,  // Missing, wrong, or without permission.

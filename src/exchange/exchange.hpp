@@ -1,0 +1,180 @@
+// One prompt, from the first request to a result. Events go in and actions come out; the caller
+// owns the sockets and the clock. docs/retries.md describes the decisions.
+//
+//   const Plan plan({{schema}}, {.model = "openai/MODEL"}, environment);
+//   Run run(plan);
+//   Exchange exchange(run, {.messages = {text_message(Role::user, "...")}}, seed);
+//   for (Action action = exchange.start(now()); !std::holds_alternative<Finished>(action);) {
+//     action = exchange.advance(perform(action), now());
+//     for (const Attempt& attempt : exchange.take_attempts()) log(journal_line(exchange, attempt));
+//   }
+//   print(result_json(exchange));
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "exchange/plan.hpp"
+#include "exchange/run.hpp"
+
+namespace holdform::exchange {
+
+// Events. A Send is answered by Head, any number of Body and End; or, at any point, by Fault.
+
+/// The final status line and headers. A redirect must not be followed.
+struct Head {
+  int status = 0;
+  std::vector<provider::Header> headers;
+  /// Seconds since 1970, for a `Retry-After` that is a date.
+  std::int64_t unix_time = 0;
+};
+struct Body {
+  std::string_view bytes;
+};
+struct End {};
+/// No connection, a dropped one, a time-out, or a reply past the size limit.
+struct Fault {
+  std::string message;
+  /// False where trying again cannot help, as with a certificate that does not verify.
+  bool transient = true;
+};
+/// Answers a WaitUntil.
+struct Timer {};
+struct Cancel {};
+using Event = std::variant<Head, Body, End, Fault, Timer, Cancel>;
+
+// Actions. Head and Body always give Listen, so a transfer is never left half read.
+
+struct Send {
+  provider::Request request;
+};
+struct Listen {};
+struct WaitUntil {
+  Instant when;
+};
+struct Finished {};
+using Action = std::variant<Send, Listen, WaitUntil, Finished>;
+
+struct Prompt {
+  std::vector<provider::Message> messages;
+  /// The input's id as JSON text, or empty.
+  std::string id;
+  /// The journal's `run_id`, which ties the attempts together. If empty, it is made from the seed.
+  std::string run_id;
+  /// A JSON object of further fields for each journal line, or empty.
+  std::string labels;
+  /// See DiagnoseOptions. Its document must outlive the exchange.
+  json::Value rule_variables;
+};
+
+/// The last word on an answer, from a caller that has its own idea of a valid value.
+struct Ruling {
+  Outcome outcome = Outcome::invalid;
+  /// Stands in for Verdict::to_json: a JSON object, with `value` if there is one.
+  std::string verdict_json;
+  std::string feedback;
+};
+
+/// Sees each answer that was neither cut off nor refused, with how it was judged. Returning
+/// nothing lets the verdict stand. What it throws leaves `advance`; only Cancel may follow.
+using Hook = std::function<std::optional<Ruling>(std::size_t shape, std::string_view response,
+                                                 const DiagnoseOptions& options,
+                                                 const Verdict& verdict)>;
+
+/// One answer that was received.
+struct Attempt {
+  /// From 1, across all models. 0 for the reasoning of `think_first`, which is not judged.
+  unsigned number = 0;
+  const Model* model = nullptr;
+  const Stage* stage = nullptr;
+  std::size_t shape = 0;
+
+  /// The text, or the input of each tool call on a line of its own.
+  std::string response;
+  std::string finish_reason;
+  /// How `response` was judged.
+  DiagnoseOptions options;
+  Verdict verdict;
+  std::optional<Ruling> ruling;
+  /// What was sent back; empty if nothing was.
+  std::string feedback;
+
+  provider::Usage usage;
+  /// From the request to the end of the reply.
+  Duration latency{};
+  /// Seconds since 1970 at which the reply began.
+  std::int64_t unix_time = 0;
+
+  [[nodiscard]] Outcome outcome() const { return ruling ? ruling->outcome : verdict.outcome(); }
+  [[nodiscard]] bool has_value() const {
+    return number > 0 && (outcome() == Outcome::valid || outcome() == Outcome::recovered);
+  }
+};
+
+/// Something that the user should hear of. What concerns the whole run is told by one exchange.
+struct Notice {
+  enum class Kind : std::uint8_t { stepped_down, waiting, fallback };
+
+  Kind kind;
+  std::string message;
+};
+
+struct Result {
+  /// The last answer that was judged; null if there was none.
+  const Attempt* last = nullptr;
+  /// Set if the last call got no answer. The outcome is then `error`, whatever `last` holds.
+  std::optional<Error> error;
+  /// Answers judged.
+  unsigned attempts = 0;
+  /// Over all calls.
+  provider::Usage usage;
+};
+
+/// Not thread-safe. The same seed, events and state of the run always give the same actions.
+class Exchange {
+ public:
+  /// `run` must outlive the exchange. Throws ConfigError for a prompt that cannot be sent.
+  Exchange(Run& run, Prompt prompt, std::uint64_t seed, Hook hook = {});
+  Exchange(Exchange&&) noexcept;
+  Exchange& operator=(Exchange&&) noexcept;
+  ~Exchange();
+
+  [[nodiscard]] Action start(Instant now);
+  /// Throws std::logic_error for an event that does not answer the last action.
+  [[nodiscard]] Action advance(const Event& event, Instant now);
+
+  /// Those since the last call. They are complete, and live as long as the exchange.
+  [[nodiscard]] std::vector<std::reference_wrapper<const Attempt>> take_attempts();
+  [[nodiscard]] std::vector<Notice> take_notices();
+  /// Final once an action was Finished.
+  [[nodiscard]] const Result& result() const;
+
+  [[nodiscard]] const Plan& plan() const;
+  [[nodiscard]] const Prompt& prompt() const;
+
+ private:
+  class Machine;
+  std::unique_ptr<Machine> machine_;
+};
+
+// What leaves the program. None of these holds a key or ends in a line break.
+
+/// One line of the journal, format version 1.
+[[nodiscard]] std::string journal_line(const Exchange& exchange, const Attempt& attempt);
+/// The last verdict, or outcome `error`, with `id`, `model`, `attempts` and `usage`.
+[[nodiscard]] std::string result_json(const Exchange& exchange, int indent = 0);
+/// The value alone; empty if there is none.
+[[nodiscard]] std::string value_json(const Exchange& exchange, int indent = 0);
+/// For a dry run: `method`, `url`, `headers` and `body`.
+[[nodiscard]] std::string request_json(const Plan& plan, const provider::Request& request,
+                                       int indent = 0);
+
+}  // namespace holdform::exchange

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "exchange/plan.hpp"
+
+namespace holdform::exchange {
+
+/// Time since any fixed moment, on a clock that never goes back. One run uses one clock.
+using Instant = std::chrono::milliseconds;
+using Duration = std::chrono::milliseconds;
+
+/// Why a prompt got no answer to judge.
+struct Error {
+  enum class Kind : std::uint8_t {
+    bad_key,
+    quota,
+    unknown_model,
+    rejected,     // The provider refused the schema or the mode, and no weaker one is left.
+    bad_request,  // Such as a prompt that is too long.
+    unavailable,  // The transport budget is spent.
+    cancelled,
+  };
+
+  Kind kind = Kind::unavailable;
+  /// Names the model and the cause.
+  std::string message;
+  /// The HTTP status, or 0.
+  int status = 0;
+  /// Whether every other prompt would end the same way, so that a batch should stop.
+  bool ends_run = false;
+};
+
+[[nodiscard]] std::string_view name(Error::Kind kind);
+
+/// What the exchanges of one plan learn from each other. Safe to share between threads.
+class Run {
+ public:
+  /// What is known of one model.
+  struct Standing {
+    /// The strongest stage that was not rejected.
+    std::size_t stage = 0;
+    /// No request starts before this.
+    Instant quiet_until{Instant::min()};
+    /// Until then, prompts that have a fallback go straight to it.
+    Instant down_until{Instant::min()};
+    /// Why the model is out for good.
+    std::optional<Error> out;
+  };
+
+  explicit Run(const Plan& plan) : plan_(plan), standings_(plan.models().size()) {}
+
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  [[nodiscard]] Standing standing(std::size_t model) const;
+
+  /// Each says whether this is news, so that it is told once.
+  bool step_down(std::size_t model, std::size_t stage);
+  bool hold_back(std::size_t model, Instant until, Instant now);
+  bool mark_down(std::size_t model, Instant until, Instant now);
+  bool mark_out(std::size_t model, const Error& error);
+  bool first_use(std::size_t model);
+
+ private:
+  struct Entry : Standing {
+    bool used = false;
+  };
+
+  const Plan& plan_;
+  mutable std::mutex mutex_;
+  std::vector<Entry> standings_;
+};
+
+}  // namespace holdform::exchange

@@ -1,0 +1,111 @@
+// The providers that a model name can begin with, and where each one's requests go.
+//
+//   const Target target = resolve("anthropic/MODEL", {}, environment);
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "provider/reply.hpp"
+
+namespace holdform::provider {
+
+/// A model name, address, key, option or prompt that cannot be used. `what()` holds no key.
+class ConfigError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// How the schema reaches the model, from strongest to weakest.
+enum class Mode : std::uint8_t { native, tool, json, prompt };
+
+[[nodiscard]] std::string_view name(Mode mode);
+[[nodiscard]] std::optional<Mode> parse_mode(std::string_view word);
+
+/// One way of asking for a value.
+struct Route {
+  Mode mode = Mode::prompt;
+  /// What the schema is compiled for. Empty if it is only shown in the prompt.
+  std::string_view dialect;
+  /// Whether a tool asks for enforcement.
+  bool strict = false;
+  /// Whether the model must call a tool. Some models refuse to be forced.
+  bool forced = true;
+};
+
+struct Provider {
+  std::string_view name;
+  Api api;
+  std::string_view base_url;
+  std::string_view base_url_variable;
+  /// The first that is set counts.
+  std::array<std::string_view, 2> key_variables;
+  /// A server that the user runs. It needs no key, and does not show the model a response schema.
+  bool local = false;
+  /// Whether `tool_choice` can name a tool.
+  bool names_tool = true;
+  /// Strongest first.
+  std::span<const Route> routes;
+  /// The route of a schema that is sent as written, when no mode is given.
+  Route as_written;
+};
+
+[[nodiscard]] std::span<const Provider> providers();
+
+struct Header {
+  std::string name;
+  std::string value;
+  /// A secret value is never shown.
+  bool secret = false;
+};
+
+/// Reads "Name: value". Throws ConfigError.
+[[nodiscard]] Header parse_header(std::string_view line);
+
+/// Gives an environment variable, or "" if it is not set.
+using Environment = std::function<std::string(const std::string& name)>;
+
+/// What the user said about reaching one provider. Each outranks the environment.
+struct Access {
+  std::string base_url;
+  std::string key;
+  std::vector<Header> headers;
+  /// For a dry run, a missing key is no error.
+  bool key_optional = false;
+};
+
+/// One model at one address.
+struct Target {
+  const Provider* provider = nullptr;
+  /// Without the provider's name.
+  std::string model;
+  /// Without a slash at the end.
+  std::string base_url;
+  /// Those of every request, the key among them.
+  std::vector<Header> headers;
+  /// What `redact` must remove.
+  std::vector<std::string> secrets;
+
+  /// "PROVIDER/NAME".
+  [[nodiscard]] std::string label() const;
+};
+
+/// The provider that "PROVIDER/NAME" begins with. Throws ConfigError.
+[[nodiscard]] const Provider& provider_of(std::string_view model);
+
+/// Throws ConfigError.
+[[nodiscard]] Target resolve(std::string_view model, const Access& access,
+                             const Environment& environment);
+
+/// Replaces each secret, as it is or as JSON spells it, with "[redacted]". JSON stays JSON.
+[[nodiscard]] std::string redact(std::string text, std::span<const std::string> secrets);
+
+}  // namespace holdform::provider

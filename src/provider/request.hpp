@@ -1,0 +1,66 @@
+// Writes the HTTP request that asks a model for a value.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "provider/message.hpp"
+#include "provider/providers.hpp"
+
+namespace holdform::provider {
+
+/// Sent only to an API that demands a token cap.
+inline constexpr std::uint64_t default_max_tokens = 8192;
+
+/// Always a POST.
+struct Request {
+  std::string url;
+  std::vector<Header> headers;
+  std::string body;
+};
+
+/// A schema as it is sent: the response format, or one of the tools.
+struct Format {
+  std::string name;
+  std::string description;
+  /// JSON text.
+  std::string schema;
+};
+
+/// What the user set. Nothing is sent for what is absent.
+struct Settings {
+  std::optional<std::uint64_t> max_tokens;
+  std::optional<double> temperature;
+  bool stream = false;
+  /// An object that is merged deeply into the body. A null in it removes a field.
+  json::Value extra_body;
+};
+
+/// The turns so far, in one API's format. They can be added to and never changed, because
+/// providers sign their reasoning together with all that came before it.
+class Conversation {
+ public:
+  /// `instructions` follow the system prompt. `target` must outlive the conversation.
+  Conversation(const Target& target, std::string_view system, std::span<const Message> messages,
+               std::string_view instructions);
+
+  /// Adds the model's turn as `body` has it, then `text` as the user's turn or as the result of
+  /// every tool call. A turn that was cut off is left out, as APIs refuse half a turn.
+  void reply_to(const Cursor& body, const Answer& answer, std::string_view text);
+
+  /// `formats` has one element in native mode, and is ignored where the route sends no schema.
+  [[nodiscard]] Request request(const Route& route, std::span<const Format> formats,
+                                const Settings& settings) const;
+
+ private:
+  const Target* target_;
+  std::string system_;
+  /// Each is JSON text.
+  std::vector<std::string> turns_;
+};
+
+}  // namespace holdform::provider
