@@ -5,6 +5,8 @@
 namespace holdform::diagnosis {
 namespace {
 
+constexpr std::size_t max_path_bytes = std::size_t{64} << 20;
+
 int level(Category category) {
   if (is_response_level(category)) return 0;
   if (is_wrapping(category)) return 1;
@@ -22,6 +24,7 @@ bool comes_before(const Record& left, const Record& right) {
 void Case::open(const Schema& schema, const DiagnoseOptions& options, std::size_t response_bytes) {
   // Copying the handle would make every thread write to one shared counter.
   if (!schema_ || &schema_->program() != &schema.program()) schema_ = schema;
+  response_bytes_ = response_bytes;
   records.clear();
   findings.clear();
   syntax_place.reset();
@@ -34,6 +37,7 @@ void Case::close(std::optional<json::Value> value) {
   if (!std::is_sorted(records.begin(), records.end(), comes_before)) {
     std::stable_sort(records.begin(), records.end(), comes_before);
   }
+  if (records.size() > 1) drop_excess_records();
   for (const Record& record : records) {
     findings.emplace_back(*this, record);
     if (!record.recovered) value.reset();
@@ -44,6 +48,22 @@ void Case::close(std::optional<json::Value> value) {
   outcome = first == Category::refusal     ? Outcome::refused
             : first == Category::truncated ? Outcome::truncated
                                            : Outcome::invalid;
+}
+
+void Case::drop_excess_records() {
+  std::size_t kept = std::min(records.size(), max_findings);
+  // Every finding under one long key repeats it, which could make a report quadratic.
+  if (kept * response_bytes_ > max_path_bytes) {
+    std::size_t bytes = 0;
+    for (std::size_t index = 0; index < kept; ++index) {
+      bytes += path(records[index], false).size();
+      if (bytes > max_path_bytes) kept = index;
+    }
+  }
+  if (kept == records.size()) return;
+  const Span span = records[kept].span;
+  records.erase(records.begin() + std::ptrdiff_t(kept), records.end());
+  remark(Category::limit_exceeded, false, span, too_many_findings);
 }
 
 std::string Case::path(const Record& record, bool fold_indices) const {

@@ -48,8 +48,10 @@ class Case {
   Mender mender{records};
 
  private:
+  void drop_excess_records();
   [[nodiscard]] const json::Locator& locator(json::Value root) const;
 
+  std::size_t response_bytes_ = 0;
   std::optional<Schema> schema_;  // Violations point into it.
   mutable std::vector<std::pair<json::Value, json::Locator>> locators_;
 };

@@ -112,6 +112,7 @@ class Diagnosis {
     const Value value = case_.mender.judge(candidate.value, error_.has_value()).value;
     const bool wrapped = is_behind_wrapper(candidate);
     for (const recover::Slip& slip : candidate.slips) {
+      if (case_.records.size() > max_findings) break;
       // A parser stops at the first fault in the syntax, and passes the other slips in silence.
       const bool reported =
           slip.breaks_parser() || slip.kind == recover::SlipKind::ambiguous_backslash;
@@ -227,7 +228,8 @@ void diagnose(const Schema& schema, std::string_view response, const DiagnoseOpt
     value = diagnosis::Diagnosis(state, response, options).run();
   } catch (const std::length_error&) {
     state.records.clear();
-    state.remark(Category::limit_exceeded, false, {}, describe(json::Fault::too_large));
+    state.remark(Category::limit_exceeded, false, {},
+                 "the response has too many values or findings");
   }
   state.close(value);
 }

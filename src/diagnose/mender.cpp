@@ -1,6 +1,7 @@
 #include "diagnose/mender.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "diagnose/echo.hpp"
 #include "diagnose/guesses.hpp"
@@ -224,6 +225,9 @@ bool Mender::decode(const Violation& violation, Value root, json::Builder& out) 
     slips_.clear();
     if (reader_.read(text, inner.span().begin, out, slips_).state != recover::State::whole)
       return false;
+    // Those of a failed outer value may yet be dropped, which is why twice as many may gather.
+    if (records_.size() + slips_.size() > 2 * max_findings)
+      throw std::length_error(too_many_findings);
     for (recover::Slip slip : slips_) {
       slip.span = violation.instance.span();
       slip.owner = slip.span.begin;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string_view>
 #include <variant>
@@ -9,6 +10,11 @@
 #include "schema/violation.hpp"
 
 namespace holdform::diagnosis {
+
+/// A response with more is `limit_exceeded`, and the rest go unlisted.
+inline constexpr std::size_t max_findings = 250'000;
+inline constexpr const char* too_many_findings =
+    "there are too many findings to list: over 250,000, or over 64 MiB of paths";
 
 /// A finding whose words do not depend on the response.
 struct Remark {

@@ -20,8 +20,9 @@ namespace {
 std::atomic<OutputFile*> newest_output = nullptr;
 std::mutex output_list_mutex;  // Among writers only: a signal handler cannot take it.
 
+/// Flushes, so that a full disk shows before any other output of the run is committed.
 bool put(std::string_view text, std::FILE* file) {
-  return std::fwrite(text.data(), 1, text.size(), file) == text.size();
+  return std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
 }
 
 bool is_same_file(const fs::path& left, const fs::path& right) {
@@ -32,9 +33,7 @@ bool is_same_file(const fs::path& left, const fs::path& right) {
 }  // namespace
 
 void write_standard_output(std::string_view text) {
-  if (!put(text, stdout) || std::fflush(stdout) != 0) {
-    throw files::system_error("<stdout>", "cannot write");
-  }
+  if (!put(text, stdout)) throw files::system_error("<stdout>", "cannot write");
 }
 
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {

@@ -9,6 +9,8 @@
 namespace holdform::recover {
 namespace {
 
+constexpr std::size_t max_candidates = 250'000;
+
 bool may_start_markup_or_value(char c) {
   return is_opener(c) || c == '<' || c == '`' || c == '~' || c == '\n' || c == "◁"[0];
 }
@@ -58,6 +60,10 @@ class Scanner::Walk {
       stop({.state = State::past_limit,
             .fault = "too many brackets open and never close",
             .fault_span = word_at(text_, 0)});
+    } else if (scan_.candidates.size() > max_candidates) {
+      stop({.state = State::past_limit,
+            .fault = "the response holds more than 250,000 separate values",
+            .fault_span = scan_.candidates.back().span});
     }
   }
 

@@ -8,8 +8,9 @@ namespace {
 
 /// Cheaper results are worked out again, so that small instances never touch the table.
 constexpr std::int64_t steps_worth_remembering = 128;
-/// High enough for the budget to bound the memory that violations take.
 constexpr std::size_t steps_per_violation = 100;
+/// One takes a hundred times the memory of the two bytes that can cause it.
+constexpr std::size_t max_violations = 250'000;
 
 template <json::Type type>
 constexpr Types bit_of = 1U << static_cast<unsigned>(type);
@@ -168,6 +169,7 @@ bool Evaluator::give_up(json::Value at) {
 bool Evaluator::fail(Check check, const Node& node, Subject subject, const Origin& origin,
                      std::size_t count) {
   if (probing() || !spend(steps_per_violation, subject.value)) return false;
+  if (out_->size() >= max_violations) return give_up(subject.value);
   out_->push_back({.check = check,
                    .wanted = subject.wanted,
                    .count = static_cast<std::uint32_t>(count),
