@@ -1,6 +1,7 @@
 // The small pieces of JSON's grammar that the strict and the tolerant reader share.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -22,19 +23,17 @@ namespace holdform::json {
   return c >= 'a' && c <= 'z';
 }
 
-/// The character that a backslash and `letter` stand for, or 0.
-[[nodiscard]] constexpr char simple_escape(char letter) {
-  switch (letter) {
-    case '"': return '"';
-    case '\\': return '\\';
-    case '/': return '/';
-    case 'b': return '\b';
-    case 'f': return '\f';
-    case 'n': return '\n';
-    case 'r': return '\r';
-    case 't': return '\t';
-    default: return 0;
-  }
+/// The character that a backslash and `letter` stand for, or 0. A table, since a text with many
+/// escapes makes a switch mispredict.
+[[nodiscard]] inline char simple_escape(char letter) {
+  static constexpr auto meanings = [] {
+    std::array<char, 256> table{};
+    constexpr std::string_view pairs = "\"\"\\\\//b\bf\fn\nr\rt\t";
+    for (std::size_t at = 0; at < pairs.size(); at += 2)
+      table[std::size_t(pairs[at])] = pairs[at + 1];
+    return table;
+  }();
+  return meanings[static_cast<unsigned char>(letter)];
 }
 
 struct UnicodeEscape {

@@ -188,9 +188,10 @@ class Parser {
     std::memcpy(text, quote + 1, ordinary);
     char* out = text + ordinary;
     bool ascii = true;
+    unsigned escape_before_letter = 0;
     while (*at != '"') {
       if (*at == '\\') {
-        if (!decode_escape(at, out, ascii)) return nullptr;
+        if (!decode_escape(at, out, ascii, escape_before_letter)) return nullptr;
       } else if (static_cast<unsigned char>(*at) < ' ') {
         return stop(Fault::control_character, at);
       } else {
@@ -203,6 +204,7 @@ class Parser {
       }
     }
     decoded_ = out;
+    document_.has_escape_before_letter_ |= escape_before_letter != 0;
     node = {text,
             std::uint32_t(out - text),
             leaf | std::uint32_t(Type::string) | (ascii ? Node::plain : 0),
@@ -224,9 +226,10 @@ class Parser {
     }
   }
 
-  [[gnu::always_inline]] bool decode_escape(const char*& at, char*& out, bool& ascii) {
+  [[gnu::always_inline]] bool decode_escape(const char*& at, char*& out, bool& ascii,
+                                            unsigned& escape_before_letter) {
     if (const char meaning = simple_escape(at[1]); meaning != 0) {
-      document_.has_escape_before_letter_ |= meaning < ' ' && is_lower(at[2]);
+      escape_before_letter |= unsigned{meaning < ' '} & unsigned{is_lower(at[2])};
       *out++ = meaning;
       at += 2;
       return true;

@@ -30,7 +30,8 @@ std::size_t end_of_sloppy_string(std::string_view text, std::size_t at) {
       ++at;
     } else if (text[at] == quote) {
       const char next = byte_at(text, skip(text, at + 1, is_blank));
-      if (is_closer(next) || std::string_view(",:/\n").find(next) != npos) return at + 1;
+      if (is_closer(next) || next == ',' || next == ':' || next == '/' || next == '\n')
+        return at + 1;
     } else if (text[at] == '<' && ends_reasoning(text, at) &&
                ends_line(text, text.find('>', at) + 1)) {
       return at;  // A draft may break off in the middle of a string.
@@ -67,8 +68,9 @@ Extent match_brackets(std::string_view text, std::size_t at, std::size_t depth,
     const bool may_open_string = is_opener(previous) || previous == ',' || previous == ':';
     if (is_quote(c) && (may_open_string || starts_line(text, at))) {
       at = end_of_sloppy_string(text, at);
-    } else if (ends_reasoning(text, at) || (within_paragraph && is_blank_line(text, at)) ||
-               (has_at(text, at, "```") || has_at(text, at, "~~~"))) {
+    } else if (!is_word(c) && c != ' ' &&
+               (ends_reasoning(text, at) || (within_paragraph && is_blank_line(text, at)) ||
+                fence_at(text, at))) {
       break;
     } else {
       ++at;

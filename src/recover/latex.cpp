@@ -1,14 +1,13 @@
 #include "recover/latex.hpp"
 
-#include <array>
-
+#include "recover/phrase_set.hpp"
 #include "recover/text.hpp"
 
 namespace holdform::recover {
 namespace {
 
 // clang-format off
-constexpr auto long_commands = std::to_array<std::string_view>({
+constexpr auto long_commands = phrases(
     "backepsilon", "backprime", "backsim", "backsimeq", "backslash", "barwedge", "bbox", "bcancel",
     "because", "begin", "begingroup", "beta", "beth", "between", "bfseries", "bigcap", "bigcdot",
     "bigcirc", "bigcup", "bigg", "biggl", "biggm", "biggr", "bigl", "bigm", "bigodot", "bigoplus",
@@ -39,10 +38,14 @@ constexpr auto long_commands = std::to_array<std::string_view>({
     "texttimes", "texttrademark", "texttt", "textunderscore", "textup", "textwidth", "tfrac",
     "therefore", "theta", "thickapprox", "thicksim", "thickspace", "thinspace", "tilde", "times",
     "tiny", "toprule", "triangle", "triangledown", "triangleleft", "trianglelefteq", "triangleq",
-    "triangleright", "trianglerighteq", "ttfamily", "twoheadleftarrow", "twoheadrightarrow",
-});
+    "triangleright", "trianglerighteq", "ttfamily", "twoheadleftarrow", "twoheadrightarrow"
+);
 // clang-format on
-static_assert(std::is_sorted(long_commands.begin(), long_commands.end()));
+
+constexpr auto short_commands =
+    phrases("neq", "tan", "not", "bar", "rho", "tau", "neg", "top", "bot");
+constexpr auto commands_like_lines =
+    phrases("nmid", "nless", "nsim", "nexists", "nparallel", "nsubset");
 
 constexpr std::size_t longest_command = 20;
 
@@ -53,21 +56,19 @@ Command classify(std::string_view word, char before, std::string_view after) {
     return relation && is_one_of(word, {"to", "ne", "ni", "nu"}) ? Command::suspect : Command::none;
   }
   if (word.size() == 3) {
-    const bool known =
-        is_one_of(word, {"neq", "tan", "not", "bar", "rho", "tau", "neg", "top", "bot"});
+    const bool known = short_commands.contains(word);
     return known ? Command::doubtful : Command::none;
   }
   if (word == "text") return after.starts_with('{') ? Command::certain : Command::none;
   // Each of these is also a line that starts with a word, as in "\nmid = (low + high) / 2". As a
   // command it is a relation, set off by spaces.
-  if (is_one_of(word, {"nmid", "nless", "nsim", "nexists", "nparallel", "nsubset"})) {
+  if (commands_like_lines.contains(word)) {
     const bool is_code =
         after.starts_with(" =") || after.starts_with('=') || after.starts_with('(');
     const bool relation = (before == ' ' || word == "nmid") && after.starts_with(' ') && !is_code;
     return relation ? Command::certain : Command::doubtful;
   }
-  const bool known = std::binary_search(long_commands.begin(), long_commands.end(), word);
-  return known ? Command::certain : Command::none;
+  return long_commands.contains(word) ? Command::certain : Command::none;
 }
 
 }  // namespace

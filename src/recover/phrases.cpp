@@ -1,7 +1,6 @@
 #include "recover/phrases.hpp"
 
-#include <utility>
-
+#include "recover/phrase_set.hpp"
 #include "recover/text.hpp"
 
 namespace holdform::recover {
@@ -13,20 +12,18 @@ constexpr std::size_t lead_bytes = 40;
 /// Lower-case words, each with a space on both sides, so that a search for " i can't " finds
 /// whole words only. Bytes outside ASCII count as letters.
 std::string spaced_words(std::string_view text) {
-  std::string words = " ";
-  words.reserve(text.size() + 2);
+  std::string words(text.size() + 2, ' ');
+  std::size_t size = 1;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
-    if (has_at(text, at, "’")) {
-      words += '\'';
-      at += 2;
-    } else if (is_letter(c) || json::is_digit(c) || c == '\'' || (c & 0x80) != 0) {
-      words += to_lower(c);
-    } else if (words.back() != ' ') {
-      words += ' ';
-    }
+    const bool apostrophe = c == "’"[0] && has_at(text, at, "’");
+    const bool in_word = is_letter(c) || json::is_digit(c) || c == '\'' || (c & 0x80) != 0;
+    words[size] = apostrophe ? '\'' : in_word ? to_lower(c) : ' ';
+    size += in_word || words[size - 1] != ' ' ? 1 : 0;
+    if (apostrophe) at += 2;
   }
-  return words.back() == ' ' ? words : words + ' ';
+  words.resize(words[size - 1] == ' ' ? size : size + 1);
+  return words;
 }
 
 /// The length of the one of `openings` that `words` start with, or 0.
@@ -39,67 +36,69 @@ std::size_t length_of_opening(std::string_view words,
 }
 
 std::size_t end_of_sentence(std::string_view text, std::size_t from) {
-  const std::size_t stop = std::min(text.find_first_of(".!?\n", from), text.find("。", from));
-  return stop == npos ? text.size() : skip_space(text, stop + 1);
+  std::size_t stop =
+      skip(text, from, [](char c) { return c != '.' && c != '!' && c != '?' && c != '\n'; });
+  stop = std::min(stop, text.substr(0, stop).find("。", from));
+  return skip_space(text, std::min(stop + 1, text.size()));
 }
 
 bool apologises(std::string_view words) {
-  return holds_one_of(words,
-                      {" sorry ", " apolog",      " unfortunately ", " afraid ",   " regret",
-                       " thank",  " understand ", " appreciate ",    " leider ",   " tut mir leid ",
-                       " désolé", " lo siento ",  " desculpe ",      " dispiace ", "звините",
-                       "抱歉",    "对不起",       "對不起",          "申し訳",     "すみません",
-                       "죄송",    "미안"});
+  static constexpr auto apologies = phrases(
+      " sorry ", " apolog", " unfortunately ", " afraid ", " regret", " thank", " understand ",
+      " appreciate ", " leider ", " tut mir leid ", " désolé", " lo siento ", " desculpe ",
+      " dispiace ", "звините", "抱歉", "对不起", "對不起", "申し訳", "すみません", "죄송", "미안");
+  return apologies.occurs_in(words);
 }
 
 /// Where `words` first say that their writer cannot or will not.
 std::size_t find_denial(std::string_view words) {
   std::size_t first = npos;
-  for (const std::string_view speaker : {" i ", " i'm ", " i'll ", " i'd ", " we ", " we're "}) {
-    for (std::size_t at = words.find(speaker); at < first; at = words.find(speaker, at + 1)) {
-      std::string_view rest = words.substr(at + speaker.size() - 1);
-      while (const std::size_t filler =
-                 length_of_opening(rest, {" am ", " are ", " was ", " will ", " would ", " really ",
-                                          " simply ", " just ", " currently ", " unfortunately ",
-                                          " must ", " have to ", " respectfully "})) {
-        rest.remove_prefix(filler - 1);
-      }
-      if (!rest.starts_with(" can't wait ") &&
-          length_of_opening(rest, {" cannot ",
-                                   " can't ",
-                                   " cant ",
-                                   " can not ",
-                                   " could not ",
-                                   " couldn't ",
-                                   " won't ",
-                                   " not ",
-                                   " unable ",
-                                   " wasn't able ",
-                                   " decline ",
-                                   " refuse ",
-                                   " rather not ",
-                                   " do not assist ",
-                                   " don't assist ",
-                                   " do not provide ",
-                                   " don't provide ",
-                                   " do not have access ",
-                                   " don't have access ",
-                                   " don't feel comfortable ",
-                                   " do not feel comfortable "}) > 0 &&
-          !rest.starts_with(" not sure ")) {
-        first = at;
-      }
+  static constexpr auto speakers = phrases(" i ", " i'm ", " i'll ", " i'd ", " we ", " we're ");
+  for (std::size_t at = 0; first == npos; ++at) {
+    const std::size_t ahead = speakers.find_in(words.substr(at));
+    if (ahead == npos) break;
+    at += ahead;
+    std::string_view rest = words.substr(words.find(' ', at + 1));
+    while (const std::size_t filler =
+               length_of_opening(rest, {" am ", " are ", " was ", " will ", " would ", " really ",
+                                        " simply ", " just ", " currently ", " unfortunately ",
+                                        " must ", " have to ", " respectfully "})) {
+      rest.remove_prefix(filler - 1);
+    }
+    if (!rest.starts_with(" can't wait ") &&
+        length_of_opening(rest, {" cannot ",
+                                 " can't ",
+                                 " cant ",
+                                 " can not ",
+                                 " could not ",
+                                 " couldn't ",
+                                 " won't ",
+                                 " not ",
+                                 " unable ",
+                                 " wasn't able ",
+                                 " decline ",
+                                 " refuse ",
+                                 " rather not ",
+                                 " do not assist ",
+                                 " don't assist ",
+                                 " do not provide ",
+                                 " don't provide ",
+                                 " do not have access ",
+                                 " don't have access ",
+                                 " don't feel comfortable ",
+                                 " do not feel comfortable "}) > 0 &&
+        !rest.starts_with(" not sure ")) {
+      first = at;
     }
   }
-  for (const std::string_view denial :
-       {" not something i ", " je ne peux ", " no puedo ", " não posso ", " non posso ",
-        " не могу ", "无法", "無法", "我不能", "できません", "できかねます", "드릴 수 없",
-        "할 수 없"}) {
-    first = std::min(first, words.find(denial));
-  }
-  if (holds_one_of(words, {" nicht ", " kein"})) {
-    first = std::min({first, words.find(" ich kann "), words.find(" kann ich ")});
-  }
+  static constexpr auto denials = phrases(
+      " not something i ", " je ne peux ", " no puedo ", " não posso ", " non posso ", " не могу ",
+      "无法", "無法", "我不能", "できません", "できかねます", "드릴 수 없", "할 수 없");
+  static constexpr auto german_can = phrases(" ich kann ", " kann ich ");
+  first = std::min(first, denials.find_in(words));
+  if (const std::size_t can = german_can.find_in(words);
+      can < first && holds_one_of(words, {" nicht ", " kein"}))
+    first = can;
   return length_of_opening(words, {" sorry no ", " unable to ", " cannot ", " can't ",
                                    " could not ", " couldn't "}) > 0
              ? 0
@@ -144,12 +143,14 @@ bool opens_with_refusal(std::string_view prose) {
   // By far the commonest opening, and one that presents the value.
   if (has_at_any_case(prose, 0, "here")) return false;
   std::size_t end = end_of_sentence(prose, 0);
+  std::string words = spaced_words(prose.substr(0, end));
   // An apology alone often opens a corrected answer, so the next sentence decides.
-  for (std::size_t begin = 0;
-       begin < end && apologises(spaced_words(prose.substr(begin, end - begin)));) {
-    begin = std::exchange(end, end_of_sentence(prose, end));
+  for (std::size_t last = 0;
+       end < prose.size() && apologises(std::string_view(words).substr(last));) {
+    last = words.size() - 1;
+    end = end_of_sentence(prose, end);
+    words = spaced_words(prose.substr(0, end));
   }
-  const std::string words = spaced_words(prose.substr(0, end));
   const std::size_t denial = find_denial(words);
   if (denial == npos) return false;
   // "Here it is, since I cannot attach files" and "I could not find a date, so I used null".
@@ -199,23 +200,23 @@ bool names_failure_or_example(std::string_view key) {
 Lead lead_of(std::string_view before) {
   const auto is_decoration = [](char c) { return json::is_space(c) || c == '*' || c == '`'; };
   before = before.substr(0, skip_back(before, before.size(), is_decoration));
+  const std::string_view last = before.substr(skip_back(before, before.size(), is_letter));
+  const bool labels = before.ends_with(':') || before.ends_with("：") || before.ends_with('=');
+  const bool states =
+      last.empty() ? before.ends_with("是") || before.ends_with("为") || before.ends_with('!')
+                   : is_one_of(last, {"is", "are", "was", "were", "be", "found", "got", "get",
+                                      "ist", "sind", "est", "sont", "es", "son"});
+  if (!labels && !states) return Lead::none;
+
   before.remove_prefix(before.size() - std::min(before.size(), lead_bytes));
-  before.remove_prefix(before.find_last_of(".\n") + 1);
-  const std::string words = spaced_words(before);
-  if (holds_one_of(
-          words, {" source", " ref ", " refs ", " reference", " see ", " cit", " footnote",
-                  " quelle", " fuente", "来源", "资料", "参见", "参考", "出典", "출처", "참고"})) {
-    return Lead::citation;
-  }
-  if (before.ends_with(':') || before.ends_with("：") || before.ends_with('=')) {
-    return holds_one_of(words, {" error ", " example "}) ? Lead::statement : Lead::label;
-  }
-  const std::string_view last =
-      std::string_view(words).substr(words.rfind(' ', words.size() - 2) + 1);
-  const bool states = is_one_of(last, {"is ", "are ", "was ", "were ", "be ", "found ", "got ",
-                                       "get ", "ist ", "sind ", "est ", "sont ", "es ", "son "}) ||
-                      before.ends_with("是") || before.ends_with("为") || before.ends_with('!');
-  return states ? Lead::statement : Lead::none;
+  const std::string words = spaced_words(before.substr(
+      skip_back(before, before.size(), [](char c) { return c != '.' && c != '\n'; })));
+  static constexpr auto citations =
+      phrases(" source", " ref ", " refs ", " reference", " see ", " cit", " footnote", " quelle",
+              " fuente", "来源", "资料", "参见", "参考", "出典", "출처", "참고");
+  static constexpr auto asides = phrases(" error ", " example ");
+  if (citations.occurs_in(words)) return Lead::none;
+  return labels && !asides.occurs_in(words) ? Lead::label : Lead::statement;
 }
 
 }  // namespace holdform::recover

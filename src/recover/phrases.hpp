@@ -22,8 +22,7 @@ namespace holdform::recover {
 
 /// How the text up to a value introduces it.
 enum class Lead : std::uint8_t {
-  none,
-  citation,   // "Source:", "as the references show"
+  none,       // Also where it speaks of sources: "Source:", "the references are"
   statement,  // "The pages are"
   label,      // "Result:"
 };

@@ -55,7 +55,7 @@ class Pass {
     return reading_;
   }
 
-  [[nodiscard]] bool found_unescaped() const { return strings_.found_unescaped(); }
+  [[nodiscard]] bool misread() const { return strings_.misread(); }
   [[nodiscard]] bool found_repeats() const { return found_repeats_; }
 
  private:
@@ -273,11 +273,11 @@ Reading Reader::read(std::string_view text, std::size_t begin, json::Builder& ou
                      std::vector<Slip>& slips) {
   const json::Builder::Mark mark = out.mark();
   SlipLog log(slips);
-  // One lost backslash changes the reading of the escapes before it, so it starts a second pass.
+  // One lost backslash can change the reading of the escapes before it, and so start a second pass.
   for (bool unescaped = false;; unescaped = true) {
     Pass pass(text, unescaped, out, log, buffer_);
     const Reading reading = pass.run(begin);
-    if (reading.state == State::whole && pass.found_unescaped() == unescaped) {
+    if (reading.state == State::whole && !pass.misread()) {
       if (pass.found_repeats()) {
         json::Builder(with_repeats_).borrow(out.at(mark.size));
         out.rewind(mark);

@@ -1,5 +1,8 @@
 #include "recover/scanner.hpp"
 
+#include <array>
+
+#include "json/scan.hpp"
 #include "recover/broken.hpp"
 #include "recover/markup.hpp"
 #include "recover/phrases.hpp"
@@ -11,8 +14,20 @@ namespace {
 
 constexpr std::size_t max_candidates = 250'000;
 
-bool may_start_markup_or_value(char c) {
-  return is_opener(c) || c == '<' || c == '`' || c == '~' || c == '\n' || c == "◁"[0];
+/// The next place where markup, a value or a line may start.
+std::size_t end_of_plain_prose(std::string_view text, std::size_t at) {
+  constexpr auto stops =
+      std::to_array<signed char>({'{', '[', '<', '`', '~', '\n', static_cast<signed char>("◁"[0])});
+  for (; at + json::chunk_bytes <= text.size(); at += json::chunk_bytes) {
+    const json::Chunk chunk = json::load_chunk(text.data() + at);
+    json::Chunk lanes{};
+    for (const signed char stop : stops) lanes |= chunk == stop;
+    if (const std::size_t lane = json::first_lane(lanes); lane != json::chunk_bytes)
+      return at + lane;
+  }
+  return skip(text, at, [&](char c) {
+    return std::find(stops.begin(), stops.end(), static_cast<signed char>(c)) == stops.end();
+  });
 }
 
 /// `[1]`, `[2, 3]`, `[ ]` and `{}` are common in prose, as citations, check boxes and blanks.
@@ -103,7 +118,7 @@ class Scanner::Walk {
     const std::size_t word = std::max(prose_until_, skip(text_, at_ + 1, [&](char c) {
                                         return c == text_[at_] && !is_opener(c) && c != '<';
                                       }));
-    note_prose(skip(text_, word, [](char c) { return !may_start_markup_or_value(c); }));
+    note_prose(end_of_plain_prose(text_, word));
   }
 
   void note_prose(std::size_t end) {
@@ -130,6 +145,7 @@ class Scanner::Walk {
     const std::size_t begin = in_slot_ ? skip_comments(after_ticks) : after_ticks;
     const bool is_container = is_opener(byte_at(text_, begin));
     if (!is_container && !in_slot_ && !is_announced_line()) return false;
+    if (is_maths_group(begin)) return false;
 
     const json::Builder::Mark mark = values_.mark();
     const std::size_t slip_count = scanner_.slips_.size();
@@ -153,6 +169,13 @@ class Scanner::Walk {
     scanner_.slips_.resize(slip_count);
     rereading_left_ -= std::int64_t(reading.end - at_);
     return false;
+  }
+
+  /// Whether the brace at `at` is like those of \frac{1}{2}, of which a response may hold hundreds.
+  [[nodiscard]] bool is_maths_group(std::size_t at) const {
+    if (byte_at(text_, at) != '{' || in_slot_) return false;
+    const std::size_t end = skip(text_, at + 1, is_word);
+    return end > at + 1 && byte_at(text_, end) == '}';
   }
 
   bool take_whole(Candidate candidate, json::Value value, Span ticks) {
@@ -202,8 +225,8 @@ class Scanner::Walk {
         (before == '"' || before == '\'') && byte_at(text_, at_ + 1) == before;
     if (is_quoted_bracket && !reading.read_quotes) return false;
     const bool leads = in_slot_ || starts_line(text_, at_);
-    candidate.standing = standing(text_.size());
     if (reading.state != State::broken) {
+      candidate.standing = standing(text_.size());
       if (reading.state == State::cut_off &&
           looks_finished(text_, candidate.span.begin, reading.inside_string, !is_empty(fence_))) {
         candidate.state = State::broken;

@@ -1,7 +1,7 @@
 #include "recover/strings.hpp"
 
-#include <array>
 #include <cctype>
+#include <cstring>
 
 #include "json/scan.hpp"
 #include "json/utf8.hpp"
@@ -24,22 +24,18 @@ StringToken StringReader::read_slowly(std::size_t begin, const Quotes& quotes, b
   quotes_ = quotes;
   at_ = begin + quotes.open.size();
   maths_.reset();
-  buffer_.clear();
+  size_ = 0;
   const char stop = quotes.close == "'" ? '\'' : '"';
   if (quotes.open != "\"") slips_.note(SlipKind::other_quotes, span_of(begin, at_));
 
   for (;;) {
-    const char* const run = text_.data() + at_;
-    const std::string_view ordinary(run,
-                                    json::find_special(run, text_.data() + text_.size(), stop));
-    at_ += ordinary.size();
+    copy_ordinary(stop);
     if (at_ >= text_.size()) return {text_.size(), describe(json::Fault::unexpected_end)};
     const char c = text_[at_];
-    if (c == quotes.close.front() && has_at(text_, at_, quotes.close)) {
-      const std::size_t end = at_ + quotes.close.size();
-      return {end, {}, buffer_.empty() ? ordinary : buffer_.append(ordinary)};
+    if (c == quotes.close.front() &&
+        (quotes.close.size() == 1 || has_at(text_, at_, quotes.close))) {
+      return {at_ + quotes.close.size(), {}, {buffer_.data(), size_}};
     }
-    buffer_ += ordinary;
 
     if (c == '\\') {
       read_escape();
@@ -47,13 +43,30 @@ StringToken StringReader::read_slowly(std::size_t begin, const Quotes& quotes, b
       // In curly quotes, a straight one before punctuation may be where the string was to end.
       const char next = byte_at(text_, skip_space(text_, at_ + 1));
       if (next == ',' || next == ':' || is_closer(next)) return {at_, two_kinds_of_quotes};
-      buffer_ += text_[at_++];
+      put(text_[at_++]);
     } else if (static_cast<unsigned char>(c) < ' ') {
       if (is_key && c == '\n') return {at_, "a key is not closed on its line"};
       slips_.note(SlipKind::control_character, span_of(at_, at_ + 1));
-      buffer_ += text_[at_++];
+      put(text_[at_++]);
     } else if (const std::string_view fault = read_non_ascii(); !fault.empty()) {
       return {at_, fault};
+    }
+  }
+}
+
+/// Leaves room in the buffer for the one character or escape that follows.
+void StringReader::copy_ordinary(char quote) {
+  for (std::size_t lane = json::chunk_bytes; lane == json::chunk_bytes;
+       at_ += lane, size_ += lane) {
+    if (size_ + 2 * json::chunk_bytes > buffer_.size())
+      buffer_.resize(2 * (size_ + json::chunk_bytes));
+    const char* const run = text_.data() + at_;
+    if (at_ + json::chunk_bytes <= text_.size()) {
+      lane = json::first_special(json::load_chunk(run), quote);
+      std::memcpy(&buffer_[size_], run, json::chunk_bytes);
+    } else {
+      lane = std::size_t(json::find_special(run, text_.data() + text_.size(), quote) - run);
+      std::memcpy(&buffer_[size_], run, lane);
     }
   }
 }
@@ -68,8 +81,7 @@ std::string_view StringReader::read_non_ascii() {
     if (cut_short) at_ = text_.size();
     return describe(json::Fault::bad_utf8);
   }
-  buffer_ += text_.substr(at_, length);
-  at_ += length;
+  for (std::size_t count = 0; count < length; ++count) put(text_[at_++]);
   return {};
 }
 
@@ -79,18 +91,19 @@ void StringReader::read_escape() {
   if (meaning != 0 && meaning < ' ') return read_control_escape(meaning);
 
   if (meaning != 0) {
-    const bool row_break = unescaped_ && letter == '\\' && text_[at_ - 1] != '\\' &&
-                           json::is_space(byte_at(text_, at_ + 2));
-    buffer_.append(row_break ? 2 : 1, meaning);
+    const bool row_break =
+        letter == '\\' && text_[at_ - 1] != '\\' && json::is_space(byte_at(text_, at_ + 2));
+    depended_on_escaping_ |= row_break && !unescaped_;
+    if (row_break && unescaped_) put(meaning);
+    put(meaning);
     at_ += 2;
   } else if (letter == '\'' || letter == '_') {
     if (letter != quotes_.close.front())
       slips_.note(SlipKind::needless_escape, span_of(at_, at_ + 2));
-    buffer_ += letter;
+    put(letter);
     at_ += 2;
   } else if (const auto escape = json::read_unicode_escape(text_.substr(at_))) {
-    std::array<char, 4> bytes{};
-    buffer_.append(bytes.data(), json::encode(escape->code_point, bytes.data()));
+    size_ = std::size_t(json::encode(escape->code_point, &buffer_[size_]) - buffer_.data());
     at_ += escape->length;
   } else {
     // Single quotes are Python's, where \xe9 is one character.
@@ -103,24 +116,26 @@ void StringReader::read_escape() {
 }
 
 void StringReader::read_control_escape(char meaning) {
-  const Command command = command_at(text_, at_);
+  const char next = byte_at(text_, at_ + 2);
+  const Command command = is_letter(next) ? command_at(text_, at_) : Command::none;
   if (command == Command::certain ||
       (command == Command::doubtful && (unescaped_ || between_dollars()))) {
     return keep_backslash(SlipKind::lost_backslash, skip(text_, at_ + 1, is_letter) - at_);
   }
-  if (unescaped_ && json::is_lower(byte_at(text_, at_ + 2))) {
+  depended_on_escaping_ |= json::is_lower(next) && !unescaped_;
+  if (unescaped_ && json::is_lower(next)) {
     slips_.note(SlipKind::ambiguous_backslash, span_of(at_, at_ + 2), std::uint32_t(begin_));
   } else if (command == Command::suspect && between_dollars()) {
     slips_.note(SlipKind::suspect_backslash, span_of(at_, at_ + 3), std::uint32_t(begin_));
   }
-  buffer_ += meaning;
+  put(meaning);
   at_ += 2;
 }
 
 void StringReader::keep_backslash(SlipKind kind, std::size_t length) {
   slips_.note(kind, span_of(at_, at_ + length), std::uint32_t(begin_));
-  found_unescaped_ = true;
-  buffer_ += text_[at_++];
+  unescaped_ = true;
+  put(text_[at_++]);
 }
 
 bool StringReader::between_dollars() {

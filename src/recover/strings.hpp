@@ -52,11 +52,14 @@ class StringReader {
     return {std::size_t(stop + 1 - text_.data()), {}, {content, stop}};
   }
 
-  /// Whether a string so far showed that the response leaves backslashes unescaped.
-  [[nodiscard]] bool found_unescaped() const { return found_unescaped_; }
+  /// Whether an escape was read before a later one showed that the response leaves backslashes
+  /// unescaped, and would have been read differently had that been known.
+  [[nodiscard]] bool misread() const { return unescaped_ && depended_on_escaping_; }
 
  private:
   [[nodiscard]] StringToken read_slowly(std::size_t begin, const Quotes& quotes, bool is_key);
+  void copy_ordinary(char quote);
+  void put(char c) { buffer_[size_++] = c; }
   [[nodiscard]] std::string_view read_non_ascii();
   void read_escape();
   void read_control_escape(char meaning);
@@ -65,12 +68,13 @@ class StringReader {
 
   std::string_view text_;
   bool unescaped_;
-  bool found_unescaped_ = false;
+  bool depended_on_escaping_ = false;
   SlipLog& slips_;
   std::string& buffer_;
 
   std::size_t begin_ = 0;
   std::size_t at_ = 0;
+  std::size_t size_ = 0;  // Of the content in the buffer, which has room to spare after it.
   Quotes quotes_;
   std::optional<Span> maths_;  // From the string's first $ to its last, once looked for.
 };
