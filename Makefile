@@ -2,8 +2,10 @@
 PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+FUZZ_SECONDS ?= 600
+FUZZ_TARGETS ?= $(notdir $(wildcard tests/fuzz/corpus/*))
 
-.PHONY: all demo test bench lint format install clean
+.PHONY: all demo test sanitize fuzz bench lint format install clean
 .NOTPARALLEL:
 
 all:
@@ -18,11 +20,25 @@ demo: all
 	build/holdform analyze examples/tickets/synthetic.jsonl --schema examples/tickets/schema.json --html build/demo.html
 
 test:
-	@scripts/setup build test python
+	@scripts/setup build test python ajv
 	cmake --preset test --log-level=WARNING $(CMAKE_FLAGS)
 	cmake --build --preset test -j $(JOBS)
 	ctest --preset test -j $(JOBS)
 	.venv/bin/pytest
+
+sanitize:
+	@scripts/setup build test
+	set -e; for preset in asan tsan; do \
+	  cmake --preset $$preset --log-level=WARNING; \
+	  cmake --build --preset $$preset -j $(JOBS); \
+	  ctest --preset $$preset -j $(JOBS); \
+	done
+
+fuzz:
+	@scripts/setup build test fuzz
+	cmake --preset fuzz --log-level=WARNING
+	cmake --build --preset fuzz -j $(JOBS)
+	echo $(FUZZ_TARGETS) | xargs -n 1 -P $(JOBS) scripts/fuzz $(FUZZ_SECONDS)
 
 # `make bench PARTS=responses` runs one part.
 bench: all

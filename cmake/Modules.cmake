@@ -2,7 +2,7 @@
 #
 # Builds src/NAME as the static library (or the program) holdform_NAME. The module may include
 # its own headers, and those of the modules that it uses, directly or through one another.
-# The linter reads a module as one file, so its file-local names must differ.
+# The presets compile a module as one file, so its file-local names must differ.
 function(holdform_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "PROGRAM" "" "USES;HEADERS;LINKS")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${name}/*.cpp")
@@ -38,6 +38,11 @@ function(holdform_compile_options target)
     -fno-semantic-interposition $<$<BOOL:${HOLDFORM_WERROR}>:-Werror>)
   # GCC 12 reports impossible overlaps in std::string concatenation (GCC bug 105329).
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+  if(CMAKE_UNITY_BUILD)
+    # In a joined module, each file looks like a header and sees the names of those before it.
+    target_compile_options(${target} PRIVATE
+      -Wno-shadow "$<$<CXX_COMPILER_ID:GNU>:-Wshadow=local;-Wno-subobject-linkage>")
+  endif()
 endfunction()
 
 # Fails the build when a module includes a header that it was not declared to use.
