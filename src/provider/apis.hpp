@@ -19,6 +19,9 @@ namespace holdform::provider {
 [[nodiscard]] Reply decode_gemini(const Cursor& body);
 [[nodiscard]] Reply decode_ollama(const Cursor& body);
 
+/// What reports a failure in a body or an event, wherever its server puts that; else absent.
+[[nodiscard]] Cursor reported_error(const Cursor& body);
+
 /// Adds a string, or a list of typed blocks.
 void add_content(const Cursor& content, Answer& answer);
 void add_call(const Cursor& id, const Cursor& name, const Cursor& arguments, Answer& answer);

@@ -55,6 +55,13 @@ bool is_error(const Cursor& body) {
   return openai || anthropic || gemini;
 }
 
+Cursor reported_error(const Cursor& body) {
+  const Cursor outer = body->is_array() ? body.item(0) : body;
+  const Cursor error = outer["error"].otherwise(outer["choices"].item(0)["error"]);
+  if (!error->string().empty() || error->size() != 0) return error;
+  return outer["type"].text() == "error" || outer["object"].text() == "error" ? outer : Cursor();
+}
+
 std::string_view error_message(const Cursor& error) {
   return error["message"].otherwise(error["error"]["message"]).otherwise(error).written();
 }

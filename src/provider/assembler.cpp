@@ -1,0 +1,58 @@
+#include "provider/assembler.hpp"
+
+#include <utility>
+
+namespace holdform::provider {
+
+void Patchwork::set(std::string_view name, const Cursor& value) {
+  if (!value && members_.contains(name)) return;
+  if (value->is_string()) {
+    growing(name, Form::text) = value.text();
+  } else {
+    growing(name, Form::json) = value ? value.written() : "null";
+  }
+}
+
+void Patchwork::merge(const Cursor& object, std::string_view except) {
+  for (const json::Member member : object->members()) {
+    if (member.name() != except) set(member.name(), object.with(member.value));
+  }
+}
+
+void Patchwork::set_json(std::string_view name, std::string json) {
+  growing(name, Form::json) = std::move(json);
+}
+
+void Patchwork::append_text(std::string_view name, std::string_view text) {
+  growing(name, Form::text) += text;
+}
+
+void Patchwork::append_item(std::string_view name, std::string_view json) {
+  std::string& items = growing(name, Form::items);
+  if (!items.empty()) items += ',';
+  items += json;
+}
+
+std::string Patchwork::to_json() const {
+  std::string text;
+  json::Writer out(text);
+  out.begin_object();
+  for (const auto& [name, piece] : members_) {
+    out.key(name);
+    if (piece.form == Form::json) out.raw(piece.content);
+    if (piece.form == Form::text) out.string(piece.content);
+    if (piece.form == Form::items) out.raw('[' + piece.content + ']');
+  }
+  out.end_object();
+  return text;
+}
+
+std::string& Patchwork::growing(std::string_view name, Form form) {
+  auto member = members_.find(name);
+  if (member == members_.end()) member = members_.emplace(name, Piece()).first;
+  Piece& piece = member->second;
+  if (std::exchange(piece.form, form) != form) piece.content.clear();
+  return piece.content;
+}
+
+}  // namespace holdform::provider
