@@ -1,0 +1,175 @@
+#include "lint/advice.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "dialect/graph.hpp"
+#include "json/writer.hpp"
+#include "regex/length.hpp"
+#include "schema/sources.hpp"
+
+namespace holdform::lint {
+
+namespace {
+
+using dialect::contains;
+using dialect::Names;
+using schema::cite;
+
+constexpr std::size_t max_advised_depth = 4;
+/// About two sentences.
+constexpr std::size_t tight_cap = 250;
+
+/// The words of "finalAnswer" or "final_answer", in lower case; at least one.
+Names words_of(std::string_view name) {
+  Names words(1);
+  bool after_small = false;
+  for (const char letter : name) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool is_letter = std::isalpha(byte) != 0;
+    if ((!is_letter || (after_small && std::isupper(byte) != 0)) && !words.back().empty()) {
+      words.emplace_back();
+    }
+    if (is_letter) words.back() += char(std::tolower(byte));
+    after_small = std::islower(byte) != 0;
+  }
+  if (words.size() > 1 && words.back().empty()) words.pop_back();
+  return words;
+}
+
+bool names_reasoning(const Names& words) {
+  static const Names reasoning{"reasoning", "rationale",     "thinking",   "thought",
+                               "thoughts",  "justification", "scratchpad", "explanation"};
+  return contains(reasoning, words.back()) || words == Names{"reasoning", "steps"} ||
+         words == Names{"analysis"};
+}
+
+bool names_answer(const Names& words) {
+  static const Names answers{"answer",   "verdict",    "decision", "conclusion", "classification",
+                             "label",    "prediction", "score",    "rating",     "sentiment",
+                             "category", "result",     "grade",    "judgment",   "judgement"};
+  return contains(answers, words.back());
+}
+
+bool names_prose(const Names& words) {
+  static const Names prose{"summary",  "description", "reason",   "comment", "notes",
+                           "note",     "text",        "message",  "details", "body",
+                           "feedback", "content",     "abstract", "bio",     "review"};
+  return contains(prose, words.back()) || names_reasoning(words);
+}
+
+bool is_plain_string(const Site& site) {
+  return site.has_type("string") && !site.has("enum") && !site.has("const") &&
+         !site.has("pattern") && !site.has("format") && !site.has("$ref") && !site.has("anyOf") &&
+         !site.has("oneOf") && !site.has("allOf");
+}
+
+/// The property that a site describes: itself, or the holder of the union that it is a choice of.
+const Site& field_of(const Site& site, const Sites& sites) {
+  return site.under == "anyOf" ? sites[site.parent] : site;
+}
+
+void advise_on_pattern(const Site& site, Findings& findings) {
+  if (!site["pattern"].is_string()) return;
+  std::optional<regex::SeparatedLength> separated;
+  try {
+    separated = regex::separate_length(site["pattern"].string());
+  } catch (const regex::PatternError&) {
+    return;  // Loading reports it.
+  }
+  // A fixed length is a shape, as of a country code, and a model does not overrun it.
+  if (!separated) return;
+  const std::size_t most = separated->lengths.max.value_or(0);
+  if (most <= separated->lengths.min) return;
+  findings.add(
+      Level::advice, "length_in_pattern", site["pattern"],
+      "the pattern hides a limit of " + std::to_string(most) + " characters, which models overlook",
+      "Use the pattern " + json::quoted(separated->pattern) + " with minLength " +
+          std::to_string(std::max(separated->lengths.min, site.count("minLength").value_or(0))) +
+          " and maxLength " +
+          std::to_string(std::min(most, site.count("maxLength").value_or(most))));
+}
+
+void advise_on_cap(const Site& site, const Site& field, Findings& findings) {
+  const std::size_t cap = site.count("maxLength").value_or(tight_cap);
+  if (cap >= tight_cap || field.under != "properties" || !names_prose(words_of(field.name()))) {
+    return;
+  }
+  findings.add(Level::advice, "tight_cap", site["maxLength"],
+               cite(field.name()) + " is free text capped at " + std::to_string(cap) +
+                   " characters, and models count characters badly",
+               "Raise the cap, and ask in the description for a number of words or sentences");
+}
+
+void advise_on_choices(const Site& site, Findings& findings) {
+  const std::vector<std::string_view> choices = listed_choices(site["description"].string());
+  if (choices.empty()) return;
+  std::string list;
+  for (const std::string_view choice : choices) {
+    list += (list.empty() ? "" : ", ") + json::quoted(choice);
+  }
+  findings.add(Level::advice, "choices_in_description", site["description"],
+               "the description lists choices that nothing enforces",
+               R"(Add "enum": [)" + list + "]");
+}
+
+/// A string, or what Pydantic writes for an optional one.
+bool takes_any_string(const Site& site, const Sites& sites) {
+  return is_plain_string(site) ||
+         (!site.has("enum") &&
+          std::any_of(site.children.begin(), site.children.end(),
+                      [&](std::size_t child) {
+                        return sites[child].under == "anyOf" && is_plain_string(sites[child]);
+                      }) &&
+          site["anyOf"].size() == 2 &&
+          site["anyOf"].at("/1/type").value_or(json::Value()).string() == "null");
+}
+
+void advise_on_order(const Site& site, Findings& findings) {
+  std::vector<json::Value> order;
+  for (const json::Value name : site["propertyOrdering"].items()) order.push_back(name);
+  if (order.empty()) {
+    for (const json::Member property : site["properties"].members()) order.push_back(property.key);
+  }
+  std::optional<json::Value> answer;
+  for (const json::Value name : order) {
+    const Names words = words_of(name.string());
+    if (!answer && names_answer(words)) answer = name;
+    if (!names_reasoning(words)) continue;
+    if (!answer) return;
+    findings.add(Level::advice, "answer_before_reasoning", *answer,
+                 cite(*answer) + " is written before " + cite(name) + ", so it cannot gain from it",
+                 "Put " + cite(name) + " first");
+    return;
+  }
+}
+
+void advise_on_depth(const Sites& sites, Findings& findings) {
+  const std::vector<std::size_t> nested = dialect::deepest_objects(sites);
+  if (nested.size() <= max_advised_depth) return;
+  findings.add(Level::advice, "deep_nesting", sites[nested[max_advised_depth]].value,
+               "objects nest " + std::to_string(nested.size()) +
+                   " levels deep, and past four, models misplace fields more often",
+               "Lift the deepest objects into their parents");
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) letter = char(std::tolower(static_cast<unsigned char>(letter)));
+  return lower;
+}
+
+void advise(const Sites& sites, bool open_api, Findings& findings) {
+  advise_on_depth(sites, findings);
+  advise_on_keywords(sites, open_api, findings);
+  for (const Site& site : sites) {
+    advise_on_pattern(site, findings);
+    advise_on_order(site, findings);
+    if (is_plain_string(site)) advise_on_cap(site, field_of(site, sites), findings);
+    if (takes_any_string(site, sites)) advise_on_choices(site, findings);
+  }
+}
+
+}  // namespace holdform::lint

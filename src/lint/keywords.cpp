@@ -1,0 +1,104 @@
+// A keyword that no draft knows is ignored without a word, so its constraint is silently lost.
+
+#include "schema/keywords.hpp"
+
+#include <algorithm>
+#include <array>
+#include <unordered_set>
+
+#include "lint/advice.hpp"
+#include "schema/sources.hpp"
+
+namespace holdform::lint {
+
+namespace {
+
+using schema::cite;
+
+/// What Pydantic, Zod, OpenAPI and others call it, and what JSON Schema has for it.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 15> foreign_names{{
+    {"gt", R"("exclusiveMinimum")"},
+    {"ge", R"("minimum")"},
+    {"gte", R"("minimum")"},
+    {"lt", R"("exclusiveMaximum")"},
+    {"le", R"("maximum")"},
+    {"lte", R"("maximum")"},
+    {"min", R"("minimum", "minLength" or "minItems")"},
+    {"max", R"("maximum", "maxLength" or "maxItems")"},
+    {"length", R"("minLength" and "maxLength")"},
+    {"regex", R"("pattern")"},
+    {"regexp", R"("pattern")"},
+    {"choices", R"("enum")"},
+    {"unique", R"("uniqueItems")"},
+    {"optional", R"(the parent's "required")"},
+    {"nullable", R"("null" among the types)"},
+}};
+
+std::string folded(std::string_view name) {
+  std::string letters = lower_case(name);
+  std::erase_if(letters, [](char c) { return c == '_' || c == '-' || c == ' ' || c == '$'; });
+  return letters;
+}
+
+/// Whether one letter added, dropped or changed, or two swapped, turns one into the other.
+bool one_slip_apart(std::string_view left, std::string_view right) {
+  const auto same = std::size_t(
+      std::mismatch(left.begin(), left.end(), right.begin(), right.end()).first - left.begin());
+  left.remove_prefix(same);
+  right.remove_prefix(same);
+  if (left.empty() || right.empty()) return left.size() + right.size() <= 1;
+  const bool swapped = left.size() > 1 && right.size() > 1 && left[0] == right[1] &&
+                       left[1] == right[0] && left.substr(2) == right.substr(2);
+  return swapped || left.substr(1) == right.substr(1) || left.substr(1) == right ||
+         left == right.substr(1);
+}
+
+/// The standard way to say it, or nothing.
+std::string meant_by(std::string_view name) {
+  for (const auto& [foreign, standard] : foreign_names) {
+    if (name == foreign) return std::string(standard);
+  }
+  static const std::vector<std::string> known = [] {
+    std::vector<std::string> all;
+    for (const schema::Keyword& keyword : schema::keywords()) all.push_back(folded(keyword.name));
+    return all;
+  }();
+  const std::string letters = folded(name);
+  auto found = std::find(known.begin(), known.end(), letters);
+  if (found == known.end()) {
+    // Among short words, one slip leads to too many honest names.
+    found = std::find_if(known.begin(), known.end(), [&](const std::string& keyword) {
+      return keyword.size() >= 4 && letters.size() >= 4 && one_slip_apart(letters, keyword);
+    });
+  }
+  if (found == known.end()) return {};
+  return cite(schema::keywords()[std::size_t(found - known.begin())].name);
+}
+
+bool is_understood(std::string_view name, bool open_api) {
+  static const dialect::Names extensions{"discriminator", "example", "propertyOrdering", "comment"};
+  return schema::find_keyword(name) != nullptr || name.starts_with("x-") ||
+         dialect::contains(extensions, name) || (open_api && name == "nullable");
+}
+
+}  // namespace
+
+void advise_on_keywords(const Sites& sites, bool open_api, Findings& findings) {
+  std::unordered_set<std::string_view> reported;
+  for (const Site& site : sites) {
+    for (const dialect::Entry& entry : site.entries) {
+      if (is_understood(entry.keyword, open_api)) continue;
+      const std::string meant = meant_by(entry.keyword);
+      // Unknown text is a label for some tool. Other unknown values are named once.
+      if (meant.empty() && (entry.value.is_string() || !reported.insert(entry.keyword).second)) {
+        continue;
+      }
+      findings.add(Level::advice, "unknown_keyword", entry.key,
+                   cite(entry.key) + " is not a JSON Schema keyword, so it checks nothing",
+                   meant.empty() ? R"(Remove it, or move it under "properties" if it is a field)"
+                                 : "Use " + meant);
+    }
+  }
+}
+
+}  // namespace holdform::lint
