@@ -14,6 +14,10 @@
 
 namespace holdform {
 
+namespace diagnosis {
+class Restorer;
+}
+
 /// A longer response gives `limit_exceeded`.
 inline constexpr std::size_t max_response_bytes = std::size_t{64} << 20;
 
@@ -45,6 +49,9 @@ struct DiagnoseOptions {
   /// The response is the input of a tool call. Providers close up the input of a call that the
   /// token cap stopped, so with Finish::length it is truncated even if it validates.
   bool tool_call = false;
+  /// Set if the response was written against a compiled form of the schema. It is needed only
+  /// during the call.
+  const diagnosis::Restorer* restorer = nullptr;
 };
 
 /// Bad output is ordinary data: whatever the response holds, this returns a verdict.

@@ -99,6 +99,8 @@ class Finding {
 
   /// A JSON Pointer into the value. For a missing field it names that field.
   [[nodiscard]] std::string path() const;
+  /// The same place as the model wrote it, which differs only under a compiled schema.
+  [[nodiscard]] std::string written_path() const;
   /// The path with every array index written "*".
   [[nodiscard]] std::string field() const;
   /// What is allowed and what was sent, in one line without control characters.

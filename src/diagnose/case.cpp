@@ -71,8 +71,12 @@ std::string Case::path(const Record& record, bool fold_indices) const {
     const auto owner = slip->has_owner() ? value_at(record.root, slip->owner) : std::nullopt;
     return owner ? locator(record.root).pointer(*owner, fold_indices) : "";
   }
+  if (const auto* remark = std::get_if<Remark>(&record.detail)) {
+    if (!remark->node) return "";
+    const json::Value value(record.root.node() + *remark->node);
+    return locator(record.root).pointer(value, fold_indices);
+  }
   const schema::Violation* const violation = record.violation();
-  if (violation == nullptr) return "";
   std::string pointer = locator(record.root).pointer(violation->instance, fold_indices);
   if (record.category == Category::missing_field) {
     json::append_token(pointer, violation->limit.string());
@@ -82,6 +86,30 @@ std::string Case::path(const Record& record, bool fold_indices) const {
 
 std::string Case::path(const Record& record, json::Value value) const {
   return locator(record.root).pointer(value);
+}
+
+// A restored value keeps the spans of its text, so they lead back to what was written.
+std::string Case::written_path(const Record& record) const {
+  const std::optional<json::Value> root = mender.written();
+  const auto* const slip = std::get_if<recover::Slip>(&record.detail);
+  const auto* const remark = std::get_if<Remark>(&record.detail);
+  const bool has_place = slip != nullptr ? slip->has_owner() : remark == nullptr || remark->node;
+  const auto place = root && has_place
+                         ? value_at(*root, slip != nullptr ? slip->owner : record.span.begin)
+                         : std::nullopt;
+  if (!place) return path(record, false);
+
+  std::string pointer = locator(*root).pointer(*place);
+  if (record.category != Category::missing_field || remark != nullptr) return pointer;
+  std::string_view name = record.violation()->limit.string();
+  if (const auto* const alias = mender.alias(record.span, name)) {
+    if (!place->is_object()) pointer.erase(std::min(pointer.rfind('/'), pointer.size()));
+    name = alias->written;
+  } else if (!place->is_object()) {
+    return pointer;
+  }
+  json::append_token(pointer, name);
+  return pointer;
 }
 
 const json::Locator& Case::locator(json::Value root) const {

@@ -35,6 +35,7 @@ class Case {
   [[nodiscard]] std::string path(const Record& record, bool fold_indices) const;
   /// The path of another value under the root of `record`.
   [[nodiscard]] std::string path(const Record& record, json::Value value) const;
+  [[nodiscard]] std::string written_path(const Record& record) const;
 
   Outcome outcome = Outcome::invalid;
   std::optional<json::Value> answer;

@@ -147,7 +147,7 @@ class Chooser {
   std::string_view text_;
   Mender& mender_;
   const schema::Program& program_;
-  const KeyTest declared_ = [this](std::string_view key) { return program_.declares(key); };
+  const KeyTest declared_ = [this](std::string_view key) { return mender_.declares(key); };
 
   std::vector<Trial> trials_;
   const Candidate* answer_ = nullptr;

@@ -21,6 +21,16 @@ std::string label(const std::string& path) {
   return escaped.substr(1, escaped.size() - 2) + (start.size() < path.size() ? "...: " : ": ");
 }
 
+/// The model knows the path that it wrote, and messages and rules speak of the original's.
+std::string label(const Finding& finding) {
+  const std::string path = finding.path();
+  const std::string written = finding.written_path();
+  if (written == path || written.empty() || path.empty()) {
+    return label(written.empty() ? path : written);
+  }
+  return label(written + " (for " + path + ")");
+}
+
 std::string label(const diagnosis::SyntaxPlace& place) {
   return "line " + std::to_string(place.position.line) + ", column " +
          std::to_string(place.position.column) + ", near " + json::quoted(place.nearby) + ": ";
@@ -50,7 +60,7 @@ void append_folded(std::string& text, std::span<const Finding* const> faults) {
     }
   }
   for (const Alike& group : groups) {
-    text += "- " + label(group.first->path()) + group.first->message() + "\n";
+    text += "- " + label(*group.first) + group.first->message() + "\n";
     if (group.count > 1) {
       text += "- " + label(group.field) + std::to_string(group.count - 1) +
               " more with the same fault\n";
@@ -72,7 +82,7 @@ std::string Verdict::feedback() const {
   const std::size_t in_full = std::min(faults.size(), most_lines);
   for (const Finding* fault : std::span(faults).first(in_full)) {
     const bool stopped_reading = case_->syntax_place && fault->category() == Category::parse_error;
-    text += "- " + (stopped_reading ? label(*case_->syntax_place) : label(fault->path())) +
+    text += "- " + (stopped_reading ? label(*case_->syntax_place) : label(*fault)) +
             fault->message() + "\n";
   }
   append_folded(text, std::span(faults).subspan(in_full));

@@ -22,6 +22,10 @@ std::string Finding::path() const {
   return owner_->path(*record_, false);
 }
 
+std::string Finding::written_path() const {
+  return owner_->written_path(*record_);
+}
+
 std::string Finding::field() const {
   return owner_->path(*record_, true);
 }

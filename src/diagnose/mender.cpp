@@ -30,11 +30,11 @@ bool in_document_order(const Violation& left, const Violation& right) {
 }
 
 /// The one value in `outer`, unless its key gives that value a meaning.
-std::optional<Value> wrapped_value(const schema::Program& program, Value outer) {
+std::optional<Value> wrapped_value(const Mender& mender, Value outer) {
   if (outer.size() != 1) return std::nullopt;
   if (outer.is_array()) return *outer.items().begin();
   const json::Member member = *outer.members().begin();
-  if (program.declares(member.name()) || recover::names_failure_or_example(member.name())) {
+  if (mender.declares(member.name()) || recover::names_failure_or_example(member.name())) {
     return std::nullopt;
   }
   return member.value;
@@ -54,6 +54,11 @@ void Mender::start(const schema::Program& program, const DiagnoseOptions& option
                    std::size_t response_bytes) {
   program_ = &program;
   accept_ = options.accept;
+  restorer_ = options.restorer;
+  restoration_.strict = options.strict;
+  restoration_.aliases.clear();
+  written_.reset();
+  unrestored_.clear();
   documents_used_ = 0;
   const bool runs_rules = !options.strict || options.rules_when_strict;
   evaluator_.start(response_bytes,
@@ -65,22 +70,23 @@ void Mender::rewind(Mark mark) {
   documents_used_ = mark.documents;
 }
 
-Judgement Mender::validate(Value value) {
-  decoded_.clear();
+Judgement Mender::validate(Value written) {
+  begin_value(written);
+  const Value value = restore(written, false);
   const Judgement judgement = evaluate(value);
   for (const Violation& violation : violations_) record(violation, value, false);
   return judgement;
 }
 
 Judgement Mender::judge(Value value, bool hidden) {
-  decoded_.clear();
+  begin_value(value);
   const std::size_t first = records_.size();
-  Judgement outer = decode_until_valid(value, hidden);
+  Judgement outer = decode_until_valid(restore(value, hidden), hidden);
   if (outer.holds) return outer;
 
   const std::size_t decodings_end = records_.size();
   for (const Violation& violation : violations_) record(violation, outer.value, hidden);
-  if (outer.is_echo || outer.undecided) return outer;
+  if (outer.is_echo || outer.undecided || !unrestored_.empty()) return outer;
 
   // Unwrapping loses nothing, so it comes before a guess that might drop the wrapper's key.
   const Mark failed = mark();
@@ -99,6 +105,7 @@ Judgement Mender::judge(Value value, bool hidden) {
       return *inner;
     }
     rewind(failed);
+    unrestored_.clear();
   }
   if (!may_guess) return outer;
 
@@ -111,6 +118,7 @@ Judgement Mender::judge(Value value, bool hidden) {
 Judgement Mender::evaluate(Value value) {
   violations_.clear();
   Judgement judgement{value, evaluator_.explain(*program_, value, violations_)};
+  judgement.holds &= unrestored_.empty();
   judgement.undecided = std::any_of(violations_.begin(), violations_.end(), [](const Violation& v) {
     return v.check == Check::work_limit;
   });
@@ -137,10 +145,11 @@ Judgement Mender::decode_until_valid(Value value, bool hidden) {
 }
 
 std::optional<Judgement> Mender::unwrap(Value outer, bool guessing) {
-  const auto inner = wrapped_value(*program_, outer);
+  const auto inner = wrapped_value(*this, outer);
   if (!inner) return std::nullopt;
+  const Value value = restore(*inner, true);
   const Judgement judgement =
-      guessing ? guess_until_valid(*inner, true) : decode_until_valid(*inner, true);
+      guessing ? guess_until_valid(value, true) : decode_until_valid(value, true);
   if (!judgement.holds || !passes_on_merit(*program_, outer, judgement.value)) return std::nullopt;
   // Guesses that leave nothing of the inner value do not show that it was meant.
   if (guessing && judgement.value.is_object() && judgement.value.size() == 0) return std::nullopt;
@@ -186,7 +195,7 @@ bool Mender::plan_decoding(Value root, bool hidden) {
   for (const Violation& violation : violations_) {
     const bool planned =
         !edits_.empty() && edits_.back().target.node() == violation.instance.node();
-    if (planned || !forbids_string(violation)) continue;
+    if (planned || !forbids_string(violation) || is_unrestored(violation.instance)) continue;
     const std::size_t index = builder.size();
     if (!decode(violation, root, builder)) continue;
     record(violation, root, hidden);
@@ -267,6 +276,7 @@ std::optional<Value> Mender::apply_edits(Value root) {
 
 void Mender::record(const Violation& violation, Value root, bool hidden) {
   const Span span = violation.instance.span();
+  if (is_unrestored(violation.instance)) return;
   hidden = hidden || std::binary_search(decoded_.begin(), decoded_.end(), span.begin);
   records_.push_back({category_of(violation.check), false, hidden, span, violation, root});
 }

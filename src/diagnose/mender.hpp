@@ -8,6 +8,7 @@
 
 #include "diagnose/edits.hpp"
 #include "diagnose/record.hpp"
+#include "diagnose/restorer.hpp"
 #include "holdform/diagnose.hpp"
 #include "recover/reader.hpp"
 #include "schema/evaluator.hpp"
@@ -34,9 +35,16 @@ class Mender {
   /// `hidden` says that a plain parser would never have reached `value`.
   [[nodiscard]] Judgement judge(json::Value value, bool hidden);
   /// As a plain validator would.
-  [[nodiscard]] Judgement validate(json::Value value);
+  [[nodiscard]] Judgement validate(json::Value written);
 
   [[nodiscard]] const schema::Program& program() const { return *program_; }
+
+  /// Whether the schema, or the compiled form that the model was given, has such a field.
+  [[nodiscard]] bool declares(std::string_view name) const;
+  /// The last value that was judged, before it was restored; nothing without a restorer.
+  [[nodiscard]] std::optional<json::Value> written() const { return written_; }
+  /// Null unless the model knows that missing field by another name.
+  [[nodiscard]] const Restoration::Alias* alias(Span object, std::string_view name) const;
 
   struct Mark {
     std::size_t records;
@@ -47,6 +55,9 @@ class Mender {
   void rewind(Mark mark);
 
  private:
+  void begin_value(json::Value written);
+  [[nodiscard]] bool is_unrestored(json::Value value) const;
+  [[nodiscard]] json::Value restore(json::Value written, bool hidden);
   [[nodiscard]] Judgement decode_until_valid(json::Value value, bool hidden);
   [[nodiscard]] std::optional<Judgement> unwrap(json::Value outer, bool guessing);
   [[nodiscard]] Judgement guess_until_valid(json::Value value, bool hidden);
@@ -63,6 +74,11 @@ class Mender {
   std::vector<Record>& records_;
   const schema::Program* program_ = nullptr;
   Accept accept_;
+  const Restorer* restorer_ = nullptr;
+  Restoration restoration_;
+  std::optional<json::Value> written_;
+  /// Where the parts begin that could not be restored. They have their finding already.
+  std::vector<std::uint32_t> unrestored_;
   schema::Evaluator evaluator_;
   std::vector<schema::Violation> violations_;
   std::vector<Edit> edits_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 #include <variant>
@@ -19,6 +20,8 @@ inline constexpr const char* too_many_findings =
 /// A finding whose words do not depend on the response.
 struct Remark {
   std::string_view text;
+  /// The value that it is about, counted in nodes from the record's root.
+  std::optional<std::uint32_t> node;
 };
 
 /// What stands behind a Finding: codes and spans, from which words are made on request.

@@ -32,7 +32,11 @@ void write_causes(json::Writer& out, const PatternCauses& causes) {
 void write_finding(json::Writer& out, const Finding& finding) {
   out.begin_object();
   out.key("category").string(name(finding.category()));
-  out.key("path").string(finding.path());
+  const std::string path = finding.path();
+  out.key("path").string(path);
+  if (const std::string written = finding.written_path(); written != path) {
+    out.key("written_path").string(written);
+  }
   if (!finding.keyword().empty()) out.key("keyword").string(finding.keyword());
   if (const auto limit = finding.limit(); limit && is_small(*limit)) out.key("limit").value(*limit);
   const auto instance = finding.instance();

@@ -1,0 +1,52 @@
+// A model that was given a compiled schema writes its value in another shape. A Restorer turns
+// that back into the user's shape, after the text is read and before the value is judged.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "diagnose/record.hpp"
+#include "holdform/json.hpp"
+#include "json/builder.hpp"
+
+namespace holdform::diagnosis {
+
+/// What a Restorer has to tell beside the value.
+struct Restoration {
+  /// A required field that is missing, and that the model knows by another name.
+  struct Alias {
+    Span object;
+    std::string name;
+    std::string written;
+  };
+
+  /// Reads the JSON inside the string `text`, placing every part of it at that string's span.
+  /// False if it is not JSON. A repeated key or a lost backslash in it is recorded.
+  [[nodiscard]] bool decode(json::Value text, json::Document& out);
+
+  /// `node` is the size that the builder had before the value concerned. `words` are static.
+  void note(Category category, bool recovered, Span span, std::size_t node,
+            std::string_view words) {
+    records.push_back({category, recovered, false, span, Remark{words, std::uint32_t(node)}});
+  }
+
+  /// Whether no recovery is allowed.
+  bool strict = false;
+  std::vector<Record> records;
+  std::vector<Alias> aliases;
+};
+
+class Restorer {
+ public:
+  virtual ~Restorer() = default;
+
+  /// Adds one value to `out`, each part with the span of the text that it came from. A part that
+  /// is not in the compiled shape is added as it stands. Throws std::length_error past a limit.
+  virtual void restore(json::Value written, json::Builder& out, Restoration& report) const = 0;
+  /// Whether the compiled schema has a field of this name.
+  [[nodiscard]] virtual bool declares(std::string_view name) const = 0;
+};
+
+}  // namespace holdform::diagnosis
