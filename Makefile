@@ -5,7 +5,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= $(notdir $(wildcard tests/fuzz/corpus/*))
 
-.PHONY: all demo test sanitize fuzz bench lint format install clean
+.PHONY: all demo demo-live test sanitize fuzz bench lint format install clean
 .NOTPARALLEL:
 
 all:
@@ -18,6 +18,14 @@ demo: all
 	build/holdform check --schema examples/tickets/schema.json examples/tickets/response.txt
 	@printf '\n== A synthetic log\n'
 	build/holdform analyze examples/tickets/synthetic.jsonl --schema examples/tickets/schema.json --html build/demo.html
+
+demo-live: all
+	@scripts/setup python
+	@printf '\n== The prompt\n'
+	@cat examples/invoice/invoice.txt
+	@printf '\n== What a local model extracts\n'
+	.venv/bin/python -m scripts.local_model build/holdform extract \
+	  --schema examples/invoice/schema.json --temperature 0 - <examples/invoice/invoice.txt
 
 test:
 	@scripts/setup build test python ajv

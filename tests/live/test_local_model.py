@@ -1,0 +1,67 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from scripts.local_model.install import MODEL, Unavailable
+from scripts.local_model.server import serve
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("HOLDFORM", ROOT / "build/holdform")).resolve()
+INVOICE = ROOT / "examples/invoice"
+
+
+@pytest.fixture(scope="module")
+def base_url():
+    try:
+        with serve() as url:
+            yield url
+    except Unavailable as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))
+
+
+def extract(base_url, journal, *options):
+    """The verdict on one answer, and that answer's line in the journal."""
+    done = subprocess.run(
+        [PROGRAM, "extract", "--schema", INVOICE / "schema.json", "--model", f"llamacpp/{MODEL}"]
+        + ["--base-url", base_url, "--temperature", "0", "--max-tokens", "100"]
+        + ["--max-attempts", "1", "--journal", journal, "--json", *options, "-"],
+        input=(INVOICE / "invoice.txt").read_text(),
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert done.returncode in (0, 1), done.stderr
+    verdict = json.loads(done.stdout)
+    assert (done.returncode == 0) == ("value" in verdict)
+    return verdict, json.loads(journal.read_text())
+
+
+@pytest.mark.parametrize("streaming", [[], ["--stream"]], ids=["plain", "streamed"])
+@pytest.mark.parametrize("mode", ["native", "prompt"])
+def test_a_real_model_is_asked_and_judged(base_url, tmp_path, mode, streaming):
+    verdict, record = extract(base_url, tmp_path / "journal.jsonl", "--mode", mode, *streaming)
+
+    assert verdict["usage"]["input_tokens"] > 50
+    assert 10 < verdict["usage"]["output_tokens"] <= 100
+    if mode == "native":
+        assert verdict["outcome"] == "valid"
+        assert verdict["value"]["invoice_number"] == "INV-2041"
+        assert verdict["value"]["total"] == 185.5
+
+    # So small a model may fail without a grammar, but the verdict must be that of its own words.
+    checked = subprocess.run(
+        [PROGRAM, "check", "--schema", INVOICE / "schema.json", "--json"]
+        + ["--finish-reason", record["finish_reason"]],
+        input=record["response"],
+        capture_output=True,
+        text=True,
+    )
+    expected = json.loads(checked.stdout)
+    assert record["response"].strip()
+    assert verdict["outcome"] == expected["outcome"]
+    assert verdict.get("value") == expected.get("value")
