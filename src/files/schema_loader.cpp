@@ -86,7 +86,10 @@ SchemaLoader::SchemaLoader(SchemaOptions options, std::vector<ReferenceFolder> f
 }
 
 Schema SchemaLoader::load(const fs::path& path) {
-  const std::string text = read(path);
+  return load(path, read(path));
+}
+
+Schema SchemaLoader::load(const fs::path& path, std::string_view text) {
   const fs::path place = fs::weakly_canonical(fs::absolute(path).parent_path()) / path.filename();
   SchemaOptions options = options_;
   options.name = path.string();

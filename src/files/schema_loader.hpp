@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "holdform/files.hpp"
@@ -15,6 +16,8 @@ class SchemaLoader {
   SchemaLoader(SchemaOptions options, std::vector<ReferenceFolder> folders);
 
   [[nodiscard]] Schema load(const std::filesystem::path& path);
+  /// Compiles `text` as though it stood in the file at `path`.
+  [[nodiscard]] Schema load(const std::filesystem::path& path, std::string_view text);
   [[nodiscard]] const std::vector<std::filesystem::path>& files_read() const { return files_read_; }
 
  private:

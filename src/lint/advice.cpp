@@ -115,14 +115,10 @@ void advise_on_choices(const Site& site, Findings& findings) {
 
 /// A string, or what Pydantic writes for an optional one.
 bool takes_any_string(const Site& site, const Sites& sites) {
-  return is_plain_string(site) ||
-         (!site.has("enum") &&
-          std::any_of(site.children.begin(), site.children.end(),
-                      [&](std::size_t child) {
-                        return sites[child].under == "anyOf" && is_plain_string(sites[child]);
-                      }) &&
-          site["anyOf"].size() == 2 &&
-          site["anyOf"].at("/1/type").value_or(json::Value()).string() == "null");
+  if (site["anyOf"].size() != 2 || site.has("enum")) return is_plain_string(site);
+  const Site& first = sites[site.children.front()];
+  const Site& second = sites[site.children.back()];
+  return is_plain_string(first) && second.has_type("null");
 }
 
 void advise_on_order(const Site& site, Findings& findings) {
@@ -149,7 +145,7 @@ void advise_on_depth(const Sites& sites, Findings& findings) {
   if (nested.size() <= max_advised_depth) return;
   findings.add(Level::advice, "deep_nesting", sites[nested[max_advised_depth]].value,
                "objects nest " + std::to_string(nested.size()) +
-                   " levels deep, and past four, models misplace fields more often",
+                   " levels deep, and more than four invite misplaced fields",
                "Lift the deepest objects into their parents");
 }
 

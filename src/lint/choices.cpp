@@ -13,9 +13,10 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::array hedges{"e.g"sv,    "eg."sv,    "eg:"sv,       "example"sv,   "such as"sv,
-                            "etc"sv,    "like "sv,  "..."sv,       "including"sv, "for instance"sv,
-                            "other "sv, "custom"sv, "separated"sv, "typical"sv,   "usually"sv};
+constexpr std::array hedges{"e.g"sv,          "eg."sv,    "eg:"sv,    "example"sv,   "such as"sv,
+                            "etc"sv,          "like "sv,  "like:"sv,  "..."sv,       "including"sv,
+                            "for instance"sv, "other "sv, "custom"sv, "separated"sv, "typical"sv,
+                            "usually"sv,      "suggest"sv};
 constexpr std::array cues{"one of"sv,  "either"sv,    "values"sv, "options"sv,     "choices"sv,
                           "must be"sv, "should be"sv, "can be"sv, "choose from"sv, "allowed"sv};
 constexpr std::array fillers{
@@ -27,6 +28,8 @@ struct Listing {
   bool all_quoted = true;
   /// Whether "or" or "|" stands between two items.
   bool alternative = false;
+  /// Whether "and" does.
+  bool additive = false;
 };
 
 class ListReader {
@@ -59,7 +62,9 @@ class ListReader {
     const bool comma = take(",");
     const bool alternative = take("or") || take("|");
     listing_.alternative |= alternative;
-    return alternative || take("and") || comma;
+    const bool additive = !alternative && take("and");
+    listing_.additive |= additive;
+    return alternative || additive || comma;
   }
 
   bool take_item() {
@@ -98,13 +103,16 @@ std::vector<std::string_view> listed_choices(std::string_view description) {
   }
   for (const std::string_view cue : cues) {
     const Listing listing = after(cue);
-    const bool is_firm = cue == "one of" || !cue.ends_with(" be") || listing.alternative;
+    // "Must be short and unique" and "can be either relative or absolute" describe a value.
+    const bool is_firm = cue == "either" ? lower.find("can be either") == std::string::npos
+                                         : !cue.ends_with(" be") || listing.alternative;
     if (listing.items.size() >= 2 && (is_firm || listing.all_quoted)) return listing.items;
   }
   for (const std::string_view opener : {""sv, ":"sv, "("sv, " - "sv}) {
     const Listing listing = after(opener);
     const std::size_t enough = listing.all_quoted ? 2 : 3;
-    const bool is_list = listing.alternative || listing.all_quoted;
+    const bool is_list =
+        listing.alternative || listing.all_quoted || (!opener.empty() && !listing.additive);
     if (listing.items.size() >= enough && is_list) return listing.items;
   }
   return {};

@@ -17,21 +17,21 @@ using schema::cite;
 
 /// What Pydantic, Zod, OpenAPI and others call it, and what JSON Schema has for it.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 15> foreign_names{{
-    {"gt", R"("exclusiveMinimum")"},
-    {"ge", R"("minimum")"},
-    {"gte", R"("minimum")"},
-    {"lt", R"("exclusiveMaximum")"},
-    {"le", R"("maximum")"},
-    {"lte", R"("maximum")"},
-    {"min", R"("minimum", "minLength" or "minItems")"},
-    {"max", R"("maximum", "maxLength" or "maxItems")"},
-    {"length", R"("minLength" and "maxLength")"},
-    {"regex", R"("pattern")"},
-    {"regexp", R"("pattern")"},
-    {"choices", R"("enum")"},
-    {"unique", R"("uniqueItems")"},
-    {"optional", R"(the parent's "required")"},
-    {"nullable", R"("null" among the types)"},
+    {"gt", "exclusiveMinimum"},
+    {"ge", "minimum"},
+    {"gte", "minimum"},
+    {"lt", "exclusiveMaximum"},
+    {"le", "maximum"},
+    {"lte", "maximum"},
+    {"min", "minimum, minLength or minItems"},
+    {"max", "maximum, maxLength or maxItems"},
+    {"length", "minLength and maxLength"},
+    {"regex", "pattern"},
+    {"regexp", "pattern"},
+    {"choices", "enum"},
+    {"unique", "uniqueItems"},
+    {"optional", "the parent's required list"},
+    {"nullable", "null as one of the types"},
 }};
 
 std::string folded(std::string_view name) {
@@ -72,12 +72,13 @@ std::string meant_by(std::string_view name) {
     });
   }
   if (found == known.end()) return {};
-  return cite(schema::keywords()[std::size_t(found - known.begin())].name);
+  return std::string(schema::keywords()[std::size_t(found - known.begin())].name);
 }
 
 bool is_understood(std::string_view name, bool open_api) {
   static const dialect::Names extensions{"discriminator", "example", "propertyOrdering", "comment"};
-  return schema::find_keyword(name) != nullptr || name.starts_with("x-") ||
+  // A leading underscore is how people switch a keyword off.
+  return schema::find_keyword(name) != nullptr || name.starts_with("x-") || name.starts_with('_') ||
          dialect::contains(extensions, name) || (open_api && name == "nullable");
 }
 
@@ -89,10 +90,12 @@ void advise_on_keywords(const Sites& sites, bool open_api, Findings& findings) {
     for (const dialect::Entry& entry : site.entries) {
       if (is_understood(entry.keyword, open_api)) continue;
       const std::string meant = meant_by(entry.keyword);
-      // Unknown text is a label for some tool. Other unknown values are named once.
-      if (meant.empty() && (entry.value.is_string() || !reported.insert(entry.keyword).second)) {
-        continue;
-      }
+      // Unknown text is a label for some tool.
+      if (meant.empty() && entry.value.is_string()) continue;
+      // Each lost constraint needs mending; anything else is named once.
+      const schema::Keyword* const keyword = schema::find_keyword(meant);
+      const bool loses_constraint = !meant.empty() && (keyword == nullptr || keyword->constrains());
+      if (!reported.insert(entry.keyword).second && !loses_constraint) continue;
       findings.add(Level::advice, "unknown_keyword", entry.key,
                    cite(entry.key) + " is not a JSON Schema keyword, so it checks nothing",
                    meant.empty() ? R"(Remove it, or move it under "properties" if it is a field)"

@@ -9,7 +9,7 @@ import pytest
 
 
 @pytest.mark.parametrize(
-    "check", ["suite", "real-schemas", "cases", "logs", "log-formats", "paper"]
+    "check", ["suite", "real-schemas", "cases", "logs", "log-formats", "paper", "dialects"]
 )
 def test_the_acceptance_check_holds(root, program, check):
     data = Path(os.environ.get("HOLDFORM_TEST_DATA", root / "../shared/data")).resolve()
