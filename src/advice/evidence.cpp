@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bitset>
 
+#include "advice/field.hpp"
 #include "diagnose/wording.hpp"
 #include "json/utf8.hpp"
 
@@ -31,17 +32,6 @@ void merge_note(Need& need, const Topic& topic, const Note& other) {
   for (const auto& [text, attempts] : other.sent) note.sent[text] += attempts;
   trim(note.sent, most_excerpts);
   trim(need.notes, most_topics);
-}
-
-/// A key that the schema does not name is response text, and there may be any number of them.
-std::string declared_field(const schema::Program& program, std::string_view path) {
-  std::string field;
-  while (!path.empty()) {
-    const std::string_view step = path.substr(0, path.find('/', 1));
-    field += program.declares(json::unescape_token(step.substr(1))) ? step : "/*";
-    path.remove_prefix(step.size());
-  }
-  return field;
 }
 
 /// The findings of one attempt.
@@ -85,11 +75,11 @@ class Reading {
     }
   }
 
-  void take_notes(std::string_view name, const schema::Program& program, Needs& needs) const {
+  void take_notes(std::string_view name, const Schema& schema, Needs& needs) const {
     std::map<std::pair<Remedy, Topic>, Note> notes;
     for (const auto& [remedy, record] : worded_) {
       Symptom symptom = symptom_of(state_, *record, finish_);
-      Note& note = notes[{remedy, topic(name, program, *record, std::move(symptom.text))}];
+      Note& note = notes[{remedy, topic(name, schema, *record, std::move(symptom.text))}];
       note.attempts = 1;
       if (!symptom.sent.empty()) note.sent[std::move(symptom.sent)] = 1;
     }
@@ -118,13 +108,12 @@ class Reading {
     }
   }
 
-  [[nodiscard]] Topic topic(std::string_view name, const schema::Program& program,
-                            const Record& record, std::string symptom) const {
+  [[nodiscard]] Topic topic(std::string_view name, const Schema& schema, const Record& record,
+                            std::string symptom) const {
     // Wrappers and syntax are habits of a model, whatever the schema and field.
     if (record.category <= Category::duplicate_key) return {.symptom = std::move(symptom)};
-    std::string path = state_.path(record, true);
-    if (record.category == Category::extra_field) path.resize(path.rfind('/'));
-    std::string field = declared_field(program, path);
+    std::string field = schema_field(schema, state_.path(record, true), record.category);
+    if (record.category == Category::extra_field) field.resize(field.rfind('/'));
     const auto depth = std::uint64_t(std::count(field.begin(), field.end(), '/'));
     return {depth, std::string(name), std::move(field), std::move(symptom)};
   }
@@ -149,7 +138,7 @@ void Evidence::add(std::string_view name, const Schema& schema, const Verdict& v
   reading.weigh(gauge->second, caps_.find(name)->second);
   if (verdict.outcome() == Outcome::valid) return;
   reading.count(needs_);
-  reading.take_notes(name, schema.program(), needs_);
+  reading.take_notes(name, schema, needs_);
 }
 
 void Evidence::merge(const Evidence& other) {

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <array>
-#include <compare>
 #include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "advice/advice.hpp"
@@ -20,13 +20,16 @@ namespace holdform::advice {
 
 /// One symptom at one field.
 struct Topic {
-  /// First, so that a recursive schema's deep fields are the first to be left out.
+  /// First, so that deep fields are the first to be left out.
   std::uint64_t depth = 0;
   std::string schema;
   std::string field;
   std::string symptom;
 
-  friend auto operator<=>(const Topic&, const Topic&) = default;
+  friend bool operator<(const Topic& left, const Topic& right) {
+    return std::tie(left.depth, left.schema, left.field, left.symptom) <
+           std::tie(right.depth, right.schema, right.field, right.symptom);
+  }
   void archive(auto& each) { each(depth, schema, field, symptom); }
 };
 

@@ -99,6 +99,7 @@ void advise_raised_caps(const Evidence& evidence, Item& item) {
   if (raised.size() > caps_in_action) {
     item.action += ", and " + grouped(raised.size() - caps_in_action) + " more";
   }
+  item.action += ", or higher: new answers can exceed the longest in this log";
 }
 
 void note_kept_caps(const Evidence& evidence, Item& item) {

@@ -1,18 +1,11 @@
 #include "analysis/attempt.hpp"
 
-#include <algorithm>
-
-#include "json/pointer.hpp"
+#include "advice/field.hpp"
 #include "json/writer.hpp"
-#include "schema/program.hpp"
 
 namespace holdform::analysis {
 
 namespace {
-
-/// A recursive schema has paths without end.
-constexpr std::ptrdiff_t deepest_field = 8;
-constexpr std::ptrdiff_t deep_field_tail = 2;
 
 bool is_papers(Label label) {
   return std::size_t(label) > category_count;
@@ -58,24 +51,6 @@ Summary summarise(const PaperLabel& label, Outcome outcome) {
   return summary;
 }
 
-std::string schema_field(const Schema& schema, const Finding& finding) {
-  const std::string path = finding.field();
-  auto depth = std::count(path.begin(), path.end(), '/');
-  const auto kept = depth > deepest_field ? deep_field_tail : depth;
-  // The key is the model's own even if another object of the schema declares it.
-  const bool ends_in_extra_key = finding.category() == Category::extra_field;
-  std::string field = kept < depth ? "/**" : "";
-  for (std::string_view rest = path; !rest.empty(); --depth) {
-    const std::string_view step = rest.substr(0, rest.find('/', 1));
-    rest.remove_prefix(step.size());
-    if (depth > kept) continue;
-    const bool named = !(rest.empty() && ends_in_extra_key) &&
-                       schema.program().declares(json::unescape_token(step.substr(1)));
-    field += named ? step : "/*";
-  }
-  return field;
-}
-
 std::string verdict_line(const Attempt& attempt, bool redact) {
   const Summary& summary = attempt.summary;
   if (!redact && !is_papers(summary.primary)) return attempt.verdict->to_json(0, attempt.id);
@@ -89,7 +64,9 @@ std::string verdict_line(const Attempt& attempt, bool redact) {
   out.key("findings").begin_array();
   for (const Finding& finding : attempt.verdict->findings()) {
     out.begin_object().key("category").string(name(finding.category()));
-    out.key("path").string(redact ? schema_field(*attempt.schema, finding) : finding.path());
+    out.key("path").string(
+        redact ? advice::schema_field(*attempt.schema, finding.field(), finding.category())
+               : finding.path());
     if (!finding.keyword().empty()) out.key("keyword").string(finding.keyword());
     out.key("recovered").boolean(finding.recovered()).key("hidden").boolean(finding.hidden());
     if (!redact) out.key("message").string(finding.message());

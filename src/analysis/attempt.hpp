@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "analysis/paper.hpp"
-#include "holdform/verdict.hpp"
+#include "holdform/diagnose.hpp"
 
 namespace holdform::analysis {
 
@@ -41,6 +41,7 @@ struct Attempt {
   /// Empty if every record has the same schema.
   std::string_view schema_name;
   std::string_view response;
+  Finish finish = Finish::unknown;
   /// Gives the findings. With the paper's taxonomy it has looked deeper than `summary`.
   const Verdict* verdict = nullptr;
 
@@ -53,10 +54,6 @@ struct Attempt {
   std::uint64_t chain = 0;
   std::string_view feedback;
 };
-
-/// The finding's path with "*" for array indices and for keys that the schema does not name, so
-/// that it holds nothing that the model made up. The start of a very deep path becomes "/**".
-[[nodiscard]] std::string schema_field(const Schema& schema, const Finding& finding);
 
 /// One line of `--verdicts`, without its line end.
 [[nodiscard]] std::string verdict_line(const Attempt& attempt, bool redact);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "advice/field.hpp"
 #include "analysis/random.hpp"
 #include "json/utf8.hpp"
 
@@ -48,23 +49,37 @@ void FieldTable::Row::keep(Rank rank, Example example) {
 }
 
 void FieldTable::add(const Attempt& attempt) {
+  const auto findings = attempt.verdict->findings();
+  const bool is_echo = std::any_of(findings.begin(), findings.end(), [](const Finding& finding) {
+    return finding.category() == Category::schema_mirroring;
+  });
   // A row counts an attempt once, by its first unrecovered finding if it has one.
   std::map<Place, const Finding*> faults;
-  for (const Finding& finding : attempt.verdict->findings()) {
-    const Finding*& first = faults[{std::string(attempt.schema_name),
-                                    schema_field(*attempt.schema, finding), finding.category()}];
+  for (const Finding& finding : findings) {
+    const Category category = finding.category();
+    // What an echo of the schema lacks says nothing about the fields.
+    if (is_echo && category > Category::schema_mirroring) continue;
+    const Finding*& first =
+        faults[{std::string(attempt.schema_name),
+                advice::schema_field(*attempt.schema, finding.field(), category), category}];
     if (first == nullptr || (first->recovered() && !finding.recovered())) first = &finding;
   }
   if (faults.empty()) return;
 
-  const std::uint64_t print = fingerprint(attempt.response);
+  // The high half of a rank comes from the response's end alone, which turns most away cheaply.
+  // The low half needs the whole text, or the order of the records would decide between two.
+  const std::size_t size = attempt.response.size();
+  const std::uint64_t coarse =
+      fingerprint(attempt.response.substr(size - std::min<std::size_t>(size, 96)), size) << 32U;
   const Example origin{json::to_string(attempt.id.value_or(json::Value())),
                        std::string(attempt.file), attempt.line};
   for (const auto& [place, finding] : faults) {
     Row& row = rows_[place];
     ++row.attempts;
     if (!finding->recovered()) ++row.unrecovered;
-    const Rank rank{finding->recovered(), print};
+    Rank rank{finding->recovered(), coarse};
+    if (row.examples.size() == examples_a_row && row.examples.rbegin()->first < rank) continue;
+    rank.second |= fingerprint(attempt.response) >> 32U;
     if (!row.wants(rank, origin)) continue;
     Example example = origin;
     example.category = name(place.category);

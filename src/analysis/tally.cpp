@@ -54,7 +54,7 @@ void Tally::add(const GroupKey& key, const Attempt& attempt) {
   counts_.add(key, attempt);
   fields_.add(attempt);
   chains_.add(attempt);
-  evidence_.add(attempt.schema_name, *attempt.schema, *attempt.verdict);
+  evidence_.add(attempt.schema_name, *attempt.schema, *attempt.verdict, attempt.finish);
 }
 
 void Tally::merge(const Tally& other) {

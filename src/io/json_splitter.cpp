@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "holdform/json.hpp"
 #include "io/splitter.hpp"
 #include "json/lexical.hpp"
 #include "json/scan.hpp"
@@ -21,6 +22,12 @@ class LineSplitter final : public Splitter {
   std::string_view cut(std::string_view text, bool last, Batch& batch) override {
     while (!text.empty()) {
       const std::size_t end = text.find('\n');
+      if (in_long_line_ || std::min(end, text.size()) > json::max_bytes) {
+        if (!in_long_line_) batch.entries.push_back({too_long, ++number_, Entry::Form::broken});
+        in_long_line_ = end == npos;
+        text.remove_prefix(in_long_line_ ? text.size() : end + 1);
+        continue;
+      }
       if (end == npos && !last) break;
       std::string_view line = text.substr(0, end);
       text.remove_prefix(std::min(line.size() + 1, text.size()));
@@ -33,7 +40,11 @@ class LineSplitter final : public Splitter {
   }
 
  private:
+  static constexpr std::string_view too_long =
+      "the line is over 256 MiB; if it holds many records, put each on its own line";
+
   std::size_t number_ = 0;
+  bool in_long_line_ = false;
 };
 
 /// The place of the quote that closes a string, of the line end that breaks it, or npos.

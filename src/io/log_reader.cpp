@@ -78,7 +78,7 @@ bool LogReader::next(Batch& batch) {
 std::string_view LogReader::read_on(std::vector<char>& text) {
   const std::size_t kept = left_over_.size();
   if (kept > json::max_bytes) {
-    throw FileError(name(), "a line or an object is over 256 MiB; split it into one record a line");
+    throw FileError(name(), "an object is over 256 MiB; split it into one record a line");
   }
   // Doubling keeps the work linear in the length of a long entry.
   const std::size_t size = std::min(kept + std::max(kept, batch_bytes), json::max_bytes + 1);

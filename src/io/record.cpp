@@ -25,6 +25,13 @@ bool is_name_of_a_page(std::string_view key) {
   return key == "data" || key == "results" || key == "records" || key == "rows" || key == "runs";
 }
 
+/// Whether a row of a table has text in just one of several cells.
+bool is_caption(json::Value row) {
+  std::size_t filled = 0;
+  for (const json::Member cell : row.members()) filled += cell.value.string().empty() ? 0 : 1;
+  return filled == 1 && row.size() > 2;
+}
+
 std::string describe_entry(json::SyntaxError error, const Entry& entry) {
   if (entry.form == Entry::Form::row && error.fault == json::Fault::bad_utf8) {
     return "the row is not UTF-8; save the table as \"CSV UTF-8\"";
@@ -75,6 +82,12 @@ class Record::State {
     const Cursor value = look_up(name);
     if (is_count) return as_count(value);
     return entry.form == Entry::Form::row && value->is_string() ? typed(value) : value;
+  }
+
+  Cursor label(std::string_view name) {
+    Cursor value = field(name);
+    if (value->is_string()) value = typed(value);
+    return value->is_number() ? as_count(value) : value;
   }
 
   Entry entry;
@@ -205,7 +218,7 @@ class Record::State {
       return;
     }
     attempt = call.attempts[attempt_index_];
-    skip = mark_of_logger(attempt.text);
+    skip = call.is_journal ? std::nullopt : mark_of_logger(attempt.text);
     if (entry.form == Entry::Form::row && attempt.text.size() >= spreadsheet_cell_limit &&
         json::count_code_points(attempt.text) == spreadsheet_cell_limit) {
       skip = {Skip::Kind::clipped, "a spreadsheet clipped the cell at 32,767 characters"};
@@ -214,12 +227,17 @@ class Record::State {
       const std::string_view word = field("finish_reason").text();
       if (!word.empty()) attempt.finish = parse_finish_reason(word);
     }
-    // A table has no null, so only a finish reason shows that an empty cell was an answer.
-    if (entry.form == Entry::Form::row && attempt.text.empty() &&
-        attempt.finish == Finish::unknown) {
-      call.miss_answer();
-      settle();
+    if (entry.form == Entry::Form::row && attempt.text.empty()) doubt_empty_cell();
+  }
+
+  /// A table has no null, so an empty cell is an empty response unless its row says otherwise.
+  void doubt_empty_cell() {
+    if (attempt.finish == Finish::unknown && call.record["error"]) {
+      call.fail(call.record["error"]);
+    } else if (is_caption(call.record.value())) {
+      call.leave_out(Skip::Kind::not_recorded, "only one cell is filled, as in a total or a note");
     }
+    if (call.skip) settle();
   }
 
   Cursor look_up(std::string_view name) {
@@ -258,6 +276,10 @@ class Record::State {
       if (provider::same_name(text, word)) return call.unpacker.parse(word);
     }
     const bool is_numeric = text.find_first_not_of("0123456789-.") == std::string_view::npos;
+    // Version 1.10 is not the number 1.1.
+    if (is_numeric && text.ends_with('0') && !text.ends_with(".0") &&
+        text.find('.') != std::string_view::npos)
+      return cell;
     return is_numeric ? call.unpacker.parse(text).otherwise(cell) : call.unpacker.open(cell);
   }
 
@@ -302,15 +324,25 @@ Finish Record::finish() const {
   return state_->attempt.finish;
 }
 
+bool Record::is_journal() const {
+  return state_->call.is_journal;
+}
+
 DiagnoseOptions Record::options(DiagnoseOptions base) const {
   base.finish = state_->attempt.finish;
   base.tool_call = state_->attempt.is_tool_call;
+  if (is_journal()) add_journal_options(state_->call.record, base);
   return base;
 }
 
 std::optional<json::Value> Record::field(std::string_view name) const {
   const Cursor found = state_->field(name);
   return found ? std::optional(found.value()) : std::nullopt;
+}
+
+json::Value Record::label(std::string_view name) const {
+  const Cursor found = state_->label(name);
+  return found ? found.value() : json::Value();
 }
 
 std::string_view Record::text(std::string_view name) const {

@@ -54,12 +54,17 @@ class Record {
 
   [[nodiscard]] std::string_view response() const;
   [[nodiscard]] Finish finish() const;
-  /// `base`, with what the record knows of how the response ended.
+  /// Whether holdform wrote the record, so that fields such as `dialect` mean what it means.
+  [[nodiscard]] bool is_journal() const;
+  /// `base`, with what the record knows of how the response ended and was judged.
   [[nodiscard]] DiagnoseOptions options(DiagnoseOptions base) const;
 
   /// By name in any letter case, or by JSON Pointer. Null and "" count as absent, as an empty
   /// cell does.
   [[nodiscard]] std::optional<json::Value> field(std::string_view name) const;
+  /// A field to group by, which is the same from a table as from JSON: 2, 2.0 and "2" are all 2.
+  /// Null if it is absent.
+  [[nodiscard]] json::Value label(std::string_view name) const;
   /// A string or number as text, so that 2 and "2" are alike; empty for anything else.
   [[nodiscard]] std::string_view text(std::string_view name) const;
 

@@ -109,7 +109,9 @@ class TableSplitter final : public Splitter {
   std::string_view cut(std::string_view text, bool last, Batch& batch) override {
     parser_.feed(text);
     if (last) parser_.finish();
-    if (parser_.pending() > json::max_bytes) throw FileError(file_, "a row is over 256 MiB");
+    if (parser_.pending() > json::max_bytes) {
+      throw FileError(file_, "a row is over 256 MiB; look for a quote that is never closed");
+    }
     if (rows_.empty()) return {};
 
     batch.text.assign(objects_.begin(), objects_.end());

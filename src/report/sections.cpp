@@ -20,12 +20,23 @@ std::string on_one_line(std::string text) {
   return text;
 }
 
+/// The file's name and the line matter most, then the id, then the folder.
+std::string origin_of(const analysis::Example& example, std::size_t width) {
+  const std::string place = printable(fmt::format("{}:{}", example.file, example.line));
+  const std::string id =
+      example.id == "null" ? "" : ", id " + printable(analysis::key_text(example.id));
+  const std::size_t slash = place.rfind('/');
+  const std::size_t needed =
+      display_width(slash == std::string::npos ? place : "…" + place.substr(slash));
+  const std::size_t left = width - std::min(width, display_width(id));
+  return keep_start(
+      keep_end(place, std::min(width, std::max(needed, left))) + (needed < width ? id : ""), width);
+}
+
 std::string example_lines(const analysis::Example& example, Palette palette) {
   const std::size_t width = page_width - example_indent.size();
-  std::string origin = fmt::format("{}:{}", example.file, example.line);
-  if (example.id != "null") origin += ", id " + analysis::key_text(example.id);
-  std::string text = fmt::format("{}{}\n", example_indent,
-                                 palette.paint(Tone::faint, keep_end(printable(origin), width)));
+  std::string text =
+      fmt::format("{}{}\n", example_indent, palette.paint(Tone::faint, origin_of(example, width)));
   if (example.message.empty()) return text;
 
   const auto begin = std::uint32_t(example.before.size());

@@ -8,7 +8,6 @@ namespace holdform::report {
 namespace {
 
 constexpr std::size_t gap = 2;
-constexpr std::string_view indent = "  ";
 
 std::vector<std::size_t> column_widths(const std::vector<Row>& rows) {
   std::vector<std::size_t> widths(rows.front().size());
@@ -24,10 +23,9 @@ std::vector<std::size_t> column_widths(const std::vector<Row>& rows) {
 }
 
 std::string shortened(const std::string& label) {
-  constexpr std::size_t room = page_width - indent.size();
-  if (display_width(label) <= room) return label;
+  if (display_width(label) <= page_width) return label;
   // Names differ at the start (the maker) and at the end (the version).
-  return keep_start(label, room / 2) + keep_end(label, room / 2);
+  return keep_start(label, page_width / 2) + keep_end(label, page_width / 2);
 }
 
 std::string figures(const Row& row, const std::vector<std::size_t>& widths) {
@@ -38,34 +36,20 @@ std::string figures(const Row& row, const std::vector<std::size_t>& widths) {
   return text;
 }
 
-/// The figures stand beside the words of the label that fit, or else below its first word.
-std::string render_row(const Row& row, const std::vector<std::size_t>& widths) {
-  const std::string label = shortened(row[0]);
-  std::string_view first = label;
-  while (display_width(first) > widths[0] && first.find(' ') != std::string_view::npos) {
-    first = first.substr(0, first.rfind(' '));
-  }
-  const std::string rest =
-      first == label ? "" : std::string(indent).append(label, first.size() + 1);
-
-  const auto beside_figures = [&](std::string_view text) {
-    return std::string(text).append(widths[0] - display_width(text), ' ') + figures(row, widths);
-  };
-  if (display_width(first) <= widths[0]) {
-    return beside_figures(first) + (rest.empty() ? "" : "\n") + rest;
-  }
-  if (display_width(rest) <= widths[0]) return std::string(first) + "\n" + beside_figures(rest);
-  return label + "\n" + beside_figures("");
-}
-
 }  // namespace
 
 std::string render_table(const std::vector<Row>& rows, Palette palette) {
   const std::vector<std::size_t> widths = column_widths(rows);
+  const auto fits = [&](const Row& row) { return display_width(row[0]) <= widths[0]; };
+  const bool all_fit = std::all_of(rows.begin(), rows.end(), fits);
   std::string table;
   for (const Row& row : rows) {
-    const std::string line = render_row(row, widths);
-    table.append(table.empty() ? palette.paint(Tone::strong, line) : line).append("\n");
+    const bool is_heading = table.empty();
+    std::string line = shortened(row[0]);
+    line += (is_heading ? fits(row) : all_fit) ? std::string(widths[0] - display_width(line), ' ')
+                                               : "\n" + std::string(widths[0], ' ');
+    line += figures(row, widths);
+    table.append(is_heading ? palette.paint(Tone::strong, line) : line).append("\n");
   }
   return table;
 }

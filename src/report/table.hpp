@@ -10,8 +10,8 @@ namespace holdform::report {
 using Row = std::vector<std::string>;
 
 /// Lays out rows of printable cells, of which the first is the heading, within `page_width`.
-/// The first column is a label, and the others are aligned right. A label that does not fit
-/// takes a second line, since names that are cut short tend to look alike.
+/// The first column is a label, and the others are aligned right. If any label does not fit,
+/// each gets a line of its own, since names that are cut short tend to look alike.
 [[nodiscard]] std::string render_table(const std::vector<Row>& rows, Palette palette);
 
 }  // namespace holdform::report

@@ -47,6 +47,7 @@ std::variant<analysis::Attempt, std::string> Judge::judge(const io::Record& reco
                             .schema = known->second,
                             .schema_name = known->first,
                             .response = record.response(),
+                            .finish = record.finish(),
                             .verdict = &verdict_,
                             .file = record.file(),
                             .line = record.line(),

@@ -67,7 +67,7 @@ class Worker {
     }
     for (std::size_t index = 0; index < key_.size(); ++index) {
       key_[index].clear();
-      json::Writer(key_[index]).value(record_.field(job_.by[index]).value_or(json::Value()));
+      json::Writer(key_[index]).value(record_.label(job_.by[index]));
     }
     if (const auto problem = count_(record_, key_, part_, yield)) {
       skip("unknown_schema", *problem, yield);

@@ -12,7 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 GOOD = '{"name": "Ann"}'
-TEAMS = st.text(min_size=1, max_size=2)
+# A label that reads as a number or as JSON is grouped as that value.
+TEAMS = st.text(max_size=2).map("t{}".format)
 OUTCOMES = {
     GOOD: "valid",
     f"```json\n{GOOD}\n```": "recovered",
@@ -287,3 +288,31 @@ def test_the_demo_log_shows_every_outcome(holdform, root):
     assert found["skipped"] == 0
     assert all(found["total"]["outcomes"].values())
     assert found["retries"]["messages_incomplete"] > 0
+
+
+@pytest.mark.parametrize(("reason", "kind"), [("length", "truncation"), ("stop", "syntax")])
+def test_only_a_model_that_was_cut_off_needs_a_higher_token_cap(holdform, reason, kind):
+    holdform.save_log([{"response": '{"name": "A', "finish_reason": reason}])
+    assert [item["kind"] for item in report(holdform.analyze("--json"))["advice"]] == [kind]
+
+
+def test_an_echo_of_the_schema_blames_no_field(holdform):
+    holdform.save_log([{"response": (holdform.folder / "schema.json").read_text()}])
+    rows = report(holdform.analyze("--json"))["fields"]
+    assert [row["category"] for row in rows] == ["schema_mirroring"]
+
+
+def test_an_example_keeps_its_file_and_line_beside_a_long_id(holdform):
+    holdform.save_log([{"id": "x" * 200, "response": "{}"}])
+    assert "log.jsonl:1, id xxx" in holdform.analyze().stdout
+
+
+def test_the_order_of_responses_that_end_alike_does_not_choose_the_examples(holdform):
+    records = [{"response": json.dumps({"name": f"{n}" + "x" * 200})} for n in range(9)]
+    chosen = []
+    for log in (records, records[::-1]):
+        holdform.save_log(log)
+        examples = report(holdform.analyze("--json"))["fields"][0]["examples"]
+        chosen.append([example["marked"] for example in examples])
+    assert len(chosen[0]) == 3
+    assert chosen[0] == chosen[1]

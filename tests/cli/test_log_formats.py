@@ -68,9 +68,37 @@ def test_a_count_is_the_same_however_it_is_spelt(holdform):
     assert [group["key"] for group in found["groups"]] == [{"attempt": 2}]
 
 
-def test_an_empty_cell_is_an_answer_only_with_a_finish_reason(holdform):
-    found, verdicts = analyze(holdform, b"id,response,finish reason\na,,stop\nTotal,,\n")
+def test_an_empty_cell_is_an_empty_response_unless_the_row_is_a_caption(holdform):
+    found, verdicts = analyze(holdform, b"id,model,response\na,m,\nTotal,,\n")
     assert (verdicts, found["skips"]) == ([("a", "invalid")], {"not_recorded": 1})
+    assert found["total"]["cause"] == {"empty_response": 1}
+
+
+def test_a_table_and_json_give_the_same_groups(holdform):
+    tags = [2, "2", 2.0, "007", "1.1", "1.10", True, "true", ""]
+    rows = [{"id": "a", "tag": tag, "question_id": 7, "response": ""} for tag in tags]
+    rows[1]["question_id"] = "7"
+    table = "id,tag,question_id,response\n" + "".join(f"a,{tag},7,\n" for tag in tags)
+    groups = analyze(holdform, jsonl(rows), "--by", "tag")[0]["groups"]
+    assert groups == analyze(holdform, table.encode(), "--by", "tag")[0]["groups"]
+    counts = {group["key"]["tag"]: group["attempts"] for group in groups}
+    assert counts == {2: 3, "007": 1, 1.1: 1, "1.10": 1, True: 2, None: 1}
+    assert {group["clusters"] for group in groups} == {1}
+
+
+def test_a_line_past_the_size_limit_costs_only_itself(holdform):
+    line = jsonl([{"response": GOOD}])
+    filler = gzip.compress(b"x" * (1 << 20))
+    log = (
+        gzip.compress(line + b'{"response": "')
+        + filler * 258
+        + gzip.compress(b'"}\n' + line + b"?")
+    )
+    holdform.save("log.jsonl", log)
+    done = holdform.analyze("--json")
+    assert json.loads(done.stdout)["records"] == 2
+    assert "log.jsonl:2: skipped: the line is over 256 MiB" in done.stderr
+    assert "log.jsonl:4: skipped: not JSON" in done.stderr
 
 
 def call(text):

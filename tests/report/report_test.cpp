@@ -34,14 +34,12 @@ TEST(Text, IsMeasuredAndCutInColumns) {
   EXPECT_EQ(with_commas(1'002'030), "1,002,030");
 }
 
-TEST(Table, AlignsWideCharactersAndGivesALongLabelASecondLine) {
+TEST(Table, AlignsWideCharactersAndLaysOutEveryRowAlike) {
   EXPECT_EQ(render_table({{"name", "n"}, {"한국", "100"}}, {}), "name    n\n한국  100\n");
   const std::string word(78, 'x');
-  const std::string model(76, 'm');
-  EXPECT_TRUE(contains(render_table({{"name", "n"}, {"a " + model, "7"}}, {}),
-                       "\na" + std::string(78, ' ') + "7\n  " + model + "\n"));
-  EXPECT_TRUE(contains(render_table({{"name", "n"}, {word, "7"}}, {}),
-                       "\n" + word + "\n" + std::string(79, ' ') + "7\n"));
+  const std::string below = "\n" + std::string(79, ' ');
+  EXPECT_EQ(render_table({{"name", "n"}, {word, "7"}, {"a", "8"}}, {}),
+            "name" + std::string(75, ' ') + "n\n" + word + below + "7\na" + below + "8\n");
 }
 
 TEST(Excerpt, FitsItsWidthAndShowsTheMarkWhateverSurroundsIt) {
