@@ -49,6 +49,9 @@ struct DiagnoseOptions {
   /// The response is the input of a tool call. Providers close up the input of a call that the
   /// token cap stopped, so with Finish::length it is truncated even if it validates.
   bool tool_call = false;
+  /// How many tools the model had to choose from, if it had to call one. A response that is no
+  /// `tool_call` then gives `no_tool_call`. With one tool, a value in the text is recovered.
+  std::size_t tools_offered = 0;
   /// Set if the response was written against a compiled form of the schema. It is needed only
   /// during the call.
   const diagnosis::Restorer* restorer = nullptr;

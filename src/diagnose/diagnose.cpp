@@ -2,6 +2,7 @@
 // apart first, and the value that it offers goes the same way.
 #include "holdform/diagnose.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "diagnose/case.hpp"
@@ -214,6 +215,23 @@ class Diagnosis {
   std::optional<json::SyntaxError> error_;
 };
 
+/// With one tool, a value in the text can mean only one thing. With several, it is a guess.
+void note_missing_call(Case& state, const DiagnoseOptions& options) {
+  const auto is_cut_or_refused = [](const Record& record) {
+    return record.category == Category::refusal || record.category == Category::truncated;
+  };
+  if (std::any_of(state.records.begin(), state.records.end(), is_cut_or_refused)) return;
+  const auto lacks_value = [](const Record& record) { return is_response_level(record.category); };
+  const bool offers_value = std::erase_if(state.records, lacks_value) == 0;
+  if (options.tools_offered > 1) {
+    state.records.clear();
+    state.remark(Category::no_tool_call, false, {}, "exactly one of the tools must be called");
+  } else {
+    state.remark(Category::no_tool_call, offers_value && !options.strict, {},
+                 "the answer must be a call of the tool, and not text");
+  }
+}
+
 }  // namespace
 }  // namespace holdform::diagnosis
 
@@ -226,6 +244,7 @@ void diagnose(const Schema& schema, std::string_view response, const DiagnoseOpt
   std::optional<json::Value> value;
   try {
     value = diagnosis::Diagnosis(state, response, options).run();
+    if (options.tools_offered > 0 && !options.tool_call) note_missing_call(state, options);
   } catch (const std::length_error&) {
     state.records.clear();
     state.remark(Category::limit_exceeded, false, {},

@@ -83,11 +83,11 @@ struct Ruling {
   std::string feedback;
 };
 
-/// Sees each answer that was neither cut off nor refused, with how it was judged. Returning
+/// Sees each answer but one that is cut off, refused or for no known tool. Returning
 /// nothing lets the verdict stand. What it throws leaves `advance`; only Cancel may follow.
-using Hook = std::function<std::optional<Ruling>(std::size_t shape, std::string_view response,
-                                                 const DiagnoseOptions& options,
-                                                 const Verdict& verdict)>;
+using Hook =
+    std::function<std::optional<Ruling>(std::size_t shape, std::string_view response,
+                                        const DiagnoseOptions& options, const Verdict& verdict)>;
 
 /// One answer that was received.
 struct Attempt {

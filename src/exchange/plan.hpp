@@ -36,7 +36,7 @@ struct Options {
 
   /// Without one, the strongest that the provider accepts.
   std::optional<provider::Mode> mode;
-  /// Send the schema uncompiled, and never step down.
+  /// Send the schema uncompiled, ask once, and never step down.
   bool as_written = false;
   /// See lower::Options.
   std::size_t flatten = 0;
@@ -78,6 +78,8 @@ struct Stage {
 struct Model {
   provider::Target target;
   provider::Settings settings;
+  /// Whether the user set the token cap, be it in the extra body.
+  bool cap_is_fixed = false;
   /// Strongest first, and never empty.
   std::vector<Stage> stages;
   /// Why a stronger mode is not among the stages; empty if none is missing.
@@ -95,15 +97,21 @@ class Plan {
   /// The model, then its fallbacks.
   [[nodiscard]] std::span<const Model> models() const { return models_; }
 
-  /// Removes every key. Whatever an Exchange reports as text has been through it.
+  /// What the system prompt gains in the first call of `think_first`.
+  [[nodiscard]] const std::string& thinking_instructions() const { return thinking_instructions_; }
+
+  /// Removes every key from a message. Notices and errors have been through it.
   [[nodiscard]] std::string redact(std::string text) const;
+  /// The same for answers and prompts, which keep a placeholder key such as "EMPTY" or "ollama".
+  [[nodiscard]] std::string redact_data(std::string text) const;
 
  private:
   std::vector<Shape> shapes_;
   Options options_;
   json::Document extra_body_;
   std::vector<Model> models_;
-  std::vector<std::string> secrets_;
+  std::string thinking_instructions_;
+  std::vector<std::string> secrets_;  // Longest first.
 };
 
 }  // namespace holdform::exchange

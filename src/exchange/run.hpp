@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -44,36 +43,40 @@ class Run {
  public:
   /// What is known of one model.
   struct Standing {
-    /// The strongest stage that was not rejected.
+    /// The stage that prompts start from.
     std::size_t stage = 0;
+    /// Whether any request got an answer.
+    bool answered = false;
     /// No request starts before this.
-    Instant quiet_until{Instant::min()};
+    Instant quiet_until = Instant::min();
     /// Until then, prompts that have a fallback go straight to it.
-    Instant down_until{Instant::min()};
-    /// Why the model is out for good.
-    std::optional<Error> out;
+    Instant down_until = Instant::min();
+    /// Until then, the model is not asked at all, because of `out`.
+    Instant out_until = Instant::min();
+    Error out;
   };
 
   explicit Run(const Plan& plan) : plan_(plan), standings_(plan.models().size()) {}
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] Standing standing(std::size_t model) const;
+  /// Whether every model from `first` on is out.
+  [[nodiscard]] bool all_out(std::size_t first, Instant now) const;
 
-  /// Each says whether this is news, so that it is told once.
-  bool step_down(std::size_t model, std::size_t stage);
+  void mark_answered(std::size_t model, std::size_t stage);
+  /// Returns whether this begins a pause, rather than prolonging one.
   bool hold_back(std::size_t model, Instant until, Instant now);
-  bool mark_down(std::size_t model, Instant until, Instant now);
-  bool mark_out(std::size_t model, const Error& error);
-  bool first_use(std::size_t model);
+  void mark_down(std::size_t model, Instant until);
+  void mark_out(std::size_t model, Instant until, const Error& error);
+
+  /// True only the first time for each `topic`, so that a batch tells it once.
+  [[nodiscard]] bool is_news(const std::string& topic);
 
  private:
-  struct Entry : Standing {
-    bool used = false;
-  };
-
   const Plan& plan_;
   mutable std::mutex mutex_;
-  std::vector<Entry> standings_;
+  std::vector<Standing> standings_;
+  std::vector<std::string> told_;
 };
 
 }  // namespace holdform::exchange

@@ -53,6 +53,7 @@ void Call::open(const Cursor& new_record) {
   scopes.clear();
   attempts.clear();
   skip.reset();
+  is_journal = false;
 }
 
 void Call::take_response(const Cursor& response) {

@@ -52,6 +52,7 @@ class Call {
   std::vector<Cursor> scopes;
   std::vector<Attempt> attempts;
   std::optional<Skip> skip;
+  bool is_journal = false;
 
  private:
   std::vector<provider::Answer> answers_;

@@ -66,6 +66,7 @@ std::vector<provider::Answer> decode_generations(const Cursor& generations) {
 }  // namespace
 
 bool read_layout(Call& call) {
+  if (read_journal(call)) return true;
   const Cursor response = call.record["response"];
   // Nearly every record holds text, and then only a table's cell can hide another layout.
   const bool is_plain = !response->string().empty() && !call.record->find("call_type") &&

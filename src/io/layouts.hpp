@@ -15,11 +15,15 @@ void read_response(Call& call, const Cursor& response);
 
 // Each is false, and leaves the call alone, if the record is not of its kind.
 [[nodiscard]] bool read_batch_result(Call& call);
+[[nodiscard]] bool read_journal(Call& call);
 [[nodiscard]] bool read_langfuse(Call& call);
 [[nodiscard]] bool read_langsmith(Call& call);
 [[nodiscard]] bool read_litellm(Call& call);
 [[nodiscard]] bool read_promptfoo(Call& call);
 [[nodiscard]] bool read_span(Call& call);
+
+/// Adds what a journal's record says about how its response was judged.
+void add_journal_options(const Cursor& record, DiagnoseOptions& options);
 
 /// A record of an export that wraps a list, with the object whose fields it shares.
 struct Listed {

@@ -30,11 +30,14 @@ enum class Mode : std::uint8_t { native, tool, json, prompt };
 [[nodiscard]] std::string_view name(Mode mode);
 [[nodiscard]] std::optional<Mode> parse_mode(std::string_view word);
 
+/// The dialect of a schema that is only shown in the prompt.
+inline constexpr std::string_view shown_dialect = "prompt";
+
 /// One way of asking for a value.
 struct Route {
   Mode mode = Mode::prompt;
-  /// What the schema is compiled for. Empty if it is only shown in the prompt.
-  std::string_view dialect;
+  /// What the schema is compiled for.
+  std::string_view dialect = shown_dialect;
   /// Whether a tool asks for enforcement.
   bool strict = false;
   /// Whether the model must call a tool. Some models refuse to be forced.
@@ -50,8 +53,6 @@ struct Provider {
   std::array<std::string_view, 2> key_variables;
   /// A server that the user runs. It needs no key, and does not show the model a response schema.
   bool local = false;
-  /// Whether `tool_choice` can name a tool.
-  bool names_tool = true;
   /// Strongest first.
   std::span<const Route> routes;
   /// The route of a schema that is sent as written, when no mode is given.
@@ -87,12 +88,15 @@ struct Target {
   const Provider* provider = nullptr;
   /// Without the provider's name.
   std::string model;
-  /// Without a slash at the end.
-  std::string base_url;
+  /// Where a plain request goes, and a streamed one.
+  std::string url;
+  std::string stream_url;
   /// Those of every request, the key among them.
   std::vector<Header> headers;
   /// What `redact` must remove.
   std::vector<std::string> secrets;
+  /// What to do if the provider wants another key, such as "set OPENAI_API_KEY".
+  std::string key_advice;
 
   /// "PROVIDER/NAME".
   [[nodiscard]] std::string label() const;
@@ -105,7 +109,7 @@ struct Target {
 [[nodiscard]] Target resolve(std::string_view model, const Access& access,
                              const Environment& environment);
 
-/// Replaces each secret, as it is or as JSON spells it, with "[redacted]". JSON stays JSON.
+/// Replaces each secret, as it is or as JSON spells it, with "[redacted]".
 [[nodiscard]] std::string redact(std::string text, std::span<const std::string> secrets);
 
 }  // namespace holdform::provider

@@ -40,6 +40,9 @@ struct Settings {
   json::Value extra_body;
 };
 
+/// Throws ConfigError unless `target` can be sent these messages and asked for an answer.
+void check_messages(const Target& target, std::span<const Message> messages);
+
 /// The turns so far, in one API's format. They can be added to and never changed, because
 /// providers sign their reasoning together with all that came before it.
 class Conversation {
@@ -47,6 +50,8 @@ class Conversation {
   /// `instructions` follow the system prompt. `target` must outlive the conversation.
   Conversation(const Target& target, std::string_view system, std::span<const Message> messages,
                std::string_view instructions);
+
+  void add(const Message& message);
 
   /// Adds the model's turn as `body` has it, then `text` as the user's turn or as the result of
   /// every tool call. A turn that was cut off is left out, as APIs refuse half a turn.

@@ -1,0 +1,229 @@
+#include "exchange/exchange.hpp"
+
+#include <stdexcept>
+#include <utility>
+
+#include "exchange/judging.hpp"
+#include "exchange/machine.hpp"
+
+namespace holdform::exchange {
+
+namespace {
+
+/// Calls that were held back together start within this long of each other, and not all at once.
+constexpr Duration restart_spread{250};
+
+void check_json(const std::string& text, bool must_be_object, const std::string& what) {
+  json::Document document;
+  if (!text.empty() && (document.read(text) || (must_be_object && !document.root().is_object()))) {
+    throw ConfigError(what);
+  }
+}
+
+}  // namespace
+
+Exchange::Machine::Machine(Run& shared, Prompt asked, std::uint64_t seed, Hook hook)
+    : plan(shared.plan()),
+      prompt(std::move(asked)),
+      run_(shared),
+      hook_(std::move(hook)),
+      jitter_(seed) {
+  for (const Model& each : plan.models()) provider::check_messages(each.target, prompt.messages);
+  check_json(prompt.id, false, "the id must be JSON");
+  check_json(prompt.labels, true, "the labels must be a JSON object");
+  if (prompt.run_id.empty()) prompt.run_id = "run-" + std::to_string(seed);
+}
+
+Action Exchange::Machine::start(Instant now) {
+  if (phase_ != Phase::unstarted) throw std::logic_error("the exchange was started twice");
+  now_ = now;
+  return proceed();
+}
+
+Action Exchange::Machine::advance(const Event& event, Instant now) {
+  now_ = now;
+  if (std::holds_alternative<Cancel>(event)) {
+    return phase_ == Phase::finished ? Finished{}
+                                     : finish(Error{Error::Kind::cancelled, "cancelled"});
+  }
+  if (phase_ == Phase::waiting && std::holds_alternative<Timer>(event)) return proceed();
+  if (phase_ == Phase::receiving) {
+    if (const auto* fault = std::get_if<Fault>(&event)) return receive(fault);
+    const bool has_head = reception_->has_head();
+    if (const auto* head = std::get_if<Head>(&event); head != nullptr && !has_head) {
+      reception_->take(*head);
+      return Listen{};
+    }
+    if (const auto* body = std::get_if<Body>(&event); body != nullptr && has_head) {
+      reception_->take(body->bytes);
+      return Listen{};
+    }
+    if (std::holds_alternative<End>(event) && has_head) return receive(nullptr);
+  }
+  throw std::logic_error("the event does not answer the last action");
+}
+
+Action Exchange::Machine::proceed() {
+  reception_.reset();
+  const Run::Standing standing = run_.standing(turn_.model);
+  if (now_ < standing.out_until) return give_up_on_model(standing.out);
+  if (now_ < standing.down_until && !turn_.conversation && has_fallback()) {
+    return fall_back("it is down", name(Error::Kind::unavailable));
+  }
+  if (now_ < wake_at_) return wait_until(wake_at_);
+  if (now_ < standing.quiet_until) {
+    return wait_until(standing.quiet_until + jitter_.up_to(restart_spread));
+  }
+  // A conversation that has got answers in its mode stays in it.
+  if (turn_.stage < standing.stage && turn_.attempts == 0) {
+    turn_.stage = standing.stage;
+    turn_.conversation.reset();
+  }
+  return send();
+}
+
+Action Exchange::Machine::wait_until(Instant when) {
+  phase_ = Phase::waiting;
+  return WaitUntil{wake_at_ = when};
+}
+
+Action Exchange::Machine::send() {
+  if (!turn_.conversation) begin_conversation();
+  provider::Settings settings = model().settings;
+  if (turn_.cap) settings.max_tokens = turn_.cap;
+  reception_.emplace(model().target.provider->api, settings.stream);
+  phase_ = Phase::receiving;
+  sent_at_ = now_;
+  return Send{turn_.conversation->request(is_thinking() ? provider::Route() : stage().route,
+                                          stage().formats, settings)};
+}
+
+void Exchange::Machine::begin_conversation() {
+  if (!model().passed_over.empty()) {
+    tell_once(Notice::Kind::stepped_down, "compile",
+              model().passed_over + "; using " + describe(stage().route));
+  }
+  provider::Conversation& conversation = turn_.conversation.emplace(
+      model().target, plan.options().system, prompt.messages,
+      is_thinking() ? plan.thinking_instructions() : stage().instructions);
+  if (!turn_.reasoning || turn_.reasoning->empty()) return;
+  // As plain text: signed thinking would not survive the change of system prompt and tools.
+  conversation.add(provider::text_message(provider::Role::assistant, *turn_.reasoning));
+  conversation.add(provider::text_message(provider::Role::user,
+                                          "Now give that answer in the form that is required."));
+}
+
+Action Exchange::Machine::receive(const Fault* fault) {
+  phase_ = Phase::deciding;
+  const std::optional<provider::Failure> failure = reception_->close(fault);
+  result.usage.input_tokens += reception_->usage().input_tokens;
+  result.usage.output_tokens += reception_->usage().output_tokens;
+  if (failure) return handle(*failure);
+
+  // A weaker mode is remembered only once it works: the fault may have lain with one prompt.
+  if (!is_thinking()) run_.mark_answered(turn_.model, turn_.stage);
+  turn_.accepted_cap = turn_.cap;
+  auto attempt = std::make_unique<Attempt>();
+  attempt->model = &model();
+  attempt->stage = &stage();
+  attempt->finish_reason = plan.redact_data(reception_->answer().finish_reason);
+  attempt->usage = reception_->usage();
+  attempt->latency = now_ - sent_at_;
+  attempt->unix_time = reception_->head().unix_time;
+  return is_thinking() && reception_->answer().finish != Finish::refusal
+             ? take_reasoning(std::move(attempt))
+             : take_answer(std::move(attempt));
+}
+
+Attempt& Exchange::Machine::record(std::unique_ptr<Attempt> attempt) {
+  Attempt& kept = *attempts_.emplace_back(std::move(attempt));
+  fresh_attempts.emplace_back(kept);
+  return kept;
+}
+
+Action Exchange::Machine::take_reasoning(std::unique_ptr<Attempt> attempt) {
+  attempt->response = plan.redact_data(reception_->answer().text);
+  attempt->options.finish = reception_->answer().finish;
+  turn_.reasoning = record(std::move(attempt)).response;
+  turn_.conversation.reset();
+  return proceed();
+}
+
+Action Exchange::Machine::take_answer(std::unique_ptr<Attempt> attempt) {
+  const provider::Answer& answer = reception_->answer();
+  judge(plan, prompt, answer, *attempt);
+  const bool disowned = answer.mishap == provider::Mishap::bad_generation;
+  if (disowned && attempt->verdict.value()) {
+    return handle(passing_fault("the provider discarded its answer: " + answer.finish_reason));
+  }
+  Attempt& kept = record(std::move(attempt));
+  kept.number = ++result.attempts;
+  result.last = &kept;
+  ++turn_.attempts;
+  if (hook_ && !disowned && is_open_to_ruling(kept)) {
+    kept.ruling = hook_(kept.shape, kept.response, kept.options, kept.verdict);
+  }
+  if (kept.has_value() || kept.outcome() == Outcome::refused) return finish();
+  return turn_.attempts < plan.options().max_attempts ? ask_again(kept) : give_up_on_model({});
+}
+
+Action Exchange::Machine::ask_again(Attempt& attempt) {
+  const bool hit_cap =
+      attempt.outcome() == Outcome::truncated && attempt.options.finish == Finish::length;
+  if (hit_cap && !model().cap_is_fixed && !turn_.cap_was_refused) {
+    // No feedback: a model that is told to be brief leaves data out.
+    if (const auto cap = raised_cap(turn_.cap, attempt.usage.output_tokens)) {
+      turn_.cap = cap;
+      return proceed();
+    }
+  }
+  attempt.feedback = feedback_for(plan, attempt);
+  if (!attempt.feedback.empty()) {
+    turn_.conversation->reply_to(reception_->body(), reception_->answer(), attempt.feedback);
+  }
+  return proceed();
+}
+
+Action Exchange::Machine::finish(std::optional<Error> error) {
+  phase_ = Phase::finished;
+  result.error = std::move(error);
+  reception_.reset();
+  turn_.conversation.reset();
+  return Finished{};
+}
+
+Exchange::Exchange(Run& run, Prompt prompt, std::uint64_t seed, Hook hook)
+    : machine_(std::make_unique<Machine>(run, std::move(prompt), seed, std::move(hook))) {}
+Exchange::Exchange(Exchange&&) noexcept = default;
+Exchange& Exchange::operator=(Exchange&&) noexcept = default;
+Exchange::~Exchange() = default;
+
+Action Exchange::start(Instant now) {
+  return machine_->start(now);
+}
+
+Action Exchange::advance(const Event& event, Instant now) {
+  return machine_->advance(event, now);
+}
+
+std::vector<std::reference_wrapper<const Attempt>> Exchange::take_attempts() {
+  return std::exchange(machine_->fresh_attempts, {});
+}
+
+std::vector<Notice> Exchange::take_notices() {
+  return std::exchange(machine_->notices, {});
+}
+
+const Result& Exchange::result() const {
+  return machine_->result;
+}
+
+const Plan& Exchange::plan() const {
+  return machine_->plan;
+}
+
+const Prompt& Exchange::prompt() const {
+  return machine_->prompt;
+}
+
+}  // namespace holdform::exchange

@@ -1,0 +1,72 @@
+#include "exchange/judging.hpp"
+
+#include <algorithm>
+
+namespace holdform::exchange {
+
+namespace {
+
+/// Nothing if the calls are to several tools, or to one that was not offered.
+std::optional<std::size_t> chosen_tool(const Stage& stage, const provider::Answer& answer) {
+  const auto& calls = answer.tool_calls;
+  if (calls.empty()) return std::nullopt;
+  if (stage.formats.size() == 1) return 0;
+  for (std::size_t index = 0; index < stage.formats.size(); ++index) {
+    const auto names_it = [&](const auto& call) { return call.name == stage.formats[index].name; };
+    if (std::all_of(calls.begin(), calls.end(), names_it)) return index;
+  }
+  return std::nullopt;
+}
+
+std::string response_of(const provider::Answer& answer, bool wants_calls) {
+  if (!wants_calls || answer.tool_calls.empty()) {
+    return answer.text.empty() ? answer.refusal : answer.text;
+  }
+  std::string values;
+  for (const provider::ToolCall& call : answer.tool_calls) {
+    values.append(values.empty() ? "" : "\n").append(call.arguments);
+  }
+  return values;
+}
+
+}  // namespace
+
+void judge(const Plan& plan, const Prompt& prompt, const provider::Answer& answer,
+           Attempt& attempt) {
+  const Stage& stage = *attempt.stage;
+  const bool wants_calls = stage.route.mode == provider::Mode::tool;
+  const auto tool = wants_calls ? chosen_tool(stage, answer) : std::nullopt;
+  attempt.shape = tool.value_or(0);
+  // Redacting comes first, so that what is judged is what is returned and recorded.
+  attempt.response = plan.redact_data(response_of(answer, wants_calls));
+
+  DiagnoseOptions& options = attempt.options = plan.options().judging;
+  options.finish = answer.finish;
+  options.rule_variables = prompt.rule_variables;
+  options.tool_call = tool.has_value();
+  options.tools_offered = wants_calls ? stage.formats.size() : 0;
+  options.restorer = stage.lowerings.empty() ? nullptr : stage.lowerings[attempt.shape].restorer();
+  diagnose(plan.shapes()[attempt.shape].schema, attempt.response, options, attempt.verdict);
+}
+
+bool is_open_to_ruling(const Attempt& attempt) {
+  const Verdict& verdict = attempt.verdict;
+  return verdict.outcome() != Outcome::truncated && verdict.outcome() != Outcome::refused &&
+         verdict.cause() != Category::no_tool_call;
+}
+
+std::string feedback_for(const Plan& plan, const Attempt& attempt) {
+  if (plan.options().feedback == Feedback::none) return "";
+  std::string text;
+  if (plan.options().feedback == Feedback::parser) {
+    DiagnoseOptions plain = attempt.options;
+    plain.strict = plain.rules_when_strict = true;
+    plain.accept = {};
+    text = diagnose(plan.shapes()[attempt.shape].schema, attempt.response, plain).feedback();
+  }
+  // A parser has nothing to say about some faults, such as a key that is written twice.
+  if (text.empty()) text = attempt.ruling ? attempt.ruling->feedback : attempt.verdict.feedback();
+  return plan.redact_data(std::move(text));
+}
+
+}  // namespace holdform::exchange

@@ -1,0 +1,20 @@
+// From a provider's answer to a verdict, and from a verdict to what the model is told.
+#pragma once
+
+#include <string>
+
+#include "exchange/exchange.hpp"
+
+namespace holdform::exchange {
+
+/// Fills in the response, its shape and its verdict. `attempt.stage` must be set.
+void judge(const Plan& plan, const Prompt& prompt, const provider::Answer& answer,
+           Attempt& attempt);
+
+/// Whether a Hook has a say.
+[[nodiscard]] bool is_open_to_ruling(const Attempt& attempt);
+
+/// Empty under Feedback::none.
+[[nodiscard]] std::string feedback_for(const Plan& plan, const Attempt& attempt);
+
+}  // namespace holdform::exchange

@@ -1,0 +1,89 @@
+// Every path through the machine ends in `proceed`, which sends or waits, or in `finish`. Each
+// request but the first is paid for by something that runs out: an attempt, a transport retry,
+// a stage, a model, the one call for reasoning, or the one step back from a refused cap.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "exchange/exchange.hpp"
+#include "exchange/policy.hpp"
+#include "exchange/reception.hpp"
+
+namespace holdform::exchange {
+
+class Exchange::Machine {
+ public:
+  Machine(Run& shared, Prompt asked, std::uint64_t seed, Hook hook);
+
+  [[nodiscard]] Action start(Instant now);
+  [[nodiscard]] Action advance(const Event& event, Instant now);
+
+  const Plan& plan;
+  Prompt prompt;
+  Result result;
+  std::vector<std::reference_wrapper<const Attempt>> fresh_attempts;
+  std::vector<Notice> notices;
+
+ private:
+  enum class Phase : std::uint8_t { unstarted, waiting, receiving, deciding, finished };
+
+  /// What starts anew with each model.
+  struct Turn {
+    std::size_t model = 0;
+    std::size_t stage = 0;
+    unsigned attempts = 0;
+    unsigned transport_retries = 0;
+    /// Present once the call for reasoning was answered.
+    std::optional<std::string> reasoning;
+    /// Absent until the next request begins one.
+    std::optional<provider::Conversation> conversation;
+    /// Our own token cap, and the last that got an answer.
+    std::optional<std::uint64_t> cap, accepted_cap;
+    bool cap_was_refused = false;
+  };
+
+  [[nodiscard]] const Model& model() const { return plan.models()[turn_.model]; }
+  [[nodiscard]] const Stage& stage() const { return model().stages[turn_.stage]; }
+  [[nodiscard]] bool is_thinking() const { return plan.options().think_first && !turn_.reasoning; }
+  [[nodiscard]] bool has_fallback() const { return !run_.all_out(turn_.model + 1, now_); }
+
+  // exchange.cpp: requests and answers.
+  Action proceed();
+  Action wait_until(Instant when);
+  Action send();
+  void begin_conversation();
+  Action receive(const Fault* fault);
+  Attempt& record(std::unique_ptr<Attempt> attempt);
+  Action take_reasoning(std::unique_ptr<Attempt> attempt);
+  Action take_answer(std::unique_ptr<Attempt> attempt);
+  Action ask_again(Attempt& attempt);
+  Action finish(std::optional<Error> error = {});
+
+  // setbacks.cpp: calls that got no answer.
+  Action handle(const provider::Failure& failure);
+  Action retry_later(const provider::Failure& failure);
+  [[nodiscard]] bool lower_cap(const provider::Failure& failure);
+  Action step_down(const provider::Failure& failure);
+  Action retire_model(Error error, Duration time);
+  Action give_up_on_model(std::optional<Error> error);
+  Action fall_back(const std::string& reason, std::string_view topic);
+  [[nodiscard]] std::string words_of(const provider::Failure& failure) const;
+  [[nodiscard]] Error error_of(Error::Kind kind, const provider::Failure& failure) const;
+  void tell_once(Notice::Kind kind, std::string_view topic, const std::string& message);
+
+  Run& run_;
+  Hook hook_;
+  Jitter jitter_;
+  Phase phase_ = Phase::unstarted;
+  Instant now_{};
+  Instant sent_at_{};
+  Instant wake_at_ = Instant::min();
+  Turn turn_;
+  std::optional<Reception> reception_;
+  std::vector<std::unique_ptr<Attempt>> attempts_;
+};
+
+}  // namespace holdform::exchange

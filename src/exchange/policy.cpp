@@ -1,0 +1,60 @@
+#include "exchange/policy.hpp"
+
+#include <algorithm>
+
+namespace holdform::exchange {
+
+namespace {
+
+constexpr Duration first_back_off{500};
+constexpr Duration longest_back_off = std::chrono::seconds(30);
+constexpr std::uint64_t highest_cap = 64'000;
+
+bool is_tool(const provider::Route& route, bool forced) {
+  return route.mode == provider::Mode::tool && route.forced == forced;
+}
+
+}  // namespace
+
+Duration Jitter::up_to(Duration most) {
+  std::uint64_t bits = state_ += 0x9e3779b97f4a7c15;
+  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  return Duration((bits ^ (bits >> 31)) % (std::uint64_t(most.count()) + 1));
+}
+
+Duration back_off(unsigned retry, Jitter& jitter) {
+  const Duration full =
+      std::min(first_back_off * (1 << std::min(retry - 1, 10U)), longest_back_off);
+  return full - jitter.up_to(full / 4);
+}
+
+std::optional<std::size_t> next_stage(const Model& model, std::size_t current,
+                                      const provider::Failure& failure) {
+  const provider::Route& refused = model.stages[current].route;
+  const bool forcing_refused =
+      is_tool(refused, false) ||
+      (is_tool(refused, true) && failure.message.find("tool_choice") != std::string::npos);
+  for (std::size_t index = current + 1; index < model.stages.size(); ++index) {
+    const provider::Route& route = model.stages[index].route;
+    const provider::Route& before = model.stages[index - 1].route;
+    const bool only_unforces = is_tool(route, false) && is_tool(before, true);
+    if (forcing_refused ? is_tool(route, true) : only_unforces) continue;
+    const bool same_schema =
+        route.dialect == refused.dialect && route.dialect != provider::shown_dialect;
+    if (failure.kind == provider::FailureKind::mode_rejected || !same_schema) return index;
+  }
+  return std::nullopt;
+}
+
+std::string describe(const provider::Route& route) {
+  return std::string(route.forced ? "" : "unforced ") + (route.strict ? "strict " : "") +
+         std::string(name(route.mode)) + " mode";
+}
+
+std::optional<std::uint64_t> raised_cap(std::optional<std::uint64_t> cap, std::uint64_t written) {
+  const std::uint64_t reached = std::max(cap.value_or(provider::default_max_tokens), written);
+  return reached < highest_cap ? std::optional(std::min(2 * reached, highest_cap)) : std::nullopt;
+}
+
+}  // namespace holdform::exchange

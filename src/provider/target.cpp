@@ -1,0 +1,272 @@
+// From a model name and the environment to an address and its headers.
+#include <algorithm>
+
+#include "json/writer.hpp"
+#include "provider/providers.hpp"
+#include "recover/text.hpp"
+
+namespace holdform::provider {
+
+namespace {
+
+/// The later version refuses `temperature`, and adds nothing that a request here needs.
+constexpr std::string_view anthropic_version = "2023-06-01";
+/// Preview models are served by no other.
+constexpr std::string_view gemini_version = "v1beta";
+
+std::string without_blanks_around(std::string_view text) {
+  return std::string(recover::trim_end(text.substr(recover::skip_space(text, 0))));
+}
+
+std::string lowered(std::string_view text) {
+  std::string lower(text);
+  std::transform(lower.begin(), lower.end(), lower.begin(), recover::to_lower);
+  return lower;
+}
+
+bool is_control_byte(char c) {
+  return (static_cast<unsigned char>(c) < ' ' && c != '\t') || c == '\x7f';
+}
+
+bool is_word_byte(char c, std::string_view others) {
+  return recover::is_letter(c) || (c >= '0' && c <= '9') ||
+         others.find(c) != std::string_view::npos;
+}
+
+bool names_a_credential(std::string_view name) {
+  const std::string lower = lowered(name);
+  const auto words = {"auth", "key", "token", "secret", "cookie", "password", "credential", "sig"};
+  return std::any_of(words.begin(), words.end(),
+                     [&](const char* word) { return lower.find(word) != std::string::npos; });
+}
+
+void check_header(const Header& header) {
+  const auto is_token = [](char c) { return is_word_byte(c, "!#$%&'*+-.^_`|~"); };
+  if (header.name.empty() || !std::all_of(header.name.begin(), header.name.end(), is_token)) {
+    throw ConfigError("a header must read \"Name: value\", with no spaces in the name");
+  }
+  if (std::any_of(header.value.begin(), header.value.end(), is_control_byte)) {
+    throw ConfigError("the header " + header.name + " holds a line break or control character");
+  }
+}
+
+std::string as_path_segment(std::string_view text) {
+  std::string segment;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (is_word_byte(c, "-._~")) {
+      segment += c;
+    } else {
+      segment += {'%', "0123456789ABCDEF"[byte >> 4], "0123456789ABCDEF"[byte & 15]};
+    }
+  }
+  return segment;
+}
+
+struct BaseUrl {
+  std::string origin;  // Scheme, any user, host and port.
+  std::string path;    // Without a slash at the end.
+  std::string query;   // Without the question mark.
+};
+
+BaseUrl parse_base_url(std::string url, const Provider& provider) {
+  if (provider.local && url.find("://") == std::string::npos) {
+    // OLLAMA_HOST is "HOST" or "HOST:PORT".
+    const bool bare = url.find_first_of(":/") == std::string::npos;
+    url = "http://" + url;
+    if (bare) url += provider.base_url.substr(provider.base_url.rfind(':'));
+  }
+  const std::string lower = lowered(url);
+  const std::size_t host = url.find("://") + 3;
+  const std::size_t path = std::min(url.find_first_of("/?", host), url.size());
+  if ((!lower.starts_with("http://") && !lower.starts_with("https://")) || path == host ||
+      url.find_first_of(" \t#") != std::string::npos ||
+      std::any_of(url.begin(), url.end(), is_control_byte)) {
+    throw ConfigError("the base URL for " + std::string(provider.name) + " (given, or in " +
+                      std::string(provider.base_url_variable) +
+                      ") must be an http:// or https:// address without spaces or \"#\"");
+  }
+  const std::size_t query = std::min(url.find('?'), url.size());
+  BaseUrl base{url.substr(0, path), url.substr(path, query - path),
+               url.substr(std::min(query + 1, url.size()))};
+  while (base.path.ends_with('/')) base.path.pop_back();
+  return base;
+}
+
+void note_secrets_in_url(const BaseUrl& base, std::vector<std::string>& secrets) {
+  if (const std::size_t at = base.origin.rfind('@'); at != std::string::npos) {
+    const std::size_t user = base.origin.find("://") + 3;
+    const std::string login = base.origin.substr(user, at - user);
+    secrets.push_back(login.substr(login.find(':') + 1));
+  }
+  for (std::string_view rest = base.query; !rest.empty();) {
+    const std::string_view pair = rest.substr(0, rest.find('&'));
+    const std::size_t equals = pair.find('=');
+    if (names_a_credential(pair.substr(0, equals))) secrets.emplace_back(pair.substr(equals + 1));
+    rest.remove_prefix(std::min(pair.size() + 1, rest.size()));
+  }
+}
+
+class Resolver {
+ public:
+  Resolver(std::string_view model, const Access& access, const Environment& environment)
+      : provider_(provider_of(model)),
+        access_(access),
+        environment_(environment),
+        target_{&provider_, std::string(model.substr(model.find('/') + 1))} {}
+
+  Target resolve() && {
+    std::string given = without_blanks_around(access_.base_url);
+    if (given.empty()) given = variable(provider_.base_url_variable);
+    const BaseUrl base =
+        parse_base_url(given.empty() ? std::string(provider_.base_url) : given, provider_);
+    note_secrets_in_url(base, target_.secrets);
+    target_.url = address(base, false);
+    target_.stream_url = address(base, true);
+
+    set({"Content-Type", "application/json"});
+    add_api_headers();
+    add_key();
+    for (Header header : access_.headers) {
+      header.secret = header.secret || names_a_credential(header.name);
+      set(std::move(header));
+    }
+    // A server at another address may need no key, and says so itself if it does.
+    const bool needs_key = !provider_.local && provider_.base_url.starts_with(base.origin);
+    if (needs_key && target_.secrets.empty() && !access_.key_optional) {
+      throw ConfigError("no key for " + target_.label() + ": " + target_.key_advice);
+    }
+    return std::move(target_);
+  }
+
+ private:
+  [[nodiscard]] std::string variable(std::string_view name) const {
+    return name.empty() ? "" : without_blanks_around(environment_(std::string(name)));
+  }
+
+  [[nodiscard]] std::string address(const BaseUrl& base, bool stream) const {
+    std::string query = base.query;
+    if (stream && provider_.api == Api::gemini) query += query.empty() ? "alt=sse" : "&alt=sse";
+    return base.origin + base.path + endpoint(base.path, stream) + (query.empty() ? "" : "?") +
+           query;
+  }
+
+  /// What the base URL lacks. People paste one with the version, or even with the endpoint.
+  [[nodiscard]] std::string endpoint(std::string_view path, bool stream) const {
+    const auto unless_there = [&](const std::string& end) {
+      return path.ends_with(end) ? "" : end;
+    };
+    switch (provider_.api) {
+      case Api::openai_responses: return unless_there("/responses");
+      case Api::anthropic:
+        return path.ends_with("/v1") ? "/messages" : unless_there("/v1/messages");
+      case Api::gemini:
+        return gemini_resource(path) + (stream ? ":streamGenerateContent" : ":generateContent");
+      default:
+        return (provider_.local && path.empty() ? "/v1" : "") + unless_there("/chat/completions");
+    }
+  }
+
+  [[nodiscard]] std::string gemini_resource(std::string_view path) const {
+    std::string_view model = target_.model;
+    if (model.starts_with("models/")) model.remove_prefix(model.find('/') + 1);
+    std::string resource = "/models/" + as_path_segment(model);
+    if (path.find("/v1") != std::string_view::npos) return resource;
+    const std::string version = variable("GOOGLE_GENAI_API_VERSION");
+    return "/" + as_path_segment(version.empty() ? gemini_version : version) + resource;
+  }
+
+  void add_api_headers() {
+    if (provider_.api == Api::anthropic) set({"anthropic-version", std::string(anthropic_version)});
+    if (!provider_.name.starts_with("openai")) return;
+    for (const auto& [header, source] : {std::pair{"OpenAI-Organization", "OPENAI_ORG_ID"},
+                                         std::pair{"OpenAI-Project", "OPENAI_PROJECT_ID"}}) {
+      if (std::string value = variable(source); !value.empty()) set({header, std::move(value)});
+    }
+  }
+
+  void add_key() {
+    const auto& variables = provider_.key_variables;
+    std::string key = without_blanks_around(access_.key);
+    std::string source = "the key that was given";
+    for (const std::string_view name : variables) {
+      if (!key.empty()) break;
+      key = variable(name);
+      source = name;
+    }
+    if (key.empty()) {
+      target_.key_advice = "set " + std::string(variables[0]);
+      if (!variables[1].empty()) target_.key_advice.append(" or ").append(variables[1]);
+      return;
+    }
+    if (std::any_of(key.begin(), key.end(), is_control_byte)) {
+      throw ConfigError(source + " holds a line break or control character");
+    }
+    target_.key_advice = "check " + source;
+    if (provider_.api == Api::gemini) return set({"x-goog-api-key", key, true});
+    if (provider_.api == Api::anthropic && source != variables[1]) {
+      return set({"x-api-key", key, true});
+    }
+    set({"Authorization", "Bearer " + key, true});
+  }
+
+  void set(Header header) {
+    check_header(header);
+    // What follows a scheme such as "Bearer" is quoted without it.
+    if (header.secret) target_.secrets.push_back(header.value.substr(header.value.find(' ') + 1));
+    std::erase_if(target_.headers, [&](const Header& earlier) {
+      return lowered(earlier.name) == lowered(header.name);
+    });
+    target_.headers.push_back(std::move(header));
+  }
+
+  const Provider& provider_;
+  const Access& access_;
+  const Environment& environment_;
+  Target target_;
+};
+
+void replace_secret(std::string& text, std::string_view secret) {
+  std::string out;
+  std::size_t from = 0;
+  for (std::size_t at = 0; (at = text.find(secret, from)) != std::string::npos;
+       from = at + secret.size()) {
+    out.append(text, from, at - from).append("[redacted]");
+  }
+  if (from > 0) text = std::move(out.append(text, from));
+}
+
+}  // namespace
+
+Header parse_header(std::string_view line) {
+  const std::size_t colon = line.find(':');
+  Header header;
+  if (colon != std::string_view::npos) {
+    header = {without_blanks_around(line.substr(0, colon)),
+              without_blanks_around(line.substr(colon + 1))};
+  }
+  check_header(header);
+  header.secret = names_a_credential(header.name);
+  return header;
+}
+
+std::string Target::label() const {
+  return std::string(provider->name) + "/" + model;
+}
+
+Target resolve(std::string_view model, const Access& access, const Environment& environment) {
+  return Resolver(model, access, environment).resolve();
+}
+
+std::string redact(std::string text, std::span<const std::string> secrets) {
+  for (const std::string& secret : secrets) {
+    if (secret.empty()) continue;
+    const std::string quoted = json::quoted(secret);
+    const std::string_view spelt = std::string_view(quoted).substr(1, quoted.size() - 2);
+    if (spelt != secret) replace_secret(text, spelt);
+    replace_secret(text, secret);
+  }
+  return text;
+}
+
+}  // namespace holdform::provider
