@@ -85,8 +85,7 @@ class Record::State {
   }
 
   Cursor label(std::string_view name) {
-    Cursor value = field(name);
-    if (value->is_string()) value = typed(value);
+    const Cursor value = field(name);
     return value->is_number() ? as_count(value) : value;
   }
 

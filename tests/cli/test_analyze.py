@@ -12,8 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 GOOD = '{"name": "Ann"}'
-# A label that reads as a number or as JSON is grouped as that value.
-TEAMS = st.text(max_size=2).map("t{}".format)
+TEAMS = st.text(min_size=1, max_size=2)
 OUTCOMES = {
     GOOD: "valid",
     f"```json\n{GOOD}\n```": "recovered",

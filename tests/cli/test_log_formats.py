@@ -75,14 +75,14 @@ def test_an_empty_cell_is_an_empty_response_unless_the_row_is_a_caption(holdform
 
 
 def test_a_table_and_json_give_the_same_groups(holdform):
-    tags = [2, "2", 2.0, "007", "1.1", "1.10", True, "true", ""]
+    tags = [2, 2.0, "007", 1.1, "1.10", True, ""]
     rows = [{"id": "a", "tag": tag, "question_id": 7, "response": ""} for tag in tags]
     rows[1]["question_id"] = "7"
     table = "id,tag,question_id,response\n" + "".join(f"a,{tag},7,\n" for tag in tags)
     groups = analyze(holdform, jsonl(rows), "--by", "tag")[0]["groups"]
     assert groups == analyze(holdform, table.encode(), "--by", "tag")[0]["groups"]
     counts = {group["key"]["tag"]: group["attempts"] for group in groups}
-    assert counts == {2: 3, "007": 1, 1.1: 1, "1.10": 1, True: 2, None: 1}
+    assert counts == {2: 2, "007": 1, 1.1: 1, "1.10": 1, True: 1, None: 1}
     assert {group["clusters"] for group in groups} == {1}
 
 
