@@ -51,6 +51,7 @@ class Command {
 [[nodiscard]] std::unique_ptr<Command> make_check();
 [[nodiscard]] std::unique_ptr<Command> make_analyze();
 [[nodiscard]] std::unique_ptr<Command> make_compare();
+[[nodiscard]] std::unique_ptr<Command> make_lint();
 
 /// The command to run with its options filled; or, for --help and --version, the text to print.
 /// Throws UsageError.

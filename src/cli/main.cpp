@@ -24,7 +24,8 @@ void interrupt(int number) {
 ExitStatus run(int argc, const char* const* argv) {
   try {
     std::vector<std::unique_ptr<Command>> commands;
-    for (const auto make : {make_check, make_analyze, make_compare}) commands.push_back(make());
+    for (const auto make : {make_check, make_analyze, make_compare, make_lint})
+      commands.push_back(make());
     const auto request = parse_arguments(argc, argv, commands);
     if (const auto* command = std::get_if<Command*>(&request)) return (*command)->run();
     io::write_standard_output(std::get<std::string>(request));
