@@ -137,7 +137,12 @@ std::optional<Failure> classify(int status, std::span<const Header> headers, std
                                 milliseconds now) {
   body = without_margins(body);
   json::Document document;
-  const Cursor root = document.read(body) ? Cursor() : Cursor(document.root(), body);
+  const auto fault = document.read(body);
+  if (fault && fault->is_limit() && status / 100 == 2) {
+    const std::string limit(json::describe(fault->fault));
+    return Failure{FailureKind::other, false, "the reply is past a limit: " + limit, {}};
+  }
+  const Cursor root = fault ? Cursor() : Cursor(document.root(), body);
   Cursor error = reported_error(root);
   if (!error && status / 100 == 2 && root->is_object()) return std::nullopt;
   if (!error) error = root["message"] ? root : root["detail"];
