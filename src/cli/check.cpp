@@ -33,6 +33,10 @@ class Check : public Command {
     DiagnoseOptions options = judging_.diagnose_options();
     options.finish = parse_finish_reason(finish_reason_);
     const Schema schema = judging_.schema_loader().load(schema_);
+    std::optional<lower::Lowering> lowering;
+    if (const auto target = judging_.target()) {
+      options.restorer = lowering.emplace(schema, target->dialect, target->options).restorer();
+    }
     files::Input input(file_);
     const std::string response = input.read_text(max_response_bytes);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <charconv>
 
 namespace holdform::cli {
 
@@ -40,30 +41,52 @@ auto choose(const auto& choices, std::string_view option, std::string_view word)
 
 }  // namespace
 
-void JudgingOptions::declare(std::vector<Option>& options) {
+void SchemaReading::declare(std::vector<Option>& options, const std::string& purpose,
+                            bool needs_dialect) {
   options.insert(
       options.end(),
-      {{"--strict", "", "Parse, then validate, with no recovery", &strict_},
+      {dialect_.option(purpose, needs_dialect),
+       {"--flatten", "DEPTH", "With --for: objects deeper than this are lifted into their parent",
+        &flatten_},
        {"--no-formats", "", "Treat `format` as an annotation", &no_formats_},
        {"--draft", "DRAFT",
         fmt::format("The draft of a schema without $schema: {} (the default)", words(drafts)),
         &draft_},
        {"--ref-dir", "URI=DIR", "Resolve references under a URI prefix from a folder; repeatable",
-        &reference_folders_},
-       {.name = "--accept",
-        .value_name = "LIST",
-        .help = "Allow recoveries that guess or lose data: " + words(recoveries),
-        .target = &accepted_,
-        .comma_separated = true}});
+        &reference_folders_}});
 }
 
-files::SchemaLoader JudgingOptions::schema_loader() const {
+std::optional<lower::Target> SchemaReading::target() const {
+  std::optional<dialect::Dialect> dialect = dialect_.load();
+  lower::Options options;
+  if (!flatten_.empty()) {
+    if (!dialect) throw UsageError("--flatten needs --for");
+    const char* const end = flatten_.data() + flatten_.size();
+    if (std::from_chars(flatten_.data(), end, options.flatten).ptr != end || options.flatten == 0) {
+      throw UsageError(fmt::format("--flatten takes a depth of 1 or more; not \"{}\"", flatten_));
+    }
+  }
+  if (!dialect) return std::nullopt;
+  return lower::Target{std::move(*dialect), options};
+}
+
+files::SchemaLoader SchemaReading::schema_loader() const {
   std::vector<ReferenceFolder> folders;
   for (const std::string& text : reference_folders_) {
     const auto [prefix, folder] = split_assignment(text, "--ref-dir URI=DIR");
     folders.push_back({prefix, folder});
   }
   return {{.draft = choose(drafts, "--draft", draft_), .assert_formats = !no_formats_}, folders};
+}
+
+void JudgingOptions::declare(std::vector<Option>& options) {
+  options.push_back({"--strict", "", "Parse, then validate, with no recovery", &strict_});
+  reading_.declare(options, "Restore what was written against the schema as compiled for", false);
+  options.push_back({.name = "--accept",
+                     .value_name = "LIST",
+                     .help = "Allow recoveries that guess or lose data: " + words(recoveries),
+                     .target = &accepted_,
+                     .comma_separated = true});
 }
 
 DiagnoseOptions JudgingOptions::diagnose_options() const {

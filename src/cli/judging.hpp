@@ -1,29 +1,51 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "cli/command.hpp"
+#include "cli/dialect_option.hpp"
 #include "files/schema_loader.hpp"
 #include "holdform/diagnose.hpp"
+#include "lower/lowering.hpp"
 
 namespace holdform::cli {
+
+/// How a schema is read, and what it is compiled for. A bad value throws UsageError.
+class SchemaReading {
+ public:
+  /// `purpose` begins the help of --for.
+  void declare(std::vector<Option>& options, const std::string& purpose, bool needs_dialect);
+
+  [[nodiscard]] files::SchemaLoader schema_loader() const;
+  /// Nothing without --for.
+  [[nodiscard]] std::optional<lower::Target> target() const;
+
+ private:
+  bool no_formats_ = false;
+  std::string draft_ = "2020-12";
+  std::vector<std::string> reference_folders_;
+  DialectOption dialect_;
+  std::string flatten_;
+};
 
 /// The options of every command that judges responses. A bad value throws UsageError.
 class JudgingOptions {
  public:
   void declare(std::vector<Option>& options);
 
-  [[nodiscard]] files::SchemaLoader schema_loader() const;
+  [[nodiscard]] files::SchemaLoader schema_loader() const { return reading_.schema_loader(); }
+  /// What the schema was compiled for when the responses were written.
+  [[nodiscard]] std::optional<lower::Target> target() const { return reading_.target(); }
+  /// Without a restorer, which depends on the schema.
   [[nodiscard]] DiagnoseOptions diagnose_options() const;
 
  private:
   bool strict_ = false;
-  bool no_formats_ = false;
-  std::string draft_ = "2020-12";
-  std::vector<std::string> reference_folders_;
+  SchemaReading reading_;
   std::vector<std::string> accepted_;
 };
 

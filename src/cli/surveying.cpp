@@ -76,6 +76,7 @@ survey::Job Surveying::job() const {
   for (const Threshold* threshold : {&failures_, &residual_}) static_cast<void>(threshold->share());
 
   survey::Job job{.options = judging_.diagnose_options(),
+                  .target = judging_.target(),
                   .taxonomy = taxonomy_named(taxonomy_),
                   .redact = redact_,
                   .threads = thread_count()};

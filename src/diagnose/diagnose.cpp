@@ -244,7 +244,9 @@ void diagnose(const Schema& schema, std::string_view response, const DiagnoseOpt
   std::optional<json::Value> value;
   try {
     value = diagnosis::Diagnosis(state, response, options).run();
-    if (options.tools_offered > 0 && !options.tool_call) note_missing_call(state, options);
+    if (options.tools_offered > 0 && !options.tool_call) {
+      diagnosis::note_missing_call(state, options);
+    }
   } catch (const std::length_error&) {
     state.records.clear();
     state.remark(Category::limit_exceeded, false, {},

@@ -22,7 +22,12 @@ std::string headline(const Finding& finding, std::string_view file, Position pos
       fmt::format("{}:{}:{}:", printable(file), position.line, position.column);
   const std::string kind =
       fmt::format("{}[{}]", finding.recovered() ? "note" : "error", name(finding.category()));
-  const std::string path = keep_end(printable(finding.path()), max_path_width);
+  std::string path = keep_end(printable(finding.path()), max_path_width);
+  if (const std::string written = finding.written_path();
+      written != finding.path() && !written.empty()) {
+    const std::string shown = keep_end(printable(written), max_path_width);
+    path = path.empty() ? shown : fmt::format("{} (written {})", path, shown);
+  }
   return fmt::format("{} {}{}{}: {}\n", palette.paint(Tone::strong, place),
                      palette.paint(tone_of(finding), kind), path.empty() ? "" : " at ", path,
                      printable(finding.message()));

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "analysis/random.hpp"
+#include "provider/route_schema.hpp"
 
 namespace holdform::survey {
 
@@ -61,8 +62,49 @@ std::variant<analysis::Attempt, std::string> Judge::judge(const io::Record& reco
   return attempt;
 }
 
+const diagnosis::Restorer* Judge::restorer_for(const io::Record& record) {
+  if (record.is_journal()) return restorer_of_journal(record);
+  if (!job_.target) return nullptr;
+  const std::string_view name = sent_.is_folder() ? record.text("schema") : "";
+  auto known = lowerings_.find(name);
+  if (known == lowerings_.end()) {
+    const auto found = sent_.find(name);
+    const auto* const schema = std::get_if<const Schema*>(&found);
+    // The record is then skipped by the judge of those schemas.
+    if (schema == nullptr) return nullptr;
+    known =
+        lowerings_
+            .try_emplace(std::string(name), **schema, job_.target->dialect, job_.target->options)
+            .first;
+  }
+  return known->second.restorer();
+}
+
+const diagnosis::Restorer* Judge::restorer_of_journal(const io::Record& record) {
+  const std::string_view dialect = record.text("dialect");
+  if (dialect.empty()) return nullptr;
+  const std::string_view name = sent_.is_folder() ? record.text("schema") : "";
+  const std::string_view mode = record.text("mode");
+  const std::array key{std::string(name), std::string(dialect), std::string(mode),
+                       std::string(record.text("flatten"))};
+  auto known = journal_lowerings_.find(key);
+  if (known == journal_lowerings_.end()) {
+    const auto found = sent_.find(name);
+    const auto* const schema = std::get_if<const Schema*>(&found);
+    if (schema == nullptr) return nullptr;
+    const provider::Route route{provider::parse_mode(mode).value_or(provider::Mode::native),
+                                dialect};
+    const auto flatten = record.field("flatten").value_or(json::Value()).to_integer().value_or(0);
+    known =
+        journal_lowerings_.emplace(key, provider::lower_for(**schema, route, std::size_t(flatten)))
+            .first;
+  }
+  return known->second.restorer();
+}
+
 analysis::Summary Judge::summary_of(const Schema& schema, const io::Record& record) {
-  const DiagnoseOptions options = record.options(job_.options);
+  DiagnoseOptions options = record.options(job_.options);
+  options.restorer = restorer_for(record);
   if (job_.taxonomy == Taxonomy::holdform) {
     diagnose(schema, record.response(), options, verdict_);
     return analysis::summarise(verdict_);

@@ -149,14 +149,14 @@ struct CountShift {
 
 analysis::Tally analyze(const Job& job, io::SchemaSet& schemas, const Observer& observer) {
   return tally_logs<analysis::Tally>(job, observer, [&] {
-    return CountVerdict{{job, schemas}, bool(observer.verdicts), job.redact};
+    return CountVerdict{{job, schemas, schemas}, bool(observer.verdicts), job.redact};
   });
 }
 
 analysis::ComparisonTally compare(const Job& job, io::SchemaSet& before, io::SchemaSet& after,
                                   const Observer& observer) {
   return tally_logs<analysis::ComparisonTally>(job, observer, [&] {
-    return CountShift{{job, before}, {job, after}};
+    return CountShift{{job, before, before}, {job, after, before}};
   });
 }
 

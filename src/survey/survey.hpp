@@ -15,6 +15,7 @@
 #include "holdform/diagnose.hpp"
 #include "io/entry.hpp"
 #include "io/schema_set.hpp"
+#include "lower/lowering.hpp"
 
 namespace holdform::survey {
 
@@ -26,6 +27,8 @@ struct Job {
   io::FieldMap fields;
   std::vector<std::string> by = {"model", "schema"};
   DiagnoseOptions options;
+  /// Set if the responses were written against compiled schemas.
+  std::optional<lower::Target> target;
   Taxonomy taxonomy = Taxonomy::holdform;
   bool redact = false;
   std::size_t threads = 1;

@@ -1,0 +1,327 @@
+#include "lower/printer.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "json/writer.hpp"
+#include "lower/changes.hpp"
+#include "lower/constraints.hpp"
+#include "lower/guidance.hpp"
+#include "lower/rule_words.hpp"
+#include "lower/sketch.hpp"
+
+namespace holdform::lower {
+namespace {
+
+/// What the shapes around a subschema have to say in it.
+struct Said {
+  Notes notes;
+  std::string sentences;
+  bool nullable = false;
+};
+
+/// A definition for less than this saves nothing.
+constexpr std::size_t most_choices_repeated = 8;
+
+class Printer {
+ public:
+  explicit Printer(const PrintJob& job)
+      : job_(job),
+        plan_(job.fitted),
+        rules_(job.dialect.rules),
+        changes_(job.source),
+        uses_(plan_.shapes.size()) {}
+
+  std::optional<Printed> run() {
+    count_uses();
+    out_.begin_object();
+    keywords(plan_.root, {});
+    if (!defined_.empty()) {
+      out_.key("$defs").begin_object();
+      // Printing one definition may name more.
+      for (std::size_t next = 0; next < defined_.size(); ++next) {
+        out_.key(names_[defined_[next]]).begin_object();
+        keywords(defined_[next], {});
+        out_.end_object();
+      }
+      out_.end_object();
+    }
+    out_.end_object();
+    if (is_full()) return std::nullopt;
+    return Printed{std::move(text_), changes_.take(), largest_enum_};
+  }
+
+ private:
+  [[nodiscard]] bool is_full() const { return text_.size() > most_printed_bytes; }
+
+  void count_uses() {
+    ++uses_[plan_.root];
+    for (const ShapeId id : plan_.nearest_first()) {
+      if (plan_[id].kind == Kind::choice && id != plan_.root) continue;
+      for_each_part(plan_[id], [&](ShapeId part) {
+        for (const ShapeId branch : plan_.branches(part)) ++uses_[branch];
+      });
+    }
+  }
+
+  [[nodiscard]] bool is_definition(ShapeId id) const {
+    const Shape& shape = plan_[id];
+    if (!job_.allowance.references || uses_[id] < 2 || shape.kind == Kind::choice) return false;
+    return !shape.fields.empty() || !shape.parts.empty() || shape.inner != none ||
+           (shape.choices && shape.choices->values().size() > most_choices_repeated);
+  }
+
+  const std::string& name_of(ShapeId id) {
+    const auto [entry, is_new] = names_.emplace(id, plan_[id].notes.title.string().substr(0, 40));
+    std::string& name = entry->second;
+    if (!is_new) return name;
+    std::erase_if(name, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; });
+    defined_.push_back(id);
+    if (name.empty() || !titles_.insert(name).second) {
+      name = (name.empty() ? "shape" : name) + "_" + std::to_string(defined_.size());
+    }
+    return name;
+  }
+
+  void subschema(ShapeId id, Said said) {
+    out_.begin_object();
+    if (!is_full()) is_definition(id) ? reference(id, said) : keywords(id, std::move(said));
+    out_.end_object();
+  }
+
+  void reference(ShapeId id, const Said& said) {
+    const bool is_bare = !said.notes.description.is_string() && said.sentences.empty();
+    const bool allows_siblings = rules_.other_ref_siblings != dialect::Support::rejected;
+    const bool wraps = !is_bare && !allows_siblings;
+    if (wraps) out_.key("anyOf").begin_array().begin_object();
+    out_.key("$ref").string("#/$defs/" + name_of(id));
+    if (wraps) out_.end_object().end_array();
+    if (!is_bare) annotations(said);
+  }
+
+  void annotations(const Said& said) {
+    if (said.notes.title.is_string() && takes(job_.dialect, "title"))
+      out_.key("title").value(said.notes.title);
+    std::string description(said.notes.description.string());
+    append_sentence(description, said.sentences);
+    if (!description.empty() && takes(job_.dialect, "description")) {
+      out_.key("description").string(description);
+    }
+  }
+
+  void keywords(ShapeId id, Said said) {
+    const Shape& shape = plan_[id];
+    changes_.add_rewrites(shape);
+    said.notes.fill(shape.notes);
+    append_sentence(said.sentences, guidance_for(shape, job_.drawn));
+    if (shape.kind == Kind::choice) return choice(shape, std::move(said));
+    if (shape.kind != Kind::any) type(type_name(shape.written_types()), said.nullable);
+    if (shape.kind == Kind::scalar) enumeration(shape, said);
+    constraints(shape, said);
+    preset(shape, said);
+    annotations(said);
+    contents(shape);
+  }
+
+  void type(std::string_view name, bool nullable) {
+    out_.key("type");
+    if (!nullable || rules_.open_api) {
+      out_.string(name);
+      if (nullable) out_.key("nullable").boolean(true);
+    } else {
+      out_.begin_array().string(name).string("null").end_array();
+    }
+  }
+
+  [[nodiscard]] bool takes_null_in_type(ShapeId id) const {
+    const Shape& shape = plan_[id];
+    if (rules_.open_api) return !is_definition(id);
+    return rules_.type_arrays &&
+           (shape.kind == Kind::text || (shape.kind == Kind::scalar && !shape.choices)) &&
+           !is_definition(id);
+  }
+
+  void choice(const Shape& shape, Said said) {
+    constraints(shape, said);
+    std::vector<ShapeId> values = shape.parts;
+    const bool nullable = std::erase_if(values, [&](ShapeId id) {
+                            return plan_[id].written_types() == schema::types::null;
+                          }) > 0;
+    if (nullable && values.size() == 1 && takes_null_in_type(values[0])) {
+      said.nullable = true;
+      return keywords(values[0], std::move(said));
+    }
+    if (std::ranges::any_of(
+            shape.own, [](const schema::Node* node) { return node->type_keyword.is_array(); })) {
+      changes_.add(shape, "union", "the list of types is written as anyOf");
+    }
+    preset(shape, said);
+    annotations(said);
+    if (nullable && rules_.open_api) out_.key("nullable").boolean(true);
+    out_.key("anyOf").begin_array();
+    for (const ShapeId part : rules_.open_api ? values : shape.parts) subschema(part, {});
+    out_.end_array();
+  }
+
+  void describe(const Shape& shape, Said& said, const std::string& words) {
+    append_sentence(said.sentences, words);
+    changes_.add(shape, "described", "in the description: " + words);
+  }
+
+  void enumeration(const Shape& shape, Said& said) {
+    if (!shape.choices || shape.types == schema::types::null) return;
+    const std::string_view type = type_name(shape.types);
+    const std::size_t count = shape.choices->values().size();
+    const std::string values = listed(shape.choices->values());
+    const bool was_const =
+        count == 1 && std::ranges::any_of(shape.nodes, [](const schema::Node* node) {
+          return !node->enumerations.empty() &&
+                 node->enumerations.front().origin.keyword == "const";
+        });
+    if (was_const && job_.carrier.carries(type, "const", values) == Carried::by_keyword) {
+      out_.key("const").raw(values);
+      return;
+    }
+    const Carried carried = count > job_.allowance.enum_values
+                                ? Carried::by_words
+                                : job_.carrier.carries(type, "enum", "[" + values + "]");
+    if (carried != Carried::by_keyword) {
+      describe(shape, said, (count == 1 ? "Must be " : "Must be one of ") + values + ".");
+    }
+    if (carried == Carried::by_words) return;
+    out_.key("enum").raw("[" + values + "]");
+    largest_enum_ = std::max(largest_enum_, count);
+    if (was_const) changes_.add(shape, "const", "const is written as an enum of one value");
+  }
+
+  Carried carry(const Shape& shape, const Constraint::Form& form,
+                std::vector<std::string_view>& sent) {
+    if (std::ranges::find(sent, form.keyword) != sent.end()) return Carried::by_words;
+    const Carried carried = job_.carrier.carries(type_name(shape.types), form.keyword, form.value);
+    if (carried == Carried::by_words) return carried;
+    if (form.keyword == "maxItems") {
+      const std::size_t items = std::stoull(form.value);
+      if (items > rules_.max_items_total - items_sent_) return Carried::by_words;
+      items_sent_ += items;
+    }
+    sent.push_back(form.keyword);
+    out_.key(form.keyword).raw(form.value);
+    return carried;
+  }
+
+  void constraints(const Shape& shape, Said& said) {
+    const bool takes_keywords = shape.kind == Kind::scalar || shape.kind == Kind::list;
+    std::vector<std::string_view> sent;
+    for (const Constraint& constraint : constraints_of(shape)) {
+      bool is_said = false;
+      for (std::size_t form = 0; takes_keywords && form < constraint.forms.size(); ++form) {
+        const Carried carried = carry(shape, constraint.forms[form], sent);
+        is_said = form == 0 && carried == Carried::by_keyword;
+        if (carried != Carried::by_words) break;
+      }
+      if (!is_said) describe(shape, said, constraint.words);
+    }
+  }
+
+  void preset(const Shape& shape, const Said& said) {
+    if (!said.notes.preset) return;
+    if (shape.plain && takes(job_.dialect, "default")) {
+      out_.key("default").value(*said.notes.preset);
+    } else {
+      changes_.add(shape, "dropped", "not sent: \"default\"");
+    }
+  }
+
+  void contents(const Shape& shape) {
+    switch (shape.kind) {
+      case Kind::object:
+      case Kind::tuple: return members(shape);
+      case Kind::map: return entries(shape.key, shape.inner);
+      case Kind::box: return fixed_members({{shape.name, shape.inner}});
+      case Kind::list:
+      case Kind::maybe: return items(shape.parts, shape.inner);
+      default: return;
+    }
+  }
+
+  void items(const std::vector<ShapeId>& prefix, ShapeId rest) {
+    if (!prefix.empty()) {
+      out_.key("prefixItems").begin_array();
+      for (const ShapeId part : prefix) subschema(part, {});
+      out_.end_array();
+    }
+    if (rest == none) return;
+    out_.key("items");
+    subschema(rest, {});
+  }
+
+  void entries(ShapeId key, ShapeId value) {
+    out_.key("items").begin_object().key("type").string("object");
+    fixed_members({{entry_key, key}, {entry_value, value}});
+    out_.end_object();
+  }
+
+  void fixed_members(const std::vector<std::pair<std::string_view, ShapeId>>& all) {
+    out_.key("properties").begin_object();
+    for (const auto& [name, id] : all) {
+      out_.key(name);
+      subschema(id, {});
+    }
+    out_.end_object().key("required").begin_array();
+    for (const auto& member : all) out_.string(member.first);
+    out_.end_array();
+    close_object();
+  }
+
+  void close_object() {
+    if (takes(job_.dialect, "additionalProperties"))
+      out_.key("additionalProperties").boolean(false);
+  }
+
+  void property(const Shape& owner, const Field& field) {
+    const Said said{field.notes, guidance_for(owner, field, plan_)};
+    out_.key(field.written);
+    if (field.role != Role::rest) return subschema(field.shape, said);
+    out_.begin_object().key("type").string("array");
+    annotations(said);
+    owner.kind == Kind::tuple ? items({}, field.shape) : entries(owner.key, field.shape);
+    out_.end_object();
+  }
+
+  void members(const Shape& shape) {
+    if (!shape.fields.empty() || (!shape.open && shape.inner == none)) {
+      out_.key("properties").begin_object();
+      for (const Field& field : shape.fields) property(shape, field);
+      out_.end_object().key("required").begin_array();
+      for (const Field& field : shape.fields) {
+        if (!field.omissible) out_.string(field.written);
+      }
+      out_.end_array();
+    }
+    if (shape.inner == none) return shape.open ? void() : close_object();
+    out_.key("additionalProperties");
+    subschema(shape.inner, {});
+  }
+
+  const PrintJob& job_;
+  const Plan& plan_;
+  const dialect::Rules& rules_;
+  ChangeList changes_;
+  std::vector<std::size_t> uses_;
+  std::map<ShapeId, std::string> names_;
+  std::set<std::string> titles_;
+  std::vector<ShapeId> defined_;
+  std::size_t largest_enum_ = 0;
+  std::size_t items_sent_ = 0;
+  std::string text_;
+  json::Writer out_{text_};
+};
+
+}  // namespace
+
+std::optional<Printed> print_schema(const PrintJob& job) {
+  return Printer(job).run();
+}
+
+}  // namespace holdform::lower

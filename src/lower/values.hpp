@@ -1,0 +1,28 @@
+// The two ways between a value and what a model writes for it, both read from a fitted plan.
+#pragma once
+
+#include "diagnose/restorer.hpp"
+#include "lower/plan.hpp"
+
+namespace holdform::lower {
+
+/// Throws Refusal if the plan cannot hold `value`.
+void write_value(const Plan& plan, json::Value value, json::Builder& out);
+
+class PlanRestorer final : public diagnosis::Restorer {
+ public:
+  /// `plan` must outlive it.
+  explicit PlanRestorer(const Plan& plan);
+
+  void restore(json::Value written, json::Builder& out,
+               diagnosis::Restoration& report) const override;
+  [[nodiscard]] bool declares(std::string_view name) const override {
+    return names_.contains(name);
+  }
+
+ private:
+  const Plan& plan_;
+  schema::NameTable names_;
+};
+
+}  // namespace holdform::lower
