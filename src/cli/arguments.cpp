@@ -11,7 +11,8 @@ constexpr const char* overview_examples =
     "Examples:\n"
     "  holdform check --schema invoice.json answer.txt\n"
     "  holdform analyze calls.jsonl --schema invoice.json\n\n"
-    "Exit status: 0 success, 1 a negative answer, 2 bad usage or unusable input.";
+    "Exit status: 0 success, 1 a negative answer, 2 bad usage or unusable input,\n"
+    "3 a failure of the provider or the network.";
 
 void declare(CLI::App& parser, const Option& option) {
   if (const auto* flag = std::get_if<bool*>(&option.target)) {

@@ -11,7 +11,12 @@
 
 namespace holdform::cli {
 
-enum class ExitStatus : std::uint8_t { success = 0, negative_answer = 1, unusable_input = 2 };
+enum class ExitStatus : std::uint8_t {
+  success = 0,
+  negative_answer = 1,
+  unusable_input = 2,
+  provider_failure = 3
+};
 
 class UsageError : public std::runtime_error {
  public:
@@ -51,7 +56,9 @@ class Command {
 [[nodiscard]] std::unique_ptr<Command> make_check();
 [[nodiscard]] std::unique_ptr<Command> make_analyze();
 [[nodiscard]] std::unique_ptr<Command> make_compare();
+[[nodiscard]] std::unique_ptr<Command> make_extract();
 [[nodiscard]] std::unique_ptr<Command> make_lint();
+[[nodiscard]] std::unique_ptr<Command> make_compile();
 
 /// The command to run with its options filled; or, for --help and --version, the text to print.
 /// Throws UsageError.

@@ -19,15 +19,21 @@ ProgressBar::ProgressBar()
       wanted_(obeys_escapes(stderr)) {}
 
 void ProgressBar::show(survey::Progress progress) {
-  const auto now = std::chrono::steady_clock::now();
-  if (!wanted_ || now < next_drawing_) return;
-  next_drawing_ = now + drawing_interval;
+  if (is_due()) draw(progress.share, report::counted(progress.records, "record"));
+}
+
+bool ProgressBar::is_due() const {
+  return wanted_ && std::chrono::steady_clock::now() >= next_drawing_;
+}
+
+void ProgressBar::draw(std::optional<double> share, std::string_view words) {
+  next_drawing_ = std::chrono::steady_clock::now() + drawing_interval;
   std::string line(erase_line);
-  if (progress.share) {
-    const std::string done(std::size_t(*progress.share * bar_width), '#');
-    line += fmt::format("[{:<{}}] {:3.0f}%  ", done, bar_width, 100 * *progress.share);
+  if (share) {
+    const std::string done(std::size_t(*share * bar_width), '#');
+    line += fmt::format("[{:<{}}] {:3.0f}%  ", done, bar_width, 100 * *share);
   }
-  print_diagnostics(line + report::counted(progress.records, "record"));
+  print_diagnostics(line.append(words));
   drawn_ = true;
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
+#include <string_view>
 
 #include "survey/survey.hpp"
 
@@ -15,6 +17,9 @@ class ProgressBar {
   ~ProgressBar() { erase(); }
 
   void show(survey::Progress progress);
+  /// For other words than a survey's: whether it is time to draw again.
+  [[nodiscard]] bool is_due() const;
+  void draw(std::optional<double> share, std::string_view words);
   /// Call it before anything else is written.
   void erase();
 

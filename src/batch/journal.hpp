@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "batch/line_file.hpp"
+#include "exchange/exchange.hpp"
+
+namespace holdform::batch {
+
+/// Every answer received, as docs/journal.md describes. Several processes may share one.
+/// Every fault throws FileError.
+class Journal {
+ public:
+  explicit Journal(const std::filesystem::path& path);
+
+  /// Writes one line. An `output_line` goes into it, for a batch that is killed before it can
+  /// write that line itself.
+  void record(const exchange::Exchange& exchange, const exchange::Attempt& attempt,
+              std::string_view output_line = {});
+
+  /// Oldest first, each as text and parsed.
+  void for_each_output_line(const std::function<void(std::string_view, json::Value)>& take) const;
+
+ private:
+  void mend_last_line();
+
+  LineFile file_;
+};
+
+}  // namespace holdform::batch

@@ -1,0 +1,184 @@
+#include "batch/results.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <random>
+#include <utility>
+
+#include "holdform/files.hpp"
+#include "json/writer.hpp"
+
+namespace holdform::batch {
+
+namespace {
+
+json::Value value_at(json::Value result, std::string_view pointer) {
+  return result.at(pointer).value_or(json::Value());
+}
+
+std::string_view outcome_of(json::Value result) {
+  return value_at(result, "/outcome").string();
+}
+
+std::string_view batch_of(json::Value result) {
+  return value_at(result, "/asked/batch").string();
+}
+
+bool is_result(json::Value line) {
+  return !id_text(value_at(line, "/id")).empty() && value_at(line, "/attempts").is_number() &&
+         std::count(outcome_words.begin(), outcome_words.end(), outcome_of(line)) == 1;
+}
+
+bool is_torn_result(const LineFile::Line& line) {
+  constexpr std::string_view opening = R"({"id":)";
+  // With no whole result before it, only its opening says whose line it is.
+  return !line.ended && is_torn(line.text) &&
+         (line.number > 1 || opening.starts_with(line.text.substr(0, opening.size())));
+}
+
+}  // namespace
+
+std::size_t Tally::count(std::string_view outcome) const {
+  const auto found = outcomes.find(outcome);
+  return found == outcomes.end() ? 0 : found->second;
+}
+
+std::string_view id_text(json::Value id) {
+  return id.is_number() ? id.digits() : id.string();
+}
+
+Results::Results(std::filesystem::path path, Origin origin)
+    : path_(std::move(path)), origin_(std::move(origin)) {}
+
+bool Results::expect(const std::string& id, Digest prompt) {
+  const bool fresh = entries_.try_emplace(id, Entry{prompt}).second;
+  tally_.prompts = entries_.size();
+  return fresh;
+}
+
+void Results::resume(const Journal* journal) {
+  if (!file_.emplace(path_).try_lock()) {
+    throw FileError(path_, "another process is writing to it");
+  }
+  Repairs repairs;
+  json::Document document;
+  file_->for_each_line([&](const LineFile::Line& line) { take_stock(line, document, repairs); });
+  repair(repairs);
+  // Whoever removed the output wants new answers.
+  if (journal != nullptr && file_->is_regular() && !file_->is_new()) replay(*journal);
+  if (batch_.empty()) batch_ = fmt::format("{}{:08x}", batch_prefix(), std::random_device()());
+  tally_.resumed = tally_.done;
+}
+
+void Results::take_stock(const LineFile::Line& line, json::Document& document, Repairs& repairs) {
+  if (line.text.find_first_not_of(" \t\r") == std::string_view::npos) return;
+  if (is_torn_result(line)) {
+    repairs.torn_at = line.offset;
+    return;
+  }
+  if (document.read(line.text) || !is_result(document.root())) {
+    throw FileError(path_, fmt::format("line {} is not a result of holdform, so the file is left "
+                                       "as it is; name another file for the output",
+                                       line.number));
+  }
+  const json::Value result = document.root();
+  if (value_at(result, "/v").to_integer() > 1) {
+    throw FileError(path_, "a later release of holdform wrote this file");
+  }
+  if (!batch_of(result).empty()) batch_ = batch_of(result);
+  Entry* const entry = entry_of(result);
+  if (outcome_of(result) == "error") {
+    if (entry != nullptr) repairs.lines_to_drop.push_back(line.number);
+    return;
+  }
+  if (const std::string change = difference(result, entry); !change.empty()) {
+    throw FileError(
+        path_, fmt::format("line {} {}; name another file for the output", line.number, change));
+  }
+  if (entry != nullptr && !std::exchange(entry->taken, true)) count(outcome_of(result));
+}
+
+void Results::repair(const Repairs& repairs) {
+  if (repairs.torn_at) file_->truncate(*repairs.torn_at);
+  const auto& dropped = repairs.lines_to_drop;
+  if (!dropped.empty()) {
+    file_->keep_lines([&](const LineFile::Line& line) {
+      return !std::binary_search(dropped.begin(), dropped.end(), line.number);
+    });
+  }
+  if (!file_->unended_line().empty()) file_->append("");
+}
+
+void Results::replay(const Journal& journal) {
+  if (batch_.empty()) {
+    // The output is empty, so its batch is the last that was written under its name.
+    const std::string prefix = batch_prefix();
+    journal.for_each_output_line([&](std::string_view, json::Value result) {
+      if (batch_of(result).starts_with(prefix)) batch_ = batch_of(result);
+    });
+    if (batch_.empty()) return;
+  }
+  journal.for_each_output_line([&](std::string_view line, json::Value result) {
+    Entry* const entry = entry_of(result);
+    if (batch_of(result) != batch_ || entry == nullptr || entry->taken) return;
+    if (!difference(result, entry).empty()) return;
+    entry->taken = true;
+    write(std::string(line), outcome_of(result));
+  });
+}
+
+Results::Entry* Results::entry_of(json::Value result) {
+  const auto found = entries_.find(std::string(id_text(value_at(result, "/id"))));
+  return found == entries_.end() ? nullptr : &found->second;
+}
+
+std::string Results::difference(json::Value result, const Entry* entry) const {
+  const auto differs = [&](std::string_view pointer, const std::string& now) {
+    const json::Value then = value_at(result, pointer);
+    return then.is_string() && then.string() != now;
+  };
+  if (differs("/asked/model", origin_.model)) {
+    return fmt::format("was asked of another model, {}", value_at(result, "/asked/model").string());
+  }
+  if (differs("/asked/schema", origin_.schema.hex())) return "was asked with another schema";
+  if (entry != nullptr && differs("/asked/prompt", entry->prompt.hex())) {
+    return fmt::format("answers another prompt than id {} has now",
+                       json::to_string(value_at(result, "/id")));
+  }
+  return {};
+}
+
+std::string Results::batch_prefix() const {
+  return Digest().add(std::filesystem::absolute(path_).lexically_normal().string()).hex().substr(8);
+}
+
+bool Results::claim(const std::string& id, Digest prompt) {
+  const auto found = entries_.find(id);
+  if (found == entries_.end() || found->second.prompt != prompt) {
+    throw std::runtime_error("the input changed while the batch ran");
+  }
+  return !std::exchange(found->second.taken, true);
+}
+
+std::string Results::stamp(const std::string& id, std::string result) const {
+  result.pop_back();
+  result += R"(,"v":1,"asked":)";
+  json::Writer writer(result);
+  writer.begin_object().key("batch").string(batch_).key("model").string(origin_.model);
+  writer.key("schema").string(origin_.schema.hex());
+  writer.key("prompt").string(entries_.at(id).prompt.hex()).end_object();
+  return result += '}';
+}
+
+void Results::write(std::string line, std::string_view outcome) {
+  file_->append(std::move(line));
+  count(outcome);
+}
+
+void Results::count(std::string_view outcome) {
+  ++tally_.done;
+  ++tally_.outcomes[std::string(outcome)];
+}
+
+}  // namespace holdform::batch

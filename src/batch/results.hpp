@@ -1,0 +1,102 @@
+// The output of a batch, which is also all that is needed to resume it.
+//
+//   Results results(path, {model, schema});
+//   for (each prompt) results.expect(id, digest);
+//   results.resume(journal);
+//   for (each prompt) if (results.claim(id, digest)) results.write(results.stamp(id, ask()));
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "batch/digest.hpp"
+#include "batch/journal.hpp"
+#include "batch/line_file.hpp"
+
+namespace holdform::batch {
+
+inline constexpr std::array<std::string_view, 6> outcome_words = {
+    "valid", "recovered", "invalid", "truncated", "refused", "error"};
+
+/// What all lines of one output must agree on.
+struct Origin {
+  std::string model;
+  Digest schema;
+};
+
+/// Of the ids that are expected.
+struct Tally {
+  std::size_t prompts = 0;
+  std::size_t done = 0;
+  /// Those of `done` that an earlier run finished.
+  std::size_t resumed = 0;
+  std::map<std::string, std::size_t, std::less<>> outcomes;
+
+  [[nodiscard]] std::size_t count(std::string_view outcome) const;
+  [[nodiscard]] std::size_t without_value() const {
+    return done - count("valid") - count("recovered");
+  }
+};
+
+/// The text by which ids are compared, so that 7 and "7" are one. Empty for other types.
+[[nodiscard]] std::string_view id_text(json::Value id);
+
+/// Every fault throws FileError.
+class Results {
+ public:
+  /// Does not touch the file yet.
+  Results(std::filesystem::path path, Origin origin);
+
+  /// False if the id was given before.
+  [[nodiscard]] bool expect(const std::string& id, Digest prompt);
+
+  /// Locks the file and checks all of it. Only then it drops a torn last line and the errors of
+  /// expected ids, and adds what reached the journal alone. `journal` may be null.
+  void resume(const Journal* journal);
+
+  /// True once for each id that has no result. Throws if that prompt was not expected.
+  [[nodiscard]] bool claim(const std::string& id, Digest prompt);
+  /// The line for `result`, a JSON object with `id`, `outcome` and `attempts`.
+  [[nodiscard]] std::string stamp(const std::string& id, std::string result) const;
+  void write(std::string line, std::string_view outcome);
+
+  [[nodiscard]] const Tally& tally() const { return tally_; }
+
+ private:
+  struct Entry {
+    Digest prompt;
+    bool taken = false;
+  };
+  /// What the file needs before it can be added to.
+  struct Repairs {
+    std::vector<std::size_t> lines_to_drop;
+    std::optional<std::uint64_t> torn_at;
+  };
+
+  void take_stock(const LineFile::Line& line, json::Document& document, Repairs& repairs);
+  void repair(const Repairs& repairs);
+  void replay(const Journal& journal);
+  [[nodiscard]] Entry* entry_of(json::Value result);
+  /// How the result was asked for otherwise than it would be now; empty if it was not.
+  [[nodiscard]] std::string difference(json::Value result, const Entry* entry) const;
+  [[nodiscard]] std::string batch_prefix() const;
+  void count(std::string_view outcome);
+
+  std::filesystem::path path_;
+  Origin origin_;
+  std::optional<LineFile> file_;
+  /// Tells this output's lines from those of other batches in the same journal.
+  std::string batch_;
+  std::unordered_map<std::string, Entry> entries_;
+  Tally tally_;
+};
+
+}  // namespace holdform::batch

@@ -1,0 +1,166 @@
+#include "cli/extract_options.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+
+#include "files/input.hpp"
+
+namespace holdform::cli {
+
+namespace {
+
+constexpr std::uint64_t most_jobs = 10'000;
+constexpr std::uint64_t most_tries = 1'000;
+constexpr std::uint64_t most_tokens = 100'000'000;
+constexpr double most_seconds = 1e6;
+
+std::uint64_t whole_number(std::string_view option, const std::string& text, std::uint64_t least,
+                           std::uint64_t most) {
+  std::uint64_t number = 0;
+  const char* const end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data(), end, number);
+  if (parsed.ec != std::errc() || parsed.ptr != end || number < least || number > most) {
+    throw UsageError(fmt::format("{} takes {} to {}; not \"{}\"", option, least, most, text));
+  }
+  return number;
+}
+
+double real_number(std::string_view option, const std::string& text, double least, double most) {
+  char* end = nullptr;
+  const double number = std::strtod(text.c_str(), &end);
+  if (*end != '\0' || std::isnan(number) || number < least || number > most) {
+    throw UsageError(fmt::format("{} takes {} to {}; not \"{}\"", option, least, most, text));
+  }
+  return number;
+}
+
+std::chrono::milliseconds time_limit(std::string_view option, const std::string& text) {
+  return std::chrono::milliseconds(
+      std::lround(1000 * real_number(option, text, 0.001, most_seconds)));
+}
+
+bool names_one_file(const std::filesystem::path& left, const std::filesystem::path& right) {
+  namespace fs = std::filesystem;
+  if (left.empty() || right.empty()) return false;
+  std::error_code absent;
+  if (fs::exists(left, absent)) {
+    return fs::is_regular_file(left) && fs::equivalent(left, right, absent);
+  }
+  return fs::weakly_canonical(fs::absolute(left)) ==
+         fs::weakly_canonical(fs::absolute(right), absent);
+}
+
+}  // namespace
+
+void AskingOptions::declare(std::vector<Option>& options) {
+  options.insert(
+      options.end(),
+      {{"--base-url", "URL", "The provider's address, as its own SDK takes it", &base_url_},
+       {"--mode", "MODE",
+        "How the schema reaches the model: native, tool, json, prompt, or auto (the default) for "
+        "the strongest that works",
+        &mode_},
+       {"--max-attempts", "N", "Answers asked for, the first included; default 3", &max_attempts_},
+       {"--max-transport-retries", "N", "Retries after 429, 5xx and connection faults; default 5",
+        &max_transport_retries_},
+       {"--system", "TEXT", "The system prompt", &system_},
+       {"--max-tokens", "N", "The cap on output tokens", &max_tokens_},
+       {"--temperature", "T", "Sent only when given", &temperature_},
+       {"--stream", "", "Have the reply streamed, so that a stall is noticed sooner", &stream_},
+       {"--fallback", "MODEL", "Takes over when a model is exhausted or down; repeatable",
+        &fallbacks_},
+       {"--think-first", "", "Let the model reason freely, then format in a second call",
+        &think_first_},
+       {"--flatten", "N", "Send objects nested deeper than N levels as fields of their parent",
+        &flatten_},
+       {"--extra-body", "JSON", "An object to merge into each request", &extra_body_},
+       {"--header", "'NAME: VALUE'", "A further request header; repeatable", &headers_}});
+}
+
+exchange::Options AskingOptions::options() const {
+  exchange::Options options{.fallbacks = fallbacks_,
+                            .access = {.base_url = base_url_},
+                            .extra_body = extra_body_,
+                            .mode = provider::parse_mode(mode_),
+                            .think_first = think_first_,
+                            .system = system_,
+                            .stream = stream_};
+  if (!options.mode && mode_ != "auto") {
+    throw UsageError(
+        fmt::format("--mode takes auto, native, tool, json, prompt; not \"{}\"", mode_));
+  }
+  for (const std::string& line : headers_) {
+    options.access.headers.push_back(provider::parse_header(line));
+  }
+  if (!max_attempts_.empty()) {
+    options.max_attempts = unsigned(whole_number("--max-attempts", max_attempts_, 1, most_tries));
+  }
+  if (!max_transport_retries_.empty()) {
+    options.max_transport_retries =
+        unsigned(whole_number("--max-transport-retries", max_transport_retries_, 0, most_tries));
+  }
+  if (!max_tokens_.empty()) {
+    options.max_tokens = whole_number("--max-tokens", max_tokens_, 1, most_tokens);
+  }
+  if (!temperature_.empty())
+    options.temperature = real_number("--temperature", temperature_, 0, 100);
+  if (!flatten_.empty()) options.flatten = whole_number("--flatten", flatten_, 1, json::max_depth);
+  return options;
+}
+
+void NetworkOptions::declare(std::vector<Option>& options) {
+  options.insert(
+      options.end(),
+      {{"-j,--jobs", "N", "Calls in flight; default 4", &jobs_},
+       {"--connect-timeout", "SECONDS", "Default 10", &connect_timeout_},
+       {"--idle-timeout", "SECONDS", "The longest silence; default 600, or 180 with --stream",
+        &idle_timeout_},
+       {"--timeout", "SECONDS", "The longest call; default 1800", &timeout_},
+       {"--max-reply-bytes", "N", "The largest reply, unpacked; default 64 MiB", &max_reply_bytes_},
+       {"--ca-file", "FILE", "Certificates to trust, in PEM", &ca_file_}});
+}
+
+net::Limits NetworkOptions::limits() const {
+  net::Limits limits{.connections = whole_number("-j", jobs_, 1, most_jobs), .ca_file = ca_file_};
+  if (!ca_file_.empty()) files::require_readable(ca_file_);
+  if (!connect_timeout_.empty()) limits.connect = time_limit("--connect-timeout", connect_timeout_);
+  if (!timeout_.empty()) {
+    // Whoever allows a longer call expects the silence that comes with it.
+    limits.total = limits.plain_idle = time_limit("--timeout", timeout_);
+  }
+  if (!idle_timeout_.empty()) {
+    limits.stream_idle = limits.plain_idle = time_limit("--idle-timeout", idle_timeout_);
+  }
+  if (!max_reply_bytes_.empty()) {
+    limits.reply_bytes = whole_number("--max-reply-bytes", max_reply_bytes_, 1, json::max_bytes);
+  }
+  return limits;
+}
+
+std::string read_environment(const std::string& name) {
+  const char* const value = std::getenv(name.c_str());
+  return value != nullptr ? value : "";
+}
+
+void require_separate(std::span<const std::filesystem::path> outputs,
+                      std::span<const std::filesystem::path> inputs) {
+  for (std::size_t index = 0; index < outputs.size(); ++index) {
+    const std::filesystem::path& output = outputs[index];
+    if (output == "-") throw UsageError("an output or journal is a file; \"-\" names none");
+    for (const std::filesystem::path& input : inputs) {
+      if (names_one_file(output, input == "-" ? "/dev/stdin" : input)) {
+        throw FileError(output, "is also an input; name another file to write to");
+      }
+    }
+    for (const std::filesystem::path& other : outputs.first(index)) {
+      if (names_one_file(output, other)) {
+        throw FileError(output, "cannot be both the output and the journal");
+      }
+    }
+  }
+}
+
+}  // namespace holdform::cli

@@ -1,0 +1,61 @@
+// The options of every command that calls a model. A bad value throws UsageError.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "exchange/plan.hpp"
+#include "net/http.hpp"
+
+namespace holdform::cli {
+
+/// How to ask: all of exchange::Options but the model and the judging.
+class AskingOptions {
+ public:
+  void declare(std::vector<Option>& options);
+  [[nodiscard]] exchange::Options options() const;
+
+ private:
+  std::vector<std::string> fallbacks_;
+  std::vector<std::string> headers_;
+  std::string base_url_;
+  std::string mode_ = "auto";
+  std::string max_attempts_;
+  std::string max_transport_retries_;
+  std::string system_;
+  std::string max_tokens_;
+  std::string temperature_;
+  std::string extra_body_;
+  std::string flatten_;
+  bool stream_ = false;
+  bool think_first_ = false;
+};
+
+class NetworkOptions {
+ public:
+  void declare(std::vector<Option>& options);
+  [[nodiscard]] net::Limits limits() const;
+
+ private:
+  std::string jobs_ = "4";
+  std::string connect_timeout_;
+  std::string idle_timeout_;
+  std::string timeout_;
+  std::string max_reply_bytes_;
+  std::string ca_file_;
+};
+
+/// A provider::Environment.
+[[nodiscard]] std::string read_environment(const std::string& name);
+
+/// Throws FileError if one of `outputs` is one of `inputs` ("-" is standard input) or another
+/// output. Empty paths are passed over.
+void require_separate(std::span<const std::filesystem::path> outputs,
+                      std::span<const std::filesystem::path> inputs);
+
+}  // namespace holdform::cli

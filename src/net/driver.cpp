@@ -1,0 +1,148 @@
+#include "net/driver.hpp"
+
+#include <algorithm>
+#include <ctime>
+#include <map>
+#include <numeric>
+#include <tuple>
+#include <vector>
+
+namespace holdform::net {
+
+namespace {
+
+using exchange::Action;
+using exchange::Exchange;
+using exchange::Instant;
+
+Instant steady_now() {
+  return std::chrono::duration_cast<Instant>(Clock::now().time_since_epoch());
+}
+
+Post to_post(provider::Request request, bool streamed) {
+  Post post{.url = std::move(request.url), .body = std::move(request.body), .streamed = streamed};
+  for (provider::Header& header : request.headers) {
+    post.headers.emplace_back(std::move(header.name), std::move(header.value));
+  }
+  return post;
+}
+
+Action deliver(Completion completion, Exchange& to) {
+  const Instant now = steady_now();
+  if (completion.status >= 200 && !completion.lasting) {
+    exchange::Head head{.status = completion.status, .unix_time = std::time(nullptr)};
+    for (auto& [name, value] : completion.headers) {
+      head.headers.push_back({std::move(name), std::move(value)});
+    }
+    std::ignore = to.advance(head, now);
+    std::ignore = to.advance(exchange::Body{completion.body}, now);
+    if (completion.fault.empty()) return to.advance(exchange::End{}, now);
+  }
+  return to.advance(exchange::Fault{completion.fault, !completion.lasting}, now);
+}
+
+class Driver {
+ public:
+  Driver(Work& work, const Limits& limits)
+      : work_(work), http_(limits), slots_(limits.connections), free_(limits.connections) {
+    std::iota(free_.rbegin(), free_.rend(), std::size_t{0});
+  }
+
+  void run() {
+    while (true) {
+      fill_slots();
+      wake_sleepers();
+      if (free_.size() == slots_.size()) {
+        if (stopping() || !more_work_) return;
+      } else if (deadline_ && steady_now() >= *deadline_) {
+        return cancel_all();
+      } else {
+        take_replies();
+      }
+    }
+  }
+
+ private:
+  bool stopping() {
+    if (const auto grace = work_.wants_stop()) {
+      deadline_ = std::min(deadline_.value_or(Instant::max()), steady_now() + *grace);
+    }
+    return deadline_.has_value();
+  }
+
+  void fill_slots() {
+    while (!stopping() && more_work_ && !free_.empty()) {
+      const std::size_t slot = free_.back();
+      slots_[slot] = work_.next();
+      more_work_ = slots_[slot].has_value();
+      if (!more_work_) return;
+      free_.pop_back();
+      perform(slot, slots_[slot]->start(steady_now()));
+    }
+  }
+
+  void wake_sleepers() {
+    while (!sleepers_.empty() && (deadline_ || sleepers_.begin()->first <= steady_now())) {
+      const std::size_t slot = sleepers_.extract(sleepers_.begin()).mapped();
+      if (deadline_) {
+        cancel(slot);
+      } else {
+        perform(slot, slots_[slot]->advance(exchange::Timer{}, steady_now()));
+      }
+    }
+  }
+
+  void take_replies() {
+    const auto longest =
+        sleepers_.empty() ? Instant::max() : sleepers_.begin()->first - steady_now();
+    for (Completion& completion : http_.wait(longest)) {
+      const std::size_t slot = completion.tag;
+      perform(slot, deliver(std::move(completion), *slots_[slot]));
+    }
+  }
+
+  void perform(std::size_t slot, Action action) {
+    if (std::holds_alternative<exchange::Finished>(action)) return finish(slot);
+    work_.advanced(*slots_[slot], false);
+    if (stopping()) return cancel(slot);
+    if (auto* send = std::get_if<exchange::Send>(&action)) {
+      http_.start(slot, to_post(std::move(send->request), slots_[slot]->plan().options().stream));
+    } else {
+      sleepers_.emplace(std::get<exchange::WaitUntil>(action).when, slot);
+    }
+  }
+
+  void cancel(std::size_t slot) {
+    std::ignore = slots_[slot]->advance(exchange::Cancel{}, steady_now());
+    finish(slot);
+  }
+
+  void cancel_all() {
+    for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
+      if (slots_[slot]) cancel(slot);
+    }
+  }
+
+  void finish(std::size_t slot) {
+    work_.advanced(*slots_[slot], true);
+    slots_[slot].reset();
+    free_.push_back(slot);
+    more_work_ = true;
+  }
+
+  Work& work_;
+  Http http_;
+  std::vector<std::optional<Exchange>> slots_;
+  std::vector<std::size_t> free_;
+  std::multimap<Instant, std::size_t> sleepers_;
+  std::optional<Instant> deadline_;
+  bool more_work_ = true;
+};
+
+}  // namespace
+
+void drive(Work& work, const Limits& limits) {
+  Driver(work, limits).run();
+}
+
+}  // namespace holdform::net

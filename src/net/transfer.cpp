@@ -1,0 +1,169 @@
+#include "net/transfer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <new>
+#include <stdexcept>
+
+namespace holdform::net {
+
+namespace {
+
+bool would_fail_again(CURLcode code) {
+  return code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE ||
+         code == CURLE_URL_MALFORMAT || code == CURLE_UNSUPPORTED_PROTOCOL;
+}
+
+std::string part_of(const std::string& url, CURLUPart part) {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
+  char* text = nullptr;
+  if (curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK ||
+      curl_url_get(parsed.get(), part, &text, 0) != CURLUE_OK) {
+    return {};
+  }
+  return std::unique_ptr<char, decltype(&curl_free)>(text, curl_free).get();
+}
+
+bool is_on_this_machine(const std::string& url) {
+  const std::string host = part_of(url, CURLUPART_HOST);
+  return host == "localhost" || host == "127.0.0.1" || host == "[::1]";
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view space = " \t\r\n";
+  text = text.substr(0, text.find_last_not_of(space) + 1);
+  return text.substr(std::min(text.find_first_not_of(space), text.size()));
+}
+
+}  // namespace
+
+template <typename Value>
+void Transfer::set(CURLoption option, Value value) {
+  if (const CURLcode code = curl_easy_setopt(handle(), option, value); code != CURLE_OK) {
+    throw std::runtime_error(fmt::format("libcurl: {}", curl_easy_strerror(code)));
+  }
+}
+
+Transfer::Transfer(const Limits& limits)
+    : limits_(limits),
+      headers_(nullptr, curl_slist_free_all),
+      handle_(curl_easy_init(), curl_easy_cleanup) {
+  if (!handle_) throw std::bad_alloc();
+#if CURL_AT_LEAST_VERSION(7, 85, 0)
+  set(CURLOPT_PROTOCOLS_STR, "http,https");
+#else
+  set(CURLOPT_PROTOCOLS, long{CURLPROTO_HTTP | CURLPROTO_HTTPS});
+#endif
+  if (!limits.ca_file.empty()) set(CURLOPT_CAINFO, limits.ca_file.c_str());
+  set(CURLOPT_NOSIGNAL, 1L);
+  set(CURLOPT_TCP_KEEPALIVE, 1L);
+  set(CURLOPT_USERAGENT, "holdform");
+  set(CURLOPT_ACCEPT_ENCODING, "");
+  set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+  set(CURLOPT_CONNECTTIMEOUT_MS, long(limits.connect.count()));
+  set(CURLOPT_TIMEOUT_MS, long(limits.total.count()));
+  set(CURLOPT_ERRORBUFFER, error_.data());
+  set(CURLOPT_HEADERFUNCTION, take_header);
+  set(CURLOPT_WRITEFUNCTION, take_body);
+  set(CURLOPT_PREREQFUNCTION, before_sending);
+  for (const auto option :
+       {CURLOPT_PRIVATE, CURLOPT_HEADERDATA, CURLOPT_WRITEDATA, CURLOPT_PREREQDATA}) {
+    set(option, static_cast<void*>(this));
+  }
+}
+
+Transfer& Transfer::of(CURL* handle) {
+  void* self = nullptr;
+  curl_easy_getinfo(handle, CURLINFO_PRIVATE, &self);
+  return *static_cast<Transfer*>(self);
+}
+
+void Transfer::prepare(std::size_t tag, Post post) {
+  post_ = std::move(post);
+  completion_ = {.tag = tag};
+  received_ = 0;
+  error_.front() = '\0';
+  set(CURLOPT_URL, post_.url.c_str());
+  // A proxy from the environment would reach its own machine, and be shown the key.
+  set(CURLOPT_PROXY, is_on_this_machine(post_.url) ? "" : nullptr);
+  // Over TLS the first handshake tells whether all calls can share one connection.
+  set(CURLOPT_PIPEWAIT, post_.url.starts_with("https:") ? 1L : 0L);
+  set(CURLOPT_POSTFIELDSIZE_LARGE, curl_off_t(post_.body.size()));
+  set(CURLOPT_POSTFIELDS, post_.body.data());
+  set_headers();
+}
+
+void Transfer::set_headers() {
+  // Without this, libcurl waits for leave to send a large body.
+  headers_.reset(curl_slist_append(nullptr, "Expect:"));
+  for (const auto& [name, value] : post_.headers) {
+    const std::string line = value.empty() ? name + ";" : fmt::format("{}: {}", name, value);
+    if (!headers_ || curl_slist_append(headers_.get(), line.c_str()) == nullptr) {
+      throw std::bad_alloc();
+    }
+  }
+  set(CURLOPT_HTTPHEADER, headers_.get());
+}
+
+int Transfer::before_sending(void* self, char*, char*, int, int) {
+  Transfer& transfer = *static_cast<Transfer*>(self);
+  if (std::exchange(transfer.sent_, true)) {
+    // When a reused connection drops, libcurl would send again, outside any budget.
+    transfer.completion_.fault = "the connection was closed without a reply";
+    return CURL_PREREQFUNC_ABORT;
+  }
+  transfer.last_heard_ = Clock::now();
+  return CURL_PREREQFUNC_OK;
+}
+
+bool Transfer::admit(std::size_t bytes) {
+  last_heard_ = Clock::now();
+  received_ += bytes;
+  if (received_ <= limits_.reply_bytes) return true;
+  completion_.fault = fmt::format("the reply is over the limit of {} bytes", limits_.reply_bytes);
+  completion_.lasting = true;
+  return false;
+}
+
+std::size_t Transfer::take_header(char* data, std::size_t, std::size_t size, void* self) {
+  Transfer& transfer = *static_cast<Transfer*>(self);
+  if (!transfer.admit(size)) return 0;
+  const std::string_view line(data, size);
+  if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
+    std::string name(line.substr(0, colon));
+    for (char& c : name) c = char(std::tolower(static_cast<unsigned char>(c)));
+    transfer.completion_.headers.emplace_back(std::move(name), trimmed(line.substr(colon + 1)));
+  }
+  return size;
+}
+
+std::size_t Transfer::take_body(char* data, std::size_t, std::size_t size, void* self) {
+  Transfer& transfer = *static_cast<Transfer*>(self);
+  if (!transfer.admit(size)) return 0;
+  transfer.completion_.body.append(data, size);
+  return size;
+}
+
+bool Transfer::give_up_if_idle(Clock::time_point now) {
+  const auto allowed = post_.streamed ? limits_.stream_idle : limits_.plain_idle;
+  if (!sent_ || now - last_heard_ < allowed) return false;
+  completion_.fault = fmt::format("timed out: nothing arrived for {:g} s",
+                                  std::chrono::duration<double>(allowed).count());
+  return true;
+}
+
+Completion Transfer::finish(CURLcode code) {
+  long status = 0;
+  curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
+  completion_.status = int(status);
+  if (code != CURLE_OK && completion_.fault.empty()) {
+    completion_.fault = error_.front() != '\0' ? error_.data() : curl_easy_strerror(code);
+    completion_.lasting = would_fail_again(code);
+  }
+  sent_ = false;
+  return std::move(completion_);
+}
+
+}  // namespace holdform::net

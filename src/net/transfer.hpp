@@ -1,0 +1,49 @@
+#pragma once
+
+#include <curl/curl.h>
+
+#include <array>
+#include <memory>
+
+#include "net/http.hpp"
+
+namespace holdform::net {
+
+/// One libcurl handle, which serves one call after another.
+class Transfer {
+ public:
+  /// `limits` must outlive it.
+  explicit Transfer(const Limits& limits);
+  Transfer(const Transfer&) = delete;
+  Transfer& operator=(const Transfer&) = delete;
+
+  [[nodiscard]] static Transfer& of(CURL* handle);
+  [[nodiscard]] CURL* handle() const { return handle_.get(); }
+
+  void prepare(std::size_t tag, Post post);
+  /// Whether a call is under way and has been silent for too long. If so, that is its fault.
+  [[nodiscard]] bool give_up_if_idle(Clock::time_point now);
+  [[nodiscard]] Completion finish(CURLcode code);
+
+ private:
+  static std::size_t take_header(char* data, std::size_t, std::size_t size, void* self);
+  static std::size_t take_body(char* data, std::size_t, std::size_t size, void* self);
+  static int before_sending(void* self, char*, char*, int, int);
+
+  template <typename Value>
+  void set(CURLoption option, Value value);
+  void set_headers();
+  [[nodiscard]] bool admit(std::size_t bytes);
+
+  const Limits& limits_;
+  Post post_;
+  Completion completion_;
+  std::size_t received_ = 0;
+  bool sent_ = false;
+  Clock::time_point last_heard_;
+  std::array<char, CURL_ERROR_SIZE> error_{};
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_;
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_;
+};
+
+}  // namespace holdform::net
