@@ -212,8 +212,13 @@ class Resolver {
 
   void set(Header header) {
     check_header(header);
-    // What follows a scheme such as "Bearer" is quoted without it.
-    if (header.secret) target_.secrets.push_back(header.value.substr(header.value.find(' ') + 1));
+    if (header.secret) {
+      target_.secrets.push_back(header.value);
+      // What follows a scheme such as "Bearer" is quoted without it.
+      if (const std::size_t space = header.value.find(' '); space != std::string::npos) {
+        target_.secrets.push_back(header.value.substr(space + 1));
+      }
+    }
     std::erase_if(target_.headers, [&](const Header& earlier) {
       return lowered(earlier.name) == lowered(header.name);
     });

@@ -82,7 +82,7 @@ class Simulation {
   }
 
   Served random_failure(Flight& flight) {
-    const std::string key = flight.model->target.secrets.at(0);
+    const std::string key = flight.model->target.secrets.back();
     if (roll(3) > 0) {
       ++flight.spent[flight.model].faults;
       const Served passing[] = {{"", 0},
@@ -108,7 +108,7 @@ class Simulation {
   }
 
   Served random_answer(Flight& flight) {
-    const std::string key = flight.model->target.secrets.at(0);
+    const std::string key = flight.model->target.secrets.back();
     const std::string values[] = {good,
                                   bad,
                                   R"({"age":13})",
