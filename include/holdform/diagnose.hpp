@@ -15,8 +15,9 @@
 namespace holdform {
 
 namespace diagnosis {
+class Arbiter;
 class Restorer;
-}
+}  // namespace diagnosis
 
 /// A longer response gives `limit_exceeded`.
 inline constexpr std::size_t max_response_bytes = std::size_t{64} << 20;
@@ -55,6 +56,9 @@ struct DiagnoseOptions {
   /// Set if the response was written against a compiled form of the schema. It is needed only
   /// during the call.
   const diagnosis::Restorer* restorer = nullptr;
+  /// Has the last word on each value that the response offers. It is needed only during the call,
+  /// and what it throws leaves `diagnose`.
+  diagnosis::Arbiter* arbiter = nullptr;
 };
 
 /// Bad output is ordinary data: whatever the response holds, this returns a verdict.
