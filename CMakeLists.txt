@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(holdform VERSION 0.1.0 LANGUAGES CXX)
 
 option(HOLDFORM_PROGRAM "Build the program, and not only the library" ${PROJECT_IS_TOP_LEVEL})
+option(HOLDFORM_PYTHON "Build the Python package too" OFF)
 option(HOLDFORM_TESTS "Build the tests" OFF)
 option(HOLDFORM_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -74,6 +75,12 @@ if(HOLDFORM_PROGRAM)
   set_source_files_properties(src/cli/arguments.cpp PROPERTIES
     COMPILE_OPTIONS -O1 COMPILE_DEFINITIONS HOLDFORM_VERSION="${PROJECT_VERSION}")
   install(TARGETS holdform_cli)
+
+  if(HOLDFORM_PYTHON)
+    include(cmake/Python.cmake)
+    holdform_module(bindings EXTENSION USES exchange survey report page)
+    holdform_package_python(holdform_bindings)
+  endif()
 endif()
 
 holdform_enforce_module_directions()

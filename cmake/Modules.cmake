@@ -1,13 +1,15 @@
-# holdform_module(NAME [PROGRAM] [USES module...] [HEADERS public-header...] [LINKS library...])
+# holdform_module(NAME [PROGRAM|EXTENSION] [USES module...] [HEADERS header...] [LINKS library...])
 #
-# Builds src/NAME as the static library (or the program) holdform_NAME. The module may include
-# its own headers, and those of the modules that it uses, directly or through one another.
+# Builds src/NAME as the static library (or program, or Python extension) holdform_NAME. It may
+# include its own headers, and those of the modules that it uses, directly or through one another.
 # The presets compile a module as one file, so its file-local names must differ.
 function(holdform_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "PROGRAM" "" "USES;HEADERS;LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "PROGRAM;EXTENSION" "" "USES;HEADERS;LINKS")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${name}/*.cpp")
   if(arg_PROGRAM)
     add_executable(holdform_${name} ${sources})
+  elseif(arg_EXTENSION)
+    nanobind_add_module(holdform_${name} NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
   else()
     add_library(holdform_${name} STATIC ${sources})
   endif()

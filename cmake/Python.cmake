@@ -1,0 +1,26 @@
+# A wheel build names its interpreter. Any other takes the one that `scripts/setup python` prepares.
+if(NOT Python_EXECUTABLE AND EXISTS "${PROJECT_SOURCE_DIR}/.venv/bin/python")
+  set(Python_EXECUTABLE "${PROJECT_SOURCE_DIR}/.venv/bin/python")
+endif()
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind CONFIG REQUIRED)
+
+# Makes TARGET the extension holdform._core, in a package that can be imported from BUILD/python.
+function(holdform_package_python target)
+  set(package "${PROJECT_BINARY_DIR}/python/holdform")
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}")
+  add_custom_target(_core DEPENDS ${target})
+  install(TARGETS ${target} LIBRARY DESTINATION holdform COMPONENT python EXCLUDE_FROM_ALL)
+
+  # Links, so that an edit to the Python sources needs no build.
+  file(GLOB stale "${package}/*.py" "${package}/*.pyi")
+  file(REMOVE "${package}/py.typed" ${stale})
+  file(MAKE_DIRECTORY "${package}")
+  file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/python/holdform/*.*")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source FILENAME name)
+    file(CREATE_LINK "${source}" "${package}/${name}" SYMBOLIC)
+  endforeach()
+endfunction()

@@ -1,0 +1,1 @@
+"""The engine of holdform. Nothing here is public."""
