@@ -19,6 +19,8 @@ namespace {
 using dialect::Problem;
 
 constexpr int most_attempts = 48;
+constexpr int patient_attempts = 6;
+constexpr std::size_t large_schema_bytes = std::size_t{1} << 20;
 
 /// A rejection, or a keyword that the provider ignores although another spelling is enforced.
 bool calls_for_compiling(const Problem& problem, const dialect::Dialect& dialect) {
@@ -130,6 +132,10 @@ struct Lowering::State {
       if (rejection == problems.end()) return accept(std::move(printed->changes));
       obstacle = rejection->message + " (at \"" + rejection->path + "\" of the result)";
       if (!shrink(allowance, rejection->rule, printed->largest_enum)) break;
+      // Boxes are added after pruning, so only a smaller schema is sure to help in the end.
+      const bool is_slow =
+          attempt >= patient_attempts || printed->schema.size() > large_schema_bytes;
+      if (is_slow && rejection->rule != "max_enum_values") allowance.size /= 2;
     }
     throw Refusal("cannot compile this schema for " + dialect.name + ": " + obstacle);
   }

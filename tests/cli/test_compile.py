@@ -65,7 +65,7 @@ def test_logs_are_restored_as_they_were_written_for_the_old_schema(holdform):
     ("args", "text", "status", "words"),
     [
         ((*FOR, "--value", "-"), '{"stock": {}, "other": 1}', 1, "/other"),
-        ((*FOR, "--value", "-"), "{", 2, "standard input"),
+        ((*FOR, "--value", "-"), "{", 2, "<stdin>: line 1"),
         ((*FOR, "--flatten", "0"), "", 2, "--flatten"),
         ((), "", 2, "--for"),
     ],

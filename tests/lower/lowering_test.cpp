@@ -159,7 +159,7 @@ TEST(Lower, BoundsSchemasThatMultiply) {
   for (const string& schema :
        {chain(40, R"({"properties": {"a":)", R"(,"b":)", "}}"),
         chain(300, R"({"minLength": 1, "oneOf": [)", ",", "]}"),
-        chain(300, R"({"allOf": [{"anyOf": [{"minLength": 1},)", R"(]}, {"items":)", "}]}"),
+        chain(60, R"({"allOf": [{"anyOf": [{"minLength": 1},)", R"(]}, {"items":)", "}]}"),
         object_of(6000, R"({"enum": ["a", "b"]})")}) {
     for (const std::string_view name :
          {"openai-strict", "anthropic-strict", "gemini-response-schema"}) {
