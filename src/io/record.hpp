@@ -62,8 +62,7 @@ class Record {
   /// By name in any letter case, or by JSON Pointer. Null and "" count as absent, as an empty
   /// cell does.
   [[nodiscard]] std::optional<json::Value> field(std::string_view name) const;
-  /// A field to group by, which is the same from a table as from JSON: 2, 2.0 and "2" are all 2.
-  /// Null if it is absent.
+  /// A field to group by, in which 2 and 2.0 are alike. Null if it is absent.
   [[nodiscard]] json::Value label(std::string_view name) const;
   /// A string or number as text, so that 2 and "2" are alike; empty for anything else.
   [[nodiscard]] std::string_view text(std::string_view name) const;

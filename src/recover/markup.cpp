@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "json/scan.hpp"
 #include "recover/text.hpp"
 
 namespace holdform::recover {
@@ -100,6 +101,22 @@ std::optional<Tag> tag_at(std::string_view text, std::size_t at) {
     }
   }
   return first == '<' ? xml_tag_at(text, at) : std::nullopt;
+}
+
+std::size_t end_of_plain_prose(std::string_view text, std::size_t at) {
+  constexpr auto stops =
+      std::to_array<signed char>({'{', '[', '<', '`', '~', '\n', static_cast<signed char>("◁"[0])});
+  for (; at + json::chunk_bytes <= text.size(); at += json::chunk_bytes) {
+    const json::Chunk chunk = json::load_chunk(text.data() + at);
+    json::Chunk lanes{};
+    for (const signed char stop : stops) lanes |= chunk == stop;
+    if (const std::size_t lane = json::first_lane(lanes); lane != json::chunk_bytes) {
+      return at + lane;
+    }
+  }
+  return skip(text, at, [&](char c) {
+    return std::find(stops.begin(), stops.end(), static_cast<signed char>(c)) == stops.end();
+  });
 }
 
 std::size_t end_of_reasoning(std::string_view text, const Tag& opening) {

@@ -32,6 +32,9 @@ struct Tag {
 /// An XML-like tag, a special token such as <|im_end|>, or a mark of reasoning such as [THINK].
 [[nodiscard]] std::optional<Tag> tag_at(std::string_view text, std::size_t at);
 
+/// The next place where markup, a value or a line may start.
+[[nodiscard]] std::size_t end_of_plain_prose(std::string_view text, std::size_t at);
+
 /// Past the tag that ends the reasoning that `opening` began, or npos.
 [[nodiscard]] std::size_t end_of_reasoning(std::string_view text, const Tag& opening);
 

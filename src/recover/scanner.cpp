@@ -1,12 +1,8 @@
 #include "recover/scanner.hpp"
 
-#include <array>
-
-#include "json/scan.hpp"
 #include "recover/broken.hpp"
 #include "recover/markup.hpp"
 #include "recover/phrases.hpp"
-#include "recover/strings.hpp"
 #include "recover/text.hpp"
 
 namespace holdform::recover {
@@ -14,36 +10,9 @@ namespace {
 
 constexpr std::size_t max_candidates = 250'000;
 
-/// The next place where markup, a value or a line may start.
-std::size_t end_of_plain_prose(std::string_view text, std::size_t at) {
-  constexpr auto stops =
-      std::to_array<signed char>({'{', '[', '<', '`', '~', '\n', static_cast<signed char>("◁"[0])});
-  for (; at + json::chunk_bytes <= text.size(); at += json::chunk_bytes) {
-    const json::Chunk chunk = json::load_chunk(text.data() + at);
-    json::Chunk lanes{};
-    for (const signed char stop : stops) lanes |= chunk == stop;
-    if (const std::size_t lane = json::first_lane(lanes); lane != json::chunk_bytes)
-      return at + lane;
-  }
-  return skip(text, at, [&](char c) {
-    return std::find(stops.begin(), stops.end(), static_cast<signed char>(c)) == stops.end();
-  });
-}
-
-/// `[1]`, `[2, 3]`, `[ ]` and `{}` are common in prose, as citations, check boxes and blanks.
-bool is_like_citation(json::Value value) {
-  const auto items = value.items();
-  return (value.is_array() || value.size() == 0) &&
-         std::all_of(items.begin(), items.end(), [](json::Value item) {
-           return item.is_number() &&
-                  skip(item.digits(), 0, json::is_digit) == item.digits().size();
-         });
-}
-
 }  // namespace
 
-/// One walk over one text. A "slot" is where a value is expected: at the start, and after
-/// reasoning, an opening fence or an opening tag. Only there can a scalar be the answer.
+/// One walk over one text. surroundings.hpp says what a slot is.
 class Scanner::Walk {
  public:
   Walk(Scanner& scanner, std::string_view text)
@@ -144,8 +113,7 @@ class Scanner::Walk {
     const std::size_t after_ticks = skip(text_, at_, [](char c) { return c == '`'; });
     const std::size_t begin = in_slot_ ? skip_comments(after_ticks) : after_ticks;
     const bool is_container = is_opener(byte_at(text_, begin));
-    if (!is_container && !in_slot_ && !is_announced_line()) return false;
-    if (is_maths_group(begin)) return false;
+    if (is_container ? here().is_maths_group() : !here().admits_scalar()) return false;
 
     const json::Builder::Mark mark = values_.mark();
     const std::size_t slip_count = scanner_.slips_.size();
@@ -171,28 +139,17 @@ class Scanner::Walk {
     return false;
   }
 
-  /// Whether the brace at `at` is like those of \frac{1}{2}, of which a response may hold hundreds.
-  [[nodiscard]] bool is_maths_group(std::size_t at) const {
-    if (byte_at(text_, at) != '{' || in_slot_) return false;
-    const std::size_t end = skip(text_, at + 1, is_word);
-    return end > at + 1 && byte_at(text_, end) == '}';
-  }
-
   bool take_whole(Candidate candidate, json::Value value, Span ticks) {
     const bool in_ticks =
         !is_empty(ticks) && has_at(text_, candidate.span.end, slice(text_, ticks));
     if (!is_empty(ticks) && !in_ticks) return false;
     std::size_t end = candidate.span.end + (ticks.end - ticks.begin);
     const std::size_t after_comments = skip_comments(end);
-    const bool fills_slot = ends_slot(after_comments);
-    candidate.standing = standing(fills_slot ? after_comments : end);
+    const bool fills_slot = ends_slot(text_, after_comments);
+    candidate.standing = here().standing(fills_slot ? after_comments : end);
 
-    if (!value.is_container()) {
-      if (in_slot_ ? !fills_slot || sentence_goes_on(after_comments)
-                   : after_comments != text_.size())
-        return false;
-    } else if (candidate.standing != Standing::alone &&
-               is_mention(value, candidate.standing, end)) {
+    if (!value.is_container() && !here().ends_scalar(after_comments)) return false;
+    if (value.is_container() && here().is_mention(value, candidate.standing, end)) {
       prose_until_ = end;
       return false;
     }
@@ -204,29 +161,11 @@ class Scanner::Walk {
     return true;
   }
 
-  /// Whether a container in running prose is a citation, an index or a link, and no answer.
-  [[nodiscard]] bool is_mention(json::Value value, Standing standing, std::size_t end) const {
-    const char before = byte_at(text_, at_ - 1);
-    const bool attached = is_word(before) || before == ']' || before == ')';
-    if (value.is_array() && !in_slot_ && (attached || byte_at(text_, end) == '(')) return true;
-    if (!is_like_citation(value)) return false;
-    if (value.size() > 1) {
-      const bool opens_response =
-          in_slot_ && !json::is_lower(byte_at(text_, skip_space(text_, end)));
-      return standing == Standing::embedded && !opens_response;
-    }
-    const bool ends_sentence = ends_line(text_, end) || byte_at(text_, end) == '.';
-    return !ends_sentence || lead_of(text_.substr(0, at_)) != Lead::label;
-  }
-
   bool take_failed(Candidate candidate, const Reading& reading) {
-    const char before = byte_at(text_, at_ - 1);
-    const bool is_quoted_bracket =
-        (before == '"' || before == '\'') && byte_at(text_, at_ + 1) == before;
-    if (is_quoted_bracket && !reading.read_quotes) return false;
-    const bool leads = in_slot_ || starts_line(text_, at_);
+    if (here().is_quoted_bracket() && !reading.read_quotes) return false;
+    const bool leads = here().leads();
     if (reading.state != State::broken) {
-      candidate.standing = standing(text_.size());
+      candidate.standing = here().standing(text_.size());
       if (reading.state == State::cut_off &&
           looks_finished(text_, candidate.span.begin, reading.inside_string, !is_empty(fence_))) {
         candidate.state = State::broken;
@@ -243,7 +182,7 @@ class Scanner::Walk {
     const Extent extent = match_brackets(text_, candidate.span.begin, 0, !reading.read_quotes);
     candidate.span.end = std::uint32_t(
         is_abandoned_draft(extent, reading) ? extent.end : std::max(extent.end, reading.end));
-    candidate.standing = standing(candidate.span.end);
+    candidate.standing = here().standing(candidate.span.end);
     const bool alone = candidate.standing == Standing::alone;
     const bool has_punctuation =
         slice(text_, candidate.span).find_first_of(alone ? "\"',:{[0123456789" : "\"',:{[", 1) !=
@@ -282,39 +221,14 @@ class Scanner::Walk {
                               : "this follows a key, but no brace opens its object";
     candidate.fault_span = word_at(text_, goes_on ? next : candidate.span.begin);
     if (goes_on) candidate.span.end = std::uint32_t(match_brackets(text_, next, 1, true).end);
-    candidate.standing = std::max(standing(candidate.span.end), Standing::announced);
+    candidate.standing = std::max(here().standing(candidate.span.end), Standing::announced);
     add(candidate, std::max<std::size_t>(candidate.span.end, next));
   }
 
-  /// Of a value from the cursor to `end`.
-  [[nodiscard]] Standing standing(std::size_t end) const {
-    const bool leads = in_slot_ || starts_line(text_, at_);
-    if (leads && (ends_line(text_, end) || ends_slot(skip_space(text_, end))))
-      return Standing::alone;
-    // Values that touch are all offered alike.
-    const bool follows_value = !scan_.candidates.empty() && skip_space(text_, taken_until_) == at_;
-    const bool precedes_value = leads && byte_at(text_, skip_space(text_, end)) == text_[at_];
-    return follows_value || precedes_value || lead_of(text_.substr(0, at_)) >= Lead::statement
-               ? Standing::announced
-               : Standing::embedded;
-  }
-
-  [[nodiscard]] bool is_announced_line() const {
-    return starts_line(text_, at_) &&
-           byte_at(text_, skip_back(text_, at_, json::is_space) - 1) == ':' &&
-           lead_of(text_.substr(0, at_)) == Lead::label;
-  }
-
-  [[nodiscard]] bool ends_slot(std::size_t at) const {
-    if (at == text_.size() || fence_at(text_, at)) return true;
-    const auto tag = tag_at(text_, at);
-    return tag && tag->kind != Tag::Kind::inline_html;
-  }
-
-  /// Whether the tag at `at` is only a part of a sentence: "I saw <count>3</count> or more".
-  [[nodiscard]] bool sentence_goes_on(std::size_t at) const {
-    const auto tag = tag_at(text_, at);
-    return tag && is_letter(byte_at(text_, skip(text_, tag->end, is_blank)));
+  [[nodiscard]] Surroundings here() const {
+    const bool follows_value =
+        !scan_.candidates.empty() && skip_back(text_, at_, json::is_space) <= taken_until_;
+    return {text_, at_, in_slot_, follows_value};
   }
 
   /// Passes white space and whole comments.

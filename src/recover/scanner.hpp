@@ -11,15 +11,9 @@
 #include "holdform/json.hpp"
 #include "recover/reader.hpp"
 #include "recover/slip.hpp"
+#include "recover/surroundings.hpp"
 
 namespace holdform::recover {
-
-/// How plainly a value is offered as an answer.
-enum class Standing : std::uint8_t {
-  embedded,   // In running prose.
-  announced,  // After "is" or a colon.
-  alone,      // On lines of its own, or all that a fence or a tag holds.
-};
 
 struct Candidate {
   State state = State::whole;
