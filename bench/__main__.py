@@ -7,7 +7,7 @@ import sys
 
 from bench.common import ROOT, WORK
 
-PARTS = ("responses", "scaling", "program")
+PARTS = ("responses", "scaling", "program", "calls")
 
 
 def print_versions() -> None:

@@ -18,7 +18,7 @@ Journal::Journal(const std::filesystem::path& path) : file_(path) {
 void Journal::mend_last_line() {
   const std::string last = file_.unended_line();
   if (last.empty()) return;
-  if (is_torn(last)) {
+  if (is_torn(last, R"({"v":)")) {
     file_.truncate(file_.size() - last.size());
   } else {
     file_.append("");

@@ -140,10 +140,10 @@ void LineFile::keep_lines(const std::function<bool(const Line&)>& wanted) {
   file_ = std::move(draft.file_);
 }
 
-bool is_torn(std::string_view text) {
+bool is_torn(std::string_view text, std::string_view opening) {
   // After a power cut, what was never stored reads as zeros.
   text = text.substr(0, text.find_last_not_of('\0') + 1);
-  return text.empty() || (text.starts_with('{') && json::Document().read(text).has_value());
+  return opening.starts_with(text.substr(0, opening.size())) && json::Document().read(text);
 }
 
 }  // namespace holdform::batch

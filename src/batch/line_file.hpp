@@ -61,7 +61,7 @@ class LineFile {
   std::unique_ptr<std::FILE, Close> file_;
 };
 
-/// Whether `text` is the start of a JSON object whose writing was cut off.
-[[nodiscard]] bool is_torn(std::string_view text);
+/// Whether `text` is the start of JSON that begins with `opening`, and whose writing was cut off.
+[[nodiscard]] bool is_torn(std::string_view text, std::string_view opening);
 
 }  // namespace holdform::batch

@@ -31,10 +31,8 @@ bool is_result(json::Value line) {
 }
 
 bool is_torn_result(const LineFile::Line& line) {
-  constexpr std::string_view opening = R"({"id":)";
   // With no whole result before it, only its opening says whose line it is.
-  return !line.ended && is_torn(line.text) &&
-         (line.number > 1 || opening.starts_with(line.text.substr(0, opening.size())));
+  return !line.ended && is_torn(line.text, line.number > 1 ? "{" : R"({"id":)");
 }
 
 }  // namespace

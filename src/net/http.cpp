@@ -36,7 +36,7 @@ void allow_open_files(std::size_t connections) {
 
 void require_ok(CURLMcode code) {
   if (code != CURLM_OK) {
-    throw std::runtime_error(fmt::format("libcurl: {}", curl_multi_strerror(code)));
+    throw std::runtime_error(fmt::format("libcurl: {}", curl().multi_strerror(code)));
   }
 }
 
@@ -46,19 +46,19 @@ void require_ok(CURLMcode code) {
 class Http::State {
  public:
   explicit State(Limits limits)
-      : limits_(std::move(limits)), multi_(curl_multi_init(), curl_multi_cleanup) {
+      : limits_(std::move(limits)), multi_(curl().multi_init(), curl().multi_cleanup) {
     if (!multi_) throw std::runtime_error("libcurl cannot start");
     allow_open_files(limits_.connections);
-    curl_multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, long(limits_.connections));
-    curl_multi_setopt(multi_.get(), CURLMOPT_SOCKETFUNCTION, watch_socket);
-    curl_multi_setopt(multi_.get(), CURLMOPT_SOCKETDATA, this);
-    curl_multi_setopt(multi_.get(), CURLMOPT_TIMERFUNCTION, set_timer);
-    curl_multi_setopt(multi_.get(), CURLMOPT_TIMERDATA, this);
+    curl().multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, long(limits_.connections));
+    curl().multi_setopt(multi_.get(), CURLMOPT_SOCKETFUNCTION, watch_socket);
+    curl().multi_setopt(multi_.get(), CURLMOPT_SOCKETDATA, this);
+    curl().multi_setopt(multi_.get(), CURLMOPT_TIMERFUNCTION, set_timer);
+    curl().multi_setopt(multi_.get(), CURLMOPT_TIMERDATA, this);
   }
 
   ~State() {
     for (const auto& transfer : transfers_) {
-      curl_multi_remove_handle(multi_.get(), transfer->handle());
+      curl().multi_remove_handle(multi_.get(), transfer->handle());
     }
   }
 
@@ -67,7 +67,7 @@ class Http::State {
       spare_.push_back(transfers_.emplace_back(std::make_unique<Transfer>(limits_)).get());
     }
     spare_.back()->prepare(tag, std::move(post));
-    require_ok(curl_multi_add_handle(multi_.get(), spare_.back()->handle()));
+    require_ok(curl().multi_add_handle(multi_.get(), spare_.back()->handle()));
     spare_.pop_back();
   }
 
@@ -84,7 +84,7 @@ class Http::State {
     }
     std::vector<Completion> ended;
     int left = 0;
-    while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &left)) {
+    while (const CURLMsg* message = curl().multi_info_read(multi_.get(), &left)) {
       ended.push_back(end(Transfer::of(message->easy_handle), message->data.result));
     }
     end_idle_calls(ended);
@@ -111,7 +111,7 @@ class Http::State {
 
   void act(curl_socket_t socket, int events) {
     int running = 0;
-    require_ok(curl_multi_socket_action(multi_.get(), socket, events, &running));
+    require_ok(curl().multi_socket_action(multi_.get(), socket, events, &running));
   }
 
   void serve_ready_sockets() {
@@ -134,7 +134,7 @@ class Http::State {
   }
 
   Completion end(Transfer& transfer, CURLcode code) {
-    require_ok(curl_multi_remove_handle(multi_.get(), transfer.handle()));
+    require_ok(curl().multi_remove_handle(multi_.get(), transfer.handle()));
     spare_.push_back(&transfer);
     return transfer.finish(code);
   }

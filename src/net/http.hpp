@@ -1,4 +1,4 @@
-// Many HTTP POSTs at once on one thread. The only code that knows libcurl.
+// Many HTTP POSTs at once on one thread.
 #pragma once
 
 #include <chrono>

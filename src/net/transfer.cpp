@@ -17,13 +17,14 @@ bool would_fail_again(CURLcode code) {
 }
 
 std::string part_of(const std::string& url, CURLUPart part) {
-  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl().url(),
+                                                                   curl().url_cleanup);
   char* text = nullptr;
-  if (curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK ||
-      curl_url_get(parsed.get(), part, &text, 0) != CURLUE_OK) {
+  if (curl().url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK ||
+      curl().url_get(parsed.get(), part, &text, 0) != CURLUE_OK) {
     return {};
   }
-  return std::unique_ptr<char, decltype(&curl_free)>(text, curl_free).get();
+  return std::unique_ptr<char, decltype(&curl_free)>(text, curl().free).get();
 }
 
 bool is_on_this_machine(const std::string& url) {
@@ -41,15 +42,15 @@ std::string_view trimmed(std::string_view text) {
 
 template <typename Value>
 void Transfer::set(CURLoption option, Value value) {
-  if (const CURLcode code = curl_easy_setopt(handle(), option, value); code != CURLE_OK) {
-    throw std::runtime_error(fmt::format("libcurl: {}", curl_easy_strerror(code)));
+  if (const CURLcode code = curl().easy_setopt(handle(), option, value); code != CURLE_OK) {
+    throw std::runtime_error(fmt::format("libcurl: {}", curl().easy_strerror(code)));
   }
 }
 
 Transfer::Transfer(const Limits& limits)
     : limits_(limits),
-      headers_(nullptr, curl_slist_free_all),
-      handle_(curl_easy_init(), curl_easy_cleanup) {
+      headers_(nullptr, curl().slist_free_all),
+      handle_(curl().easy_init(), curl().easy_cleanup) {
   if (!handle_) throw std::bad_alloc();
 #if CURL_AT_LEAST_VERSION(7, 85, 0)
   set(CURLOPT_PROTOCOLS_STR, "http,https");
@@ -76,7 +77,7 @@ Transfer::Transfer(const Limits& limits)
 
 Transfer& Transfer::of(CURL* handle) {
   void* self = nullptr;
-  curl_easy_getinfo(handle, CURLINFO_PRIVATE, &self);
+  curl().easy_getinfo(handle, CURLINFO_PRIVATE, &self);
   return *static_cast<Transfer*>(self);
 }
 
@@ -97,10 +98,10 @@ void Transfer::prepare(std::size_t tag, Post post) {
 
 void Transfer::set_headers() {
   // Without this, libcurl waits for leave to send a large body.
-  headers_.reset(curl_slist_append(nullptr, "Expect:"));
+  headers_.reset(curl().slist_append(nullptr, "Expect:"));
   for (const auto& [name, value] : post_.headers) {
     const std::string line = value.empty() ? name + ";" : fmt::format("{}: {}", name, value);
-    if (!headers_ || curl_slist_append(headers_.get(), line.c_str()) == nullptr) {
+    if (!headers_ || curl().slist_append(headers_.get(), line.c_str()) == nullptr) {
       throw std::bad_alloc();
     }
   }
@@ -156,10 +157,10 @@ bool Transfer::give_up_if_idle(Clock::time_point now) {
 
 Completion Transfer::finish(CURLcode code) {
   long status = 0;
-  curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
+  curl().easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
   completion_.status = int(status);
   if (code != CURLE_OK && completion_.fault.empty()) {
-    completion_.fault = error_.front() != '\0' ? error_.data() : curl_easy_strerror(code);
+    completion_.fault = error_.front() != '\0' ? error_.data() : curl().easy_strerror(code);
     completion_.lasting = would_fail_again(code);
   }
   sent_ = false;

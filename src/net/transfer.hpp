@@ -1,11 +1,10 @@
 #pragma once
 
-#include <curl/curl.h>
-
 #include <array>
 #include <memory>
 
 #include "net/http.hpp"
+#include "net/libcurl.hpp"
 
 namespace holdform::net {
 

@@ -12,7 +12,7 @@ import ssl
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 Json = dict[str, Any]
 Api = Literal["chat", "responses", "anthropic", "gemini"]
@@ -250,7 +250,7 @@ class Provider:
         self._listening = threading.Event()
         self._thread = threading.Thread(target=lambda: asyncio.run(self._serve()), daemon=True)
 
-    def __enter__(self) -> Self:
+    def __enter__(self) -> "Provider":
         self._thread.start()
         self._listening.wait()
         return self
