@@ -52,18 +52,17 @@ Splice splice_for(const Change& change, json::Value subschema, std::string_view 
           "," + lead + json::quoted(change.keyword) + std::string(colon) + change.after};
 }
 
-}  // namespace
-
-Suggestion suggest(std::string_view name, const Schema& schema, std::string_view text,
-                   std::span<const Item> items) {
+/// `place` is where the schema lies in the text, if it is not all of it.
+Suggestion edited(std::string_view name, std::optional<Span> place, std::string_view text,
+                  std::span<const Item> items) {
   Suggestion suggestion{.changes = changes_for(name, items)};
   if (text.starts_with(byte_order_mark)) {
     suggestion.text = byte_order_mark;
     text.remove_prefix(byte_order_mark.size());
   }
   const json::Document file = json::Document::parse(text);
-  const auto source = json::value_at(file.root(), schema.source().span().begin);
-  if (!source || source->span() != schema.source().span()) {
+  const auto source = place ? json::value_at(file.root(), place->begin) : file.root();
+  if (!source || (place && source->span() != *place)) {
     throw std::invalid_argument("the schema file has changed since it was loaded");
   }
   if (file.has_duplicate_keys() && !suggestion.changes.empty()) {
@@ -86,6 +85,17 @@ Suggestion suggest(std::string_view name, const Schema& schema, std::string_view
   }
   suggestion.text += text.substr(copied);
   return suggestion;
+}
+
+}  // namespace
+
+Suggestion suggest(std::string_view name, const Schema& schema, std::string_view text,
+                   std::span<const Item> items) {
+  return edited(name, schema.source().span(), text, items);
+}
+
+Suggestion suggest(std::string_view name, std::string_view text, std::span<const Item> items) {
+  return edited(name, std::nullopt, text, items);
 }
 
 std::string describe(const Change& change) {

@@ -22,6 +22,10 @@ struct Suggestion {
 [[nodiscard]] Suggestion suggest(std::string_view name, const Schema& schema, std::string_view text,
                                  std::span<const Item> items);
 
+/// The same for a schema that has no file. `text` is the schema and nothing else.
+[[nodiscard]] Suggestion suggest(std::string_view name, std::string_view text,
+                                 std::span<const Item> items);
+
 /// One line, such as "/properties/answer: maxLength 400 -> 540".
 [[nodiscard]] std::string describe(const Change& change);
 

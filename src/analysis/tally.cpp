@@ -9,8 +9,24 @@ namespace holdform::analysis {
 
 namespace {
 
-/// Change it with any member that is archived, or with the numbering of the labels.
+/// Change them with any member that is archived, or with the numbering of the labels.
 constexpr std::string_view archive_tag = "holdform tally 1\n";
+constexpr std::string_view comparison_tag = "holdform comparison 1\n";
+
+std::string saved(std::string_view tag, const auto&... members) {
+  advice::Saver saver;
+  saver(members...);
+  return std::string(tag) + saver.take();
+}
+
+void load_into(std::string_view bytes, std::string_view tag, auto&... members) {
+  if (!bytes.starts_with(tag)) {
+    throw std::invalid_argument("not an analysis that this version of holdform saved");
+  }
+  advice::Loader loader(bytes.substr(tag.size()));
+  loader(members...);
+  if (!loader.done()) throw std::invalid_argument("bytes follow the saved analysis");
+}
 
 void require_alike(const TallyOptions& left, const TallyOptions& right) {
   if (left != right) throw std::invalid_argument("analyses with different options cannot merge");
@@ -83,20 +99,13 @@ Report Tally::report() {
 }
 
 std::string Tally::save() const {
-  advice::Saver saver;
-  saver(options_, skips_, counts_, fields_, chains_, evidence_);
-  return std::string(archive_tag) + saver.take();
+  return saved(archive_tag, options_, skips_, counts_, fields_, chains_, evidence_);
 }
 
 Tally Tally::load(std::string_view bytes) {
-  if (!bytes.starts_with(archive_tag)) {
-    throw std::invalid_argument("not an analysis that this version of holdform saved");
-  }
-  advice::Loader loader(bytes.substr(archive_tag.size()));
   Tally tally({});
-  loader(tally.options_, tally.skips_, tally.counts_, tally.fields_, tally.chains_,
-         tally.evidence_);
-  if (!loader.done()) throw std::invalid_argument("bytes follow the saved analysis");
+  load_into(bytes, archive_tag, tally.options_, tally.skips_, tally.counts_, tally.fields_,
+            tally.chains_, tally.evidence_);
   return tally;
 }
 
@@ -145,6 +154,17 @@ Comparison ComparisonTally::report() {
         {moves.fixed, moves.broken, std::move(before.groups[at]), std::move(after.groups[at])});
   }
   return comparison;
+}
+
+std::string ComparisonTally::save() const {
+  return saved(comparison_tag, options_, skips_, before_, after_, moves_, fixed_, broken_);
+}
+
+ComparisonTally ComparisonTally::load(std::string_view bytes) {
+  ComparisonTally tally({});
+  load_into(bytes, comparison_tag, tally.options_, tally.skips_, tally.before_, tally.after_,
+            tally.moves_, tally.fixed_, tally.broken_);
+  return tally;
 }
 
 }  // namespace holdform::analysis

@@ -64,10 +64,15 @@ class ComparisonTally {
   void merge(const ComparisonTally& other);
   [[nodiscard]] Comparison report();
 
+  [[nodiscard]] std::string save() const;
+  [[nodiscard]] static ComparisonTally load(std::string_view bytes);
+
  private:
   struct Moves {
     std::uint64_t fixed = 0;
     std::uint64_t broken = 0;
+
+    void archive(auto& each) { each(fixed, broken); }
   };
 
   TallyOptions options_;

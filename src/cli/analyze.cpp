@@ -5,6 +5,7 @@
 
 #include "advice/suggest.hpp"
 #include "cli/command.hpp"
+#include "cli/schema_source.hpp"
 #include "cli/surveying.hpp"
 #include "files/input.hpp"
 #include "page/page.hpp"
@@ -69,7 +70,7 @@ class Analyze : public Command {
 
   ExitStatus run() override {
     const survey::Job job = surveying_.job();
-    io::SchemaSet schemas(surveying_.schema_path(), surveying_.schema_loader());
+    io::SchemaSet schemas = open_schemas(surveying_.schema_path(), surveying_.schema_loader());
     if (!suggest_.empty()) require_fit_for_suggestions(schemas);
     Outputs outputs;
     io::OutputFile* const verdicts = outputs.open(verdicts_);
@@ -109,12 +110,23 @@ class Analyze : public Command {
   }
 
   void require_fit_for_suggestions(const io::SchemaSet& schemas) const {
-    if (!schemas.is_folder() && !fs::is_regular_file(surveying_.schema_path())) {
+    const std::string& argument = surveying_.schema_path();
+    if (!schemas.is_folder() && !names_a_class(argument) && !fs::is_regular_file(argument)) {
       throw UsageError("--suggest edits a copy of the schema's file, so --schema cannot be a pipe");
     }
     if (schemas.is_folder() && fs::path(suggest_).extension() == ".json") {
       throw UsageError("--schema names a folder, so --suggest must name a folder too");
     }
+  }
+
+  [[nodiscard]] advice::Suggestion suggestion_for(const std::string& name,
+                                                  const io::SchemaSet::Member& member,
+                                                  const analysis::Report& found) const {
+    if (names_a_class(surveying_.schema_path())) {
+      return advice::suggest(name, json::to_string(member.schema.source(), 2) + "\n", found.advice);
+    }
+    const std::string text = files::Input(member.file).read_text(json::max_bytes);
+    return advice::suggest(name, member.schema, text, found.advice);
   }
 
   /// A folder gets the unchanged schemas too, so that `compare` can take it. Returns what to say.
@@ -128,8 +140,7 @@ class Analyze : public Command {
         fs::create_directories(path.parent_path());
         outputs.open(path);
       }
-      const std::string text = files::Input(member.file).read_text(json::max_bytes);
-      const advice::Suggestion advised = advice::suggest(name, member.schema, text, found.advice);
+      const advice::Suggestion advised = suggestion_for(name, member, found);
       outputs.newest().write(advised.text);
       notes.push_back(fmt::format("Wrote {}, with {}", path.string(),
                                   report::counted(advised.changes.size(), "change")));

@@ -1,6 +1,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/judging.hpp"
+#include "cli/schema_source.hpp"
 #include "files/input.hpp"
 #include "report/findings.hpp"
 
@@ -11,17 +12,17 @@ namespace {
 class Check : public Command {
  public:
   Usage usage() override {
-    Usage usage{
-        "check",
-        "Judge one response: print its value, or what is wrong",
-        "  holdform check --schema invoice.json answer.txt\n"
-        "  echo '{\"total\": 12,}' | holdform check --schema invoice.json --json",
-        {{"FILE", "", "The response; without it, or with -, standard input", &file_},
-         {"--schema", "FILE", "A JSON Schema, or a tool definition that holds one", &schema_, true},
-         {"--finish-reason", "WORD",
-          "Why the model stopped: stop, length, refusal, or a provider's own word",
-          &finish_reason_},
-         {"--json", "", "Print the whole verdict as JSON", &json_}}};
+    Usage usage{"check",
+                "Judge one response: print its value, or what is wrong",
+                "  holdform check --schema invoice.json answer.txt\n"
+                "  echo '{\"total\": 12,}' | holdform check --schema invoice.json --json",
+                {{"FILE", "", "The response; without it, or with -, standard input", &file_},
+                 {"--schema", "FILE", "A JSON Schema, a tool definition, or a Python MODULE:CLASS",
+                  &schema_, true},
+                 {"--finish-reason", "WORD",
+                  "Why the model stopped: stop, length, refusal, or a provider's own word",
+                  &finish_reason_},
+                 {"--json", "", "Print the whole verdict as JSON", &json_}}};
     judging_.declare(usage.options);
     return usage;
   }
@@ -32,7 +33,11 @@ class Check : public Command {
     }
     DiagnoseOptions options = judging_.diagnose_options();
     options.finish = parse_finish_reason(finish_reason_);
-    const Schema schema = judging_.schema_loader().load(schema_);
+    files::SchemaLoader loader = judging_.schema_loader();
+    const io::SchemaSet::Member source = open_schema(schema_, loader);
+    const Schema& schema = source.schema;
+    const auto arbiter = source.arbiter();
+    options.arbiter = arbiter.get();
     std::optional<lower::Lowering> lowering;
     if (const auto target = judging_.target()) {
       options.restorer = lowering.emplace(schema, target->dialect, target->options).restorer();

@@ -1,4 +1,5 @@
 #include "cli/command.hpp"
+#include "cli/schema_source.hpp"
 #include "cli/surveying.hpp"
 #include "report/summary.hpp"
 
@@ -18,8 +19,8 @@ class Compare : public Command {
 
   ExitStatus run() override {
     const survey::Job job = surveying_.job();
-    io::SchemaSet before(surveying_.schema_path(), surveying_.schema_loader());
-    io::SchemaSet after(against_, surveying_.schema_loader());
+    io::SchemaSet before = open_schemas(surveying_.schema_path(), surveying_.schema_loader());
+    io::SchemaSet after = open_schemas(against_, surveying_.schema_loader());
     ProgressBar bar;
     const analysis::Comparison comparison =
         survey::compare(job, before, after, Surveying::observer(bar)).report();

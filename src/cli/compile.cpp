@@ -3,6 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/judging.hpp"
+#include "cli/schema_source.hpp"
 #include "files/input.hpp"
 #include "json/writer.hpp"
 #include "report/text.hpp"
@@ -51,7 +52,8 @@ class Compile : public Command {
         "Print a schema as one provider accepts it",
         "  holdform compile invoice.json --for openai-strict\n"
         "  holdform compile invoice.json --for openai-strict --value example.json",
-        {{"SCHEMA", "", "A JSON Schema, or a tool definition that holds one", &schema_, true},
+        {{"SCHEMA", "", "A JSON Schema, a tool definition, or a Python MODULE:CLASS", &schema_,
+          true},
          {"--value", "FILE", "Print this value as the model would have to write it", &value_},
          {"--json", "", "Print the schema and the changes as one object", &json_}}};
     reading_.declare(usage.options, "The dialect", true);
@@ -64,7 +66,8 @@ class Compile : public Command {
     }
     const std::optional<lower::Target> target = reading_.target();
     if (!target) throw UsageError("--for takes one of " + dialect_names() + ", or a file");
-    const Schema schema = reading_.schema_loader().load(schema_);
+    files::SchemaLoader loader = reading_.schema_loader();
+    const Schema schema = open_schema(schema_, loader).schema;
     try {
       print(lower::Lowering(schema, target->dialect, target->options));
     } catch (const lower::Refusal& refusal) {

@@ -11,6 +11,7 @@
 #include "cli/extract_options.hpp"
 #include "cli/extract_single.hpp"
 #include "cli/judging.hpp"
+#include "cli/schema_source.hpp"
 #include "files/input.hpp"
 #include "json/utf8.hpp"
 
@@ -51,14 +52,15 @@ bool names_a_file(const std::string& text) {
 }
 
 /// Of the schema and the files that it refers to, whatever their white space.
-batch::Digest digest_of_schema(const Schema& schema, const files::SchemaLoader& loader) {
+batch::Digest digest_of_schema(const io::SchemaSet::Member& source,
+                               const files::SchemaLoader& loader) {
   std::vector<std::string> referred;
-  for (const auto& file : std::span(loader.files_read()).subspan(1)) {
-    referred.push_back(json::to_string(read_json_file(file).root()));
+  for (const auto& file : loader.files_read()) {
+    if (file != source.file) referred.push_back(json::to_string(read_json_file(file).root()));
   }
   std::sort(referred.begin(), referred.end());
   batch::Digest digest;
-  digest.add(json::to_string(schema.source()));
+  digest.add(json::to_string(source.schema.source()));
   for (const std::string& text : referred) digest.add(text);
   return digest;
 }
@@ -73,7 +75,8 @@ class Extract : public Command {
         "  holdform extract --schema invoice.json --model openai/MODEL -j 50 \\\n"
         "    --input mails.csv --template 'Find the invoice: {body}' --output out.jsonl",
         {{"PROMPT", "", "Without it, or with -, standard input", &prompt_},
-         {"--schema", "FILE", "A JSON Schema, or a tool definition that holds one", &schema_, true},
+         {"--schema", "FILE", "A JSON Schema, a tool definition, or a Python MODULE:CLASS",
+          &schema_, true},
          {"--model", "PROVIDER/NAME", "The providers are " + provider_names(), &model_, true},
          {"--messages", "FILE", "A JSON list of messages, which PROMPT would follow", &messages_},
          {"--attach", "FILE", "An image or PDF; repeatable. In a batch, {field} names a file",
@@ -102,17 +105,20 @@ class Extract : public Command {
     options.judging = judging_.diagnose_options();
     options.access.key_optional = dry_run_;
     files::SchemaLoader loader = judging_.schema_loader();
-    const Schema schema = loader.load(schema_);
-    const std::string name = schema_ == "-" ? "" : std::filesystem::path(schema_).stem().string();
-    const exchange::Plan plan({{schema, name}}, std::move(options), read_environment);
+    const io::SchemaSet::Member source = open_schema(schema_, loader);
+    // One thread judges every answer, so one arbiter is enough.
+    const auto arbiter = source.arbiter();
+    options.judging.arbiter = arbiter.get();
+    const exchange::Plan plan({{source.schema, schema_name(schema_)}}, std::move(options),
+                              read_environment);
 
     inputs_ = loader.files_read();
-    inputs_.insert(inputs_.end(), {input_, template_, messages_, limits.ca_file});
+    inputs_.insert(inputs_.end(), {source.file, input_, template_, messages_, limits.ca_file});
     inputs_.insert(inputs_.end(), attachments_.begin(), attachments_.end());
     if (prompt_is_piped()) inputs_.emplace_back("-");
     protect_files();
     if (input_.empty()) return run_one(plan, limits);
-    return run_batch(plan, limits, digest_of_schema(schema, loader));
+    return run_batch(plan, limits, digest_of_schema(source, loader));
   }
 
  private:

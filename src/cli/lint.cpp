@@ -4,6 +4,7 @@
 #include "cli/console.hpp"
 #include "cli/dialect_option.hpp"
 #include "cli/judging.hpp"
+#include "cli/schema_source.hpp"
 #include "files/input.hpp"
 #include "io/output.hpp"
 #include "report/problems.hpp"
@@ -21,7 +22,9 @@ class Lint : public Command {
         "  holdform lint invoice.json\n"
         "  holdform lint invoice.json --for openai-strict\n"
         "  holdform lint --table openai-strict > mine.json",
-        {{"SCHEMA", "", "A JSON Schema, or a tool definition; - is standard input", &file_},
+        {{"SCHEMA", "",
+          "A JSON Schema, a tool definition, or a Python MODULE:CLASS; - is standard input",
+          &file_},
          dialect_.option("List the problems for one provider"),
          {"--table", "DIALECT", "Print a built-in dialect's table, and lint nothing", &table_},
          {"--json", "", "Print the problems as JSON", &json_}}};
@@ -39,9 +42,8 @@ class Lint : public Command {
     if (file_.empty() == table_.empty()) throw UsageError("give either a SCHEMA or --table");
     if (!table_.empty()) return print_table();
     const std::optional<dialect::Dialect> dialect = dialect_.load();
-    files::Input input(file_);
-    const std::string text = input.read_text(json::max_bytes);
-    const report::Source source{input.name(), text};
+    const auto [name, text] = name_and_text();
+    const report::Source source{name, text};
     files::SchemaLoader loader = judging_.schema_loader();
     const lint::Linter linter = read(source, loader);
     if (!dialect) {
@@ -57,6 +59,12 @@ class Lint : public Command {
   }
 
  private:
+  [[nodiscard]] std::pair<std::string, std::string> name_and_text() const {
+    if (names_a_class(file_)) return {file_, import_class(file_).text};
+    files::Input input(file_);
+    return {input.name(), input.read_text(json::max_bytes)};
+  }
+
   [[nodiscard]] lint::Linter read(report::Source source, files::SchemaLoader& loader) const {
     try {
       return {file_, std::string(source.text),

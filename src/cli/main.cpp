@@ -1,3 +1,5 @@
+#include "cli/main.hpp"
+
 #include <unistd.h>
 
 #include <csignal>
@@ -40,15 +42,16 @@ ExitStatus run(int argc, const char* const* argv) {
 }
 
 }  // namespace
-}  // namespace holdform::cli
 
-int main(int argc, char** argv) {
+int run_program(int argc, const char* const* argv) {
   // A closed pipe or a size limit then fails the write, which is reported and cleaned up after.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
     // What nohup or a shell has set aside stays so.
-    if (std::signal(number, holdform::cli::interrupt) == SIG_IGN) std::signal(number, SIG_IGN);
+    if (std::signal(number, interrupt) == SIG_IGN) std::signal(number, SIG_IGN);
   }
-  return int(holdform::cli::run(argc, argv));
+  return int(run(argc, argv));
 }
+
+}  // namespace holdform::cli

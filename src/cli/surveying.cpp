@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <thread>
 
@@ -21,23 +20,6 @@ survey::Taxonomy taxonomy_named(const std::string& word) {
   throw UsageError(fmt::format("--taxonomy takes holdform or paper; not \"{}\"", word));
 }
 
-/// Whether a group's key would hold the text of a response, or a message that quotes it.
-bool groups_by_text(const survey::Job& job) {
-  const auto place_of = [&](std::string name) {
-    if (const auto mapped = job.fields.find(name); mapped != job.fields.end())
-      name = mapped->second;
-    for (char& letter : name) letter = char(std::tolower(static_cast<unsigned char>(letter)));
-    return (name.starts_with('/') ? "" : "/") + name + "/";
-  };
-  for (const std::string& field : job.by) {
-    for (const char* const text : {"response", "feedback"}) {
-      const std::string key = place_of(field);
-      if (key.starts_with(place_of(text)) || place_of(text).starts_with(key)) return true;
-    }
-  }
-  return false;
-}
-
 }  // namespace
 
 std::vector<Option> Surveying::declare(const std::vector<Option>& own) {
@@ -45,7 +27,8 @@ std::vector<Option> Surveying::declare(const std::vector<Option>& own) {
       {"LOG", "", "Log files or folders: JSONL, JSON, CSV or TSV; - is standard input", &logs_,
        true},
       {"--schema", "FILE|DIR",
-       "One schema, or a folder with NAME.json for each record's \"schema\"", &schema_, true}};
+       "One schema or Python MODULE:CLASS, or a folder with NAME.json for each record's \"schema\"",
+       &schema_, true}};
   options.insert(options.end(), own.begin(), own.end());
   options.insert(
       options.end(),
@@ -85,7 +68,7 @@ survey::Job Surveying::job() const {
     const auto [name, source] = split_assignment(text, "--field NAME=POINTER");
     job.fields[name] = source;
   }
-  if (redact_ && groups_by_text(job)) {
+  if (redact_ && survey::groups_by_text(job)) {
     throw UsageError("--redact cannot go with grouping by the response or the feedback");
   }
   job.logs = io::find_logs({logs_.begin(), logs_.end()});

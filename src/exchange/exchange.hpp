@@ -73,6 +73,9 @@ struct Prompt {
   std::string labels;
   /// See DiagnoseOptions. Its document must outlive the exchange.
   json::Value rule_variables;
+  /// See DiagnoseOptions. Empty, or one for each shape, which may be null. They must outlive the
+  /// exchange. What they throw leaves `advance`; only Cancel may follow.
+  std::vector<diagnosis::Arbiter*> arbiters;
 };
 
 /// The last word on an answer, from a caller that has its own idea of a valid value.

@@ -46,6 +46,7 @@ void judge(const Plan& plan, const Prompt& prompt, const provider::Answer& answe
   options.tool_call = tool.has_value();
   options.tools_offered = wants_calls ? stage.formats.size() : 0;
   options.restorer = stage.lowerings.empty() ? nullptr : stage.lowerings[attempt.shape].restorer();
+  if (!prompt.arbiters.empty()) options.arbiter = prompt.arbiters.at(attempt.shape);
   diagnose(plan.shapes()[attempt.shape].schema, attempt.response, options, attempt.verdict);
 }
 
@@ -62,6 +63,7 @@ std::string feedback_for(const Plan& plan, const Attempt& attempt) {
     DiagnoseOptions plain = attempt.options;
     plain.strict = plain.rules_when_strict = true;
     plain.accept = {};
+    plain.arbiter = nullptr;
     text = diagnose(plan.shapes()[attempt.shape].schema, attempt.response, plain).feedback();
   }
   // A parser has nothing to say about some faults, such as a key that is written twice.

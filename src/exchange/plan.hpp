@@ -53,7 +53,7 @@ struct Options {
   std::optional<double> temperature;
   bool stream = false;
 
-  /// `strict`, `accept` and `rules_when_strict` count; the rest is set for each answer.
+  /// `strict`, `accept`, `rules_when_strict` and `arbiter` count; the rest is set for each answer.
   DiagnoseOptions judging;
 };
 

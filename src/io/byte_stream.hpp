@@ -26,6 +26,7 @@ class ByteStream {
   [[nodiscard]] std::size_t fill(std::span<char> buffer);
 
   [[nodiscard]] const files::Input& input() const { return input_; }
+  [[nodiscard]] bool is_packed() const { return decompressor_ != nullptr; }
   [[nodiscard]] std::uint64_t bytes_consumed() const { return bytes_read_ - unread_.size(); }
 
  private:

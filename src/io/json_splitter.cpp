@@ -19,6 +19,10 @@ std::string_view without_leading_space(std::string_view text) {
 
 class LineSplitter final : public Splitter {
  public:
+  explicit LineSplitter(std::size_t first_line) : number_(first_line - 1) {}
+
+  [[nodiscard]] bool cuts_at_lines() const override { return true; }
+
   std::string_view cut(std::string_view text, bool last, Batch& batch) override {
     while (!text.empty()) {
       const std::size_t end = text.find('\n');
@@ -43,7 +47,7 @@ class LineSplitter final : public Splitter {
   static constexpr std::string_view too_long =
       "the line is over 256 MiB; if it holds many records, put each on its own line";
 
-  std::size_t number_ = 0;
+  std::size_t number_;
   bool in_long_line_ = false;
 };
 
@@ -148,13 +152,17 @@ bool has_one_object_a_line(std::string_view text) {
 
 }  // namespace
 
+std::unique_ptr<Splitter> line_splitter(std::size_t first_line) {
+  return std::make_unique<LineSplitter>(first_line);
+}
+
 std::unique_ptr<Splitter> json_splitter(std::string_view head, bool after_other_text) {
   head = without_leading_space(head);
   while (after_other_text && !head.empty() && !opens_like_json(head)) {
     head = without_leading_space(head.substr(std::min(head.find('\n'), head.size())));
   }
   if (!opens_like_json(head) && (after_other_text || !head.starts_with('{'))) return nullptr;
-  if (has_one_object_a_line(head)) return std::make_unique<LineSplitter>();
+  if (has_one_object_a_line(head)) return line_splitter(1);
   return std::make_unique<ValueSplitter>();
 }
 

@@ -52,10 +52,17 @@ std::unique_ptr<Splitter> choose_splitter(std::string_view head, const FieldMap&
 
 }  // namespace
 
-LogReader::LogReader(const std::filesystem::path& path, FieldMap fields)
+LogReader::LogReader(const std::filesystem::path& path, FieldMap fields,
+                     const std::filesystem::path& folder)
     : fields_(std::move(fields)),
-      bytes_(std::make_unique<ByteStream>(path)),
-      name_(std::make_shared<std::string>(bytes_->input().name())) {}
+      bytes_(std::make_unique<ByteStream>(folder / path)),
+      name_(
+          std::make_shared<std::string>(folder.empty() ? bytes_->input().name() : path.string())) {}
+
+LogReader::LogReader(const Lines& lines)
+    : lines_(lines.text),
+      splitter_(line_splitter(lines.first_line)),
+      name_(std::make_shared<std::string>(lines.name)) {}
 
 LogReader::~LogReader() = default;
 
@@ -63,7 +70,7 @@ bool LogReader::next(Batch& batch) {
   batch.entries.clear();
   batch.file = name_;
   while (batch.entries.empty() && !ended_) {
-    std::string_view text = read_on(batch.text);
+    std::string_view text = bytes_ ? read_on(batch.text) : take_lines();
     if (!splitter_) {
       text = files::without_byte_order_mark(text, name());
       if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) continue;
@@ -89,12 +96,23 @@ std::string_view LogReader::read_on(std::vector<char>& text) {
   return {text.data(), filled};
 }
 
+std::string_view LogReader::take_lines() {
+  const std::size_t begin = lines_taken_;
+  lines_taken_ = std::min(lines_.find('\n', begin + batch_bytes), lines_.size()) + 1;
+  ended_ = lines_taken_ >= lines_.size();
+  return lines_.substr(begin, lines_taken_ - begin);
+}
+
+bool LogReader::is_divisible() const {
+  return bytes_ && !bytes_->is_packed() && splitter_ && splitter_->cuts_at_lines();
+}
+
 std::uint64_t LogReader::bytes_consumed() const {
-  return bytes_->bytes_consumed();
+  return bytes_ ? bytes_->bytes_consumed() : lines_taken_;
 }
 
 std::optional<std::uint64_t> LogReader::total_bytes() const {
-  return bytes_->input().size();
+  return bytes_ ? bytes_->input().size() : lines_.size();
 }
 
 }  // namespace holdform::io

@@ -28,14 +28,26 @@ struct Batch {
   std::shared_ptr<const std::string> file;
 };
 
+/// Whole lines of JSONL that are already in memory, such as a part of a file.
+struct Lines {
+  /// What examples and messages call the file.
+  std::string name;
+  std::size_t first_line = 1;
+  std::string_view text;
+};
+
 class ByteStream;
 class Splitter;
 
 /// Every fault of the file as a whole, such as a corrupt archive, throws FileError.
 class LogReader {
  public:
-  /// "-" is standard input. `fields` helps to find the header of a table.
-  LogReader(const std::filesystem::path& path, FieldMap fields);
+  /// "-" is standard input. `fields` helps to find the header of a table. A relative path starts
+  /// from `folder`, which the entries do not name.
+  LogReader(const std::filesystem::path& path, FieldMap fields,
+            const std::filesystem::path& folder = {});
+  /// The text must outlive the reader and its batches.
+  explicit LogReader(const Lines& lines);
   LogReader(const LogReader&) = delete;
   LogReader& operator=(const LogReader&) = delete;
   ~LogReader();
@@ -48,13 +60,18 @@ class LogReader {
   [[nodiscard]] std::uint64_t bytes_consumed() const;
   /// Nothing for a pipe.
   [[nodiscard]] std::optional<std::uint64_t> total_bytes() const;
+  /// After a batch: whether the file is uncompressed JSONL, whose parts can be read as `Lines`.
+  [[nodiscard]] bool is_divisible() const;
 
  private:
   /// Reads more into `text`, behind what was left over.
   [[nodiscard]] std::string_view read_on(std::vector<char>& text);
+  [[nodiscard]] std::string_view take_lines();
 
   FieldMap fields_;
-  std::unique_ptr<ByteStream> bytes_;
+  std::unique_ptr<ByteStream> bytes_;  // Null for lines in memory.
+  std::string_view lines_;
+  std::size_t lines_taken_ = 0;  // In bytes.
   std::unique_ptr<Splitter> splitter_;
   std::shared_ptr<const std::string> name_;
   std::string left_over_;

@@ -16,7 +16,12 @@ class Splitter {
   /// Adds the whole entries of `text`, which lies in `batch.text`, and returns the unfinished
   /// rest, to be offered again with more behind it. With `last`, no more will come.
   [[nodiscard]] virtual std::string_view cut(std::string_view text, bool last, Batch& batch) = 0;
+  /// Whether every line end parts two entries.
+  [[nodiscard]] virtual bool cuts_at_lines() const { return false; }
 };
+
+/// For JSONL, from the line of that number on.
+[[nodiscard]] std::unique_ptr<Splitter> line_splitter(std::size_t first_line);
 
 // Each looks at the first megabyte of a file.
 

@@ -9,6 +9,8 @@ namespace holdform::survey {
 
 namespace {
 
+using Member = io::SchemaSet::Member;
+
 /// Data frames save a column with gaps as 1.0, 2.0 and so on.
 std::optional<std::uint16_t> attempt_number(std::string_view text) {
   std::uint16_t number = 0;
@@ -42,10 +44,11 @@ std::variant<analysis::Attempt, std::string> Judge::judge(const io::Record& reco
   if (known == known_.end()) {
     const auto found = schemas_.find(name);
     if (const auto* problem = std::get_if<std::string>(&found)) return *problem;
-    known = known_.emplace(name, std::get<const Schema*>(found)).first;
+    const Member& member = *std::get<const Member*>(found);
+    known = known_.emplace(name, Known{&member.schema, member.arbiter()}).first;
   }
-  analysis::Attempt attempt{.summary = summary_of(*known->second, record),
-                            .schema = known->second,
+  analysis::Attempt attempt{.summary = summary_of(known->second, record),
+                            .schema = known->second.schema,
                             .schema_name = known->first,
                             .response = record.response(),
                             .finish = record.finish(),
@@ -69,13 +72,13 @@ const diagnosis::Restorer* Judge::restorer_for(const io::Record& record) {
   auto known = lowerings_.find(name);
   if (known == lowerings_.end()) {
     const auto found = sent_.find(name);
-    const auto* const schema = std::get_if<const Schema*>(&found);
+    const auto* const member = std::get_if<const Member*>(&found);
     // The record is then skipped by the judge of those schemas.
-    if (schema == nullptr) return nullptr;
-    known =
-        lowerings_
-            .try_emplace(std::string(name), **schema, job_.target->dialect, job_.target->options)
-            .first;
+    if (member == nullptr) return nullptr;
+    known = lowerings_
+                .try_emplace(std::string(name), (*member)->schema, job_.target->dialect,
+                             job_.target->options)
+                .first;
   }
   return known->second.restorer();
 }
@@ -90,21 +93,23 @@ const diagnosis::Restorer* Judge::restorer_of_journal(const io::Record& record) 
   auto known = journal_lowerings_.find(key);
   if (known == journal_lowerings_.end()) {
     const auto found = sent_.find(name);
-    const auto* const schema = std::get_if<const Schema*>(&found);
-    if (schema == nullptr) return nullptr;
+    const auto* const member = std::get_if<const Member*>(&found);
+    if (member == nullptr) return nullptr;
     const provider::Route route{provider::parse_mode(mode).value_or(provider::Mode::native),
                                 dialect};
     const auto flatten = record.field("flatten").value_or(json::Value()).to_integer().value_or(0);
-    known =
-        journal_lowerings_.emplace(key, provider::lower_for(**schema, route, std::size_t(flatten)))
-            .first;
+    known = journal_lowerings_
+                .emplace(key, provider::lower_for((*member)->schema, route, std::size_t(flatten)))
+                .first;
   }
   return known->second.restorer();
 }
 
-analysis::Summary Judge::summary_of(const Schema& schema, const io::Record& record) {
+analysis::Summary Judge::summary_of(const Known& known, const io::Record& record) {
+  const Schema& schema = *known.schema;
   DiagnoseOptions options = record.options(job_.options);
   options.restorer = restorer_for(record);
+  options.arbiter = known.arbiter.get();
   if (job_.taxonomy == Taxonomy::holdform) {
     diagnose(schema, record.response(), options, verdict_);
     return analysis::summarise(verdict_);

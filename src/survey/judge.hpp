@@ -3,6 +3,7 @@
 #include <array>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <variant>
 
@@ -24,9 +25,14 @@ class Judge {
   [[nodiscard]] std::variant<analysis::Attempt, std::string> judge(const io::Record& record);
 
  private:
+  struct Known {
+    const Schema* schema;
+    std::unique_ptr<diagnosis::Arbiter> arbiter;
+  };
+
   [[nodiscard]] const diagnosis::Restorer* restorer_for(const io::Record& record);
   [[nodiscard]] const diagnosis::Restorer* restorer_of_journal(const io::Record& record);
-  [[nodiscard]] analysis::Summary summary_of(const Schema& schema, const io::Record& record);
+  [[nodiscard]] analysis::Summary summary_of(const Known& known, const io::Record& record);
 
   const Job& job_;
   io::SchemaSet& schemas_;
@@ -34,7 +40,7 @@ class Judge {
   std::map<std::string, lower::Lowering, std::less<>> lowerings_;
   /// By schema name, dialect, mode and depth of flattening.
   std::map<std::array<std::string, 4>, lower::Lowering> journal_lowerings_;
-  std::map<std::string, const Schema*, std::less<>> known_;  // Spares the set's lock.
+  std::map<std::string, Known, std::less<>> known_;  // Spares the set's lock.
   analysis::PaperClassifier paper_;
   Verdict verdict_;
   std::string feedback_;

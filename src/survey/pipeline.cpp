@@ -22,7 +22,9 @@ std::optional<std::uint64_t> size_of(const std::vector<std::filesystem::path>& l
 }  // namespace
 
 Pipeline::Pipeline(const Job& job, const Observer& observer)
-    : job_(job), observer_(observer), total_bytes_(size_of(job.logs)) {}
+    : job_(job), observer_(observer), total_bytes_(size_of(job.logs)) {
+  if (job.lines) reader_.emplace(*job.lines);
+}
 
 void Pipeline::run(const std::vector<Work>& workers) {
   std::vector<std::future<void>> others;
@@ -66,7 +68,7 @@ bool Pipeline::read(io::Batch& batch) {
   while (!reader_ || !reader_->next(batch)) {
     if (next_log_ == job_.logs.size()) return false;
     if (reader_) earlier_bytes_ += reader_->bytes_consumed();
-    reader_.emplace(job_.logs[next_log_++], job_.fields);
+    reader_.emplace(job_.logs[next_log_++], job_.fields, job_.folder);
   }
   return true;
 }

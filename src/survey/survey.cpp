@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cctype>
 #include <deque>
 #include <mutex>
 
@@ -101,6 +102,7 @@ Tally tally_logs(const Job& job, const Observer& observer, auto make_count) {
   do {
     work.emplace_back([&, worker = &workers.emplace_back(job, make_count())](const io::Batch& batch,
                                                                              Yield& yield) {
+      if (observer.checkpoint) observer.checkpoint();
       worker->work(batch, yield);
       if (!worker->is_full()) return;
       const std::lock_guard lock(merging);
@@ -146,6 +148,22 @@ struct CountShift {
 };
 
 }  // namespace
+
+bool groups_by_text(const Job& job) {
+  const auto place_of = [&](std::string name) {
+    if (const auto mapped = job.fields.find(name); mapped != job.fields.end())
+      name = mapped->second;
+    for (char& letter : name) letter = char(std::tolower(static_cast<unsigned char>(letter)));
+    return (name.starts_with('/') ? "" : "/") + name + "/";
+  };
+  for (const std::string& field : job.by) {
+    for (const char* const text : {"response", "feedback"}) {
+      const std::string key = place_of(field);
+      if (key.starts_with(place_of(text)) || place_of(text).starts_with(key)) return true;
+    }
+  }
+  return false;
+}
 
 analysis::Tally analyze(const Job& job, io::SchemaSet& schemas, const Observer& observer) {
   return tally_logs<analysis::Tally>(job, observer, [&] {

@@ -13,7 +13,7 @@
 
 #include "analysis/tally.hpp"
 #include "holdform/diagnose.hpp"
-#include "io/entry.hpp"
+#include "io/log_reader.hpp"
 #include "io/schema_set.hpp"
 #include "lower/lowering.hpp"
 
@@ -24,6 +24,10 @@ enum class Taxonomy : std::uint8_t { holdform, paper };
 struct Job {
   /// Files, as io::find_logs lists them.
   std::vector<std::filesystem::path> logs;
+  /// Where relative paths start, if not in the working directory.
+  std::filesystem::path folder;
+  /// Read before the files.
+  std::optional<io::Lines> lines;
   io::FieldMap fields;
   std::vector<std::string> by = {"model", "schema"};
   DiagnoseOptions options;
@@ -33,6 +37,10 @@ struct Job {
   bool redact = false;
   std::size_t threads = 1;
 };
+
+/// Whether a group's key would hold the text of a response, or a message that quotes it, which
+/// `redact` could not take out.
+[[nodiscard]] bool groups_by_text(const Job& job);
 
 struct Progress {
   std::uint64_t records = 0;
@@ -50,6 +58,9 @@ struct Observer {
   /// Whole lines, with one verdict on each. `compare` has none.
   std::function<void(std::string_view)> verdicts;
   std::function<void(Progress)> progress;
+  /// Unlike the others, this is called by every thread at once, the caller's among them, before
+  /// each megabyte or so. It is the place to notice an interruption.
+  std::function<void()> checkpoint;
 };
 
 /// Both throw FileError for an unusable log, and SchemaError for an unusable schema.

@@ -1,0 +1,37 @@
+// A caller may have its own idea of a valid value, such as a Pydantic class, that the schema only
+// approximates. An Arbiter puts it in the schema's place: it sees each value that recovery offers,
+// and what it accepts is accepted. Truncation, rivals, echoes and `x-rules` stay the engine's.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "holdform/verdict.hpp"
+
+namespace holdform::diagnosis {
+
+struct Objection {
+  /// Neither of the response's level nor a wrapper.
+  Category category;
+  /// A JSON Pointer. It may lead past the value, as it does for a missing field.
+  std::string path;
+  std::string message;
+  /// Whether the fault is in the member's key, and not in its value.
+  bool about_key = false;
+};
+
+/// For one response at a time.
+class Arbiter {
+ public:
+  virtual ~Arbiter() = default;
+
+  /// A response begins.
+  virtual void begin() = 0;
+  /// What is wrong with the value that `json` spells; nothing if it is accepted. The result must
+  /// live until the next call. One value may be shown several times. If the verdict has a value,
+  /// it is the last that was shown.
+  [[nodiscard]] virtual std::span<const Objection> review(std::string_view json) = 0;
+};
+
+}  // namespace holdform::diagnosis
