@@ -17,7 +17,8 @@ constexpr const char* library_name = "libcurl.so.4";
 
 void* require_loaded(void* address) {
   if (address != nullptr) return address;
-  throw std::runtime_error(std::string("calling a model needs libcurl: ") + ::dlerror());
+  throw std::runtime_error(std::string("calling a model needs libcurl (libcurl4 on Debian): ") +
+                           ::dlerror());
 }
 
 void* library() {

@@ -2,6 +2,8 @@
 // which takes longer than all the rest of `holdform check`.
 #pragma once
 
+// Options are chosen to work in every version from 7.80 on.
+#define CURL_DISABLE_DEPRECATION
 #include <curl/curl.h>
 
 namespace holdform::net {

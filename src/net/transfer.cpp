@@ -43,6 +43,9 @@ std::string_view trimmed(std::string_view text) {
 template <typename Value>
 void Transfer::set(CURLoption option, Value value) {
   if (const CURLcode code = curl().easy_setopt(handle(), option, value); code != CURLE_OK) {
+    if (code == CURLE_UNKNOWN_OPTION) {
+      throw std::runtime_error("calling a model needs libcurl 7.80 or later; this one is older");
+    }
     throw std::runtime_error(fmt::format("libcurl: {}", curl().easy_strerror(code)));
   }
 }
@@ -52,11 +55,8 @@ Transfer::Transfer(const Limits& limits)
       headers_(nullptr, curl().slist_free_all),
       handle_(curl().easy_init(), curl().easy_cleanup) {
   if (!handle_) throw std::bad_alloc();
-#if CURL_AT_LEAST_VERSION(7, 85, 0)
-  set(CURLOPT_PROTOCOLS_STR, "http,https");
-#else
+  // The library that is loaded may be older than these headers, and lack CURLOPT_PROTOCOLS_STR.
   set(CURLOPT_PROTOCOLS, long{CURLPROTO_HTTP | CURLPROTO_HTTPS});
-#endif
   if (!limits.ca_file.empty()) set(CURLOPT_CAINFO, limits.ca_file.c_str());
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_TCP_KEEPALIVE, 1L);
