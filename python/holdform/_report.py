@@ -1,0 +1,106 @@
+"""What `analyze` and `compare` return."""
+
+from functools import cached_property
+from typing import Any, Literal, TypeVar
+
+from holdform import _core, _rows
+from holdform._json import loads
+from holdform._survey import Partial, merged
+
+Self = TypeVar("Self", bound="_Result")
+
+
+class _Result:
+    """It never changes, pickles, and merges exactly with others of its kind."""
+
+    def __init__(self, partial: Partial) -> None:
+        self._partial = partial
+
+    @cached_property
+    def _finished(self) -> _core.Report | _core.Comparison:
+        raise NotImplementedError
+
+    def to_dict(self) -> dict[str, Any]:
+        """What the command prints with `--json`, as a new dict."""
+        found: dict[str, Any] = loads(self._finished.json())
+        return found
+
+    def to_text(self, *, all: bool = False) -> str:
+        """What the command prints. With `all`, long lists are whole."""
+        return self._finished.text(all)
+
+    def to_csv(self) -> str:
+        """What the command prints with `--csv`."""
+        return self._finished.csv()
+
+    def merge(self: Self, *others: Self) -> Self:
+        """The result for the records of all, just as if they had been read together."""
+        if any(type(other) is not type(self) for other in others):
+            raise TypeError(f"a {type(self).__name__} merges only with another")
+        return type(self)(merged(self._partial, *(other._partial for other in others)))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, _Result):
+            return NotImplemented
+        return self._finished.json() == other._finished.json()
+
+    def __str__(self) -> str:
+        return self.to_text().rstrip("\n")
+
+    __repr__ = __str__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._partial,)
+
+
+class Report(_Result):
+    """Why the responses in a log fail."""
+
+    @cached_property
+    def _finished(self) -> _core.Report:
+        return _core.Report(self._partial.tally)
+
+    def rows(self, table: Literal["groups", "fields"] = "groups") -> list[dict[str, Any]]:
+        """Flat rows for a data frame: one for each group, or for each kind of fault at a field."""
+        if table == "groups":
+            return _rows.group_rows(self.to_dict())
+        if table == "fields":
+            return _rows.field_rows(self.to_dict()["fields"])
+        raise ValueError(f"rows takes groups or fields; not {table!r}")
+
+    def to_html(self) -> str:
+        """One self-contained page, which runs no script and loads nothing."""
+        return self._finished.html()
+
+    def suggested_schema(self, name: str = "") -> Any:
+        """The JSON Schema with the advised changes. If there were several, `name` says which."""
+        (sources,) = self._partial.sources
+        if name not in sources:
+            known = f"one of {', '.join(sorted(sources))}" if "" not in sources else "no name"
+            raise ValueError(f"suggested_schema takes {known} here; not {name!r}")
+        return loads(self._finished.suggest(name, sources[name]))
+
+    def _repr_html_(self) -> str:
+        """The frame keeps the page's style sheet and the notebook's apart."""
+        import html
+
+        return (
+            '<iframe sandbox title="holdform report" style="width:100%;height:48rem;border:0" '
+            f'srcdoc="{html.escape(self.to_html())}"></iframe>'
+        )
+
+
+class Comparison(_Result):
+    """What a change of schema would fix and break."""
+
+    @cached_property
+    def _finished(self) -> _core.Comparison:
+        return _core.Comparison(self._partial.tally)
+
+    def rows(self, table: Literal["groups", "fixed", "broken"] = "groups") -> list[dict[str, Any]]:
+        """Flat rows for a data frame: the groups, or the faults that were fixed or brought in."""
+        if table == "groups":
+            return _rows.shift_rows(self.to_dict())
+        if table in ("fixed", "broken"):
+            return _rows.field_rows(self.to_dict()[f"{table}_fields"])
+        raise ValueError(f"rows takes groups, fixed or broken; not {table!r}")

@@ -1,0 +1,79 @@
+"""A report as flat rows. All rows have the same columns, and each column has one type."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+Row = dict[str, Any]
+Json = Mapping[str, Any]
+
+
+def group_rows(report: Json) -> list[Row]:
+    total = report["total"]
+    categories = dict.fromkeys([*total["primary"], *total["cause"], *total["any"]])
+    rows = []
+    for group in report["groups"]:
+        row = {"attempts": group["attempts"], **group["outcomes"], **_rates("", group)}
+        if "first_attempt" in total:
+            first = group.get("first_attempt", {})
+            row |= {"first_attempts": first.get("attempts", 0), **_rates("first_", first)}
+        row |= {f"fenced_{kind}": group["fenced"][kind] for kind in ("pure_formatting", "compound")}
+        for name in categories:
+            row |= {f"{kind}_{name}": group[kind].get(name, 0) for kind in ("primary", "cause")}
+        rows.append(row)
+    return _with_keys(rows, report["groups"])
+
+
+def shift_rows(comparison: Json) -> list[Row]:
+    rows = [
+        {count: shift[count] for count in ("records", "fixed", "broken")}
+        | _rates("before_", shift["before"])
+        | _rates("after_", shift["after"])
+        for shift in comparison["groups"]
+    ]
+    return _with_keys(rows, comparison["groups"])
+
+
+def field_rows(fields: Sequence[Json]) -> list[Row]:
+    return [
+        {name: _text(field[name]) for name in ("schema", "field", "category")}
+        | {name: field[name] for name in ("attempts", "unrecovered")}
+        for field in fields
+    ]
+
+
+def _rates(prefix: str, group: Json) -> Row:
+    row: Row = {}
+    for name in ("failure", "residual"):
+        rate = group.get(f"{name}_rate", {})
+        for column, part in (("rate", "value"), ("low", "low"), ("high", "high")):
+            row[f"{prefix}{name}_{column}"] = float(rate.get(part, math.nan))
+        row[f"{prefix}{name}_method"] = rate.get("method", "")
+    return row
+
+
+def _with_keys(rows: list[Row], groups: Sequence[Json]) -> list[Row]:
+    columns = {
+        f"key_{name}" if name in rows[0] else name: _of_one_type([g["key"][name] for g in groups])
+        for name in groups[0]["key"]
+    }
+    return [
+        {name: cells[at] for name, cells in columns.items()} | row for at, row in enumerate(rows)
+    ]
+
+
+def _of_one_type(values: list[Any]) -> list[Any]:
+    """Polars takes a column's type from its first rows, and refuses a later value of another."""
+    kinds = {type(value) for value in values}
+    if kinds == {bool} or (kinds == {int} and all(abs(value) < 2**63 for value in values)):
+        return values
+    if kinds <= {int, float} and all(abs(value) < 2**53 for value in values):
+        return [float(value) for value in values]
+    return [_text(value) for value in values]
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        value = "" if value is None else json.dumps(value, ensure_ascii=False, default=str)
+    return value.encode(errors="backslashreplace").decode()
