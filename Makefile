@@ -5,7 +5,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= $(notdir $(wildcard tests/fuzz/corpus/*))
 
-.PHONY: all demo demo-live test sanitize fuzz bench lint format install clean
+.PHONY: all demo demo-live test test-install wheel sanitize fuzz bench lint format install clean
 .NOTPARALLEL:
 
 all:
@@ -34,6 +34,13 @@ test:
 	ctest --preset test -j $(JOBS)
 	.venv/bin/pytest
 
+wheel:
+	@scripts/setup build python
+	scripts/wheel
+
+test-install: wheel
+	scripts/test-install
+
 sanitize:
 	@scripts/setup build test
 	set -e; for preset in asan tsan; do \
@@ -50,7 +57,7 @@ fuzz:
 
 # `make bench PARTS=responses` runs one part.
 bench: all
-	@scripts/setup test bench
+	@scripts/setup test python bench
 	cmake --preset test --log-level=WARNING $(CMAKE_FLAGS)
 	cmake --build --preset test -j $(JOBS) --target native_worker
 	python3 -m venv build/bench/venv
