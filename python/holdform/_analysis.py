@@ -121,11 +121,14 @@ def _survey(given: Sequence[object], options: AnalysisOptions) -> Survey:
 
 def _rules(options: AnalysisOptions) -> Rules:
     by = options.get("by", ("model", "schema"))
-    by = (name.strip() for name in (by.split(",") if isinstance(by, str) else by))
+    by = by.split(",") if isinstance(by, str) else list(by)
+    fields = dict(options.get("fields", {}))
+    if not all(isinstance(name, str) for name in (*by, *fields, *fields.values())):
+        raise TypeError("by and fields take the names of fields, as strings")
     strict = bool(options.get("strict"))
     return Rules(
-        by=tuple(dict.fromkeys(filter(None, by))),
-        fields=dict(options.get("fields", {})),
+        by=tuple(dict.fromkeys(filter(None, map(str.strip, by)))),
+        fields=fields,
         taxonomy=options.get("taxonomy", "holdform"),
         redact=bool(options.get("redact")),
         strict=strict,

@@ -75,10 +75,13 @@ class Reading {
     }
   }
 
-  void take_notes(std::string_view name, const Schema& schema, Needs& needs) const {
+  void take_notes(std::string_view name, const Schema& schema, bool redact, Needs& needs) const {
     std::map<std::pair<Remedy, Topic>, Note> notes;
     for (const auto& [remedy, record] : worded_) {
       Symptom symptom = symptom_of(state_, *record, finish_);
+      if (redact) symptom.sent.clear();
+      // A validator's own message may quote the value.
+      if (redact && record->overruling() != nullptr) symptom.text = "the class rejects it";
       Note& note = notes[{remedy, topic(name, schema, *record, std::move(symptom.text))}];
       note.attempts = 1;
       if (!symptom.sent.empty()) note.sent[std::move(symptom.sent)] = 1;
@@ -138,7 +141,7 @@ void Evidence::add(std::string_view name, const Schema& schema, const Verdict& v
   reading.weigh(gauge->second, caps_.find(name)->second);
   if (verdict.outcome() == Outcome::valid) return;
   reading.count(needs_);
-  reading.take_notes(name, schema, needs_);
+  reading.take_notes(name, schema, redact_, needs_);
 }
 
 void Evidence::merge(const Evidence& other) {

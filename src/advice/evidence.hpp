@@ -59,6 +59,9 @@ class Evidence {
  public:
   using Caps = std::map<std::string, std::vector<Cap>, std::less<>>;
 
+  /// With `redact`, no text of a response is ever stored.
+  explicit Evidence(bool redact = false) : redact_(redact) {}
+
   /// One `name` must always stand for the same schema. It may be empty if there is only one.
   void add(std::string_view name, const Schema& schema, const Verdict& verdict,
            Finish finish = Finish::unknown);
@@ -68,9 +71,10 @@ class Evidence {
   /// By the name of the schema.
   [[nodiscard]] const Caps& caps() const { return caps_; }
 
-  void archive(auto& each) { each(needs_, caps_); }
+  void archive(auto& each) { each(redact_, needs_, caps_); }
 
  private:
+  bool redact_;
   std::array<Need, remedy_count> needs_;
   Caps caps_;
   std::map<std::string, Gauge, std::less<>> gauges_;

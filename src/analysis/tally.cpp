@@ -64,7 +64,8 @@ std::vector<FieldRow> decisive_rows(const FieldTable& table) {
 
 }  // namespace
 
-Tally::Tally(TallyOptions options) : options_(std::move(options)), fields_(options_.redact) {}
+Tally::Tally(TallyOptions options)
+    : options_(std::move(options)), fields_(options_.redact), evidence_(options_.redact) {}
 
 void Tally::add(const GroupKey& key, const Attempt& attempt) {
   counts_.add(key, attempt);

@@ -87,6 +87,24 @@ def test_the_class_overrules_its_schema_both_ways(taxonomy):
     assert plain["outcomes"]["invalid"] == 0
 
 
+def test_a_redacted_report_holds_no_text_even_if_a_validator_quotes_it():
+    class Quoting(BaseModel):
+        name: str
+        size: int
+
+        @field_validator("name")
+        @classmethod
+        def refuses(cls, name):
+            raise ValueError(f"{name} is unknown")
+
+    records = [{"response": '{"name": "s3cret", "size": "s3cret", "s3cret": 1}'}] * 5
+    for redact in (False, True):
+        for schema in (Quoting, Quoting.model_json_schema()):
+            report = holdform.analyze(records, schema, redact=redact)
+            for shown in (report.to_dict(), report, report.to_html(), pickle.dumps(report)):
+                assert ("s3cret" in str(shown)) != redact
+
+
 def test_a_fault_in_a_validator_is_raised_as_it_is():
     with pytest.raises(KeyError, match="unlucky"):
         holdform.analyze([{"response": '{"name": "a", "size": 13}'}], Item, threads=2)
@@ -215,6 +233,7 @@ def test_unlike_reports_refuse_to_merge(make_records):
         ([{"response": "{}"}, 5], {}, TypeError, "record 2 is a int"),
         ([{"response": object()}], {}, TypeError, "record 1 .* holds a object"),
         ("log.jsonl", {"group": "x"}, TypeError, "no option is named group"),
+        ("log.jsonl", {"by": [1]}, TypeError, "by and fields take"),
         ("log.jsonl", {"threads": 0}, ValueError, "threads takes"),
         ("log.jsonl", {"taxonomy": "x"}, ValueError, "taxonomy takes"),
         ("log.jsonl", {"dialect": "x"}, ValueError, "openai-strict"),
