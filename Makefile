@@ -35,7 +35,7 @@ test:
 	.venv/bin/pytest
 
 wheel:
-	@scripts/setup build python
+	@scripts/setup build wheel
 	scripts/wheel
 
 test-install: wheel
