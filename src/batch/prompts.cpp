@@ -8,6 +8,7 @@
 
 #include "batch/results.hpp"
 #include "files/input.hpp"
+#include "io/no_table.hpp"
 #include "provider/providers.hpp"
 
 namespace holdform::batch {
@@ -44,14 +45,6 @@ io::FieldMap wanted_columns(const Recipe& recipe) {
   io::FieldMap columns{{"response", names.at(0)}};
   for (const std::string& name : names) columns.emplace("/" + name, name);
   return columns;
-}
-
-/// The reader may know the file by the name of its copy, and its advice is for a log.
-std::string problem_in(const FileError& error, const std::string& file) {
-  std::string problem = std::string(error.what()).substr(file.size() + 2);
-  const std::size_t advice = problem.rfind("name the right one with --field");
-  if (advice == std::string::npos) return problem;
-  return problem.substr(0, advice) + "name the columns to use in --template";
 }
 
 Digest digest_of(const std::vector<Message>& messages) {
@@ -103,8 +96,11 @@ const io::Entry* Prompts::next_entry() {
     next_entry_ = 0;
     try {
       if (!reader_->next(entries_)) return nullptr;
+    } catch (const io::NoTable& error) {
+      throw FileError(name_, error.problem() + "; name the columns to use in --template");
     } catch (const FileError& error) {
-      throw FileError(name_, problem_in(error, reader_->name()));
+      // The reader may know the file by the name of its copy.
+      throw FileError(name_, std::string(error.what()).substr(reader_->name().size() + 2));
     }
   }
   return &entries_.entries[next_entry_++];

@@ -5,6 +5,7 @@
 
 #include "holdform/json.hpp"
 #include "io/byte_stream.hpp"
+#include "io/no_table.hpp"
 #include "io/splitter.hpp"
 
 namespace holdform::io {
@@ -47,7 +48,7 @@ std::unique_ptr<Splitter> choose_splitter(std::string_view head, const FieldMap&
   if (auto splitter = json_splitter(head, false)) return splitter;
   if (auto splitter = table_splitter(head, fields, file)) return splitter;
   if (auto splitter = json_splitter(head, true)) return splitter;
-  throw FileError(file, why_no_table(head, fields));
+  throw NoTable(file, why_no_table(head, fields));
 }
 
 }  // namespace

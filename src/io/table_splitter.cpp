@@ -196,10 +196,8 @@ std::string why_no_table(std::string_view head, const FieldMap& fields) {
   for (std::size_t index = 0; index < std::min<std::size_t>(cells.size(), 30); ++index) {
     found += fmt::format("{}{}", index == 0 ? "" : ", ", json::first_code_points(cells[index], 40));
   }
-  return fmt::format(
-      "this is neither JSON nor a table with a column \"{}\" (columns found: {}); "
-      "name the right one with --field response=COLUMN",
-      response_columns(fields).front(), found);
+  return fmt::format("this is neither JSON nor a table with a column \"{}\" (columns found: {})",
+                     response_columns(fields).front(), found);
 }
 
 }  // namespace holdform::io
