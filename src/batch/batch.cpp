@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <random>
 #include <tuple>
 
@@ -14,6 +15,12 @@ using exchange::Exchange;
 // How long the answers in flight, which are paid for, may take once the batch stops.
 constexpr std::chrono::seconds grace_after_fault{30};
 constexpr std::chrono::seconds grace_after_interrupt{2};
+
+constexpr std::size_t least_error_limit = 50;
+
+std::string id_in(const std::string& id_json) {
+  return std::string(id_text(json::Document::parse(id_json).root()));
+}
 
 }  // namespace
 
@@ -50,7 +57,10 @@ std::optional<Exchange> Batch::next_exchange() {
   while (std::optional<Item> item = prompts_.next()) {
     if (!results_.claim(item->id, item->digest.add(attachments_digest_.hex()))) continue;
     for (const provider::Part& part : attachments_) attach(item->messages, part);
-    return Exchange(run_, {.messages = std::move(item->messages), .id = item->id_json}, ++seed_);
+    exchange::Prompt prompt{.messages = std::move(item->messages),
+                            .id = item->id_json,
+                            .earlier_lines = results_.take_earlier_lines(item->id)};
+    return Exchange(run_, std::move(prompt), ++seed_);
   }
   return std::nullopt;
 }
@@ -58,6 +68,8 @@ std::optional<Exchange> Batch::next_exchange() {
 Progress Batch::run(const net::Limits& limits, Journal* journal, Watcher& watcher) {
   journal_ = journal;
   watcher_ = &watcher;
+  // One short outage can fail every call that is in flight.
+  error_limit_ = std::max<std::size_t>(least_error_limit, 2 * limits.connections);
   net::drive(*this, limits);
   return progress_;
 }
@@ -81,6 +93,7 @@ void Batch::advanced(Exchange& exchange, bool finished) {
   for (const exchange::Notice& notice : exchange.take_notices()) watcher_->notice(notice.message);
   const Attempts attempts = exchange.take_attempts();
   for (const exchange::Attempt& attempt : attempts) {
+    errors_in_a_row_ = 0;
     ++progress_.answers;
     progress_.usage.input_tokens += attempt.usage.input_tokens;
     progress_.usage.output_tokens += attempt.usage.output_tokens;
@@ -96,8 +109,7 @@ void Batch::advanced(Exchange& exchange, bool finished) {
 void Batch::conclude(const Exchange& exchange, const Attempts& attempts) {
   const std::optional<exchange::Error>& error = exchange.result().error;
   const std::string& id_json = exchange.prompt().id;
-  const std::string id(id_text(json::Document::parse(id_json).root()));
-  const std::string line = results_.stamp(id, exchange::result_json(exchange));
+  const std::string line = results_.stamp(id_in(id_json), exchange::result_json(exchange));
   const bool in_journal = record(exchange, attempts, error ? std::string_view() : line);
   try {
     results_.write(line, error ? "error" : name(exchange.result().last->outcome()));
@@ -105,8 +117,21 @@ void Batch::conclude(const Exchange& exchange, const Attempts& attempts) {
     note_fault(fault);
     if (!error && !in_journal) watcher_->rescue(line);
   }
-  if (error && !error->ends_run) watcher_->failed(id_json, *error);
-  if (error && error->ends_run && !progress_.stopped_by) progress_.stopped_by = error;
+  if (error) note_error(id_json, *error);
+}
+
+void Batch::note_error(const std::string& id_json, const exchange::Error& error) {
+  if (!error.ends_run) watcher_->failed(id_json, error);
+  if (progress_.stopped_by) return;
+  if (error.ends_run) {
+    progress_.stopped_by = error;
+    return;
+  }
+  // Prompts that always fail come in a row when a batch resumes, and must not block the rest.
+  if (results_.failed_before(id_in(id_json)) || ++errors_in_a_row_ < error_limit_) return;
+  progress_.stopped_by = error;
+  progress_.stopped_by->message =
+      fmt::format("{} prompts in a row got no answer; the last: {}", error_limit_, error.message);
 }
 
 bool Batch::record(const Exchange& exchange, const Attempts& attempts,
@@ -114,7 +139,10 @@ bool Batch::record(const Exchange& exchange, const Attempts& attempts,
   if (journal_ == nullptr || attempts.empty()) return false;
   try {
     for (const auto& attempt : attempts) {
-      journal_->record(exchange, attempt, &attempt == &attempts.back() ? output_line : "");
+      const bool is_last = &attempt == &attempts.back() && !output_line.empty();
+      journal_->record(exchange, attempt,
+                       is_last ? fmt::format(R"("output_line":{})", output_line)
+                               : results_.asked(id_in(exchange.prompt().id)));
     }
     return true;
   } catch (const FileError& fault) {

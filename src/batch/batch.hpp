@@ -66,6 +66,7 @@ class Batch final : private net::Work {
   /// Returns whether the journal now holds `output_line`.
   bool record(const exchange::Exchange& exchange, const Attempts& attempts,
               std::string_view output_line);
+  void note_error(const std::string& id_json, const exchange::Error& error);
   void note_fault(const std::exception& fault);
 
   exchange::Run run_;
@@ -77,6 +78,9 @@ class Batch final : private net::Work {
   Journal* journal_ = nullptr;
   Watcher* watcher_ = nullptr;
   Progress progress_;
+  /// Prompts that ended in an error since the last answer, and how many of them stop the batch.
+  std::size_t errors_in_a_row_ = 0;
+  std::size_t error_limit_ = 0;
 };
 
 /// Differs from run to run, and with it the `run_id` of a journal's lines.

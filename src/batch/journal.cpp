@@ -4,12 +4,6 @@
 
 namespace holdform::batch {
 
-namespace {
-
-constexpr std::string_view output_line_key = R"(,"output_line":)";
-
-}  // namespace
-
 Journal::Journal(const std::filesystem::path& path) : file_(path) {
   const std::lock_guard lock(file_);
   mend_last_line();
@@ -26,11 +20,11 @@ void Journal::mend_last_line() {
 }
 
 void Journal::record(const exchange::Exchange& exchange, const exchange::Attempt& attempt,
-                     std::string_view output_line) {
+                     std::string_view member) {
   std::string line = exchange::journal_line(exchange, attempt);
-  if (!output_line.empty()) {
-    line.pop_back();
-    line.append(output_line_key).append(output_line) += '}';
+  if (!member.empty()) {
+    line.back() = ',';
+    line.append(member) += '}';
   }
   const std::lock_guard lock(file_);
   // Another process may have been killed in the middle of its line.
@@ -38,15 +32,10 @@ void Journal::record(const exchange::Exchange& exchange, const exchange::Attempt
   file_.append(std::move(line));
 }
 
-void Journal::for_each_output_line(
-    const std::function<void(std::string_view, json::Value)>& take) const {
+void Journal::for_each_line(const std::function<void(std::string_view, json::Value)>& take) const {
   json::Document document;
   file_.for_each_line([&](const LineFile::Line& line) {
-    if (document.read(line.text)) return;
-    if (const auto found = document.root().find("output_line")) {
-      const Span span = found->span();
-      take(line.text.substr(span.begin, span.end - span.begin), *found);
-    }
+    if (!document.read(line.text)) take(line.text, document.root());
   });
 }
 

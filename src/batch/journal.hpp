@@ -16,13 +16,12 @@ class Journal {
  public:
   explicit Journal(const std::filesystem::path& path);
 
-  /// Writes one line. An `output_line` goes into it, for a batch that is killed before it can
-  /// write that line itself.
+  /// Writes one line. `member`, such as `"a":1`, goes into it: what a batch needs for resuming.
   void record(const exchange::Exchange& exchange, const exchange::Attempt& attempt,
-              std::string_view output_line = {});
+              std::string_view member = {});
 
   /// Oldest first, each as text and parsed.
-  void for_each_output_line(const std::function<void(std::string_view, json::Value)>& take) const;
+  void for_each_line(const std::function<void(std::string_view, json::Value)>& take) const;
 
  private:
   void mend_last_line();

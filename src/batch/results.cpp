@@ -25,8 +25,14 @@ std::string_view batch_of(json::Value result) {
   return value_at(result, "/asked/batch").string();
 }
 
+/// What holds `id` and `asked` in a line of the journal.
+json::Value stamped_part(json::Value line) {
+  return line.at("/output_line").value_or(line);
+}
+
+/// A line of a log or a journal may have an id and an outcome too, but it has a `response`.
 bool is_result(json::Value line) {
-  return !id_text(value_at(line, "/id")).empty() && value_at(line, "/attempts").is_number() &&
+  return !id_text(value_at(line, "/id")).empty() && !line.find("response") &&
          std::count(outcome_words.begin(), outcome_words.end(), outcome_of(line)) == 1;
 }
 
@@ -87,7 +93,9 @@ void Results::take_stock(const LineFile::Line& line, json::Document& document, R
   if (!batch_of(result).empty()) batch_ = batch_of(result);
   Entry* const entry = entry_of(result);
   if (outcome_of(result) == "error") {
-    if (entry != nullptr) repairs.lines_to_drop.push_back(line.number);
+    if (entry == nullptr) return;
+    entry->failed = true;
+    repairs.lines_to_drop.push_back(line.number);
     return;
   }
   if (const std::string change = difference(result, entry); !change.empty()) {
@@ -112,18 +120,36 @@ void Results::replay(const Journal& journal) {
   if (batch_.empty()) {
     // The output is empty, so its batch is the last that was written under its name.
     const std::string prefix = batch_prefix();
-    journal.for_each_output_line([&](std::string_view, json::Value result) {
-      if (batch_of(result).starts_with(prefix)) batch_ = batch_of(result);
+    journal.for_each_line([&](std::string_view, json::Value line) {
+      const std::string_view batch = batch_of(stamped_part(line));
+      if (batch.starts_with(prefix)) batch_ = batch;
     });
     if (batch_.empty()) return;
   }
-  journal.for_each_output_line([&](std::string_view line, json::Value result) {
-    Entry* const entry = entry_of(result);
-    if (batch_of(result) != batch_ || entry == nullptr || entry->taken) return;
-    if (!difference(result, entry).empty()) return;
+  journal.for_each_line([&](std::string_view text, json::Value line) { replay_line(text, line); });
+}
+
+void Results::replay_line(std::string_view text, json::Value line) {
+  const json::Value stamped = stamped_part(line);
+  Entry* const entry = entry_of(stamped);
+  if (batch_of(stamped) != batch_ || entry == nullptr || entry->taken) return;
+  if (!difference(stamped, entry).empty()) return;
+  const std::string id(id_text(value_at(stamped, "/id")));
+  if (line.find("output_line")) {
     entry->taken = true;
-    write(std::string(line), outcome_of(result));
-  });
+    unfinished_.erase(id);
+    const Span span = stamped.span();
+    return write(std::string(text.substr(span.begin, span.end - span.begin)), outcome_of(stamped));
+  }
+  Chain& chain = unfinished_[id];
+  const std::string_view run_id = value_at(line, "/run_id").string();
+  if (chain.run_id != run_id) chain = {.run_id = std::string(run_id)};
+  chain.lines.emplace_back(text);
+}
+
+std::vector<std::string> Results::take_earlier_lines(const std::string& id) {
+  auto found = unfinished_.extract(id);
+  return found ? std::move(found.mapped().lines) : std::vector<std::string>();
 }
 
 Results::Entry* Results::entry_of(json::Value result) {
@@ -159,14 +185,18 @@ bool Results::claim(const std::string& id, Digest prompt) {
   return !std::exchange(found->second.taken, true);
 }
 
-std::string Results::stamp(const std::string& id, std::string result) const {
-  result.pop_back();
-  result += R"(,"v":1,"asked":)";
-  json::Writer writer(result);
+std::string Results::asked(const std::string& id) const {
+  std::string member = R"("asked":)";
+  json::Writer writer(member);
   writer.begin_object().key("batch").string(batch_).key("model").string(origin_.model);
   writer.key("schema").string(origin_.schema.hex());
   writer.key("prompt").string(entries_.at(id).prompt.hex()).end_object();
-  return result += '}';
+  return member;
+}
+
+std::string Results::stamp(const std::string& id, std::string result) const {
+  result.pop_back();
+  return result.append(R"(,"v":1,)").append(asked(id)) += '}';
 }
 
 void Results::write(std::string line, std::string_view outcome) {

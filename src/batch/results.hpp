@@ -64,6 +64,13 @@ class Results {
 
   /// True once for each id that has no result. Throws if that prompt was not expected.
   [[nodiscard]] bool claim(const std::string& id, Digest prompt);
+  /// The journal's lines for an id that an earlier run left between two attempts. Given once.
+  [[nodiscard]] std::vector<std::string> take_earlier_lines(const std::string& id);
+  /// Whether the output held an error for the id.
+  [[nodiscard]] bool failed_before(const std::string& id) const { return entries_.at(id).failed; }
+
+  /// The JSON member by which a later run knows that a line is this batch's work on `id`.
+  [[nodiscard]] std::string asked(const std::string& id) const;
   /// The line for `result`, a JSON object with `id`, `outcome` and `attempts`.
   [[nodiscard]] std::string stamp(const std::string& id, std::string result) const;
   void write(std::string line, std::string_view outcome);
@@ -74,6 +81,12 @@ class Results {
   struct Entry {
     Digest prompt;
     bool taken = false;
+    bool failed = false;
+  };
+  /// The journal's lines of one `run_id`.
+  struct Chain {
+    std::string run_id;
+    std::vector<std::string> lines;
   };
   /// What the file needs before it can be added to.
   struct Repairs {
@@ -84,6 +97,7 @@ class Results {
   void take_stock(const LineFile::Line& line, json::Document& document, Repairs& repairs);
   void repair(const Repairs& repairs);
   void replay(const Journal& journal);
+  void replay_line(std::string_view text, json::Value line);
   [[nodiscard]] Entry* entry_of(json::Value result);
   /// How the result was asked for otherwise than it would be now; empty if it was not.
   [[nodiscard]] std::string difference(json::Value result, const Entry* entry) const;
@@ -96,6 +110,7 @@ class Results {
   /// Tells this output's lines from those of other batches in the same journal.
   std::string batch_;
   std::unordered_map<std::string, Entry> entries_;
+  std::unordered_map<std::string, Chain> unfinished_;
   Tally tally_;
 };
 

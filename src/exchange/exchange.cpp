@@ -22,16 +22,16 @@ void check_json(const std::string& text, bool must_be_object, const std::string&
 
 }  // namespace
 
-Exchange::Machine::Machine(Run& shared, Prompt asked, std::uint64_t seed, Hook hook)
+Exchange::Machine::Machine(Run& shared, Prompt asked, std::uint64_t seed)
     : plan(shared.plan()),
       prompt(std::move(asked)),
       run_(shared),
-      hook_(std::move(hook)),
       jitter_(seed) {
   for (const Model& each : plan.models()) provider::check_messages(each.target, prompt.messages);
   check_json(prompt.id, false, "the id must be JSON");
   check_json(prompt.labels, true, "the labels must be a JSON object");
   if (prompt.run_id.empty()) prompt.run_id = "run-" + std::to_string(seed);
+  resume();
 }
 
 Action Exchange::Machine::start(Instant now) {
@@ -106,11 +106,14 @@ void Exchange::Machine::begin_conversation() {
   provider::Conversation& conversation = turn_.conversation.emplace(
       model().target, plan.options().system, prompt.messages,
       is_thinking() ? plan.thinking_instructions() : stage().instructions);
-  if (!turn_.reasoning || turn_.reasoning->empty()) return;
-  // As plain text: signed thinking would not survive the change of system prompt and tools.
-  conversation.add(provider::text_message(provider::Role::assistant, *turn_.reasoning));
-  conversation.add(provider::text_message(provider::Role::user,
-                                          "Now give that answer in the form that is required."));
+  if (is_thinking()) return;
+  if (turn_.reasoning && !turn_.reasoning->empty()) {
+    // As plain text: signed thinking would not survive the change of system prompt and tools.
+    conversation.add(provider::text_message(provider::Role::assistant, *turn_.reasoning));
+    conversation.add(provider::text_message(provider::Role::user,
+                                            "Now give that answer in the form that is required."));
+  }
+  add_recalled(conversation);
 }
 
 Action Exchange::Machine::receive(const Fault* fault) {
@@ -160,9 +163,6 @@ Action Exchange::Machine::take_answer(std::unique_ptr<Attempt> attempt) {
   kept.number = ++result.attempts;
   result.last = &kept;
   ++turn_.attempts;
-  if (hook_ && !disowned && is_open_to_ruling(kept)) {
-    kept.ruling = hook_(kept.shape, kept.response, kept.options, kept.verdict);
-  }
   if (kept.has_value() || kept.outcome() == Outcome::refused) return finish();
   return turn_.attempts < plan.options().max_attempts ? ask_again(kept) : give_up_on_model({});
 }
@@ -192,8 +192,8 @@ Action Exchange::Machine::finish(std::optional<Error> error) {
   return Finished{};
 }
 
-Exchange::Exchange(Run& run, Prompt prompt, std::uint64_t seed, Hook hook)
-    : machine_(std::make_unique<Machine>(run, std::move(prompt), seed, std::move(hook))) {}
+Exchange::Exchange(Run& run, Prompt prompt, std::uint64_t seed)
+    : machine_(std::make_unique<Machine>(run, std::move(prompt), seed)) {}
 Exchange::Exchange(Exchange&&) noexcept = default;
 Exchange& Exchange::operator=(Exchange&&) noexcept = default;
 Exchange::~Exchange() = default;

@@ -76,21 +76,10 @@ struct Prompt {
   /// See DiagnoseOptions. Empty, or one for each shape, which may be null. They must outlive the
   /// exchange. What they throw leaves `advance`; only Cancel may follow.
   std::vector<diagnosis::Arbiter*> arbiters;
+  /// The journal's lines for this prompt from a run that ended before it did. The exchange goes on
+  /// from them, under their `run_id`, unless the plan has no attempt left after them.
+  std::vector<std::string> earlier_lines;
 };
-
-/// The last word on an answer, from a caller that has its own idea of a valid value.
-struct Ruling {
-  Outcome outcome = Outcome::invalid;
-  /// Stands in for Verdict::to_json: a JSON object, with `value` if there is one.
-  std::string verdict_json;
-  std::string feedback;
-};
-
-/// Sees each answer but one that is cut off, refused or for no known tool. Returning
-/// nothing lets the verdict stand. What it throws leaves `advance`; only Cancel may follow.
-using Hook =
-    std::function<std::optional<Ruling>(std::size_t shape, std::string_view response,
-                                        const DiagnoseOptions& options, const Verdict& verdict)>;
 
 /// One answer that was received.
 struct Attempt {
@@ -106,7 +95,6 @@ struct Attempt {
   /// How `response` was judged.
   DiagnoseOptions options;
   Verdict verdict;
-  std::optional<Ruling> ruling;
   /// What was sent back; empty if nothing was.
   std::string feedback;
 
@@ -116,7 +104,7 @@ struct Attempt {
   /// Seconds since 1970 at which the reply began.
   std::int64_t unix_time = 0;
 
-  [[nodiscard]] Outcome outcome() const { return ruling ? ruling->outcome : verdict.outcome(); }
+  [[nodiscard]] Outcome outcome() const { return verdict.outcome(); }
   [[nodiscard]] bool has_value() const {
     return number > 0 && (outcome() == Outcome::valid || outcome() == Outcome::recovered);
   }
@@ -145,7 +133,7 @@ struct Result {
 class Exchange {
  public:
   /// `run` must outlive the exchange. Throws ConfigError for a prompt that cannot be sent.
-  Exchange(Run& run, Prompt prompt, std::uint64_t seed, Hook hook = {});
+  Exchange(Run& run, Prompt prompt, std::uint64_t seed);
   Exchange(Exchange&&) noexcept;
   Exchange& operator=(Exchange&&) noexcept;
   ~Exchange();

@@ -1,6 +1,7 @@
 // Every path through the machine ends in `proceed`, which sends or waits, or in `finish`. Each
 // request but the first is paid for by something that runs out: an attempt, a transport retry,
-// a stage, a model, the one call for reasoning, or the one step back from a refused cap.
+// a stage, a model, the one call for reasoning, or the one step back from a refused cap or from
+// recalled answers.
 #pragma once
 
 #include <memory>
@@ -16,7 +17,7 @@ namespace holdform::exchange {
 
 class Exchange::Machine {
  public:
-  Machine(Run& shared, Prompt asked, std::uint64_t seed, Hook hook);
+  Machine(Run& shared, Prompt asked, std::uint64_t seed);
 
   [[nodiscard]] Action start(Instant now);
   [[nodiscard]] Action advance(const Event& event, Instant now);
@@ -30,6 +31,12 @@ class Exchange::Machine {
  private:
   enum class Phase : std::uint8_t { unstarted, waiting, receiving, deciding, finished };
 
+  /// An answer of an earlier run, and what was to be said to it.
+  struct Recalled {
+    std::string response;  // Empty if it was cut off.
+    std::string feedback;
+  };
+
   /// What starts anew with each model.
   struct Turn {
     std::size_t model = 0;
@@ -38,6 +45,7 @@ class Exchange::Machine {
     unsigned transport_retries = 0;
     /// Present once the call for reasoning was answered.
     std::optional<std::string> reasoning;
+    std::vector<Recalled> recalled;
     /// Absent until the next request begins one.
     std::optional<provider::Conversation> conversation;
     /// Our own token cap, and the last that got an answer.
@@ -62,6 +70,12 @@ class Exchange::Machine {
   Action ask_again(Attempt& attempt);
   Action finish(std::optional<Error> error = {});
 
+  // resumption.cpp: going on from the journal.
+  void resume();
+  [[nodiscard]] bool recall(json::Value line);
+  void add_recalled(provider::Conversation& conversation) const;
+  [[nodiscard]] bool drop_recalled();
+
   // setbacks.cpp: calls that got no answer.
   Action handle(const provider::Failure& failure);
   Action retry_later(const provider::Failure& failure);
@@ -75,7 +89,6 @@ class Exchange::Machine {
   void tell_once(Notice::Kind kind, std::string_view topic, const std::string& message);
 
   Run& run_;
-  Hook hook_;
   Jitter jitter_;
   Phase phase_ = Phase::unstarted;
   Instant now_{};

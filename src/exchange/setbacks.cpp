@@ -33,8 +33,11 @@ Action Exchange::Machine::handle(const Failure& failure) {
       return retire_model(error_of(Error::Kind::quota, failure), time_out_of_use);
     case FailureKind::unknown_model:
       return retire_model(error_of(Error::Kind::unknown_model, failure), time_out_of_use);
-    case FailureKind::redirect:
-      return retire_model(error_of(Error::Kind::unavailable, failure), time_out_of_use);
+    case FailureKind::redirect: {
+      Error error = error_of(Error::Kind::unavailable, failure);
+      error.message += " (a redirect is never followed; check the base URL)";
+      return retire_model(std::move(error), time_out_of_use);
+    }
     case FailureKind::rate_limit:
     case FailureKind::overload:
       return give_up_on_model(error_of(Error::Kind::unavailable, failure));
@@ -44,11 +47,15 @@ Action Exchange::Machine::handle(const Failure& failure) {
       return step_down(failure);
     case FailureKind::input_too_long:
       // The prompt fitted, and its retries have outgrown the model: the last verdict stands.
-      if (turn_.attempts > 0) return give_up_on_model({});
+      if (turn_.attempts > 0 && result.last != nullptr) return give_up_on_model({});
       break;
     default: break;
   }
-  return finish(error_of(Error::Kind::bad_request, failure));
+  Error error = error_of(Error::Kind::bad_request, failure);
+  if (error.status == 404) {
+    error.message += " (nothing is at " + plan.redact(model().target.url) + "; check the base URL)";
+  }
+  return drop_recalled() ? proceed() : finish(std::move(error));
 }
 
 Action Exchange::Machine::retry_later(const Failure& failure) {

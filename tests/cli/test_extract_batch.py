@@ -13,7 +13,7 @@ import time
 import pytest
 from extracting import GOOD, TOO_LONG, arguments, extract, read_lines
 
-from tests.support.loopback import Answer, Provider, Raw, environment
+from tests.support.loopback import Answer, HangUp, Provider, Raw, environment, in_turn
 
 FILES = ("--input", "in.jsonl", "--output", "out.jsonl")
 JOURNAL = ("--journal", "log.jsonl")
@@ -30,8 +30,12 @@ class Batch:
         self.journal = holdform.folder / "log.jsonl"
         self.replies = {}
         self.usual = Answer(GOOD)
-        self.provider = Provider(lambda request: self.replies.get(request.prompt, self.usual))
+        self.provider = Provider(self.reply)
         self.write_prompts(5)
+
+    def reply(self, request):
+        reply = self.replies.get(request.prompt, self.usual)
+        return reply(request) if callable(reply) else reply
 
     def write_prompts(self, count):
         self.holdform.save_log([{"id": n, "prompt": f"p{n}"} for n in range(count)], "in.jsonl")
@@ -149,6 +153,82 @@ def test_kills_leave_each_id_once(batch):
     assert sorted(line["id"] for line in read_lines(batch.journal)) == list(range(300))
 
 
+def kill_after(batch, answers, *options):
+    """One prompt gets these answers, and is killed while it waits for the next."""
+    batch.write_prompts(1)
+    batch.usual = in_turn(*answers, Answer(GOOD, delay=50))
+    with batch.start(*JOURNAL, *options, after_requests=len(answers) + 1) as process:
+        process.kill()
+    return batch.provider.requests[-1].body
+
+
+@pytest.mark.parametrize(
+    ("answers", "options", "chain"),
+    [
+        ([Answer(TOO_LONG)], (), [1, 2, 3]),
+        ([Answer(""), Answer('{"na', "length")], (), [1, 2, 3]),
+        ([Answer('{"na', "length")], ("--max-tokens", "9"), [1, 2, 3]),
+        ([Answer("Hm."), Answer(TOO_LONG)], ("--think-first",), [None, 1, 2, 3]),
+        ([Answer(TOO_LONG)] * 3, ("--fallback", "openai/n"), [1, 2, 3, 4, 5, 6]),
+        ([Answer(TOO_LONG)] * 4, ("--fallback", "openai/n"), [1, 2, 3, 4, 5, 6]),
+    ],
+)
+def test_a_prompt_killed_between_attempts_goes_on_from_the_journal(batch, answers, options, chain):
+    unanswered = kill_after(batch, answers, *options)
+    batch.usual = Answer(TOO_LONG)
+    assert batch.run(*JOURNAL, *options).returncode == 1
+    assert batch.provider.requests[0].body == unanswered
+    lines, (result,) = read_lines(batch.journal), read_lines(batch.output)
+    assert [line.get("attempt") for line in lines] == chain
+    assert len({line["run_id"] for line in lines}) == 1
+    assert result["attempts"] == chain[-1]
+    assert result["usage"]["input_tokens"] == sum(line["usage"]["input_tokens"] for line in lines)
+
+
+@pytest.mark.parametrize(("prompt", "options"), [("new", ()), ("p0", ("--max-attempts", "1"))])
+def test_attempts_that_no_longer_fit_are_followed_by_a_new_chain(batch, prompt, options):
+    kill_after(batch, [Answer(TOO_LONG)])
+    batch.holdform.save_log([{"id": 0, "prompt": prompt}], "in.jsonl")
+    batch.usual = Answer(GOOD)
+    assert batch.run(*JOURNAL, *options).returncode == 0
+    first, second = read_lines(batch.journal)
+    assert (second["attempt"], second["run_id"] == first["run_id"]) == (1, False)
+
+
+def test_earlier_answers_that_the_provider_refuses_are_left_out(batch):
+    kill_after(batch, [Answer(TOO_LONG)])
+    batch.usual = in_turn(TOO_MUCH, Answer(GOOD))
+    assert batch.run(*JOURNAL).returncode == 0
+    assert [len(request.turns) for request in batch.provider.requests] == [3, 1]
+    assert read_lines(batch.output)[0]["attempts"] == 2
+
+
+def test_a_dead_server_stops_the_batch(batch):
+    batch.write_prompts(200)
+    batch.usual = HangUp()
+    done = batch.run("--max-transport-retries", "0", "-j", "1")
+    assert (done.returncode, batch.ids()) == (3, list(range(50)))
+    assert "50 prompts in a row" in done.stderr
+    batch.usual = Answer(GOOD)
+    assert (batch.run().returncode, batch.ids()) == (0, list(range(200)))
+
+
+def test_prompts_that_always_fail_do_not_block_the_rest(batch):
+    batch.write_prompts(120)
+    batch.replies = {f"p{n}": TOO_MUCH for n in range(0, 120, 2)}
+    batch.run("-j", "1")
+    assert batch.ids() == list(range(120))
+    batch.write_prompts(121)
+    assert (batch.run("-j", "1").returncode, batch.ids()) == (3, list(range(121)))
+
+
+def test_an_output_written_by_hand_needs_only_ids_and_outcomes(batch):
+    lines = [{"id": 0, "outcome": "valid", "value": {}}, {"id": "1", "outcome": "error"}]
+    batch.holdform.save_log(lines, "out.jsonl")
+    assert (batch.run().returncode, batch.asked()) == (0, ["p1", "p2", "p3", "p4"])
+    assert batch.ids() == [0, 1, 2, 3, 4]
+
+
 def test_an_interrupt_keeps_what_arrives_soon_and_waits_for_nothing_else(batch):
     batch.replies = {"p0": Answer(GOOD, delay=0.5), "p1": Answer(GOOD, delay=50)}
     with batch.start("-j", "2", after_requests=2) as process:
@@ -196,7 +276,7 @@ def test_a_changed_model_schema_or_prompt_is_caught(batch):
         b"notes",
         b"a,b\n1,2\n",
         b'{"id": 1, "prompt": "x"}',
-        b'{"id": 1, "outcome": "error"}\n',
+        b'{"id": 1, "response": "x", "outcome": "error"}\n',
         b'{\n  "a": 1\n}',
         b'{"name": "unfinished',
     ],
