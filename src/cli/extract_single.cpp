@@ -31,7 +31,9 @@ class OnePrompt final : public net::Work {
   void advanced(Exchange& exchange, bool finished) override {
     for (const Attempt& attempt : exchange.take_attempts()) {
       record(exchange, attempt);
-      if (!finished && attempt.number > 0 && !as_json_) print_findings(exchange, attempt);
+      if (finished || attempt.number == 0 || as_json_) continue;
+      print_findings(exchange, attempt);
+      print_note("Asking again.");
     }
     print_notices(exchange);
     if (finished) print_result(exchange);

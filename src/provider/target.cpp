@@ -107,6 +107,20 @@ void note_secrets_in_url(const BaseUrl& base, std::vector<std::string>& secrets)
   }
 }
 
+/// Scheme, host and port of an address as it was written.
+std::string origin_of(std::string_view url) {
+  return lowered(url.substr(0, url.find_first_of("/?", url.find("://") + 3)));
+}
+
+bool is_on_this_machine(std::string_view url) {
+  std::string host = origin_of(url);
+  host.erase(0, host.find_last_of("/@") + 1);
+  const auto names = {"localhost", "127.0.0.1", "[::1]"};
+  return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
+    return host == name || host.starts_with(name + ":");
+  });
+}
+
 class Resolver {
  public:
   Resolver(std::string_view model, const Access& access, const Environment& environment)
@@ -116,17 +130,14 @@ class Resolver {
         target_{&provider_, std::string(model.substr(model.find('/') + 1))} {}
 
   Target resolve() && {
-    std::string given = without_blanks_around(access_.base_url);
-    if (given.empty()) given = variable(provider_.base_url_variable);
-    const BaseUrl base =
-        parse_base_url(given.empty() ? std::string(provider_.base_url) : given, provider_);
+    const BaseUrl base = parse_base_url(base_url(), provider_);
     note_secrets_in_url(base, target_.secrets);
     target_.url = address(base, false);
     target_.stream_url = address(base, true);
 
     set({"Content-Type", "application/json"});
     add_api_headers();
-    add_key();
+    add_key(base);
     for (Header header : access_.headers) {
       header.secret = header.secret || names_a_credential(header.name);
       set(std::move(header));
@@ -142,6 +153,23 @@ class Resolver {
  private:
   [[nodiscard]] std::string variable(std::string_view name) const {
     return name.empty() ? "" : without_blanks_around(environment_(std::string(name)));
+  }
+
+  [[nodiscard]] std::string base_url() const {
+    if (std::string given = without_blanks_around(access_.base_url); !given.empty()) return given;
+    if (std::string own = variable(provider_.base_url_variable); !own.empty()) return own;
+    // People reach local servers with OpenAI's SDK. But its address may be that of a hosted
+    // service, which must not get prompts that were meant to stay here.
+    std::string shared = variable(openai_.base_url_variable);
+    return provider_.local && is_on_this_machine(shared) ? shared : std::string(provider_.base_url);
+  }
+
+  /// OpenAI's key variable serves a local server only where OpenAI's SDK would send it.
+  [[nodiscard]] std::array<std::string_view, 2> key_variables(const BaseUrl& base) const {
+    const bool shared =
+        provider_.local && origin_of(variable(openai_.base_url_variable)) == lowered(base.origin);
+    if (!shared) return provider_.key_variables;
+    return {provider_.key_variables[0], openai_.key_variables[0]};
   }
 
   [[nodiscard]] std::string address(const BaseUrl& base, bool stream) const {
@@ -171,7 +199,9 @@ class Resolver {
     std::string_view model = target_.model;
     if (model.starts_with("models/")) model.remove_prefix(model.find('/') + 1);
     std::string resource = "/models/" + as_path_segment(model);
-    if (path.find("/v1") != std::string_view::npos) return resource;
+    // A gateway's path may begin with a version of its own; that of Vertex AI needs no other.
+    const bool has_version = path.substr(path.rfind('/') + 1).starts_with("v1");
+    if (has_version || path.ends_with("/publishers/google")) return resource;
     const std::string version = variable("GOOGLE_GENAI_API_VERSION");
     return "/" + as_path_segment(version.empty() ? gemini_version : version) + resource;
   }
@@ -185,8 +215,8 @@ class Resolver {
     }
   }
 
-  void add_key() {
-    const auto& variables = provider_.key_variables;
+  void add_key(const BaseUrl& base) {
+    const auto variables = key_variables(base);
     std::string key = without_blanks_around(access_.key);
     std::string source = "the key that was given";
     for (const std::string_view name : variables) {
@@ -226,6 +256,7 @@ class Resolver {
   }
 
   const Provider& provider_;
+  const Provider& openai_ = provider_of("openai/NAME");
   const Access& access_;
   const Environment& environment_;
   Target target_;

@@ -377,3 +377,49 @@ def test_analyze_reads_the_journal_even_after_a_torn_line(holdform):
     assert len({line["run_id"] for line in lines}) == 2
     report = json.loads(holdform.analyze("--json").stdout)
     assert (report["records"], report["skipped"], report["total"]["outcomes"]["valid"]) == (4, 0, 2)
+
+
+@pytest.mark.parametrize("stop_reason", ["max_tokens", "tool_use"])
+def test_a_broken_anthropic_tool_input_is_never_replayed(holdform, stop_reason):
+    call = {"type": "tool_use", "id": "t", "name": "schema", "input": {}}
+    piece = {"type": "input_json_delta", "partial_json": '{"name": "A'}
+    events = [
+        {"type": "message_start", "message": {"role": "assistant", "content": []}},
+        {"type": "content_block_start", "index": 0, "content_block": call},
+        {"type": "content_block_delta", "index": 0, "delta": piece},
+        {"type": "message_delta", "delta": {"stop_reason": stop_reason}},
+        {"type": "message_stop"},
+    ]
+    stream = "".join(f"data: {json.dumps(event)}\n\n" for event in events).encode()
+    options = ("--mode", "tool", "--stream", "--max-tokens", "9")
+    done, requests = ask(holdform, [Raw(200, stream), Answer(GOOD)], *options, model="anthropic/m")
+    assert (done.returncode, [turn["role"] for turn in requests[1].turns]) == (0, ["user", "user"])
+
+
+@pytest.mark.parametrize(
+    ("variables", "options", "origin", "sends_key"),
+    [
+        ({"OPENAI_BASE_URL": "http://localhost:1/v1"}, (), "http://localhost:1", True),
+        ({"OPENAI_BASE_URL": "https://localhost.example/v1"}, (), "http://127.0.0.1:8000", False),
+        ({"OPENAI_BASE_URL": "http://h/v1"}, ("--base-url", "http://h"), "http://h", True),
+        ({"OPENAI_BASE_URL": "http://[::1]", "VLLM_BASE_URL": "http://h"}, (), "http://h", False),
+        ({}, ("--base-url", "http://localhost:1"), "http://localhost:1", False),
+    ],
+)
+def test_a_local_server_shares_openais_variables_only_where_that_leaks_nothing(
+    holdform, variables, options, origin, sends_key
+):
+    done = dry_run(holdform, "Who?", *options, model="vllm/m", env=environment() | variables)
+    request = json.loads(done.stdout)
+    assert request["url"] == f"{origin}/v1/chat/completions"
+    assert ("Authorization" in request["headers"]) == sends_key
+
+
+def test_a_wrong_base_url_is_named(holdform):
+    done, _ = ask(holdform, [Raw(404, b"Not Found")])
+    assert (done.returncode, "/chat/completions; check the base URL" in done.stderr) == (3, True)
+
+
+def test_a_version_in_a_gateways_path_is_not_geminis(holdform):
+    done = dry_run(holdform, "Who?", "--base-url", "http://h/v1/team/google", model="gemini/m")
+    assert "/v1/team/google/v1beta/models/m:" in json.loads(done.stdout)["url"]
