@@ -7,7 +7,7 @@ import sys
 
 from bench.common import ROOT, WORK
 
-PARTS = ("responses", "scaling", "program", "calls")
+PARTS = ("responses", "scaling", "program", "calls", "python")
 
 
 def print_versions() -> None:

@@ -1,5 +1,68 @@
 """Structured output from language models: judge it, recover it, and learn why it fails."""
 
+import importlib
+from typing import TYPE_CHECKING
+
+from holdform._analysis import AnalysisOptions, LogWarning, analyze, compare
+from holdform._core import SchemaError
+from holdform._report import Comparison, Report
+from holdform._schema import Schema, check, compile, lint
+from holdform._verdict import Finding, Outcome, Verdict
+
+if TYPE_CHECKING:
+    from holdform._async_client import AsyncClient
+    from holdform._client import Client
+    from holdform._extraction import (
+        Attempt,
+        Extraction,
+        ExtractionError,
+        InputError,
+        Invalid,
+        ProviderError,
+        Refused,
+        Truncated,
+        Usage,
+    )
+    from holdform._settings import Options
+else:
+    # httpx, asyncio and dataclasses take longer to import than all the rest.
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'holdform' has no attribute {name!r}")
+        homes = {"AsyncClient": "_async_client", "Client": "_client", "Options": "_settings"}
+        return getattr(importlib.import_module(f"holdform.{homes.get(name, '_extraction')}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
+
 __version__ = "0.1.0"
 
-__all__: list[str] = []
+__all__ = [
+    "AnalysisOptions",
+    "AsyncClient",
+    "Attempt",
+    "Client",
+    "Comparison",
+    "Extraction",
+    "ExtractionError",
+    "Finding",
+    "InputError",
+    "Invalid",
+    "LogWarning",
+    "Options",
+    "Outcome",
+    "ProviderError",
+    "Refused",
+    "Report",
+    "Schema",
+    "SchemaError",
+    "Truncated",
+    "Usage",
+    "Verdict",
+    "analyze",
+    "check",
+    "compare",
+    "compile",
+    "lint",
+]

@@ -1,1 +1,167 @@
 """The engine of holdform. Nothing here is public."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, overload
+
+class SchemaError(ValueError):
+    pointer: str
+
+_Judged = tuple[Literal["valid", "recovered", "invalid", "truncated", "refused"], Any, str | None]
+
+class Schema:
+    def __init__(
+        self, text: str, path: str, formats: bool, draft: str, ref_dirs: Sequence[tuple[str, str]]
+    ) -> None: ...
+    def source(self) -> str: ...
+    def check(
+        self,
+        response: str | bytes,
+        strict: bool,
+        finish_reason: str,
+        accept: int,
+        lowering: Lowering | None,
+        judge: object,
+        context: object,
+        may_defer: bool,
+    ) -> _Judged: ...
+    def check_reply(
+        self,
+        body: str,
+        from_sdk: bool,
+        requests: Sequence[SdkRequest],
+        strict: bool,
+        finish_reason: str,
+        accept: int,
+        lowering: Lowering | None,
+        judge: object,
+        context: object,
+    ) -> _Judged: ...
+
+class Lowering:
+    def __init__(self, schema: Schema, dialect: str, flatten: int) -> None: ...
+    def compiled(self) -> str: ...
+
+class SdkRequest:
+    def __init__(self, schema: Schema, sdk: str, mode: str) -> None: ...
+    @property
+    def body(self) -> str: ...
+
+def lint(
+    text: str,
+    path: str,
+    formats: bool,
+    draft: str,
+    ref_dirs: Sequence[tuple[str, str]],
+    dialect: str | None,
+) -> str: ...
+
+def data_url(name: str, data: bytes, /) -> str: ...
+
+class Lessons: ...
+
+class PlanOptions:
+    def __init__(self, text: str, /) -> None: ...
+
+class Plan:
+    def __init__(
+        self,
+        lessons: Lessons,
+        shapes: list[tuple[Schema, str]],
+        options: PlanOptions,
+        dry_run: bool,
+        /,
+    ) -> None: ...
+
+# A request (URL, URL to show, headers, body), the seconds to wait, or the end.
+_Action = tuple[str, str, list[tuple[bytes, bytes]], bytes] | float | None
+
+class Exchange:
+    def __init__(
+        self,
+        plan: Plan,
+        judges: tuple[object, ...],
+        context: object,
+        messages: str,
+        id: str,
+        labels: str,
+        seed: int,
+        /,
+    ) -> None: ...
+    def start(self) -> _Action: ...
+    def wake(self) -> _Action: ...
+    def receive(
+        self,
+        status: int,
+        headers: list[tuple[bytes, bytes]],
+        body: bytearray,
+        fault: str,
+        transient: bool,
+        /,
+    ) -> _Action: ...
+    def first_request(self) -> str: ...
+    def take_notices(self) -> list[str]: ...
+    def answers(self) -> int: ...
+    def record(self, index: int, path: bytes, /) -> str | None: ...
+    def journal_line(self, index: int, /) -> str: ...
+    def verdict(self, index: int, /) -> tuple[int, str]: ...
+    def has_value(self) -> bool: ...
+    def value(self, loads: object, /) -> Any: ...
+    def usage(self) -> tuple[int, int]: ...
+    def error(self) -> tuple[Any, str, int, bool] | None: ...
+
+max_skips_named: int
+
+def find_logs(paths: Sequence[str]) -> list[Path]: ...
+def is_divisible(path: str, fields: Mapping[str, str]) -> bool: ...
+
+class SchemaSet:
+    @overload
+    def __init__(self, schemas: Sequence[tuple[str, Schema, object]], context: object) -> None: ...
+    @overload
+    def __init__(
+        self, folder: str, formats: bool, draft: str, ref_dirs: Sequence[tuple[str, str]]
+    ) -> None: ...
+    def sources(self) -> dict[str, str]: ...
+
+class Job:
+    def __init__(
+        self,
+        by: Sequence[str],
+        fields: Mapping[str, str],
+        taxonomy: str,
+        redact: bool,
+        strict: bool,
+        accept: int,
+        dialect: str | None,
+        flatten: int,
+        threads: int,
+    ) -> None: ...
+    def read_files(self, paths: Sequence[str], folder: str) -> None: ...
+    def read_lines(self, name: str, first_line: int, text: bytes) -> None: ...
+    def analyze(
+        self, schemas: SchemaSet, on_verdicts: Callable[[str], object] | None
+    ) -> tuple[bytes, list[str]]: ...
+    def compare(self, before: SchemaSet, after: SchemaSet) -> tuple[bytes, list[str]]: ...
+
+class Comparison:
+    def __init__(self, tally: bytes) -> None: ...
+    @staticmethod
+    def merge(tallies: Sequence[bytes]) -> bytes: ...
+    def json(self) -> str: ...
+    def csv(self) -> str: ...
+    def text(self, all: bool) -> str: ...
+
+class Report:
+    def __init__(self, tally: bytes) -> None: ...
+    @staticmethod
+    def merge(tallies: Sequence[bytes]) -> bytes: ...
+    def json(self) -> str: ...
+    def csv(self) -> str: ...
+    def text(self, all: bool) -> str: ...
+    def html(self) -> str: ...
+    def suggest(self, name: str, text: str) -> str: ...
+
+def run_program(
+    arguments: Sequence[bytes], import_class: Callable[[str], tuple[str, str, object]]
+) -> int: ...

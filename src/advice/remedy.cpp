@@ -180,6 +180,11 @@ Symptom symptom_of(const diagnosis::Case& owner, const Record& record, Finish fi
   if (violation != nullptr && violation->check != Check::work_limit) {
     return violation_symptom(record.category, *violation);
   }
+  if (const auto* const overruling = record.overruling()) {
+    const json::Value sent = overruling->place;
+    return {diagnosis::describe(*overruling->objection),
+            sent.is_container() ? "" : diagnosis::excerpt(sent)};
+  }
   Record once = record;
   if (auto* const slip = std::get_if<recover::Slip>(&once.detail)) slip->count = 1;
   return {diagnosis::describe(owner, once)};

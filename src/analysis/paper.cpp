@@ -60,7 +60,9 @@ PaperCategory category_of_wrong_type(const Finding& finding) {
 }
 
 PaperCategory category_of_rule(const Finding& finding) {
-  std::string message(finding.limit()->find("message").value_or(json::Value()).string());
+  const auto rule = finding.limit();
+  std::string message = rule ? std::string(rule->find("message").value_or(json::Value()).string())
+                             : finding.message();
   for (char& c : message) c = c >= 'A' && c <= 'Z' ? char(c - 'A' + 'a') : c;
   const bool about_pattern =
       message.find("pattern") != std::string::npos || message.find("regex") != std::string::npos;

@@ -41,8 +41,10 @@ bool is_named(const Finding& finding, std::string_view feedback) {
   const std::string field = finding.field();
   if (finding.category() != Category::rule_violation)
     return last_key(field).empty() || names(field);
-  const std::string_view message =
-      finding.limit().value_or(json::Value()).find("message").value_or(json::Value()).string();
+  const auto rule = finding.limit();
+  const std::string message =
+      rule ? std::string(rule->find("message").value_or(json::Value()).string())
+           : finding.message();
   const auto read = finding.rule_fields();
   return (!message.empty() && feedback.find(message) != std::string_view::npos) || names(field) ||
          std::any_of(read.begin(), read.end(), names);

@@ -76,6 +76,9 @@ std::string Case::path(const Record& record, bool fold_indices) const {
     const json::Value value(record.root.node() + *remark->node);
     return locator(record.root).pointer(value, fold_indices);
   }
+  if (const Overruling* const overruling = record.overruling()) {
+    return locator(record.root).pointer(overruling->place, fold_indices).append(overruling->rest);
+  }
   const schema::Violation* const violation = record.violation();
   std::string pointer = locator(record.root).pointer(violation->instance, fold_indices);
   if (record.category == Category::missing_field) {
@@ -100,6 +103,9 @@ std::string Case::written_path(const Record& record) const {
   if (!place) return path(record, false);
 
   std::string pointer = locator(*root).pointer(*place);
+  if (const Overruling* const overruling = record.overruling()) {
+    return pointer.append(overruling->rest);
+  }
   if (record.category != Category::missing_field || remark != nullptr) return pointer;
   std::string_view name = record.violation()->limit.string();
   if (const auto* const alias = mender.alias(record.span, name)) {

@@ -61,7 +61,9 @@ class Chooser {
       const Candidate& candidate = candidates_[i];
       if (candidate.state != State::whole) continue;
       const Mender::Mark before = mender_.mark();
-      const Judgement judgement = mender_.judge(candidate.value, true);
+      const Judgement judgement = candidate.standing == Standing::embedded
+                                      ? mender_.judge_mention(candidate.value)
+                                      : mender_.judge(candidate.value, true);
       const bool one_reading =
           std::all_of(candidate.slips.begin(), candidate.slips.end(),
                       [](const recover::Slip& slip) { return slip.is_mended(); });

@@ -38,6 +38,9 @@ class Diagnosis {
       return fail(Category::truncated, last_character(), "the token cap stopped the tool call");
     }
     error_ = case_.as_sent.read(text_);
+    if (const Value root = case_.as_sent.root(); !error_) {
+      case_.mender.note_text(root, recover::slice(text_, root.span()));
+    }
     if (options_.strict) return parse_then_validate();
     if (error_ || case_.as_sent.has_duplicate_keys() ||
         (case_.as_sent.has_escape_before_letter() && recover::may_hold_command(text_))) {

@@ -47,6 +47,7 @@ std::optional<json::Value> Finding::subschema() const {
 }
 
 std::optional<json::Value> Finding::instance() const {
+  if (const auto* const overruling = record_->overruling()) return overruling->place;
   const schema::Violation* const violation = record_->violation();
   return violation != nullptr ? std::optional(violation->instance) : std::nullopt;
 }
@@ -56,14 +57,15 @@ std::optional<std::size_t> Finding::measured() const {
 }
 
 std::optional<PatternCauses> Finding::pattern_causes() const {
-  if (record_->category != Category::regex_pattern) return std::nullopt;
+  if (record_->category != Category::regex_pattern || record_->violation() == nullptr)
+    return std::nullopt;
   const regex::Mismatch mismatch = diagnosis::explain_mismatch(*record_->violation());
   return PatternCauses{mismatch.too_long, mismatch.too_short, mismatch.bad_character,
                        mismatch.other, mismatch.position};
 }
 
 std::span<const std::string> Finding::rule_fields() const {
-  if (record_->category != Category::rule_violation) return {};
+  if (record_->category != Category::rule_violation || record_->violation() == nullptr) return {};
   return record_->violation()->rule->fields();
 }
 

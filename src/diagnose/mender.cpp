@@ -63,6 +63,8 @@ void Mender::start(const schema::Program& program, const DiagnoseOptions& option
   const bool runs_rules = !options.strict || options.rules_when_strict;
   evaluator_.start(response_bytes,
                    runs_rules ? std::optional(options.rule_variables) : std::nullopt);
+  appeal_.start(program, options.arbiter, runs_rules);
+  in_prose_ = false;
 }
 
 void Mender::rewind(Mark mark) {
@@ -74,7 +76,7 @@ Judgement Mender::validate(Value written) {
   begin_value(written);
   const Value value = restore(written, false);
   const Judgement judgement = evaluate(value);
-  for (const Violation& violation : violations_) record(violation, value, false);
+  record_faults(value, false);
   return judgement;
 }
 
@@ -85,7 +87,7 @@ Judgement Mender::judge(Value value, bool hidden) {
   if (outer.holds) return outer;
 
   const std::size_t decodings_end = records_.size();
-  for (const Violation& violation : violations_) record(violation, outer.value, hidden);
+  record_faults(outer.value, hidden);
   if (outer.is_echo || outer.undecided || !unrestored_.empty()) return outer;
 
   // Unwrapping loses nothing, so it comes before a guess that might drop the wrapper's key.
@@ -111,13 +113,30 @@ Judgement Mender::judge(Value value, bool hidden) {
 
   rewind({decodings_end, failed.documents});
   outer = guess_until_valid(outer.value, hidden);
-  for (const Violation& violation : violations_) record(violation, outer.value, hidden);
+  record_faults(outer.value, hidden);
   return outer;
+}
+
+Judgement Mender::judge_mention(Value value) {
+  in_prose_ = true;
+  const Judgement judgement = judge(value, true);
+  in_prose_ = false;
+  return judgement;
 }
 
 Judgement Mender::evaluate(Value value) {
   violations_.clear();
-  Judgement judgement{value, evaluator_.explain(*program_, value, violations_)};
+  appeal_.forget_value();
+  const bool appeals = appeal_.has_arbiter() &&
+                       (!in_prose_ || (schema::type_of(value) & program_->root().types) != 0);
+  Judgement judgement{value, appeals && appeal_.accepts(value)};
+  if (!appeals) {
+    judgement.holds = evaluator_.explain(*program_, value, violations_);
+  } else if (!judgement.holds || appeal_.guards_rules()) {
+    evaluator_.explain(*program_, value, violations_);
+    appeal_.reconcile(value, violations_);
+    judgement.holds &= violations_.empty();
+  }
   judgement.holds &= unrestored_.empty();
   judgement.undecided = std::any_of(violations_.begin(), violations_.end(), [](const Violation& v) {
     return v.check == Check::work_limit;
@@ -277,8 +296,22 @@ std::optional<Value> Mender::apply_edits(Value root) {
 void Mender::record(const Violation& violation, Value root, bool hidden) {
   const Span span = violation.instance.span();
   if (is_unrestored(violation.instance)) return;
-  hidden = hidden || std::binary_search(decoded_.begin(), decoded_.end(), span.begin);
-  records_.push_back({category_of(violation.check), false, hidden, span, violation, root});
+  records_.push_back(
+      {category_of(violation.check), false, hidden || was_decoded(span), span, violation, root});
+}
+
+void Mender::record_faults(Value root, bool hidden) {
+  for (const Violation& violation : violations_) record(violation, root, hidden);
+  for (const Overruling& overruling : appeal_.overrulings()) {
+    const Span span = overruling.place.span();
+    if (is_unrestored(overruling.place)) continue;
+    records_.push_back({overruling.objection->category, false, hidden || was_decoded(span), span,
+                        overruling, root});
+  }
+}
+
+bool Mender::was_decoded(Span span) const {
+  return std::binary_search(decoded_.begin(), decoded_.end(), span.begin);
 }
 
 json::Document& Mender::new_document() {

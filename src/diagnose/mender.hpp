@@ -6,6 +6,7 @@
 #include <deque>
 #include <vector>
 
+#include "diagnose/appeal.hpp"
 #include "diagnose/edits.hpp"
 #include "diagnose/record.hpp"
 #include "diagnose/restorer.hpp"
@@ -34,8 +35,14 @@ class Mender {
 
   /// `hidden` says that a plain parser would never have reached `value`.
   [[nodiscard]] Judgement judge(json::Value value, bool hidden);
+  /// The same for a value in running prose. One of another type, such as the citation [1], is not
+  /// shown to an arbiter, whose validators may not expect it.
+  [[nodiscard]] Judgement judge_mention(json::Value value);
   /// As a plain validator would.
   [[nodiscard]] Judgement validate(json::Value written);
+
+  /// Says that `text` spells `value`.
+  void note_text(json::Value value, std::string_view text) { appeal_.note_text(value, text); }
 
   [[nodiscard]] const schema::Program& program() const { return *program_; }
 
@@ -69,6 +76,9 @@ class Mender {
   [[nodiscard]] bool plan_guesses(json::Value root, bool hidden);
   [[nodiscard]] std::optional<json::Value> apply_edits(json::Value root);
   void record(const schema::Violation& violation, json::Value root, bool hidden);
+  /// Those of the last evaluation.
+  void record_faults(json::Value root, bool hidden);
+  [[nodiscard]] bool was_decoded(Span span) const;
   [[nodiscard]] json::Document& new_document();
 
   std::vector<Record>& records_;
@@ -76,6 +86,8 @@ class Mender {
   Accept accept_;
   const Restorer* restorer_ = nullptr;
   Restoration restoration_;
+  Appeal appeal_;
+  bool in_prose_ = false;
   std::optional<json::Value> written_;
   /// Where the parts begin that could not be restored. They have their finding already.
   std::vector<std::uint32_t> unrestored_;

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <variant>
 
+#include "diagnose/arbiter.hpp"
 #include "holdform/verdict.hpp"
 #include "recover/slip.hpp"
 #include "schema/violation.hpp"
@@ -24,19 +25,28 @@ struct Remark {
   std::optional<std::uint32_t> node;
 };
 
+/// A finding of the Arbiter's.
+struct Overruling {
+  const Objection* objection = nullptr;
+  /// How far the objection's path leads into the value, and what is left of it.
+  json::Value place;
+  std::string_view rest;
+};
+
 /// What stands behind a Finding: codes and spans, from which words are made on request.
 struct Record {
   Category category;
   bool recovered = false;
   bool hidden = false;
   Span span;
-  std::variant<Remark, recover::Slip, schema::Violation> detail;
+  std::variant<Remark, recover::Slip, schema::Violation, Overruling> detail;
   /// The value that the path starts from.
   json::Value root;
 
   [[nodiscard]] const schema::Violation* violation() const {
     return std::get_if<schema::Violation>(&detail);
   }
+  [[nodiscard]] const Overruling* overruling() const { return std::get_if<Overruling>(&detail); }
 };
 
 [[nodiscard]] Category category_of(recover::SlipKind kind);

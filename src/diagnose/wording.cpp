@@ -26,14 +26,14 @@ string clipped(std::string_view text, std::size_t characters) {
 }
 
 /// Without the doubled backslashes of JSON, so that a pattern reads as it was written.
-string unquoted(std::string_view text) {
+string unquoted(std::string_view text, std::size_t characters = schema_characters) {
   const string json = json::quoted(text);
   string plain;
   for (std::size_t at = 1; at + 1 < json.size(); ++at) {
     if (json[at] == '\\' && (json[at + 1] == '\\' || json[at + 1] == '"')) ++at;
     plain += json[at];
   }
-  return clipped(plain, schema_characters);
+  return clipped(plain, characters);
 }
 
 string schema_text(Value value) {
@@ -276,7 +276,18 @@ std::optional<std::size_t> measure(const Violation& violation) {
   }
 }
 
+string describe(const Objection& objection) {
+  return unquoted(objection.message, list_bytes);
+}
+
 string describe(const Case& owner, const Record& record) {
+  if (const Overruling* const overruling = record.overruling()) {
+    const bool is_shown = overruling->rest.empty() && !overruling->place.is_container();
+    return describe(*overruling->objection) +
+           (is_shown ? (overruling->objection->about_key ? "; got the key " : "; got ") +
+                           excerpt(overruling->place)
+                     : "");
+  }
   if (const auto* remark = std::get_if<Remark>(&record.detail)) return string(remark->text);
   if (const auto* slip = std::get_if<recover::Slip>(&record.detail)) {
     return string(describe_slip(slip->kind)) +

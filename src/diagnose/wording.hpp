@@ -12,6 +12,9 @@ namespace holdform::diagnosis {
 /// What is allowed and what was sent, in one line. It quotes only short excerpts.
 [[nodiscard]] std::string describe(const Case& owner, const Record& record);
 
+/// An arbiter's own words, in one line.
+[[nodiscard]] std::string describe(const Objection& objection);
+
 /// The length or count that broke a bound.
 [[nodiscard]] std::optional<std::size_t> measure(const schema::Violation& violation);
 

@@ -1,0 +1,19 @@
+"""Options that every function that judges responses shares."""
+
+from collections.abc import Iterable
+
+# In the order of the bits that the engine reads.
+_RECOVERIES = ("enum-case", "null-as-absent", "extra-fields")
+
+
+def accept_flags(accept: str | Iterable[str], *, strict: bool = False) -> int:
+    """Reads names such as "enum-case" or "enum_case", in a list or apart by commas."""
+    flags = 0
+    for name in accept.replace(",", " ").split() if isinstance(accept, str) else accept:
+        spelling = name.lower().replace("_", "-")
+        if spelling not in _RECOVERIES:
+            raise ValueError(f"accept takes {', '.join(_RECOVERIES)}; not {name!r}")
+        flags |= 1 << _RECOVERIES.index(spelling)
+    if flags and strict:
+        raise ValueError("strict allows no recovery, so it cannot go with accept")
+    return flags

@@ -1,0 +1,257 @@
+"""A type or a JSON Schema, compiled once."""
+
+import functools
+import json
+import os
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, Generic, Literal, NamedTuple, TypeVar, get_origin, overload
+
+from holdform import _core, _sdk
+from holdform._json import loads
+from holdform._options import accept_flags
+from holdform._verdict import Outcome, Verdict
+
+T = TypeVar("T")
+
+Judge = Callable[[bytes, object], tuple[Any, list[tuple[str, str, str, bool]]]]
+"""From JSON text and a context, an instance and the (category, path, message, about_key) faults."""
+
+
+class _Source(NamedTuple):
+    """A JSON Schema as text. Its relative references resolve beside `path`."""
+
+    text: str
+    path: str = ""
+
+
+class _Reading(NamedTuple):
+    formats: bool = True
+    draft: str = "2020-12"
+    ref_dirs: tuple[tuple[str, str], ...] = ()
+
+
+def _source_or_type(target: object) -> object:
+    if isinstance(target, Mapping | bool):
+        try:
+            return _Source(json.dumps(target, allow_nan=False, default=_mapping_as_dict))
+        except (TypeError, ValueError) as error:
+            raise _core.SchemaError(f"the schema is not JSON: {error}") from None
+    if isinstance(target, str) and target.lstrip().startswith("{"):
+        return _Source(target)
+    if isinstance(target, str | os.PathLike):
+        with open(target, encoding="utf-8-sig") as file:
+            return _Source(file.read(), os.path.abspath(target))
+    return target
+
+
+def _mapping_as_dict(value: object) -> dict[Any, Any]:
+    if not isinstance(value, Mapping):
+        raise TypeError(f"it holds a {type(value).__name__}")
+    return dict(value)
+
+
+class Schema(Generic[T]):
+    """A Pydantic model, dataclass, TypedDict or other type; or a JSON Schema as a dict or a path.
+
+    It pickles, and threads may share it. Raises SchemaError.
+    """
+
+    @overload
+    def __init__(self, target: "type[T] | Schema[T]") -> None: ...
+    @overload
+    def __init__(
+        self: "Schema[Any]",
+        target: object,
+        *,
+        formats: bool = True,
+        draft: str | int = "2020-12",
+        ref_dirs: Mapping[str, str | os.PathLike[str]] | None = None,
+    ) -> None: ...
+    def __init__(
+        self,
+        target: object,
+        *,
+        formats: bool = True,
+        draft: str | int = "2020-12",
+        ref_dirs: Mapping[str, str | os.PathLike[str]] | None = None,
+    ) -> None:
+        folders = tuple((uri, os.path.abspath(path)) for uri, path in (ref_dirs or {}).items())
+        if isinstance(target, Schema):
+            self._load(target._target, target._reading)
+        else:
+            self._load(_source_or_type(target), _Reading(formats, str(draft), folders))
+
+    def _load(self, target: object, reading: _Reading) -> None:
+        self._target = target
+        self._reading = reading
+        self._judge: Judge | None = None
+        self._lowerings: dict[tuple[str, int], _core.Lowering] = {}
+        self._requests: dict[tuple[str, str], _core.SdkRequest] = {}
+        if isinstance(target, _Source):
+            self._compiled = _core.Schema(target.text, target.path, *reading)
+        else:
+            from holdform._classes import adapt
+
+            self._compiled, self._judge = adapt(target, lambda s: _core.Schema(s, "", *reading))
+
+    @property
+    def json_schema(self) -> Any:
+        """The JSON Schema, as a new dict."""
+        return loads(self._compiled.source())
+
+    def check(
+        self,
+        response: object,
+        *,
+        strict: bool = False,
+        finish_reason: str | None = None,
+        accept: str | Iterable[str] = (),
+        context: object = None,
+        dialect: str | None = None,
+        flatten: int = 0,
+    ) -> Verdict[T]:
+        """Judges text, a tool's input, or a reply of the OpenAI, Anthropic or Google SDK.
+
+        `context` goes to the class's validators. `dialect` and `flatten` say that the response
+        was written against that compiled schema.
+        """
+        reason = finish_reason or ""
+        flags = accept_flags(accept, strict=strict) if accept else 0
+        lowering = None if dialect is None else self._lowering(dialect, flatten)
+        compiled, judge = self._compiled, self._judge
+        if isinstance(response, (str, bytes)):
+            outcome, instance, report = compiled.check(
+                response, strict, reason, flags, lowering, judge, context, judge is not None
+            )
+            if report is None:
+                deferred = compiled, response, strict, reason, flags, lowering
+                return Verdict(outcome, instance, deferred)
+        else:
+            body, from_sdk = _sdk.body_of(response)
+            requests = list(self._requests.values())
+            outcome, instance, report = compiled.check_reply(
+                body, from_sdk, requests, strict, reason, flags, lowering, judge, context
+            )
+            assert report is not None
+        return self._verdict(outcome, instance, report)
+
+    def _verdict(self, outcome: Outcome, instance: Any, report: str) -> Verdict[T]:
+        """`instance` is what the class made of the value. Without a class, the report has it."""
+        verdict: Verdict[T] = Verdict(outcome, instance, report)
+        if self._judge is None and verdict.ok:
+            verdict.value = verdict._field("value")
+        return verdict
+
+    def request_for(
+        self,
+        sdk: Literal["openai", "openai-responses", "anthropic", "gemini"],
+        mode: Literal["auto", "native", "tool"] = "auto",
+    ) -> dict[str, Any]:
+        """The keyword arguments that make that SDK ask for this schema.
+
+        The schema in them is compiled, and `check` on this object restores that SDK's replies.
+        """
+        if (sdk, mode) not in self._requests:
+            _sdk.check_request(sdk, mode)
+            self._requests[sdk, mode] = _core.SdkRequest(self._compiled, sdk, mode)
+        return _sdk.keyword_arguments(sdk, loads(self._requests[sdk, mode].body))
+
+    def lint(self, dialect: str | None = None) -> dict[str, Any]:
+        """What `holdform lint --json` prints."""
+        target = self._target
+        source = target if isinstance(target, _Source) else _Source(self._compiled.source())
+        return _lint(source, self._reading, dialect)
+
+    def compile(self, dialect: str, *, flatten: int = 0) -> dict[str, Any]:
+        """The schema as that provider accepts it. Raises SchemaError if it cannot be said."""
+        compiled: dict[str, Any] = loads(self._lowering(dialect, flatten).compiled())
+        return compiled
+
+    def _lowering(self, dialect: str, flatten: int) -> _core.Lowering:
+        if (dialect, flatten) not in self._lowerings:
+            self._lowerings[dialect, flatten] = _core.Lowering(self._compiled, dialect, flatten)
+        return self._lowerings[dialect, flatten]
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._target, self._reading, list(self._requests)
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        target, reading, requests = state
+        self._load(target, reading)
+        for sdk, mode in requests:
+            self.request_for(sdk, mode)
+
+    def __repr__(self) -> str:
+        target = self._target
+        if isinstance(target, _Source):
+            return f"Schema({target.path!r})" if target.path else "Schema({...})"
+        return f"Schema({target if get_origin(target) else getattr(target, '__name__', target)})"
+
+
+@functools.lru_cache(maxsize=256)
+def _cached(target: Hashable, _spelling: str) -> Schema[Any]:
+    """The spelling tells `A | B` from `B | A`, which are equal but may give other instances."""
+    return Schema(target)
+
+
+def as_schema(target: object) -> Schema[Any]:
+    """`target` if it is a Schema; otherwise one that is compiled once and then shared."""
+    if isinstance(target, Schema):
+        return target
+    target = _source_or_type(target)
+    # A file's references may have changed.
+    if isinstance(target, _Source) and target.path:
+        return Schema(target)
+    try:
+        hash(target)
+    except TypeError:
+        return Schema(target)
+    return _cached(target, "" if isinstance(target, (type, _Source)) else repr(target))
+
+
+@overload
+def check(
+    response: object,
+    schema: type[T] | Schema[T],
+    *,
+    strict: bool = False,
+    finish_reason: str | None = None,
+    accept: str | Iterable[str] = (),
+    context: object = None,
+    dialect: str | None = None,
+    flatten: int = 0,
+) -> Verdict[T]: ...
+@overload
+def check(
+    response: object,
+    schema: object,
+    *,
+    strict: bool = False,
+    finish_reason: str | None = None,
+    accept: str | Iterable[str] = (),
+    context: object = None,
+    dialect: str | None = None,
+    flatten: int = 0,
+) -> Verdict[Any]: ...
+def check(response: object, schema: object, **options: Any) -> Verdict[Any]:
+    """Judges one response, as `Schema(schema).check(response)` does. Types are compiled once."""
+    return as_schema(schema).check(response, **options)
+
+
+def _lint(source: _Source, reading: _Reading, dialect: str | None) -> dict[str, Any]:
+    report: dict[str, Any] = loads(_core.lint(source.text, source.path, *reading, dialect))
+    return report
+
+
+def lint(schema: object, dialect: str | None = None) -> dict[str, Any]:
+    """What `holdform lint --json` prints: `accepted` and `problems` for one dialect, or else
+    design advice and how the schema fits each dialect."""
+    target = _source_or_type(schema)
+    if isinstance(target, _Source):  # It need not load: the reason is then one of the problems.
+        return _lint(target, _Reading(), dialect)
+    return as_schema(target).lint(dialect)
+
+
+def compile(schema: object, dialect: str, *, flatten: int = 0) -> dict[str, Any]:
+    """The schema as that provider accepts it. `check` with the same `dialect` is the inverse."""
+    return as_schema(schema).compile(dialect, flatten=flatten)

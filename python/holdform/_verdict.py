@@ -1,0 +1,136 @@
+"""What holdform concludes about one response."""
+
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+from holdform import _core
+from holdform._json import loads
+
+T_co = TypeVar("T_co", covariant=True)
+
+Outcome = Literal["valid", "recovered", "invalid", "truncated", "refused"]
+
+
+class Finding(NamedTuple):
+    """One thing that was wrong with a response. docs/categories.md explains the categories."""
+
+    category: str
+    path: str
+    """A JSON Pointer into the value."""
+    message: str
+    recovered: bool
+    """Whether it was mended without a retry."""
+    hidden: bool
+    """Whether parsing and then validating would never have reported it."""
+    span: tuple[int, int]
+    """The offending bytes of the response, in UTF-8."""
+    keyword: str | None = None
+    limit: Any = None
+    actual: Any = None
+    causes: tuple[str, ...] = ()
+    """Why a string misses its pattern."""
+    position: int | None = None
+    """The index of the first character that the pattern does not allow."""
+    written_path: str | None = None
+    """Where the model wrote it, if a compiled schema moved it."""
+
+    def __repr__(self) -> str:
+        place = f" at {self.path!r}" if self.path else ""
+        return f"<Finding {self.category}{place}{', recovered' * self.recovered}: {self.message}>"
+
+
+def _finding(fields: dict[str, Any]) -> Finding:
+    known = {name: fields[name] for name in Finding._fields if name in fields}
+    known.update(span=tuple(fields["span"]), causes=tuple(fields.get("causes", ())))
+    return Finding(**known)
+
+
+Deferred = tuple[_core.Schema, str | bytes, bool, str, int, _core.Lowering | None]
+"""A schema and the arguments of its `check`, in which the user's class raised no objection."""
+
+
+def _accept_anything(_text: bytes, _context: object) -> tuple[None, list[Any]]:
+    return None, []
+
+
+class Verdict(Generic[T_co]):
+    """A value, or every reason why there is none."""
+
+    __slots__ = ("_fields", "_report", "outcome", "value")
+
+    outcome: Outcome
+    value: T_co | None
+    """None unless `ok`."""
+
+    def __init__(self, outcome: Outcome, value: T_co | None, report: str | Deferred) -> None:
+        """`report` is what `holdform check --json` prints, or the way to it."""
+        self.outcome = outcome
+        self.value = value
+        self._report = report
+        self._fields: dict[str, Any] | None = None
+
+    @property
+    def ok(self) -> bool:
+        """Whether there is a value, which may itself be None or empty."""
+        return self.outcome in ("valid", "recovered")
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [_finding(fields) for fields in self._field("findings")]
+
+    @property
+    def feedback(self) -> str | None:
+        """The message for a retry; None if there is a value."""
+        text: str | None = self._field("feedback")
+        return text
+
+    @property
+    def primary(self) -> str | None:
+        """The category that stands for the whole response; None if it is valid."""
+        category: str | None = self._field("primary")
+        return category
+
+    @property
+    def cause(self) -> str | None:
+        """The category that explains why there is no value."""
+        category: str | None = self._field("cause")
+        return category
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `holdform check --json` prints. Its value is plain JSON, and no instance."""
+        fields: dict[str, Any] = loads(self._json())
+        return fields
+
+    def _json(self) -> str:
+        report = self._report
+        if isinstance(report, str):
+            return report
+        _, _, text = report[0].check(*report[1:], _accept_anything, None, False)
+        assert text is not None
+        self._report = text
+        return text
+
+    def _field(self, name: str) -> Any:
+        if self._fields is None:
+            self._fields = self.to_dict()
+        return self._fields[name]
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Verdict):
+            return NotImplemented
+        return (self.value, self.to_dict()) == (other.value, other.to_dict())
+
+    __hash__ = None  # type: ignore[assignment]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Verdict, (self.outcome, self.value, self._json())
+
+    def __repr__(self) -> str:
+        findings = self.findings
+        shown = [f"{f.category} at {f.path!r}" if f.path else f.category for f in findings[:5]]
+        if len(findings) > len(shown):
+            shown.append(f"{len(findings) - len(shown)} more")
+        reasons = f" ({', '.join(shown)})" if shown else ""
+        return f"<Verdict {self.outcome}{reasons}{f': {self.value!r}' if self.ok else ''}>"

@@ -1,0 +1,182 @@
+#include "diagnose/appeal.hpp"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "json/writer.hpp"
+
+namespace holdform::diagnosis {
+namespace {
+
+using json::Value;
+using schema::Check;
+using schema::Violation;
+
+/// Follows many pointers under one root, reading each container once.
+class PlaceFinder {
+ public:
+  explicit PlaceFinder(Value root) : root_(root) {}
+
+  Overruling place(const Objection& objection) {
+    json::Member reached{root_, root_};
+    std::string_view rest = objection.path;
+    while (!rest.empty()) {
+      const std::size_t end = std::min(rest.find('/', 1), rest.size());
+      const auto& children = children_of(reached.value);
+      const auto child = children.find(json::unescape_token(rest.substr(1, end - 1)));
+      if (child == children.end()) return {&objection, reached.value, rest};
+      reached = child->second;
+      rest.remove_prefix(end);
+    }
+    return {&objection, objection.about_key ? reached.key : reached.value, rest};
+  }
+
+ private:
+  using Table = std::unordered_map<std::string, json::Member>;
+
+  const Table& children_of(Value parent) {
+    const auto [entry, is_new] = tables_.try_emplace(parent.node());
+    Table& table = entry->second;
+    if (!is_new) return table;
+    for (const json::Member member : parent.members()) table.emplace(member.name(), member);
+    for (const Value item : parent.items()) {
+      table.emplace(std::to_string(table.size()), json::Member{item, item});
+    }
+    return table;
+  }
+
+  Value root_;
+  std::unordered_map<const json::detail::Node*, Table> tables_;
+};
+
+bool is_about_kind(Category category) {
+  return category == Category::type_mismatch || category == Category::enum_violation ||
+         category == Category::union_mismatch;
+}
+
+bool has_wrong_type(const Violation& violation) {
+  return is_about_kind(category_of(violation.check)) &&
+         (schema::type_of(violation.instance) & violation.wanted) == 0;
+}
+
+bool says_the_same(const Violation& violation, Category objected) {
+  // These only name the branches, where the arbiter can tell what is wrong with each.
+  if (violation.check == Check::many_branches ||
+      (violation.check == Check::no_branch && violation.choices.empty() &&
+       !has_wrong_type(violation))) {
+    return false;
+  }
+  const Category category = category_of(violation.check);
+  return category == objected || (is_about_kind(category) && is_about_kind(objected));
+}
+
+/// A validator that runs before any other check may trip over a container inside a string.
+bool may_hide_container(const Violation& violation) {
+  namespace types = schema::types;
+  return violation.instance.is_string() && has_wrong_type(violation) &&
+         (violation.wanted & (types::object | types::array)) != 0;
+}
+
+using Place = std::pair<const json::detail::Node*, std::string>;
+
+Place place_of(const Violation& violation) {
+  Place place{violation.instance.node(), ""};
+  if (category_of(violation.check) == Category::missing_field) {
+    json::append_token(place.second, violation.limit.string());
+  }
+  return place;
+}
+
+}  // namespace
+
+void Appeal::start(const schema::Program& program, Arbiter* arbiter, bool runs_rules) {
+  arbiter_ = arbiter;
+  runs_rules_ = runs_rules;
+  spelt_ = nullptr;
+  overrulings_.clear();
+  if (!kept_.empty()) kept_.clear();
+  if (arbiter == nullptr) {
+    reach_.program = nullptr;
+    return;
+  }
+  if (reach_.program != &program) survey_rules(program);
+  arbiter->begin();
+}
+
+void Appeal::survey_rules(const schema::Program& program) {
+  reach_ = {&program};
+  for (const schema::Node& node : program.nodes()) {
+    if (!node.in_place) continue;
+    for (const schema::RuleCheck& check : node.in_place->rules) {
+      reach_.has_rules = true;
+      reach_.everything |= check.rule.fields().empty();
+      reach_.fields.insert(check.rule.fields().begin(), check.rule.fields().end());
+    }
+  }
+}
+
+bool Appeal::accepts(Value value) {
+  if (value.node() != spelt_) {
+    written_.clear();
+    json::Writer(written_).value(value);
+  }
+  objections_ = arbiter_->review(value.node() == spelt_ ? spelling_ : written_);
+  return objections_.empty();
+}
+
+// A rule is passed over when what it reads is missing or malformed, and so is one in a union's
+// branch that fails. If the arbiter could waive that finding, the rule would never be checked.
+bool Appeal::obstructs_rules(const Violation& violation, const json::Locator& locator) const {
+  if (violation.check == Check::rule || violation.check == Check::work_limit) return true;
+  const Category category = category_of(violation.check);
+  if (category == Category::union_mismatch &&
+      (reach_.everything || violation.instance.is_container())) {
+    return true;
+  }
+  const bool is_missing = category == Category::missing_field;
+  if (!is_missing && !has_wrong_type(violation)) return false;
+  if (reach_.everything || (is_missing && reach_.fields.contains(violation.limit.string()))) {
+    return true;
+  }
+  Value inner = violation.instance;
+  while (const auto outer = locator.parent(inner)) {
+    // A member's key is the node before its value.
+    if (outer->is_object() && reach_.fields.contains(Value(inner.node() - 1).string())) return true;
+    inner = *outer;
+  }
+  return false;
+}
+
+void Appeal::reconcile(Value value, std::vector<Violation>& violations) {
+  if (violations.empty() && objections_.empty()) return;
+  PlaceFinder finder(value);
+  std::multimap<Place, std::size_t> by_place;
+  for (const Objection& objection : objections_) {
+    const Overruling& placed =
+        overrulings_.emplace_back(finder.place(kept_.emplace_back(objection)));
+    by_place.emplace(Place(placed.place.node(), placed.rest), overrulings_.size() - 1);
+  }
+
+  const json::Locator locator(value);
+  std::vector<bool> stated(overrulings_.size());
+  std::erase_if(violations, [&](const Violation& violation) {
+    bool stands = guards_rules() && obstructs_rules(violation, locator);
+    if (violation.check == Check::rule) return !stands;
+    const auto [first, last] = by_place.equal_range(place_of(violation));
+    for (auto entry = first; entry != last; ++entry) {
+      const bool same = says_the_same(violation, overrulings_[entry->second].objection->category);
+      if (same) stated[entry->second] = true;
+      stands |= same || may_hide_container(violation);
+    }
+    return !stands;
+  });
+
+  std::size_t left = 0;
+  for (std::size_t index = 0; index < stated.size(); ++index) {
+    if (!stated[index]) overrulings_[left++] = overrulings_[index];
+  }
+  overrulings_.resize(left);
+}
+
+}  // namespace holdform::diagnosis
