@@ -1,0 +1,94 @@
+"""What a client's call ends with: a value, or an exception that holds every attempt."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+
+if TYPE_CHECKING:
+    from holdform._verdict import Finding, Outcome
+
+T = TypeVar("T")
+
+ErrorKind = Literal["bad_key", "quota", "unknown_model", "rejected", "bad_request", "unavailable"]
+
+
+@dataclass(frozen=True)
+class Usage:
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One answer that was judged."""
+
+    number: int
+    """From 1, across fallbacks."""
+    run_id: str
+    """The same for all attempts at one prompt, here and in the journal."""
+    index: int | None
+    """The prompt's place in the input of `extract_many`."""
+    model: str
+    mode: str
+    response: str
+    outcome: Outcome
+    findings: tuple[Finding, ...]
+    feedback: str | None
+    """What was sent back, if anything."""
+    finish_reason: str | None
+    usage: Usage
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Extraction(Generic[T]):
+    """A value, and what it took. `usage` covers all calls, that of `think_first` too."""
+
+    value: T
+    attempts: tuple[Attempt, ...]
+    usage: Usage
+
+
+@dataclass(eq=False)
+class ExtractionError(Exception):
+    """A prompt got no value."""
+
+    message: str
+    attempts: tuple[Attempt, ...] = field(default=(), repr=False)
+    usage: Usage = field(default=Usage(), repr=False)
+
+    def __post_init__(self) -> None:
+        # Pickle calls the class with `args`, and then restores the attributes.
+        self.args = (self.message,)
+
+
+class Refused(ExtractionError):
+    """The model or a filter declined."""
+
+
+class Truncated(ExtractionError):
+    """The last answer was cut off."""
+
+
+class Invalid(ExtractionError):
+    """The last answer was wrong, and no attempt is left."""
+
+
+@dataclass(eq=False)
+class ProviderError(ExtractionError):
+    """The last call got no answer. `status` is the HTTP status, if a reply began."""
+
+    kind: ErrorKind = "unavailable"
+    status: int | None = None
+
+
+@dataclass(eq=False)
+class InputError(Exception):
+    """Iterating over the prompts of `extract_many` failed. `results` covers those before."""
+
+    message: str
+    results: list[Any] = field(default_factory=list, repr=False)
+
+    def __post_init__(self) -> None:
+        self.args = (self.message,)

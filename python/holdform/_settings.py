@@ -1,0 +1,136 @@
+"""The options of a client, which each call may override."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Literal, TypedDict
+
+from holdform import _core
+from holdform._extraction import Attempt
+from holdform._options import accept_flags
+
+
+class Options(TypedDict, total=False):
+    """What a client and each of its calls take. None stands for the default."""
+
+    base_url: str | None
+    api_key: str | None
+    headers: Mapping[str, str] | None
+    extra_body: Mapping[str, Any] | None
+    mode: Literal["auto", "native", "tool", "json", "prompt"] | None
+    max_attempts: int | None
+    max_transport_retries: int | None
+    fallback: str | Iterable[str] | None
+    system: str | None
+    max_tokens: int | None
+    temperature: float | None
+    stream: bool | None
+    think_first: bool | None
+    flatten: int | None
+    strict: bool | None
+    accept: str | Iterable[str] | None
+    context: Any
+    journal: str | os.PathLike[str] | None
+    labels: Mapping[str, Any] | None
+    on_attempt: Callable[[Attempt], object] | None
+    connect_timeout: float | None
+    idle_timeout: float | None
+    timeout: float | None
+    max_reply_bytes: int | None
+
+
+_TIMEOUTS = ("connect_timeout", "idle_timeout", "timeout")
+_MERGED = ("headers", "extra_body", "labels")
+_RANGES: dict[str, tuple[float, float]] = {
+    "max_attempts": (1, 1_000),
+    "max_transport_retries": (0, 1_000),
+    "max_tokens": (1, 100_000_000),
+    "flatten": (0, 1_000),
+    "max_reply_bytes": (1, 256 << 20),
+    "concurrency": (1, 10_000),
+    "temperature": (0.0, 100.0),
+    **dict.fromkeys(_TIMEOUTS, (0.001, 1e6)),
+}
+_KINDS: dict[str, Any] = {
+    **dict.fromkeys(("base_url", "api_key", "mode", "system"), str),
+    **dict.fromkeys(("stream", "think_first", "strict"), bool),
+    **dict.fromkeys(_MERGED, Mapping),
+    "on_attempt": Callable,
+}
+
+
+def check_number(name: str, value: object) -> None:
+    least, most = _RANGES[name]
+    whole = isinstance(least, int)
+    if not isinstance(value, int | float) or isinstance(value, (bool, float) if whole else bool):
+        kind = "a whole number" if whole else "a number"
+        raise TypeError(f"{name} takes {kind}, not {type(value).__name__}")
+    if not least <= value <= most:
+        raise ValueError(f"{name} takes {least} to {most}; not {value}")
+
+
+def _require_strings(what: str, values: Iterable[object]) -> None:
+    if not all(isinstance(value, str) for value in values):
+        raise TypeError(f"{what} must be strings")
+
+
+def _checked(name: str, value: Any) -> Any:
+    """No message quotes a text, which could be a key."""
+    if name not in Options.__optional_keys__:
+        known = ", ".join(Options.__annotations__)
+        raise TypeError(f"no option is named {name}; there are {known}")
+    if value is None:
+        return None
+    if name in _RANGES:
+        check_number(name, value)
+    elif not isinstance(value, _KINDS.get(name, object)):
+        raise TypeError(f"{name} takes a {_KINDS[name].__name__}, not {type(value).__name__}")
+    if name == "headers":
+        _require_strings("the names and values of headers", (*value, *value.values()))
+        return {header.lower(): text for header, text in value.items()}
+    if name in ("fallback", "accept") and not isinstance(value, str):
+        value = list(value)
+        _require_strings(f"the names in {name}", value)
+    if name == "journal":
+        return os.fsdecode(os.path.abspath(value))
+    return dict(value) if name in _MERGED else value
+
+
+class Settings:
+    """Options that have been checked. They hold the key, so there is no repr."""
+
+    def __init__(self, model: str, options: Mapping[str, Any]) -> None:
+        checked = {name: _checked(name, value) for name, value in options.items()}
+        self.model = model
+        self._given = {name: value for name, value in checked.items() if value is not None}
+        rest = dict(self._given)
+        self.context: Any = rest.pop("context", None)
+        self.on_attempt: Callable[[Attempt], object] | None = rest.pop("on_attempt", None)
+        self.system: str | None = rest.pop("system", None)
+        self.journal: str | None = rest.pop("journal", None)
+        self.labels = json.dumps(rest.pop("labels"), allow_nan=False) if "labels" in rest else ""
+        self.max_reply_bytes: int = rest.pop("max_reply_bytes", 64 << 20)
+        self.sets_timeouts = any(name in rest for name in _TIMEOUTS)
+        self.connect_timeout: float = rest.pop("connect_timeout", 10.0)
+        # A plain call is silent until the model has finished.
+        silence = 180.0 if rest.get("stream") else rest.get("timeout", 600.0)
+        self.idle_timeout: float = rest.pop("idle_timeout", silence)
+        self.timeout: float = rest.pop("timeout", 1800.0)
+        self.offers_tools = rest.get("mode") == "tool"
+
+        rest["accept"] = accept_flags(rest.get("accept", ()), strict=rest.get("strict", False))
+        if isinstance(rest.get("fallback"), str):
+            rest["fallback"] = [rest["fallback"]]
+        text = json.dumps(rest | {"model": model}, allow_nan=False)
+        self.plan_options = _core.PlanOptions(text)
+        self.plan_key = hashlib.sha256(text.encode()).digest()
+
+    def override(self, options: Mapping[str, Any]) -> "Settings":
+        if not options:
+            return self
+        merged = {**self._given, **options}
+        for name in _MERGED:
+            if name in self._given and isinstance(options.get(name), Mapping):
+                merged[name] = {**self._given[name], **options[name]}
+        return Settings(self.model, merged)
