@@ -17,8 +17,10 @@ using dialect::Names;
 using schema::cite;
 
 constexpr std::size_t max_advised_depth = 4;
-/// About two sentences.
-constexpr std::size_t tight_cap = 250;
+/// A short paragraph, which is what a model writes unasked.
+constexpr std::size_t tight_cap = 500;
+/// A cap below this is for a word or a number, unless the field is plainly prose.
+constexpr std::size_t shortest_sentence = 50;
 
 /// The words of "finalAnswer" or "final_answer", in lower case; at least one.
 Names words_of(std::string_view name) {
@@ -40,8 +42,9 @@ Names words_of(std::string_view name) {
 bool names_reasoning(const Names& words) {
   static const Names reasoning{"reasoning", "rationale",     "thinking",   "thought",
                                "thoughts",  "justification", "scratchpad", "explanation"};
+  static const Names alone{"analysis", "reason", "reasons"};
   return contains(reasoning, words.back()) || words == Names{"reasoning", "steps"} ||
-         words == Names{"analysis"};
+         (words.size() == 1 && contains(alone, words.back()));
 }
 
 bool names_answer(const Names& words) {
@@ -58,15 +61,30 @@ bool names_prose(const Names& words) {
   return contains(prose, words.back()) || names_reasoning(words);
 }
 
+bool may_name_prose(const Names& words) {
+  static const Names names{"answer", "response", "reply",    "fact",  "facts",   "conclusion",
+                           "quote",  "evidence", "comments", "steps", "question"};
+  return contains(names, words.back());
+}
+
+bool asks_for_prose(const Site& site) {
+  const std::string description = lower_case(site["description"].string());
+  return std::ranges::any_of(
+      Names{"sentence", "paragraph", "explain", "summar", "free text", "free-text"},
+      [&](const std::string& cue) { return description.find(cue) != std::string::npos; });
+}
+
 bool is_plain_string(const Site& site) {
   return site.has_type("string") && !site.has("enum") && !site.has("const") &&
          !site.has("pattern") && !site.has("format") && !site.has("$ref") && !site.has("anyOf") &&
          !site.has("oneOf") && !site.has("allOf");
 }
 
-/// The property that a site describes: itself, or the holder of the union that it is a choice of.
+/// The property that a site describes: itself, or the union or list that holds it.
 const Site& field_of(const Site& site, const Sites& sites) {
-  return site.under == "anyOf" ? sites[site.parent] : site;
+  const Site* field = &site;
+  while (field->under == "anyOf" || field->under == "items") field = &sites[field->parent];
+  return *field;
 }
 
 void advise_on_pattern(const Site& site, Findings& findings) {
@@ -92,7 +110,10 @@ void advise_on_pattern(const Site& site, Findings& findings) {
 
 void advise_on_cap(const Site& site, const Site& field, Findings& findings) {
   const std::size_t cap = site.count("maxLength").value_or(tight_cap);
-  if (cap >= tight_cap || field.under != "properties" || !names_prose(words_of(field.name()))) {
+  if (cap >= tight_cap || field.under != "properties") return;
+  const Names words = words_of(field.name());
+  if (!names_prose(words) &&
+      (cap < shortest_sentence || !(may_name_prose(words) || asks_for_prose(field)))) {
     return;
   }
   findings.add(Level::advice, "tight_cap", site["maxLength"],
@@ -131,7 +152,10 @@ void advise_on_order(const Site& site, Findings& findings) {
   for (const json::Value name : order) {
     const Names words = words_of(name.string());
     if (!answer && names_answer(words)) answer = name;
-    if (!names_reasoning(words)) continue;
+    // Steps may as well be those of a recipe.
+    const bool are_workings =
+        answer && words == Names{"steps"} && words_of(answer->string()).back() == "answer";
+    if (!names_reasoning(words) && !are_workings) continue;
     if (!answer) return;
     findings.add(Level::advice, "answer_before_reasoning", *answer,
                  cite(*answer) + " is written before " + cite(name) + ", so it cannot gain from it",
@@ -163,7 +187,8 @@ void advise(const Sites& sites, bool open_api, Findings& findings) {
   for (const Site& site : sites) {
     advise_on_pattern(site, findings);
     advise_on_order(site, findings);
-    if (is_plain_string(site)) advise_on_cap(site, field_of(site, sites), findings);
+    if (site.has("maxLength") && is_plain_string(site))
+      advise_on_cap(site, field_of(site, sites), findings);
     if (takes_any_string(site, sites)) advise_on_choices(site, findings);
   }
 }

@@ -21,6 +21,7 @@ constexpr std::array cues{"one of"sv,  "either"sv,    "values"sv, "options"sv,  
                           "must be"sv, "should be"sv, "can be"sv, "choose from"sv, "allowed"sv};
 constexpr std::array fillers{
     "the following"sv, "these"sv, "values"sv, "are"sv, ":"sv, "="sv, "["sv, "("sv};
+constexpr std::array layouts{"form"sv, "path"sv, "date"sv, "yy"sv, "url"sv, "name"sv, "file"sv};
 constexpr std::string_view quotes = "\"'`";
 
 struct Listing {
@@ -30,6 +31,8 @@ struct Listing {
   bool alternative = false;
   /// Whether "and" does.
   bool additive = false;
+  /// Whether "/" does, as it also does in a path or a date.
+  bool slashed = false;
 };
 
 class ListReader {
@@ -60,7 +63,9 @@ class ListReader {
 
   bool take_separator() {
     const bool comma = take(",");
-    const bool alternative = take("or") || take("|");
+    const bool slash = take("/");
+    listing_.slashed |= slash;
+    const bool alternative = slash || take("or") || take("|");
     listing_.alternative |= alternative;
     const bool additive = !alternative && take("and");
     listing_.additive |= additive;
@@ -95,8 +100,12 @@ std::vector<std::string_view> listed_choices(std::string_view description) {
   const std::string lower = lower_case(description);
   const auto after = [&](std::string_view mark) {
     const std::size_t at = lower.find(mark);
-    return at == std::string::npos ? Listing()
-                                   : ListReader(description.substr(at + mark.size())).read();
+    if (at == std::string::npos) return Listing();
+    const Listing listing = ListReader(description.substr(at + mark.size())).read();
+    const auto is_said = [&](std::string_view word) {
+      return lower.find(word) != std::string::npos;
+    };
+    return listing.slashed && std::ranges::any_of(layouts, is_said) ? Listing() : listing;
   };
   for (const std::string_view hedge : hedges) {
     if (lower.find(hedge) != std::string::npos) return {};

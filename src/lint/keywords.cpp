@@ -1,4 +1,5 @@
-// A keyword that no draft knows is ignored without a word, so its constraint is silently lost.
+// A keyword that no draft knows, or that is for another type, is ignored without a word, so its
+// constraint is silently lost.
 
 #include "schema/keywords.hpp"
 
@@ -82,12 +83,38 @@ bool is_understood(std::string_view name, bool open_api) {
          dialect::contains(extensions, name) || (open_api && name == "nullable");
 }
 
+/// The one type that a keyword checks; empty if it has none.
+std::string_view type_checked_by(std::string_view name) {
+  using schema::Key;
+  const schema::Keyword* const keyword = schema::find_keyword(name);
+  const auto is_among = [&](Key first, Key last) {
+    return keyword != nullptr && keyword->key >= first && keyword->key <= last;
+  };
+  if (is_among(Key::properties, Key::max_properties)) return "object";
+  if (is_among(Key::prefix_items, Key::unique_items)) return "array";
+  if (is_among(Key::min_length, Key::pattern)) return "string";
+  return is_among(Key::minimum, Key::multiple_of) ? "number" : "";
+}
+
+void advise_on_place(const Site& site, const dialect::Entry& entry, Findings& findings) {
+  const std::string type(type_checked_by(entry.keyword));
+  if (type.empty() || site.types.empty() || site.has_type(type) ||
+      (type == "number" && site.has_type("integer"))) {
+    return;
+  }
+  findings.add(Level::advice, "misplaced_keyword", entry.key,
+               cite(entry.key) + " is for " + type + "s, so here it checks nothing",
+               site.has_type("array") ? R"(Move it under "items", or use a keyword for arrays)"
+                                      : "Use a keyword for this type, or change the type");
+}
+
 }  // namespace
 
 void advise_on_keywords(const Sites& sites, bool open_api, Findings& findings) {
   std::unordered_set<std::string_view> reported;
   for (const Site& site : sites) {
     for (const dialect::Entry& entry : site.entries) {
+      advise_on_place(site, entry, findings);
       if (is_understood(entry.keyword, open_api)) continue;
       const std::string meant = meant_by(entry.keyword);
       // Unknown text is a label for some tool.
