@@ -82,6 +82,7 @@ void check_format(const Site& site, const Entry& entry, const Checking& checking
       rules.other_formats, "formats", entry.value,
       "the format " + cite(entry.value) + " is " +
           (rules.other_formats == Support::rejected ? "rejected" : "not enforced") +
+          (rules.risky_formats ? ", and has at times been rejected" : "") +
           "; those that work are " + joined(rules.formats),
       describe_instead);
 }

@@ -118,7 +118,8 @@ void check_array(const Site& site, const Checking& checking) {
   const Entry* const items = site.find("items");
   const Entry* const prefix = site.find("prefixItems");
   if (items == nullptr) {
-    if (!rules.arrays_need_items || !site.has_type("array") || prefix != nullptr) return;
+    const bool is_reported = prefix != nullptr && !checking.accepts("prefixItems");
+    if (!rules.arrays_need_items || !site.has_type("array") || is_reported) return;
     checking.reject("arrays_need_items", site.value, R"(an array needs "items")",
                     R"(Say what it holds under "items")");
   } else if (items->value.is_array() && !rules.tuple_items) {

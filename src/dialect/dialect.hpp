@@ -62,7 +62,7 @@ struct Rules {
   /// Whether an object below the root may have no properties.
   bool empty_objects = true;
 
-  /// An array needs `items`, or `prefixItems` where that is accepted.
+  /// An array needs `items`, even beside `prefixItems`.
   bool arrays_need_items = false;
   /// `items` as an array of schemas.
   bool tuple_items = true;
@@ -77,6 +77,8 @@ struct Rules {
   /// The formats of strings that are enforced, where `format` itself is.
   Names formats;
   Support other_formats = Support::unenforced;
+  /// Other formats have at times been rejected, so a compiled schema leaves them to words.
+  bool risky_formats = false;
   /// Of "lookaround", "backreference", "word_boundary" and "unicode_property".
   Names pattern_forbids;
   /// A pattern must begin with ^ and end with $.

@@ -49,6 +49,7 @@ constexpr std::array fields{
     Field{"boolean_bounds", &Rules::boolean_bounds},
     Field{"formats", &Rules::formats},
     Field{"other_formats", &Rules::other_formats},
+    Field{"risky_formats", &Rules::risky_formats},
     Field{"pattern_forbids", &Rules::pattern_forbids},
     Field{"anchored_patterns", &Rules::anchored_patterns},
     Field{"any_of_forbids", &Rules::any_of_forbids},

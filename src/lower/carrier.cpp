@@ -21,7 +21,9 @@ Carried Carrier::carries(std::string_view type, std::string_view keyword, std::s
   const auto document = json::Document::parse(trial);
   for (const dialect::Problem& problem : dialect::check(document.root(), dialect_)) {
     if (!problem.path.starts_with("/properties/p/")) continue;
-    if (problem.level == dialect::Level::rejected) return entry->second = Carried::by_words;
+    const bool is_risky = problem.rule == "formats" && dialect_.rules.risky_formats;
+    if (problem.level == dialect::Level::rejected || is_risky)
+      return entry->second = Carried::by_words;
     if (problem.level == dialect::Level::unenforced && enforces) entry->second = Carried::by_both;
   }
   return entry->second;

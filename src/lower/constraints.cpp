@@ -123,7 +123,8 @@ void add_number_constraints(Constraints& out, const Shape& shape) {
 }
 
 void add_array_constraints(Constraints& out, const Shape& shape) {
-  if (shape.kind != Kind::tuple || shape.fields.back().role == Role::rest) {
+  if (shape.kind != Kind::tuple || shape.inner != none ||
+      (!shape.fields.empty() && shape.fields.back().role == Role::rest)) {
     add_size(out, count_of(shape), "minItems", "maxItems", "item");
   }
   for (const Node* const node : shape.nodes) {

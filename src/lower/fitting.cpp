@@ -64,7 +64,7 @@ void fit_object(Plan& plan, ShapeId id, const dialect::Dialect& dialect) {
 
 void fit_tuple(Shape& shape, const dialect::Dialect& dialect) {
   if (honours(dialect, "prefixItems") && !shape.fields.empty() &&
-      (shape.inner == none || !dialect.rules.items_hide_prefix)) {
+      !(shape.inner == none ? dialect.rules.arrays_need_items : dialect.rules.items_hide_prefix)) {
     shape.kind = Kind::list;
     for (const Field& field : shape.fields) shape.parts.push_back(field.shape);
     shape.fields.clear();

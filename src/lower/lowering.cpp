@@ -22,11 +22,18 @@ constexpr int most_attempts = 48;
 constexpr int patient_attempts = 6;
 constexpr std::size_t large_schema_bytes = std::size_t{1} << 20;
 
-/// A rejection, or a keyword that the provider ignores although another spelling is enforced.
+/// A rejection, a risk of one, or something that the provider ignores although another spelling is
+/// enforced.
 bool calls_for_compiling(const Problem& problem, const dialect::Dialect& dialect) {
   if (problem.level != dialect::Level::unenforced) return problem.level == dialect::Level::rejected;
-  return dialect.support("enum") == dialect::Support::enforced && problem.rule == "keyword" &&
-         (problem.path.ends_with("/const") || problem.path.ends_with("/allOf"));
+  if (problem.rule == "formats") return dialect.rules.risky_formats;
+  if (dialect.support("enum") != dialect::Support::enforced) return false;
+  if (problem.rule == "keyword") {
+    return problem.path.ends_with("/const") || problem.path.ends_with("/allOf");
+  }
+  static const dialect::Names misread{"unions_hide_siblings", "items_hide_prefix",
+                                      "undeclared_required"};
+  return dialect::contains(misread, problem.rule);
 }
 
 /// The provider would not find the files that other references lead to.

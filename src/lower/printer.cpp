@@ -1,12 +1,11 @@
 #include "lower/printer.hpp"
 
 #include <algorithm>
-#include <cctype>
-#include <set>
 
 #include "json/writer.hpp"
 #include "lower/changes.hpp"
-#include "lower/constraints.hpp"
+#include "lower/constraint_printer.hpp"
+#include "lower/definitions.hpp"
 #include "lower/guidance.hpp"
 #include "lower/rule_words.hpp"
 #include "lower/sketch.hpp"
@@ -21,9 +20,6 @@ struct Said {
   bool nullable = false;
 };
 
-/// A definition for less than this saves nothing.
-constexpr std::size_t most_choices_repeated = 8;
-
 class Printer {
  public:
   explicit Printer(const PrintJob& job)
@@ -31,62 +27,33 @@ class Printer {
         plan_(job.fitted),
         rules_(job.dialect.rules),
         changes_(job.source),
-        uses_(plan_.shapes.size()) {}
+        definitions_(plan_, job.allowance.references) {}
 
   std::optional<Printed> run() {
-    count_uses();
     out_.begin_object();
     keywords(plan_.root, {});
-    if (!defined_.empty()) {
+    if (!definitions_.named().empty()) {
       out_.key("$defs").begin_object();
       // Printing one definition may name more.
-      for (std::size_t next = 0; next < defined_.size(); ++next) {
-        out_.key(names_[defined_[next]]).begin_object();
-        keywords(defined_[next], {});
+      for (std::size_t next = 0; next < definitions_.named().size(); ++next) {
+        const ShapeId id = definitions_.named()[next];
+        out_.key(definitions_.name_of(id)).begin_object();
+        keywords(id, {});
         out_.end_object();
       }
       out_.end_object();
     }
     out_.end_object();
     if (is_full()) return std::nullopt;
-    return Printed{std::move(text_), changes_.take(), largest_enum_};
+    return Printed{std::move(text_), changes_.take(), values_.largest_enum()};
   }
 
  private:
   [[nodiscard]] bool is_full() const { return text_.size() > most_printed_bytes; }
 
-  void count_uses() {
-    ++uses_[plan_.root];
-    for (const ShapeId id : plan_.nearest_first()) {
-      if (plan_[id].kind == Kind::choice && id != plan_.root) continue;
-      for_each_part(plan_[id], [&](ShapeId part) {
-        for (const ShapeId branch : plan_.branches(part)) ++uses_[branch];
-      });
-    }
-  }
-
-  [[nodiscard]] bool is_definition(ShapeId id) const {
-    const Shape& shape = plan_[id];
-    if (!job_.allowance.references || uses_[id] < 2 || shape.kind == Kind::choice) return false;
-    return !shape.fields.empty() || !shape.parts.empty() || shape.inner != none ||
-           (shape.choices && shape.choices->values().size() > most_choices_repeated);
-  }
-
-  const std::string& name_of(ShapeId id) {
-    const auto [entry, is_new] = names_.emplace(id, plan_[id].notes.title.string().substr(0, 40));
-    std::string& name = entry->second;
-    if (!is_new) return name;
-    std::erase_if(name, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; });
-    defined_.push_back(id);
-    if (name.empty() || !titles_.insert(name).second) {
-      name = (name.empty() ? "shape" : name) + "_" + std::to_string(defined_.size());
-    }
-    return name;
-  }
-
   void subschema(ShapeId id, Said said) {
     out_.begin_object();
-    if (!is_full()) is_definition(id) ? reference(id, said) : keywords(id, std::move(said));
+    if (!is_full()) definitions_.includes(id) ? reference(id, said) : keywords(id, std::move(said));
     out_.end_object();
   }
 
@@ -95,7 +62,7 @@ class Printer {
     const bool allows_siblings = rules_.other_ref_siblings != dialect::Support::rejected;
     const bool wraps = !is_bare && !allows_siblings;
     if (wraps) out_.key("anyOf").begin_array().begin_object();
-    out_.key("$ref").string("#/$defs/" + name_of(id));
+    out_.key("$ref").string("#/$defs/" + definitions_.name_of(id));
     if (wraps) out_.end_object().end_array();
     if (!is_bare) annotations(said);
   }
@@ -117,8 +84,8 @@ class Printer {
     append_sentence(said.sentences, guidance_for(shape, job_.drawn));
     if (shape.kind == Kind::choice) return choice(shape, std::move(said));
     if (shape.kind != Kind::any) type(type_name(shape.written_types()), said.nullable);
-    if (shape.kind == Kind::scalar) enumeration(shape, said);
-    constraints(shape, said);
+    if (shape.kind == Kind::scalar) values_.enumeration(shape, said.sentences);
+    values_.constraints(shape, said.sentences);
     preset(shape, said);
     annotations(said);
     contents(shape);
@@ -136,14 +103,14 @@ class Printer {
 
   [[nodiscard]] bool takes_null_in_type(ShapeId id) const {
     const Shape& shape = plan_[id];
-    if (rules_.open_api) return !is_definition(id);
+    if (rules_.open_api) return !definitions_.includes(id);
     return rules_.type_arrays &&
            (shape.kind == Kind::text || (shape.kind == Kind::scalar && !shape.choices)) &&
-           !is_definition(id);
+           !definitions_.includes(id);
   }
 
   void choice(const Shape& shape, Said said) {
-    constraints(shape, said);
+    values_.constraints(shape, said.sentences);
     std::vector<ShapeId> values = shape.parts;
     const bool nullable = std::erase_if(values, [&](ShapeId id) {
                             return plan_[id].written_types() == schema::types::null;
@@ -162,66 +129,6 @@ class Printer {
     out_.key("anyOf").begin_array();
     for (const ShapeId part : rules_.open_api ? values : shape.parts) subschema(part, {});
     out_.end_array();
-  }
-
-  void describe(const Shape& shape, Said& said, const std::string& words) {
-    append_sentence(said.sentences, words);
-    changes_.add(shape, "described", "in the description: " + words);
-  }
-
-  void enumeration(const Shape& shape, Said& said) {
-    if (!shape.choices || shape.types == schema::types::null) return;
-    const std::string_view type = type_name(shape.types);
-    const std::size_t count = shape.choices->values().size();
-    const std::string values = listed(shape.choices->values());
-    const bool was_const =
-        count == 1 && std::ranges::any_of(shape.nodes, [](const schema::Node* node) {
-          return !node->enumerations.empty() &&
-                 node->enumerations.front().origin.keyword == "const";
-        });
-    if (was_const && job_.carrier.carries(type, "const", values) == Carried::by_keyword) {
-      out_.key("const").raw(values);
-      return;
-    }
-    const Carried carried = count > job_.allowance.enum_values
-                                ? Carried::by_words
-                                : job_.carrier.carries(type, "enum", "[" + values + "]");
-    if (carried != Carried::by_keyword) {
-      describe(shape, said, (count == 1 ? "Must be " : "Must be one of ") + values + ".");
-    }
-    if (carried == Carried::by_words) return;
-    out_.key("enum").raw("[" + values + "]");
-    largest_enum_ = std::max(largest_enum_, count);
-    if (was_const) changes_.add(shape, "const", "const is written as an enum of one value");
-  }
-
-  Carried carry(const Shape& shape, const Constraint::Form& form,
-                std::vector<std::string_view>& sent) {
-    if (std::ranges::find(sent, form.keyword) != sent.end()) return Carried::by_words;
-    const Carried carried = job_.carrier.carries(type_name(shape.types), form.keyword, form.value);
-    if (carried == Carried::by_words) return carried;
-    if (form.keyword == "maxItems") {
-      const std::size_t items = std::stoull(form.value);
-      if (items > rules_.max_items_total - items_sent_) return Carried::by_words;
-      items_sent_ += items;
-    }
-    sent.push_back(form.keyword);
-    out_.key(form.keyword).raw(form.value);
-    return carried;
-  }
-
-  void constraints(const Shape& shape, Said& said) {
-    const bool takes_keywords = shape.kind == Kind::scalar || shape.kind == Kind::list;
-    std::vector<std::string_view> sent;
-    for (const Constraint& constraint : constraints_of(shape)) {
-      bool is_said = false;
-      for (std::size_t form = 0; takes_keywords && form < constraint.forms.size(); ++form) {
-        const Carried carried = carry(shape, constraint.forms[form], sent);
-        is_said = form == 0 && carried == Carried::by_keyword;
-        if (carried != Carried::by_words) break;
-      }
-      if (!is_said) describe(shape, said, constraint.words);
-    }
   }
 
   void preset(const Shape& shape, const Said& said) {
@@ -308,14 +215,10 @@ class Printer {
   const Plan& plan_;
   const dialect::Rules& rules_;
   ChangeList changes_;
-  std::vector<std::size_t> uses_;
-  std::map<ShapeId, std::string> names_;
-  std::set<std::string> titles_;
-  std::vector<ShapeId> defined_;
-  std::size_t largest_enum_ = 0;
-  std::size_t items_sent_ = 0;
+  Definitions definitions_;
   std::string text_;
   json::Writer out_{text_};
+  ConstraintPrinter values_{job_, out_, changes_};
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "json/utf8.hpp"
 #include "json/writer.hpp"
+#include "lower/constraints.hpp"
 #include "lower/rule_words.hpp"
 
 namespace holdform::lower {
@@ -14,12 +15,18 @@ using std::string;
 constexpr std::size_t longest_sketch = 1500;
 constexpr std::size_t longest_condition = 300;
 constexpr std::size_t most_alternatives_told = 16;
+constexpr std::size_t deepest_sketch = 6;
+
+/// What is told beside the structure: nothing, the constraints, or the descriptions too.
+enum class Detail : std::uint8_t { none, constraints, all };
 
 class Sketcher {
  public:
-  Sketcher(const Plan& plan, std::size_t depth) : plan_(plan), depth_(depth) {}
+  Sketcher(const Plan& plan, std::size_t depth, Detail detail)
+      : plan_(plan), depth_(depth), detail_(detail) {}
 
-  void add(ShapeId id) {
+  /// The outermost shape has a schema of its own to say the rest.
+  void add_structure(ShapeId id) {
     const Shape& shape = plan_[id];
     if (is_full()) return;
     if (shape.choices)
@@ -45,6 +52,16 @@ class Sketcher {
   string text;
 
  private:
+  void add(ShapeId id) {
+    add_structure(id);
+    if (detail_ == Detail::none || is_full() || std::ranges::count(path_, id) > 0) return;
+    string remarks(detail_ == Detail::all ? plan_[id].notes.description.string() : "");
+    for (const Constraint& constraint : constraints_of(plan_[id])) {
+      append_sentence(remarks, constraint.words);
+    }
+    if (!remarks.empty()) text += " (" + remarks + ")";
+  }
+
   void add_word(std::string_view word) { text += word; }
 
   template <typename Range, typename Add>
@@ -84,6 +101,7 @@ class Sketcher {
 
   const Plan& plan_;
   std::size_t depth_;
+  Detail detail_;
   std::vector<ShapeId> path_;
 };
 
@@ -113,11 +131,17 @@ string fields_in_words(const schema::Node& node) {
 }  // namespace
 
 string sketch(const Plan& drawn, ShapeId id) {
-  for (std::size_t depth = 6;; --depth) {
-    Sketcher sketcher(drawn, depth);
-    sketcher.add(id);
-    if (!sketcher.is_full()) return sketcher.text;
-    if (depth == 1) return cut_to(sketcher.text, longest_sketch - 1);
+  for (std::size_t depth = deepest_sketch;; --depth) {
+    Sketcher bare(drawn, depth, Detail::none);
+    bare.add_structure(id);
+    if (bare.is_full() && depth > 1) continue;
+    if (bare.is_full()) return cut_to(bare.text, longest_sketch - 1);
+    for (const Detail detail : {Detail::all, Detail::constraints}) {
+      Sketcher fuller(drawn, depth, detail);
+      fuller.add_structure(id);
+      if (!fuller.is_full()) return fuller.text;
+    }
+    return bare.text;
   }
 }
 

@@ -136,6 +136,41 @@ TEST(Lower, PutsRecursionIntoAStringAndTellsItsShape) {
                   .ends_with(R"({"n": integer, "next"?: this whole shape again}.)"));
 }
 
+TEST(Lower, TellsTheConstraintsAndDescriptionsInsideAString) {
+  const Lowering lowering = lowered(R"({"type": "object", "properties": {"next": {"$ref": "#"},
+      "n": {"type": "integer", "minimum": 1, "description": "Stars."}}})",
+                                    "anthropic-strict");
+  EXPECT_TRUE(at(lowering, "/properties/next/description")
+                  .ends_with(R"("n"?: integer (Stars. At least 1.)}.)"));
+}
+
+TEST(Lower, RewritesWhatAProviderWouldAcceptAndMisread) {
+  struct Row {
+    std::string_view dialect;
+    std::string_view schema;
+    std::string_view pointer;
+    std::string_view expected;
+  };
+  const Row rows[] = {
+      {"llamacpp", R"({"type": "object", "properties": {"a": {"type": "string"}},
+           "anyOf": [{"required": ["a"]}, {"maxProperties": 0}]})",
+       "/anyOf", "(none)"},
+      {"llamacpp", R"({"prefixItems": [{"type": "string"}], "items": {"type": "integer"}})",
+       "/properties/item_0/type", "string"},
+      {"llamacpp", R"({"properties": {"a": {}}, "required": ["b"]})", "/properties/b", "{}"},
+      {"gemini-response-schema", R"({"type": "string", "format": "uri"})", "/format", "(none)"},
+      {"gemini-response-schema", R"({"type": "string", "format": "date-time"})", "/format",
+       "date-time"},
+      {"openai-tool", R"({"type": "array", "prefixItems": [{"type": "string"}]})",
+       "/properties/item_0/type", "string"},
+      {"openai-tool",
+       R"({"type": "array", "prefixItems": [{"type": "string"}], "items": {"type": "null"}})",
+       "/properties/value/prefixItems/0/type", "string"}};
+  for (const Row& row : rows) {
+    EXPECT_EQ(at(lowered(row.schema, row.dialect), row.pointer), row.expected) << row.schema;
+  }
+}
+
 TEST(Lower, KeepsEveryFieldPastTheLimitsOnOptionalFieldsAndUnions) {
   const Lowering lowering = lowered(object_of(60, R"({"type": "integer"})"), "anthropic-strict");
   EXPECT_EQ(at(lowering, "/properties/p0/type"), "integer");
@@ -157,9 +192,9 @@ TEST(Lower, BoundsSchemasThatMultiply) {
            R"(": {"type": "string"}}})";
   };
   for (const string& schema :
-       {chain(40, R"({"properties": {"a":)", R"(,"b":)", "}}"),
+       {chain(300, R"({"properties": {"a":)", R"(,"b":)", "}}"),
         chain(300, R"({"minLength": 1, "oneOf": [)", ",", "]}"),
-        chain(60, R"({"allOf": [{"anyOf": [{"minLength": 1},)", R"(]}, {"items":)", "}]}"),
+        chain(300, R"({"allOf": [{"anyOf": [{"minLength": 1},)", R"(]}, {"items":)", "}]}"),
         object_of(6000, R"({"enum": ["a", "b"]})")}) {
     for (const std::string_view name :
          {"openai-strict", "anthropic-strict", "gemini-response-schema"}) {
@@ -236,6 +271,16 @@ TEST(Restore, ReportsEachFaultOnceAtBothPathsAndInTheText) {
     EXPECT_EQ(row.response.substr(finding.span().begin, finding.span().end - finding.span().begin),
               row.text);
     EXPECT_NE(verdict.feedback().find(row.written_path), string::npos);
+  }
+}
+
+TEST(Restore, DoesNotTakeAnEntryWithoutItsListForAMap) {
+  const string map = R"("properties": {"m": {"additionalProperties": {"type": "string"}}})";
+  for (const string& schema : {"{" + map + "}", "{" + map + R"(, "required": ["m"]})"}) {
+    const Lowering lowering = lowered(schema, "openai-strict");
+    EXPECT_EQ(restored(lowering, R"({"m": {"key": "a", "value": "b"}})").cause(),
+              Category::type_mismatch);
+    EXPECT_EQ(restored(lowering, R"({"m": {"key": "a"}})").outcome(), Outcome::valid);
   }
 }
 
