@@ -23,10 +23,7 @@ void check_json(const std::string& text, bool must_be_object, const std::string&
 }  // namespace
 
 Exchange::Machine::Machine(Run& shared, Prompt asked, std::uint64_t seed)
-    : plan(shared.plan()),
-      prompt(std::move(asked)),
-      run_(shared),
-      jitter_(seed) {
+    : plan(shared.plan()), prompt(std::move(asked)), run_(shared), jitter_(seed) {
   for (const Model& each : plan.models()) provider::check_messages(each.target, prompt.messages);
   check_json(prompt.id, false, "the id must be JSON");
   check_json(prompt.labels, true, "the labels must be a JSON object");

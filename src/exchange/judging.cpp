@@ -50,12 +50,6 @@ void judge(const Plan& plan, const Prompt& prompt, const provider::Answer& answe
   diagnose(plan.shapes()[attempt.shape].schema, attempt.response, options, attempt.verdict);
 }
 
-bool is_open_to_ruling(const Attempt& attempt) {
-  const Verdict& verdict = attempt.verdict;
-  return verdict.outcome() != Outcome::truncated && verdict.outcome() != Outcome::refused &&
-         verdict.cause() != Category::no_tool_call;
-}
-
 std::string feedback_for(const Plan& plan, const Attempt& attempt) {
   if (plan.options().feedback == Feedback::none) return "";
   std::string text;
@@ -67,7 +61,7 @@ std::string feedback_for(const Plan& plan, const Attempt& attempt) {
     text = diagnose(plan.shapes()[attempt.shape].schema, attempt.response, plain).feedback();
   }
   // A parser has nothing to say about some faults, such as a key that is written twice.
-  if (text.empty()) text = attempt.ruling ? attempt.ruling->feedback : attempt.verdict.feedback();
+  if (text.empty()) text = attempt.verdict.feedback();
   return plan.redact_data(std::move(text));
 }
 

@@ -11,9 +11,6 @@ namespace holdform::exchange {
 void judge(const Plan& plan, const Prompt& prompt, const provider::Answer& answer,
            Attempt& attempt);
 
-/// Whether a Hook has a say.
-[[nodiscard]] bool is_open_to_ruling(const Attempt& attempt);
-
 /// Empty under Feedback::none.
 [[nodiscard]] std::string feedback_for(const Plan& plan, const Attempt& attempt);
 

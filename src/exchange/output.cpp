@@ -1,7 +1,6 @@
 // The JSON that leaves an exchange. src/io/journal_record.cpp reads the journal back.
 #include "exchange/exchange.hpp"
 #include "json/writer.hpp"
-#include "recover/latex.hpp"
 #include "recover/text.hpp"
 
 namespace holdform::exchange {
@@ -63,12 +62,6 @@ std::string with_labels(const std::string& line, const std::string& labels) {
   return more == "{}" ? line : joined(line, more);
 }
 
-std::string rewritten(json::Value value, int indent) {
-  std::string text;
-  json::Writer(text, indent, recover::would_spell_command).value(value);
-  return text;
-}
-
 std::string error_json(const Error& error, int indent) {
   std::string text;
   json::Writer out(text, indent);
@@ -83,8 +76,7 @@ std::string error_json(const Error& error, int indent) {
 std::string verdict_json(const Result& result, int indent) {
   if (result.error) return error_json(*result.error, indent);
   if (result.last == nullptr) throw std::logic_error("the exchange has no result yet");
-  if (!result.last->ruling) return result.last->verdict.to_json(indent);
-  return rewritten(json::Document::parse(result.last->ruling->verdict_json).root(), indent);
+  return result.last->verdict.to_json(indent);
 }
 
 }  // namespace
@@ -143,11 +135,7 @@ std::string result_json(const Exchange& exchange, int indent) {
 std::string value_json(const Exchange& exchange, int indent) {
   const Result& result = exchange.result();
   if (result.error || result.last == nullptr || !result.last->has_value()) return "";
-  const Attempt& last = *result.last;
-  if (!last.ruling) return exchange.plan().redact_data(last.verdict.value_text(indent));
-  const auto verdict = json::Document::parse(last.ruling->verdict_json);
-  const auto value = verdict.root().find("value");
-  return value ? exchange.plan().redact_data(rewritten(*value, indent)) : "";
+  return exchange.plan().redact_data(result.last->verdict.value_text(indent));
 }
 
 std::string request_json(const Plan& plan, const provider::Request& request, int indent) {

@@ -1,3 +1,4 @@
+#include "diagnose/arbiter.hpp"
 #include "exchange/stand_in.hpp"
 
 namespace holdform::exchange::stand_in {
@@ -179,7 +180,7 @@ TEST(Exchange, BacksOffWithinABudgetOfItsOwn) {
 TEST(Exchange, MakesEveryCallObeyRetryAfter) {
   Rig rig({"openai/m"});
   EXPECT_GE(rig.play({slow_down("20"), answer({good})}).times[1], 20'000);
-  EXPECT_GE(rig.play({answer({good})}, {}, Instant(5)).times[0], 20'000);
+  EXPECT_GE(rig.play({answer({good})}, Instant(5)).times[0], 20'000);
   EXPECT_TRUE(rig.play({slow_down("3600")}).error().ends_run);
 }
 
@@ -217,7 +218,7 @@ TEST(Exchange, FallsBackAfreshAndTakesNoAddressHeaderOrFieldAlong) {
 
   EXPECT_EQ(rig.play({spent_quota(), claude({good})}).value, good);
   EXPECT_EQ(rig.play({claude({good})}).value, good);
-  EXPECT_EQ(rig.play({answer({good})}, {}, std::chrono::hours(1)).value, good);
+  EXPECT_EQ(rig.play({answer({good})}, std::chrono::hours(1)).value, good);
 }
 
 TEST(Exchange, PassesOverAModelThatWasJustDown) {
@@ -255,17 +256,19 @@ TEST(Exchange, SendsASchemaAsWrittenOnce) {
   EXPECT_EQ(rig.play({schema_rejection()}).error().kind, Error::Kind::rejected);
 }
 
-TEST(Exchange, GivesAHookTheLastWord) {
-  const Hook contrary = [](std::size_t, std::string_view, const DiagnoseOptions&,
-                           const Verdict& verdict) {
-    return verdict.value() ? Ruling{Outcome::invalid, R"({"outcome":"invalid"})", "Too young."}
-                           : Ruling{Outcome::valid, R"({"outcome":"valid","value":200})"};
-  };
-  Rig rig({"openai/m"});
-  const auto played = rig.play(
-      {answer({.text = "{", .finish = Finish::length}), answer({good}), answer({bad})}, contrary);
-  EXPECT_EQ(played.sent(2, "/messages/2/content"), R"("Too young.")");
-  EXPECT_EQ(played.value, "200");
+TEST(Exchange, GivesAnArbiterTheLastWord) {
+  struct Contrary final : diagnosis::Arbiter {
+    void begin() override {}
+    std::span<const diagnosis::Objection> review(std::string_view json) override {
+      return {&objection, json == good ? 1U : 0U};
+    }
+    diagnosis::Objection objection{Category::rule_violation, "/age", "Too young."};
+  } contrary;
+  Rig rig({.model = "openai/m", .judging = {.arbiter = &contrary}});
+  const auto played = rig.play({answer({good}), answer({bad})});
+  EXPECT_HOLDS(played.sent(1, "/messages/2/content"), "Too young.");
+  EXPECT_HOLDS(played.journal.at(0), "Too young.");
+  EXPECT_EQ(played.value, bad);
 }
 
 TEST(Exchange, DiscardsAnAnswerThatItsProviderDisowns) {

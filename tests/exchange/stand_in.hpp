@@ -109,8 +109,8 @@ inline bool holds(std::string_view text, std::string_view part) {
 
 /// What an exchange did with a script, which it must use up exactly.
 struct Played {
-  Played(Run& run, const std::vector<Served>& script, Hook hook = {}, Instant now = {})
-      : exchange(run, question(), 1, std::move(hook)) {
+  Played(Run& run, const std::vector<Served>& script, Instant now = {})
+      : exchange(run, question(), 1) {
     Action action = exchange.start(now);
     while (!std::holds_alternative<Finished>(action)) {
       if (const auto* wait = std::get_if<WaitUntil>(&action)) {
@@ -151,9 +151,7 @@ struct Rig {
   explicit Rig(Options options, std::vector<Shape> shapes = {{person()}})
       : plan(std::move(shapes), std::move(options), keys), run(plan) {}
 
-  Played play(const std::vector<Served>& script, Hook hook = {}, Instant now = {}) {
-    return {run, script, std::move(hook), now};
-  }
+  Played play(const std::vector<Served>& script, Instant now = {}) { return {run, script, now}; }
 
   Plan plan;
   exchange::Run run;
