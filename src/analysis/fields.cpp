@@ -71,8 +71,6 @@ void FieldTable::add(const Attempt& attempt) {
   const std::size_t size = attempt.response.size();
   const std::uint64_t coarse =
       fingerprint(attempt.response.substr(size - std::min<std::size_t>(size, 96)), size) << 32U;
-  const Example origin{json::to_string(attempt.id.value_or(json::Value())),
-                       std::string(attempt.file), attempt.line};
   for (const auto& [place, finding] : faults) {
     Row& row = rows_[place];
     ++row.attempts;
@@ -80,8 +78,9 @@ void FieldTable::add(const Attempt& attempt) {
     Rank rank{finding->recovered(), coarse};
     if (row.examples.size() == examples_a_row && row.examples.rbegin()->first < rank) continue;
     rank.second |= fingerprint(attempt.response) >> 32U;
-    if (!row.wants(rank, origin)) continue;
-    Example example = origin;
+    Example example{json::to_string(attempt.id.value_or(json::Value())), std::string(attempt.file),
+                    attempt.line};
+    if (!row.wants(rank, example)) continue;
     example.category = name(place.category);
     example.path = place.field;
     if (!redact_) quote(example, *finding, attempt.response);
