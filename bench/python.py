@@ -9,10 +9,10 @@ import time
 import timeit
 from collections.abc import Callable
 
-import holdform
 import json_repair
 from pydantic import BaseModel
 
+import holdform
 from bench import shapes
 from bench.common import print_table
 

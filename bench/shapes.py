@@ -92,7 +92,7 @@ def shared(name: str, file: str, faults: int = 0) -> list[Shape]:
 
 
 def parseable() -> list[Shape]:
-    wrong = ticket() | {"order_id": "730214", "category": "lost", "confidence": 93}
+    wrong: dict[str, Any] = ticket() | {"order_id": "730214", "category": "lost", "confidence": 93}
     wrong["items"][0]["quantity"] = "1"
     del wrong["items"][2]["unit_price"]
     step = (

@@ -6,6 +6,7 @@ a union only the branch that was meant is kept.
 """
 
 import functools
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -51,7 +52,7 @@ class _Fault(NamedTuple):
     about_key: bool = False
     branches: tuple[tuple[int, Token], ...] = ()
     """For each union on the way: the length of its path, and the label of the branch."""
-    is_literal: bool = False
+    is_tag: bool = False
 
 
 def _category(error: ErrorDetails) -> str:
@@ -102,14 +103,13 @@ def _steps_to(value: Any, tokens: Sequence[Token], wanted: object) -> frozenset[
     return None
 
 
-def _fields_in(node: object) -> Iterator[tuple[str, object]]:
-    """The name and the alias of every field in a core schema."""
+def _fields_in(node: object) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Every field in a core schema, with its name."""
     if isinstance(node, dict):
-        fields = node.get("fields")
-        if node.get("type") in ("model-fields", "typed-dict") and isinstance(fields, dict):
-            yield from ((name, field.get("validation_alias")) for name, field in fields.items())
+        if node.get("type") in ("model-fields", "typed-dict") and "fields" in node:
+            yield from node["fields"].items()
         elif node.get("type") == "dataclass-field":
-            yield node["name"], node.get("validation_alias")
+            yield node["name"], node
         node = [value for key, value in node.items() if key != "default" or "type" not in node]
     if isinstance(node, list | tuple):
         for child in node:
@@ -132,12 +132,23 @@ class Translator:
     def _spellings(self) -> dict[Token, list[str]]:
         """For each name that a field goes by, the keys under which it may have been written."""
         spellings: dict[Token, list[str]] = {}
-        for name, alias in _fields_in(self._core_schema):
-            keys = list(_alias_keys(alias))
+        for name, field in _fields_in(self._core_schema):
+            alias = field.get("validation_alias")
             spellings.setdefault(name, []).extend([alias] if isinstance(alias, str) else [])
-            for key in keys:
+            for key in _alias_keys(alias):
                 spellings.setdefault(key, [])
         return spellings
+
+    @functools.cached_property
+    def _tags(self) -> set[Token]:
+        """The keys that may tell a union's branches apart: those that are a Literal in several."""
+        counts = Counter(
+            key
+            for name, field in _fields_in(self._core_schema)
+            if field["schema"].get("schema", field["schema"])["type"] == "literal"
+            for key in {name, *_alias_keys(field.get("validation_alias"))}
+        )
+        return {key for key, count in counts.items() if count > 1}
 
     def objections(self, error: ValidationError, text: bytes) -> list[Objection]:
         try:
@@ -171,8 +182,8 @@ class Translator:
             return _Fault(category, (*path, name), message, branches=branches)
         about_key = about_key or category == "extra_field"
         path, branches = self._follow(value, tokens, error["input"], ends_in_key=about_key)
-        is_literal = error["type"] == "literal_error"
-        return _Fault(category, path, _message(error), about_key, branches, is_literal)
+        is_tag = error["type"] == "literal_error" and not self._tags.isdisjoint(path[-1:])
+        return _Fault(category, path, _message(error), about_key, branches, is_tag)
 
     def _follow(
         self, value: Any, tokens: Sequence[Token], wanted: object, *, ends_in_key: bool = False
@@ -227,7 +238,7 @@ def _meant_branch(path: tuple[Token, ...], branches: list[list[_Fault]]) -> list
         members = [fault for fault in branch if len(fault.path) == len(path) + 1]
         return (
             any(fault.path == path and fault.category in _WRONG_KIND for fault in branch),
-            any(fault.is_literal for fault in members),
+            any(fault.is_tag for fault in members),
             sum(fault.category in _WRONG_SHAPE for fault in members),
         )
 

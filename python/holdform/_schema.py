@@ -115,7 +115,7 @@ class Schema(Generic[T]):
         `context` goes to the class's validators. `dialect` and `flatten` say that the response
         was written against that compiled schema.
         """
-        reason = finish_reason or ""
+        strict, reason = bool(strict), finish_reason or ""
         flags = accept_flags(accept, strict=strict) if accept else 0
         lowering = None if dialect is None else self._lowering(dialect, flatten)
         compiled, judge = self._compiled, self._judge

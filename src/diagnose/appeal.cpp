@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "json/utf8.hpp"
 #include "json/writer.hpp"
 
 namespace holdform::diagnosis {
@@ -60,7 +61,21 @@ bool has_wrong_type(const Violation& violation) {
          (schema::type_of(violation.instance) & violation.wanted) == 0;
 }
 
+/// `\w`, `\d` and `\b` are ASCII in JSON Schema and Unicode in most languages, so the schema's
+/// pattern could blame a character that the arbiter's allows.
+bool may_blame_unicode(const Violation& violation) {
+  if (violation.check != Check::pattern) return false;
+  const std::string_view text = violation.instance.string();
+  const auto is_used = [&](const char* escape) {
+    return violation.limit.string().find(escape) != std::string_view::npos;
+  };
+  const auto escapes = {"\\w", "\\W", "\\d", "\\D", "\\b", "\\B"};
+  return std::any_of(text.begin(), text.end(), json::is_continuation) &&
+         std::any_of(escapes.begin(), escapes.end(), is_used);
+}
+
 bool says_the_same(const Violation& violation, Category objected) {
+  if (may_blame_unicode(violation)) return false;
   // These only name the branches, where the arbiter can tell what is wrong with each.
   if (violation.check == Check::many_branches ||
       (violation.check == Check::no_branch && violation.choices.empty() &&

@@ -5,9 +5,7 @@ import json
 import re
 from typing import Annotated, Literal, TypedDict
 
-import holdform
 import pytest
-from holdform import check
 from pydantic import (
     AfterValidator,
     AliasPath,
@@ -20,6 +18,9 @@ from pydantic import (
     model_validator,
 )
 from pydantic_core import PydanticCustomError
+
+import holdform
+from holdform import check
 
 
 class Part(BaseModel):
@@ -249,6 +250,21 @@ def test_a_pattern_that_only_python_reads_is_still_enforced():
 
     assert check('{"tag": "<a>"}', Tag).outcome == "valid"
     assert summary(check('{"tag": "<a"}', Tag)) == ["invalid", "regex_pattern/tag"]
+
+
+def test_feedback_does_not_blame_a_letter_that_the_class_allows():
+    word = Annotated[str, Field(pattern=r"^\w{1,3}$")]
+    assert check('"abcd"', word).findings[0].causes == ("too_long",)
+    assert summary(check('"한글한글"', word)) == ["invalid", "regex_pattern"]
+    assert "not allowed" not in check('"한글한글"', word).feedback
+
+
+def test_a_wrong_choice_in_one_field_does_not_rule_its_branch_out():
+    class Task(BaseModel):
+        priority: Literal["low", "high"]
+
+    verdict = check('{"priority": "urgent"}', Point | Task)
+    assert summary(verdict) == ["invalid", "enum_violation/priority"]
 
 
 def test_many_faults_are_all_placed():

@@ -9,12 +9,13 @@ import uuid
 from decimal import Decimal
 from typing import Annotated, Literal
 
-import holdform
 import pydantic
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+
+import holdform
 
 
 class Numbers(BaseModel):

@@ -9,10 +9,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
-import holdform
 import pytest
-from holdform import Schema, SchemaError, check
 from pydantic import BaseModel, Field
+
+import holdform
+from holdform import Schema, SchemaError, check
 
 SHORT = {"type": "object", "properties": {"a": {"type": "string", "maxLength": 2}}}
 

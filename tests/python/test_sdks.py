@@ -6,12 +6,12 @@ import pickle
 from typing import Any
 
 import anthropic
-import holdform
 import openai
 import pytest
 from google import genai
 from pydantic import BaseModel, Field
 
+import holdform
 from tests.support.loopback import KEY, Answer, Provider, environment, in_turn
 
 SDKS = ["openai", "openai-responses", "anthropic", "gemini"]
