@@ -59,11 +59,11 @@ fuzz:
 bench: all
 	@scripts/setup test python bench
 	cmake --preset test --log-level=WARNING $(CMAKE_FLAGS)
-	cmake --build --preset test -j $(JOBS) --target native_worker
+	cmake --build --preset test -j $(JOBS) --target native_worker _core
 	python3 -m venv build/bench/venv
 	build/bench/venv/bin/pip install --quiet --disable-pip-version-check -r bench/requirements.txt
 	npm install --silent --no-save --prefix build/bench ajv@8.21.0
-	build/bench/venv/bin/python -m bench $(PARTS)
+	PYTHONPATH=build/python build/bench/venv/bin/python -m bench $(PARTS)
 
 lint:
 	@scripts/setup build test lint python
