@@ -7,7 +7,7 @@ import sys
 
 from bench.common import ROOT, WORK
 
-PARTS = ("responses", "scaling", "program", "calls", "python")
+PARTS = ("responses", "scaling", "program", "calls", "python", "client")
 
 
 def print_versions() -> None:

@@ -19,7 +19,8 @@ class Batch:
         self, job: Job, prompts: object, concurrency: int, on_result: OnResult | None
     ) -> None:
         check_number("concurrency", concurrency)
-        if isinstance(prompts, (str, bytes, Mapping)):
+        is_many = isinstance(prompts, Iterable | AsyncIterable)
+        if not is_many or isinstance(prompts, str | bytes | Mapping):
             raise TypeError(f"extract_many takes many prompts, not one {type(prompts).__name__}")
         self._job = job
         self._on_result = on_result

@@ -164,7 +164,9 @@ class _Crew:
         self._client = client
         self._batch = batch
         self._brake = Brake()
-        self._threads: dict[int, threading.Thread] = {}
+        self._threads: list[threading.Thread] = []
+        self._in_flight = 0
+        self._begun: queue.SimpleQueue[tuple[int, Call] | None] = queue.SimpleQueue()
         self._ended: queue.SimpleQueue[tuple[int, Call | BaseException]] = queue.SimpleQueue()
 
     def start(self, index: int, prompt: Prompt) -> None:
@@ -172,35 +174,37 @@ class _Crew:
         if isinstance(call, Exception):
             _refuse_awaitable(self._batch.settle(index, call))
             return
-        # A daemon, since a transfer on the user's own httpx client cannot be cut off.
-        self._threads[index] = threading.Thread(
-            target=contextvars.copy_context().run,
-            args=(self._work, index, call),
-            name=f"holdform-{index}",
-            daemon=True,
-        )
-        self._threads[index].start()
+        self._in_flight += 1
+        self._begun.put((index, call))
+        if len(self._threads) < self._in_flight:
+            # A daemon, since a transfer on the user's own httpx client cannot be cut off.
+            run = contextvars.copy_context().run
+            thread = threading.Thread(target=run, args=(self._work,), name="holdform", daemon=True)
+            self._threads.append(thread)
+            thread.start()
 
-    def _work(self, index: int, call: Call) -> None:
-        try:
-            self._ended.put((index, self._client._drive(call, self._brake)))
-        except Stopped:
-            pass
-        except BaseException as error:
-            self._ended.put((index, error))
+    def _work(self) -> None:
+        for index, call in iter(self._begun.get, None):
+            try:
+                self._ended.put((index, self._client._drive(call, self._brake)))
+            except Stopped:
+                return
+            except BaseException as error:
+                self._ended.put((index, error))
 
     def settle_down_to(self, in_flight: int) -> None:
-        while len(self._threads) > in_flight or not self._ended.empty():
+        while self._in_flight > in_flight or not self._ended.empty():
             index, ending = self._ended.get()
-            self._threads[index].join()
-            del self._threads[index]
-            if not isinstance(ending, (Call, Exception)):
+            self._in_flight -= 1
+            if not isinstance(ending, Call | Exception):
                 raise ending
             _refuse_awaitable(self._batch.settle(index, ending))
 
     def stop(self) -> None:
         self._brake.pull()
+        for _ in self._threads:
+            self._begun.put(None)
         deadline = time.monotonic() + _SECONDS_TO_STOP
-        for thread in self._threads.values():
+        for thread in self._threads:
             if thread.is_alive():
                 thread.join(max(0, deadline - time.monotonic()))

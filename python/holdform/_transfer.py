@@ -105,6 +105,8 @@ class Transfer:
             timeout = httpx.Timeout(self._silence, connect=connect)
         self._deadline = time.monotonic() + self._settings.timeout
         url = _parse_url(self._url)
+        if not 0 <= (url.port or 0) <= 65535:  # A socket would wrap it round to another port.
+            raise httpx.InvalidURL(f"there is no port {url.port}")
         if url.userinfo and self._sends(b"authorization"):
             url = url.copy_with(userinfo=b"")  # httpx would put the login in place of the key.
         request = http.build_request(

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import dataclasses
+import gc
 import json
 import logging
 import pickle
@@ -365,3 +366,6 @@ def test_an_async_client_serves_one_event_loop_after_another():
     with Provider(in_turn(Answer(GOOD))) as provider:
         client = holdform.AsyncClient("openai/m", base_url=provider.url, max_transport_retries=0)
         assert [asyncio.run(client.extract(Person, "?")) for _ in range(2)] == [ADA, ADA]
+        # Its connections outlived their loops, so only the collector can close them.
+        del client
+        gc.collect()

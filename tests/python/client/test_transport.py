@@ -166,6 +166,13 @@ def test_the_parameters_of_the_users_client_join_ours(serve):
     assert provider.requests[0].path.endswith("?team=a&alt=sse")
 
 
+def test_a_port_out_of_range_is_not_wrapped_round(serve):
+    client, provider = serve(Answer(GOOD))
+    host, _, port = provider.url.rpartition(":")
+    assert "no port" in str(failure_of(client, base_url=f"{host}:{int(port) + 65536}"))
+    assert provider.connections == 0
+
+
 def test_a_status_that_the_users_event_hook_raises_is_still_understood():
     transport = httpx.MockTransport(lambda _: httpx.Response(401))
     http = httpx.Client(
