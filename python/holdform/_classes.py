@@ -15,6 +15,7 @@ import pydantic_core
 import typing_extensions
 
 from holdform import _core
+from holdform._losses import DECIMAL, Outline
 from holdform._objections import Objection, Translator
 
 
@@ -26,22 +27,55 @@ class _Generator(pydantic.json_schema.GenerateJsonSchema):
         return {}
 
 
+class _Outliner(_Generator):
+    has_decimals = False
+
+    def decimal_schema(self, schema: Any) -> dict[str, Any]:
+        self.has_decimals = True
+        return {"type": DECIMAL}
+
+
 class _Judge:
     def __init__(self, adapter: pydantic.TypeAdapter[Any]) -> None:
+        self._adapter = adapter
         self._validate = adapter.validator.validate_json
         self._translator = Translator(adapter.core_schema)
+        outliner = _Outliner()
+        self._outline = Outline(outliner.generate(adapter.core_schema))
+        self._has_decimals = outliner.has_decimals
+        self._may_be_blank = self._outline.may_be_blank()
 
     def review(self, text: bytes, context: object) -> tuple[Any, list[Objection]]:
+        if self._has_decimals:
+            text = self._outline.with_exact_decimals(text)
         try:
-            return self._validate(text, context=context), []
+            instance = self._validate(text, context=context)
         except pydantic.ValidationError as error:
             return None, self._translator.objections(error, text)
+        return instance, self._ignored_wrapper(instance, text) if self._may_be_blank else []
+
+    def _ignored_wrapper(self, instance: object, text: bytes) -> list[Objection]:
+        """A class that needs no field takes {"result": {...}} for an instance of its defaults."""
+        if getattr(instance, "__pydantic_fields_set__", set()) - {"root"}:  # A RootModel's own.
+            return []
+        key = self._outline.wrapper_in(pydantic_core.from_json(text))
+        if key is None or self._adapter.dump_python(
+            instance, exclude_unset=True, exclude_defaults=True, round_trip=True, warnings=False
+        ):
+            return []
+        message = f"the fields must stand at the top level, and not under {json.dumps(key)}"
+        return [("extra_wrapper", "", message, False)]
 
 
 def adapt(
     target: object, load: Callable[[str], _core.Schema]
 ) -> tuple[_core.Schema, Callable[[bytes, object], tuple[Any, list[Objection]]]]:
     """The type's JSON Schema, compiled by `load`, and its judge."""
+    if isinstance(target, pydantic.BaseModel | int | float | list | bytes):
+        raise _core.SchemaError(
+            "a schema is a type, or a JSON Schema as a dict or a path; "
+            f"not an instance of {type(target).__name__}"
+        )
     try:
         adapter: pydantic.TypeAdapter[Any] = pydantic.TypeAdapter(_with_backports(target, {}))
         schema = adapter.json_schema(schema_generator=_Generator)

@@ -48,6 +48,12 @@ bool passes_on_merit(const schema::Program& program, Value outer, Value inner) {
          inner.type() == outer.type();
 }
 
+/// The arbiter takes the value, as a plain validator would, but ignores all that it holds.
+bool asks_to_unwrap(const Appeal& appeal) {
+  const auto& overrulings = appeal.overrulings();
+  return overrulings.size() == 1 && overrulings[0].objection->category == Category::extra_wrapper;
+}
+
 }  // namespace
 
 void Mender::start(const schema::Program& program, const DiagnoseOptions& options,
@@ -75,7 +81,11 @@ void Mender::rewind(Mark mark) {
 Judgement Mender::validate(Value written) {
   begin_value(written);
   const Value value = restore(written, false);
-  const Judgement judgement = evaluate(value);
+  Judgement judgement = evaluate(value);
+  if (asks_to_unwrap(appeal_)) {
+    appeal_.forget_value();
+    judgement.holds = violations_.empty() && unrestored_.empty();
+  }
   record_faults(value, false);
   return judgement;
 }
@@ -85,6 +95,7 @@ Judgement Mender::judge(Value value, bool hidden) {
   const std::size_t first = records_.size();
   Judgement outer = decode_until_valid(restore(value, hidden), hidden);
   if (outer.holds) return outer;
+  hidden |= asks_to_unwrap(appeal_);
 
   const std::size_t decodings_end = records_.size();
   record_faults(outer.value, hidden);
@@ -147,10 +158,12 @@ Judgement Mender::evaluate(Value value) {
 Judgement Mender::decode_until_valid(Value value, bool hidden) {
   for (int round = 0;; ++round) {
     Judgement judgement = evaluate(value);
-    if (is_echo(*program_, value, judgement.holds)) {
-      records_.push_back({Category::schema_mirroring, false, hidden || judgement.holds || round > 0,
+    const bool passes = judgement.holds || asks_to_unwrap(appeal_);
+    if (is_echo(*program_, value, passes)) {
+      records_.push_back({Category::schema_mirroring, false, hidden || passes || round > 0,
                           value.span(),
                           Remark{"this repeats the schema; only the data is wanted"}});
+      if (passes) appeal_.forget_value();
       return {value, false, true};
     }
     if (judgement.holds || judgement.undecided || !plan_decoding(value, hidden)) return judgement;

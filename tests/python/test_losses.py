@@ -1,0 +1,137 @@
+"""Data that Pydantic alone would accept and lose."""
+
+import dataclasses
+import json
+import random
+import uuid
+from decimal import Decimal
+from typing import Annotated, Any, TypedDict
+
+import pytest
+from pydantic import AliasPath, BaseModel, ConfigDict, Field, RootModel, model_validator
+
+import holdform
+from holdform import check
+
+LONG = "12345678901234567890.123456789"
+
+
+class Account(BaseModel):
+    balance: Decimal | None = Field(alias="Balance")
+    rate: float = 0
+    children: list["Account"] = []
+
+
+@pytest.mark.parametrize(
+    ("shape", "text", "expected"),
+    [
+        (Decimal, LONG, Decimal(LONG)),
+        (Decimal, "1E-400", Decimal("1e-400")),
+        (Annotated[Decimal, Field(strict=True)], LONG, Decimal(LONG)),
+        (int | Decimal, LONG, Decimal(LONG)),
+        (dict[str, list[Decimal]], f'{{"a": [{LONG}]}}', {"a": [Decimal(LONG)]}),
+        (tuple[float, Decimal], f"[{LONG}, {LONG}]", (float(LONG), Decimal(LONG))),
+        (tuple[Any, Decimal], f"[{LONG}, 1.5]", (float(LONG), Decimal("1.5"))),
+        (tuple[float | str, Decimal], f'[{LONG}, "{LONG}"]', (float(LONG), Decimal(LONG))),
+    ],
+)
+def test_a_decimal_keeps_its_value_and_other_numbers_their_type(shape, text, expected):
+    verdict = check(text, shape)
+    assert (verdict.outcome, repr(verdict.value)) == ("valid", repr(expected))
+
+
+def test_a_decimal_keeps_its_value_at_any_depth_and_through_recovery():
+    rng = random.Random(7)
+    for _ in range(300):
+        digits = (
+            f"{rng.randrange(10 ** rng.randint(1, 24))}.{rng.randrange(10 ** rng.randint(1, 24))}"
+        )
+        text = f'{{"Balance": null, "children": [{{"Balance": {digits}, "rate": {digits},}}]}}'
+        child = check(text, Account).value.children[0]
+        assert (child.balance, child.rate) == (Decimal(digits), float(digits))
+
+
+@pytest.mark.parametrize("digits", ["1.0000000000000000001", "1e400", "1e-99999999999999999999"])
+def test_a_decimal_is_judged_by_the_digits_that_were_sent(digits):
+    assert check(digits, Annotated[Decimal, Field(le=1)]).outcome == "invalid"
+
+
+class Person(BaseModel):
+    name: str | None = None
+    age: int = 0
+    id: uuid.UUID = Field(default_factory=uuid.uuid4)
+
+
+@dataclasses.dataclass
+class PlainPerson:
+    name: str = ""
+
+
+class PartialPerson(TypedDict, total=False):
+    name: str
+
+
+@pytest.mark.parametrize(
+    "shape", [Person, PlainPerson, PartialPerson, Person | None, RootModel[Person]]
+)
+@pytest.mark.parametrize("inner", [{"name": "Ada"}, '{"name": "Ada"}'])
+def test_a_class_that_needs_no_field_does_not_swallow_a_wrapper(shape, inner):
+    verdict = check(json.dumps({"result": inner}), shape)
+    assert (verdict.outcome, verdict.to_dict()["value"]) == ("recovered", {"name": "Ada"})
+    assert "Ada" in repr(verdict.value)
+    assert (verdict.findings[0].category, verdict.findings[0].hidden) == ("extra_wrapper", True)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"result": {"age": "old"}},
+        {"result": [{"age": 3}, {"age": 4}]},
+        {"why": "because", "result": {"age": 3}},
+        {"error": {"name": "Timeout"}},
+    ],
+)
+def test_a_wrapper_that_cannot_be_removed_is_named_in_the_feedback(value):
+    verdict = check(json.dumps(value), Person)
+    assert (verdict.outcome, verdict.cause) == ("invalid", "extra_wrapper")
+    assert f'not under "{list(value)[-1]}"' in verdict.feedback
+    report = holdform.analyze([{"response": value}], Person)
+    assert report.to_dict()["total"]["cause"] == {"extra_wrapper": 1}
+    assert "extra_wrapper" in report.to_text()
+
+
+class Open(Person):
+    model_config = ConfigDict(extra="allow")
+
+
+class Reaching(BaseModel):
+    name: str = Field("", validation_alias=AliasPath("result", "name"))
+
+
+class Unwrapping(Person):
+    @model_validator(mode="before")
+    @classmethod
+    def unwrap(cls, value):
+        return value["result"]
+
+
+@pytest.mark.parametrize("shape", [Open, Reaching, Unwrapping])
+def test_a_class_that_reads_the_wrapper_keeps_the_last_word(shape):
+    verdict = check('{"result": {"name": "Ada"}}', shape)
+    assert verdict.outcome == "valid"
+    assert "Ada" in repr(verdict.value)
+
+
+@pytest.mark.parametrize("text", ["{}", '{"note": 1}', '{"age": 0, "friend": {"name": "Ada"}}'])
+def test_other_unknown_keys_are_ignored_as_the_class_says(text):
+    assert check(text, Person).outcome == "valid"
+
+
+def test_strict_gives_what_pydantic_alone_would():
+    verdict = check('{"result": {"name": "Ada"}}', PlainPerson, strict=True)
+    assert (verdict.outcome, verdict.value, verdict.findings) == ("valid", PlainPerson(), [])
+
+
+def test_an_echo_is_not_also_called_a_wrapper():
+    verdict = check(json.dumps(Person.model_json_schema()), Person)
+    assert [finding.category for finding in verdict.findings] == ["schema_mirroring"]
