@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 class AnalysisOptions(TypedDict, total=False):
     """docs/python-analysis.md explains each."""
 
-    by: str | Iterable[str]
+    by: str | Iterable[str] | None
     fields: Mapping[str, str]
     taxonomy: Literal["holdform", "paper"]
     redact: bool
@@ -120,7 +120,9 @@ def _survey(given: Sequence[object], options: AnalysisOptions) -> Survey:
 
 
 def _rules(options: AnalysisOptions) -> Rules:
-    by = options.get("by", ("model", "schema"))
+    by = options.get("by")
+    if by is None:
+        by = ("model", "schema")
     by = by.split(",") if isinstance(by, str) else list(by)
     fields = dict(options.get("fields", {}))
     if not all(isinstance(name, str) for name in (*by, *fields, *fields.values())):
@@ -132,7 +134,7 @@ def _rules(options: AnalysisOptions) -> Rules:
         taxonomy=options.get("taxonomy", "holdform"),
         redact=bool(options.get("redact")),
         strict=strict,
-        accept=accept_flags(options.get("accept", ()), strict=strict),
+        accept=accept_flags(options.get("accept") or (), strict=strict),
         dialect=options.get("dialect"),
         flatten=_count("flatten", options.get("flatten", 0), 0, 1000),
     )
@@ -157,6 +159,6 @@ def _review(result: Report | Comparison, options: AnalysisOptions) -> None:
         total = found["skipped"] + found["records"]
         message = f"skipped {found['skipped']:,} of {total:,} records{reasons}"
         warnings.warn(message, LogWarning, stacklevel=3)
-    for name in result._partial.rules.by if "by" in options else ():
+    for name in result._partial.rules.by if options.get("by") is not None else ():
         if all(group["key"][name] is None for group in found["groups"]):
             warnings.warn(f'by: no record has "{name}"', LogWarning, stacklevel=3)

@@ -53,7 +53,11 @@ def parts_of(logs: Logs) -> Files | Iterator[Lines]:
         raise ValueError("there is no log or record to analyse")
     items = itertools.chain(head, items)
     if isinstance(head[0], str | os.PathLike):
-        return Files([str(path) for path in _core.find_logs([os.fspath(path) for path in items])])
+        paths = [os.fspath(path) for path in items]
+        for path in paths:
+            if path != "-":
+                os.stat(path)  # The engine's error would be no FileNotFoundError.
+        return Files([str(path) for path in _core.find_logs(paths)])
     return _as_lines(items)
 
 

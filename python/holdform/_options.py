@@ -8,9 +8,11 @@ _RECOVERIES = ("enum-case", "null-as-absent", "extra-fields")
 
 def accept_flags(accept: str | Iterable[str], *, strict: bool = False) -> int:
     """Reads names such as "enum-case" or "enum_case", in a list or apart by commas."""
+    if not isinstance(accept, Iterable):
+        raise TypeError(f"accept takes names, of {', '.join(_RECOVERIES)}; not {accept!r}")
     flags = 0
     for name in accept.replace(",", " ").split() if isinstance(accept, str) else accept:
-        spelling = name.lower().replace("_", "-")
+        spelling = name.lower().replace("_", "-") if isinstance(name, str) else None
         if spelling not in _RECOVERIES:
             raise ValueError(f"accept takes {', '.join(_RECOVERIES)}; not {name!r}")
         flags |= 1 << _RECOVERIES.index(spelling)

@@ -116,6 +116,8 @@ class Schema(Generic[T]):
         was written against that compiled schema.
         """
         strict, reason = bool(strict), finish_reason or ""
+        if reason and not isinstance(reason, str):
+            raise TypeError(f"finish_reason takes a str, not {type(reason).__name__}")
         flags = accept_flags(accept, strict=strict) if accept else 0
         lowering = None if dialect is None else self._lowering(dialect, flatten)
         compiled, judge = self._compiled, self._judge
@@ -169,6 +171,8 @@ class Schema(Generic[T]):
 
     def _lowering(self, dialect: str, flatten: int) -> _core.Lowering:
         if (dialect, flatten) not in self._lowerings:
+            if not isinstance(flatten, int) or flatten < 0:
+                raise ValueError(f"flatten takes a whole number from 0; not {flatten!r}")
             self._lowerings[dialect, flatten] = _core.Lowering(self._compiled, dialect, flatten)
         return self._lowerings[dialect, flatten]
 

@@ -172,3 +172,18 @@ def test_check_undoes_compile():
 def test_a_schema_dict_needs_no_heavy_import():
     code = "import holdform, sys; holdform.check('1', {}); sys.exit('pydantic' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    ("schema", "options", "error", "words"),
+    [
+        ([{"type": "object"}], {}, holdform.SchemaError, "not an instance of list"),
+        ({}, {"accept": True}, TypeError, "accept takes names"),
+        ({}, {"accept": [1]}, ValueError, "accept takes enum-case"),
+        ({}, {"finish_reason": 2}, TypeError, "finish_reason takes a str"),
+        ({}, {"dialect": "llamacpp", "flatten": -1}, ValueError, "flatten takes"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_named(schema, options, error, words):
+    with pytest.raises(error, match=words):
+        holdform.check("{}", schema, **options)

@@ -227,7 +227,7 @@ def test_unlike_reports_refuse_to_merge(make_records):
 @pytest.mark.parametrize(
     ("logs", "options", "error", "words"),
     [
-        ("absent.jsonl", {}, OSError, "absent.jsonl: cannot read"),
+        ("absent.jsonl", {}, FileNotFoundError, "absent.jsonl"),
         ([], {}, ValueError, "no log or record"),
         ([{"id": 1}], {}, ValueError, "no record could be judged"),
         ([{"response": "{}"}, 5], {}, TypeError, "record 2 is a int"),
