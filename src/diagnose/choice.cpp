@@ -53,7 +53,7 @@ class Chooser {
   }
 
  private:
-  enum class Trial : std::uint8_t { fails, echoes, agrees, disputes };
+  enum class Trial : std::uint8_t { fails, aside, echoes, agrees, disputes };
 
   void try_each() {
     trials_.assign(candidates_.size(), Trial::fails);
@@ -67,12 +67,15 @@ class Chooser {
       const bool one_reading =
           std::all_of(candidate.slips.begin(), candidate.slips.end(),
                       [](const recover::Slip& slip) { return slip.is_mended(); });
-      if (judgement.holds && one_reading && answer_ == nullptr) {
+      const bool aside = judgement.holds && is_aside(candidate);
+      if (judgement.holds && one_reading && !aside && answer_ == nullptr) {
         answer_ = &candidate;
         answer_value_ = judgement.value;
         continue;
       }
-      if (judgement.is_echo) {
+      if (aside) {
+        trials_[i] = Trial::aside;
+      } else if (judgement.is_echo) {
         trials_[i] = Trial::echoes;
       } else if (judgement.holds || judgement.undecided) {
         const bool same = judgement.holds && one_reading && judgement.value == answer_value_;
@@ -80,6 +83,14 @@ class Chooser {
       }
       mender_.rewind(before);
     }
+  }
+
+  /// An object in running prose that has none of the schema's fields is spoken of, not offered,
+  /// though it passes where no field is required: "Given {"id": 1}, I do not know."
+  [[nodiscard]] bool is_aside(const Candidate& candidate) const {
+    return candidate.standing == Standing::embedded && candidate.value.is_object() &&
+           !recover::starts_line(text_, candidate.span.begin) &&
+           program_.declares_fields_at_root() && !has_key(candidate, declared_);
   }
 
   /// The last among equals, since models correct themselves as they go.
@@ -90,6 +101,7 @@ class Chooser {
       const bool declared = has_key(candidate, declared_);
       const bool fits = (type_of(candidate) & program_.root().types) != 0;
       if (candidate.standing == Standing::embedded && !declared && !fits) continue;
+      if (trial(candidate) == Trial::aside) continue;
       const std::tuple rank(trial(candidate) != Trial::echoes, declared, fits, candidate.standing);
       if (best == nullptr || rank >= best_rank) {
         best = &candidate;

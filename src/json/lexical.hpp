@@ -30,7 +30,7 @@ namespace holdform::json {
     std::array<char, 256> table{};
     constexpr std::string_view pairs = "\"\"\\\\//b\bf\fn\nr\rt\t";
     for (std::size_t at = 0; at < pairs.size(); at += 2)
-      table[std::size_t(pairs[at])] = pairs[at + 1];
+      table[static_cast<unsigned char>(pairs[at])] = pairs[at + 1];
     return table;
   }();
   return meanings[static_cast<unsigned char>(letter)];

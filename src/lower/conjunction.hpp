@@ -38,6 +38,7 @@ struct Conjunction {
   /// The values of `among` that every enumeration lists; null if there is no enumeration.
   [[nodiscard]] std::shared_ptr<const schema::ValueTable> choices(schema::Types among) const;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the 0 of a comparison for a pointer.
   friend auto operator<=>(const Conjunction&, const Conjunction&) = default;
 };
 

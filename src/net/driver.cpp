@@ -27,13 +27,11 @@ Post to_post(provider::Request request, bool streamed) {
   return post;
 }
 
-Action deliver(Completion completion, Exchange& to) {
+Action deliver(const Completion& completion, Exchange& to) {
   const Instant now = steady_now();
   if (completion.status >= 200 && !completion.lasting) {
     exchange::Head head{.status = completion.status, .unix_time = std::time(nullptr)};
-    for (auto& [name, value] : completion.headers) {
-      head.headers.push_back({std::move(name), std::move(value)});
-    }
+    for (const auto& [name, value] : completion.headers) head.headers.push_back({name, value});
     std::ignore = to.advance(head, now);
     std::ignore = to.advance(exchange::Body{completion.body}, now);
     if (completion.fault.empty()) return to.advance(exchange::End{}, now);
@@ -97,7 +95,7 @@ class Driver {
         sleepers_.empty() ? Instant::max() : sleepers_.begin()->first - steady_now();
     for (Completion& completion : http_.wait(longest)) {
       const std::size_t slot = completion.tag;
-      perform(slot, deliver(std::move(completion), *slots_[slot]));
+      perform(slot, deliver(completion, *slots_[slot]));
     }
   }
 

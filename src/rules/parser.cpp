@@ -54,14 +54,20 @@ constexpr auto functions =
                              {"filter", Op::filter, 2, "list.filter(x, condition)"},
                              {"map", Op::transform, 2, "list.map(x, value)"}});
 
+Expression literal_of(json::Document document) {
+  Expression expression;
+  expression.literal = std::make_unique<json::Document>(std::move(document));
+  return expression;
+}
+
 Expression json_literal(std::string_view text) {
-  return {.literal = std::make_unique<json::Document>(json::Document::parse(text))};
+  return literal_of(json::Document::parse(text));
 }
 
 Expression string_literal(std::string_view text) {
-  Expression literal{.literal = std::make_unique<json::Document>()};
-  json::Builder(*literal.literal).string(text);
-  return literal;
+  json::Document document;
+  json::Builder(document).string(text);
+  return literal_of(std::move(document));
 }
 
 Expression applied_to(Op op, Expression first) {

@@ -26,6 +26,7 @@ class NameTable {
     }
     return absent;
   }
+  [[nodiscard]] bool empty() const { return names_.empty(); }
   [[nodiscard]] bool contains(std::string_view name) const { return find(name) != absent; }
 
  private:

@@ -37,6 +37,7 @@ class Program {
   [[nodiscard]] bool declares_at_root(std::string_view name) const {
     return root_names_.contains(name);
   }
+  [[nodiscard]] bool declares_fields_at_root() const { return !root_names_.empty(); }
 
  private:
   Storage storage_;

@@ -59,7 +59,7 @@ enum class Check : std::uint8_t {
                    // discriminator in the schema, if there is one.
   many_branches,   // `count` branches of a `oneOf` passed.
   negation,
-  rule,  // `limit` is the entry of `x-rules`.
+  rule,        // `limit` is the entry of `x-rules`.
   work_limit,  // The evaluation is undecided. Never dropped, whatever encloses it.
 };
 

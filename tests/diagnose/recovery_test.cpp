@@ -195,6 +195,15 @@ TEST(SeveralValues, GiveOneOnlyIfNoneDisputesIt) {
              {{"{\"id\":1}\n{\"qty\":\"many\"}", "invalid multiple_values!"}});
 }
 
+TEST(Prose, OffersNoObjectThatLacksEveryField) {
+  expect_all(
+      R"({"properties": {"qty": {}}})",
+      {
+          {R"(Given {"id":1}, I do not know.)", "invalid no_json!"},
+          {R"(Given {"id":1}, I say {"qty":2} then.)", R"({"qty":2} prose_wrap multiple_values)"},
+      });
+}
+
 TEST(Strings, AreDecodedOnlyWhereNoStringIsAllowed) {
   expect_all(
       R"({"items": {"anyOf": [{"type": "integer"}, {"type": "array"}, {"type": "null"}]}})",
