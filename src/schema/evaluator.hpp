@@ -27,8 +27,9 @@ namespace holdform::schema {
 /// A step is about one subschema applied to one value.
 inline constexpr std::int64_t base_steps = 10'000'000;
 inline constexpr std::int64_t steps_per_byte = 100;
-/// Subschemas being applied at once, one inside the other.
-inline constexpr std::size_t max_nesting = 4 * json::max_depth + 64;
+/// Subschemas being applied at once, one inside the other. Each takes some 600 bytes of stack,
+/// and a thread may have only 1 MB.
+inline constexpr std::size_t max_nesting = 2 * json::max_depth + 64;
 
 /// Reusable scratch memory, for one thread at a time. Instances must hold no duplicate keys.
 class Evaluator {

@@ -208,7 +208,9 @@ void* judge_deep_values(void* /*unused*/) {
   const std::string objects = nested(json::max_depth, "{'not':", "true", "}");
   EXPECT_TRUE(
       judge("{'anyOf':[{'type':'null'},{'items':{'$ref':'#'},'uniqueItems':true}]}", arrays).valid);
-  EXPECT_TRUE(judge("{'$ref':'https://json-schema.org/draft/2020-12/schema'}", objects).valid);
+  EXPECT_TRUE(judge("{'$ref':'https://json-schema.org/draft/2020-12/schema'}",
+                    nested(json::max_depth / 2, "{'not':", "true", "}"))
+                  .valid);
   EXPECT_TRUE(judge(objects, "1").valid);
   for (const std::string& endless :
        {nested(9, "{'anyOf':[{'maxItems':0},", "{'items':{'$ref':'#'}}", "]}"),
