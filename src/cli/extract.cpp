@@ -70,7 +70,7 @@ class Extract : public Command {
   Usage usage() override {
     Usage usage{
         "extract",
-        "Ask a model until its answer is valid, and print the value",
+        "Ask a model until its answer is valid",
         "  holdform extract --schema invoice.json --model ollama/MODEL < invoice.txt\n"
         "  holdform extract --schema invoice.json --model openai/MODEL -j 50 \\\n"
         "    --input mails.csv --template 'Find the invoice: {body}' --output out.jsonl",

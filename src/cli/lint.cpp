@@ -18,7 +18,7 @@ class Lint : public Command {
   Usage usage() override {
     Usage usage{
         "lint",
-        "Say what a provider will reject or not enforce, and what is badly designed",
+        "Say what a provider will reject or not enforce",
         "  holdform lint invoice.json\n"
         "  holdform lint invoice.json --for openai-strict\n"
         "  holdform lint --table openai-strict > mine.json",
