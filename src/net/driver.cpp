@@ -104,6 +104,7 @@ class Driver {
     work_.advanced(*slots_[slot], false);
     if (stopping()) return cancel(slot);
     if (auto* send = std::get_if<exchange::Send>(&action)) {
+      if (!work_.may_send()) return cancel(slot);
       http_.start(slot, to_post(std::move(send->request), slots_[slot]->plan().options().stream));
     } else {
       sleepers_.emplace(std::get<exchange::WaitUntil>(action).when, slot);

@@ -21,6 +21,9 @@ class Work {
   /// Asked many times a second. Once it gives a time, nothing more is sent; the calls in flight
   /// have that long to end, and whatever is unfinished gets Cancel.
   [[nodiscard]] virtual std::optional<std::chrono::milliseconds> wants_stop() = 0;
+  /// Asked once before each request, transport retries included. On false that exchange gets
+  /// Cancel, and the calls in flight go on.
+  [[nodiscard]] virtual bool may_send() { return true; }
 };
 
 /// Returns when there is no more work, keeping at most `limits.connections` exchanges alive.
