@@ -17,26 +17,6 @@ constexpr std::uint64_t most_tries = 1'000;
 constexpr std::uint64_t most_tokens = 100'000'000;
 constexpr double most_seconds = 1e6;
 
-std::uint64_t whole_number(std::string_view option, const std::string& text, std::uint64_t least,
-                           std::uint64_t most) {
-  std::uint64_t number = 0;
-  const char* const end = text.data() + text.size();
-  const auto parsed = std::from_chars(text.data(), end, number);
-  if (parsed.ec != std::errc() || parsed.ptr != end || number < least || number > most) {
-    throw UsageError(fmt::format("{} takes {} to {}; not \"{}\"", option, least, most, text));
-  }
-  return number;
-}
-
-double real_number(std::string_view option, const std::string& text, double least, double most) {
-  char* end = nullptr;
-  const double number = std::strtod(text.c_str(), &end);
-  if (*end != '\0' || std::isnan(number) || number < least || number > most) {
-    throw UsageError(fmt::format("{} takes {} to {}; not \"{}\"", option, least, most, text));
-  }
-  return number;
-}
-
 std::chrono::milliseconds time_limit(std::string_view option, const std::string& text) {
   return std::chrono::milliseconds(
       std::lround(1000 * real_number(option, text, 0.001, most_seconds)));
@@ -54,6 +34,26 @@ bool names_one_file(const std::filesystem::path& left, const std::filesystem::pa
 }
 
 }  // namespace
+
+double real_number(std::string_view option, const std::string& text, double least, double most) {
+  char* end = nullptr;
+  const double number = std::strtod(text.c_str(), &end);
+  if (*end != '\0' || std::isnan(number) || number < least || number > most) {
+    throw UsageError(fmt::format("{} takes {} to {}; not \"{}\"", option, least, most, text));
+  }
+  return number;
+}
+
+std::uint64_t whole_number(std::string_view option, const std::string& text, std::uint64_t least,
+                           std::uint64_t most) {
+  std::uint64_t number = 0;
+  const char* const end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data(), end, number);
+  if (parsed.ec != std::errc() || parsed.ptr != end || number < least || number > most) {
+    throw UsageError(fmt::format("{} takes {} to {}; not \"{}\"", option, least, most, text));
+  }
+  return number;
+}
 
 void AskingOptions::declare(std::vector<Option>& options) {
   options.insert(

@@ -50,6 +50,12 @@ class NetworkOptions {
   std::string ca_file_;
 };
 
+[[nodiscard]] std::uint64_t whole_number(std::string_view option, const std::string& text,
+                                         std::uint64_t least, std::uint64_t most);
+
+[[nodiscard]] double real_number(std::string_view option, const std::string& text, double least,
+                                 double most);
+
 /// A provider::Environment.
 [[nodiscard]] std::string read_environment(const std::string& name);
 

@@ -15,7 +15,6 @@ constexpr Literal head = R"(<!doctype html>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>holdform: failure analysis</title>
 )";
 
 // The build turns page.css into a string literal.
@@ -126,13 +125,16 @@ void write_method(Html& html, const Report& report) {
 
 }  // namespace
 
+void write_head(Html& html, std::string_view title) {
+  html.markup(head);
+  html.leaf("title", "", title);
+  const auto style = html.open("style");
+  html.markup(style_sheet);
+}
+
 std::string render(const Report& report) {
   Html html;
-  html.markup(head);
-  {
-    const auto style = html.open("style");
-    html.markup(style_sheet);
-  }
+  write_head(html, "holdform: failure analysis");
   {
     const auto main = html.open("main");
     write_verdict(html, report);

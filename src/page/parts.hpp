@@ -15,6 +15,8 @@ namespace holdform::page {
 using advice::counted;
 using advice::grouped;
 
+/// All that comes before the body, the style sheet included.
+void write_head(Html& html, std::string_view title);
 void write_groups(Html& html, const analysis::Report& report);
 void write_histograms(Html& html, const analysis::Report& report);
 void write_fields(Html& html, const analysis::Report& report);
