@@ -57,8 +57,10 @@ class Command {
 [[nodiscard]] std::unique_ptr<Command> make_analyze();
 [[nodiscard]] std::unique_ptr<Command> make_compare();
 [[nodiscard]] std::unique_ptr<Command> make_extract();
+[[nodiscard]] std::unique_ptr<Command> make_study();
 [[nodiscard]] std::unique_ptr<Command> make_lint();
 [[nodiscard]] std::unique_ptr<Command> make_compile();
+[[nodiscard]] std::unique_ptr<Command> make_bench();
 
 /// The command to run with its options filled; or, for --help and --version, the text to print.
 /// Throws UsageError.

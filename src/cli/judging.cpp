@@ -70,13 +70,16 @@ std::optional<lower::Target> SchemaReading::target() const {
   return lower::Target{std::move(*dialect), options};
 }
 
-files::SchemaLoader SchemaReading::schema_loader() const {
+files::SchemaLoader SchemaReading::schema_loader(std::vector<std::string> rule_variables) const {
   std::vector<ReferenceFolder> folders;
   for (const std::string& text : reference_folders_) {
     const auto [prefix, folder] = split_assignment(text, "--ref-dir URI=DIR");
     folders.push_back({prefix, folder});
   }
-  return {{.draft = choose(drafts, "--draft", draft_), .assert_formats = !no_formats_}, folders};
+  return {{.draft = choose(drafts, "--draft", draft_),
+           .assert_formats = !no_formats_,
+           .rule_variables = std::move(rule_variables)},
+          folders};
 }
 
 void JudgingOptions::declare(std::vector<Option>& options) {

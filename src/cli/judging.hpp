@@ -20,7 +20,8 @@ class SchemaReading {
   /// `purpose` begins the help of --for.
   void declare(std::vector<Option>& options, const std::string& purpose, bool needs_dialect);
 
-  [[nodiscard]] files::SchemaLoader schema_loader() const;
+  [[nodiscard]] files::SchemaLoader schema_loader(
+      std::vector<std::string> rule_variables = {}) const;
   /// Nothing without --for.
   [[nodiscard]] std::optional<lower::Target> target() const;
 
@@ -37,7 +38,10 @@ class JudgingOptions {
  public:
   void declare(std::vector<Option>& options);
 
-  [[nodiscard]] files::SchemaLoader schema_loader() const { return reading_.schema_loader(); }
+  [[nodiscard]] files::SchemaLoader schema_loader(
+      std::vector<std::string> rule_variables = {}) const {
+    return reading_.schema_loader(std::move(rule_variables));
+  }
   /// What the schema was compiled for when the responses were written.
   [[nodiscard]] std::optional<lower::Target> target() const { return reading_.target(); }
   /// Without a restorer, which depends on the schema.

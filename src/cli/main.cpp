@@ -26,8 +26,8 @@ void interrupt(int number) {
 ExitStatus run(int argc, const char* const* argv) {
   try {
     std::vector<std::unique_ptr<Command>> commands;
-    for (const auto make :
-         {make_check, make_analyze, make_compare, make_lint, make_compile, make_extract})
+    for (const auto make : {make_check, make_analyze, make_compare, make_lint, make_compile,
+                            make_extract, make_study, make_bench})
       commands.push_back(make());
     const auto request = parse_arguments(argc, argv, commands);
     if (const auto* command = std::get_if<Command*>(&request)) return (*command)->run();

@@ -23,7 +23,10 @@ class Surveying {
   /// Throws UsageError for a bad option, and FileError for a log that is not there.
   [[nodiscard]] survey::Job job() const;
   [[nodiscard]] const std::string& schema_path() const { return schema_; }
-  [[nodiscard]] files::SchemaLoader schema_loader() const { return judging_.schema_loader(); }
+  /// Rules may read `steps`, which each line of a study's journal holds.
+  [[nodiscard]] files::SchemaLoader schema_loader() const {
+    return judging_.schema_loader({"steps"});
+  }
   /// Shows progress, and warns of skipped records. `bar` must outlive it.
   [[nodiscard]] static survey::Observer observer(ProgressBar& bar);
 

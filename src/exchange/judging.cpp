@@ -29,6 +29,16 @@ std::string response_of(const provider::Answer& answer, bool wants_calls) {
   return values;
 }
 
+/// Empty unless strict judging missed a fault that recovery cannot mend.
+std::string hidden_feedback(const Plan& plan, const Attempt& attempt) {
+  DiagnoseOptions thorough = attempt.options;
+  thorough.strict = false;
+  const Verdict verdict = diagnose(plan.shapes()[attempt.shape].schema, attempt.response, thorough);
+  const auto missed = [](const Finding& each) { return each.hidden() && !each.recovered(); };
+  const auto findings = verdict.findings();
+  return std::any_of(findings.begin(), findings.end(), missed) ? "\n" + verdict.feedback() : "";
+}
+
 }  // namespace
 
 void judge(const Plan& plan, const Prompt& prompt, const provider::Answer& answer,
@@ -59,6 +69,9 @@ std::string feedback_for(const Plan& plan, const Attempt& attempt) {
     plain.accept = {};
     plain.arbiter = nullptr;
     text = diagnose(plan.shapes()[attempt.shape].schema, attempt.response, plain).feedback();
+  }
+  if (plan.options().feedback == Feedback::unwrapped && attempt.options.strict) {
+    text = attempt.verdict.feedback() + hidden_feedback(plan, attempt);
   }
   // A parser has nothing to say about some faults, such as a key that is written twice.
   if (text.empty()) text = attempt.verdict.feedback();

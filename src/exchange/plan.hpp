@@ -22,6 +22,8 @@ enum class Feedback : std::uint8_t {
   none,    // Nothing: the same request is sent again.
   parser,  // What parsing and then validating would say.
   full,    // Every violation, hidden ones too.
+  /// As `full`, and under strict judging also the violations that recovery would have laid bare.
+  unwrapped,
 };
 
 struct Options {

@@ -1,0 +1,210 @@
+#include "study/design.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "files/input.hpp"
+
+namespace holdform::study {
+
+namespace {
+
+constexpr std::size_t most_arms = 200;
+constexpr std::string_view steps_prefix = "steps.";
+constexpr std::string_view name_letters =
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.";
+
+std::string stem_of(const Text& file) {
+  return std::filesystem::path(file.text).stem().string();
+}
+
+/// Takes "a" off "a.b".
+std::string_view take_name(std::string_view& path) {
+  const std::string_view name = path.substr(0, path.find('.'));
+  path.remove_prefix(std::min(path.size(), name.size() + 1));
+  return name;
+}
+
+exchange::Feedback feedback_named(std::string_view word) {
+  if (word == "none") return exchange::Feedback::none;
+  return word == "parser" ? exchange::Feedback::parser : exchange::Feedback::unwrapped;
+}
+
+}  // namespace
+
+Design::Design(PlanFile file, const provider::Access& access,
+               const provider::Environment& environment)
+    : file_(std::move(file)), loader_({.rule_variables = {std::string(steps_variable)}}, {}) {
+  digest_.add(fmt::format("{} {} {}", file_.max_attempts, file_.max_tokens.value_or(0),
+                          file_.temperature.value_or(-1)));
+  load_schemas();
+  load_questions();
+  cross_arms(access, environment);
+}
+
+std::vector<std::filesystem::path> Design::files_read() const {
+  std::vector<std::filesystem::path> files = loader_.files_read();
+  files.insert(files.end(), {file_.path, file_.locate(file_.questions)});
+  return files;
+}
+
+const Schema& Design::schema_at(const Text& file) const {
+  return schemas_.at(stem_of(file)).schema;
+}
+
+void Design::load_schemas() {
+  for (std::size_t step = 0; step < step_count(); ++step) {
+    for (const auto& [variant, file] : file_.steps[step].schema) {
+      const std::filesystem::path path = file_.locate(file).lexically_normal();
+      try {
+        const auto known = schemas_.find(stem_of(file));
+        if (known == schemas_.end()) {
+          schemas_.emplace(stem_of(file), NamedSchema{path, loader_.load(file_.locate(file))});
+        } else if (known->second.file != path) {
+          throw FileError(path, "another schema's file has this name; the journal needs one each");
+        }
+      } catch (const std::runtime_error& error) {
+        throw file_.fault(file.line, error.what());
+      }
+      check_rules(schema_at(file).source(), step, file.line);
+    }
+  }
+  for (const std::filesystem::path& path : loader_.files_read()) {
+    const std::string text = files::Input(path).read_text(json::max_bytes);
+    json::Document document;
+    digest_.add(document.read(text) ? text : json::to_string(document.root()));
+  }
+}
+
+/// `path` is what follows "steps.".
+void Design::check_reference(std::string_view path, std::size_t step, std::size_t line) const {
+  const std::string_view name = take_name(path);
+  const auto end = file_.steps.begin() + std::ptrdiff_t(step);
+  const auto earlier = std::find_if(file_.steps.begin(), end,
+                                    [&](const auto& each) { return each.name.text == name; });
+  if (earlier == end) {
+    throw file_.fault(line, fmt::format("steps.{} names no earlier step", name));
+  }
+  for (const auto& [variant, file] : earlier->schema) {
+    json::Value schema = schema_at(file).source();
+    for (std::string_view rest = path; !rest.empty();) {
+      const auto properties = schema.find("properties");
+      const auto applies = [&](std::string_view key) { return schema.find(key).has_value(); };
+      constexpr std::array others = {"$ref", "allOf", "anyOf", "oneOf", "if", "patternProperties"};
+      if (!properties || std::any_of(others.begin(), others.end(), applies)) break;
+      const std::string_view field = take_name(rest);
+      schema = batch::find_field(*properties, field);
+      if (!schema.is_null()) continue;
+      throw file_.fault(
+          line, fmt::format("steps.{}.{}: {} has no field \"{}\"", name, path, file.text, field));
+    }
+  }
+}
+
+void Design::check_rules(json::Value schema, std::size_t step, std::size_t line) const {
+  for (const json::Value item : schema.items()) check_rules(item, step, line);
+  for (const json::Member member : schema.members()) check_rules(member.value, step, line);
+  for (const json::Value entry : schema.find("x-rules").value_or(json::Value()).items()) {
+    std::string_view rule = entry.find("rule").value_or(entry).string();
+    while (!rule.empty()) {
+      std::string_view word = rule.substr(0, rule.find_first_not_of(name_letters));
+      rule.remove_prefix(std::max<std::size_t>(1, word.size()));
+      if (rule.starts_with('(')) word = word.substr(0, word.rfind('.'));  // A method is no field.
+      if (word.size() > steps_prefix.size() && word.starts_with(steps_prefix)) {
+        check_reference(word.substr(steps_prefix.size()), step, line);
+      }
+    }
+  }
+}
+
+void Design::load_questions() {
+  std::vector<std::string> fields;
+  std::vector<std::size_t> lines;
+  for (std::size_t step = 0; step < step_count(); ++step) {
+    for (const auto& [variant, prompt] : file_.steps[step].prompt) {
+      const batch::Template parsed(prompt.text);
+      for (const std::string& field : parsed.fields()) {
+        if (field.starts_with(steps_prefix)) {
+          check_reference(std::string_view(field).substr(steps_prefix.size()), step, prompt.line);
+        } else if (field != steps_variable) {
+          fields.push_back(field);
+          lines.push_back(prompt.line);
+        }
+      }
+    }
+  }
+  if (fields.empty()) {
+    throw file_.fault(file_.questions.line, "no prompt uses a {field} of the questions");
+  }
+  try {
+    questions_ = read_questions(file_.locate(file_.questions), fields);
+  } catch (const FileError& error) {
+    throw file_.fault(file_.questions.line, error.what());
+  }
+  for (const Question& question : questions_) {
+    digest_.add(question.id);
+    for (std::size_t index = 0; index < fields.size(); ++index) {
+      try {
+        digest_.add(batch::Template("{" + fields[index] + "}").fill(question.record.root()));
+      } catch (const batch::RecordError& error) {
+        throw file_.fault(lines[index], fmt::format("{}: line {}: {}", file_.questions.text,
+                                                    question.line, error.what()));
+      }
+    }
+  }
+}
+
+void Design::cross_arms(const provider::Access& access, const provider::Environment& environment) {
+  if (file_.models.empty()) {
+    throw file_.fault(file_.arms_line, "missing key \"models\" in [arms]; or pass --model");
+  }
+  std::vector<std::vector<Text>> crossed(1);
+  for (const std::vector<Text>* factor : {&file_.models, &file_.schemas, &file_.prompts,
+                                          &file_.modes, &file_.recovery, &file_.feedback}) {
+    if (crossed.size() * factor->size() > most_arms) {
+      throw file_.fault(file_.arms_line, fmt::format("a study has at most {} arms", most_arms));
+    }
+    std::vector<std::vector<Text>> longer;
+    for (const std::vector<Text>& start : crossed) {
+      for (const Text& level : *factor) longer.emplace_back(start).push_back(level);
+    }
+    crossed = std::move(longer);
+  }
+  for (const std::vector<Text>& levels : crossed) add_arm(levels, access, environment);
+}
+
+void Design::add_arm(const std::vector<Text>& levels, const provider::Access& access,
+                     const provider::Environment& environment) {
+  const auto [model, schema, prompt, mode, recovery, feedback] =
+      std::tie(levels[0], levels[1], levels[2], levels[3], levels[4], levels[5]);
+  const bool strict = recovery.text == "off";
+  const exchange::Options options{
+      .model = model.text,
+      .access = access,
+      .mode = provider::parse_mode(mode.text),
+      .max_attempts = file_.max_attempts,
+      .feedback = feedback_named(feedback.text),
+      .system = file_.system.empty() ? "" : file_.system.at(prompt.text).text,
+      .max_tokens = file_.max_tokens,
+      .temperature = file_.temperature,
+      .judging = {.strict = strict, .rules_when_strict = strict}};
+  Arm& arm = arms_.emplace_back(Arm{.name = fmt::format("A{}", arms_.size() + 1)});
+  for (const Text& level : levels) digest_.add(arm.levels.emplace_back(level.text));
+  digest_.add(options.system);
+  for (const WrittenStep& step : file_.steps) {
+    const Text& file = step.schema.at(schema.text);
+    const std::string& text = step.prompt.at(prompt.text).text;
+    try {
+      plans_.emplace_back(std::vector<exchange::Shape>{{schema_at(file), stem_of(file)}}, options,
+                          environment);
+    } catch (const exchange::ConfigError& error) {
+      throw file_.fault(model.line, error.what());
+    }
+    arm.steps.push_back({step.name.text, batch::Template(text), &plans_.back()});
+    digest_.add(step.name.text).add(text).add(stem_of(file));
+  }
+}
+
+}  // namespace holdform::study
