@@ -24,7 +24,7 @@ class Bench : public Command {
   Usage usage() override {
     Usage usage{
         "bench",
-        "Measure how models meet eight hard schemas, as written and through holdform",
+        "Measure how models meet eight hard schemas",
         "  holdform bench --model ollama/MODEL --runs 6\n"
         "  holdform bench --model openai/MODEL --model anthropic/MODEL \\\n"
         "    --journal bench.jsonl --max-calls 1000 --html bench.html",
