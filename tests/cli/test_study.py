@@ -198,7 +198,7 @@ def test_a_report_of_many_arms_fits_80_columns(holdform):
     assert max(map(len, done.stdout.splitlines())) <= 80
 
 
-@pytest.mark.parametrize(("name", "calls"), [("pipeline", 432)])
+@pytest.mark.parametrize(("name", "calls"), [("pipeline", 432), ("feedback", 80)])
 def test_the_example_plans_are_sound(holdform, root, name, calls):
     path = root / f"examples/study/{name}.toml"
     options = ["--model", "openai/m", "--dry-run", "--json", "--journal", "j.jsonl"]
