@@ -39,6 +39,7 @@ Design::Design(PlanFile file, const provider::Access& access,
     : file_(std::move(file)), loader_({.rule_variables = {std::string(steps_variable)}}, {}) {
   digest_.add(fmt::format("{} {} {}", file_.max_attempts, file_.max_tokens.value_or(0),
                           file_.temperature.value_or(-1)));
+  digest_.add(file_.extra_body);
   load_schemas();
   load_questions();
   cross_arms(access, environment);
@@ -183,6 +184,7 @@ void Design::add_arm(const std::vector<Text>& levels, const provider::Access& ac
   const exchange::Options options{
       .model = model.text,
       .access = access,
+      .extra_body = file_.extra_body,
       .mode = provider::parse_mode(mode.text),
       .max_attempts = file_.max_attempts,
       .feedback = feedback_named(feedback.text),

@@ -31,8 +31,8 @@ class PlanReader {
     const toml::node& version = required(root, "version");
     if (version.value_exact<std::int64_t>() != 1) refuse(version, "this release reads version = 1");
     table(root, "the plan",
-          {"version", "questions", "system", "max_attempts", "max_tokens", "temperature", "arms",
-           "steps"});
+          {"version", "questions", "system", "max_attempts", "max_tokens", "temperature",
+           "extra_body", "arms", "steps"});
     plan_.questions = text(required(root, "questions"), "questions");
     read_settings(root);
     const toml::table no_arms;
@@ -93,6 +93,13 @@ class PlanReader {
       const bool in_range = value >= 0 && value <= 100;
       if (!in_range) refuse(*node, "temperature takes 0 to 100");
       plan_.temperature = value;
+    }
+    if (const toml::node* node = root.get("extra_body")) {
+      plan_.extra_body = node->value_exact<std::string>().value_or("");
+      json::Document body;
+      if (body.read(plan_.extra_body) || !body.root().is_object()) {
+        refuse(*node, "extra_body takes a JSON object, in single quotes");
+      }
     }
   }
 

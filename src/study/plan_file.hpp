@@ -36,6 +36,8 @@ struct PlanFile {
   unsigned max_attempts = 3;
   std::optional<std::uint64_t> max_tokens;
   std::optional<double> temperature;
+  /// A JSON object, or empty.
+  std::string extra_body;
 
   /// Only `models` can be empty. Recovery is "on" or "off".
   std::vector<Text> models, schemas, prompts, modes, recovery, feedback;

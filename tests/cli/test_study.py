@@ -58,7 +58,7 @@ def test_later_steps_use_earlier_values_in_prompts_and_rules(holdform):
         "Pick a number for milk, cold",
         "Double 4",
     }
-    assert requests[0].body["temperature"] == 0.5
+    assert (requests[0].body["temperature"], requests[0].body["seed"]) == (0.5, 3)
     for arm in json.loads(done.stdout)["arms"]:
         assert (arm["completed"], arm["calls_per_completed"]) == (2, 3)
         assert arm["tokens_per_completed"] == 3 * 18
@@ -79,6 +79,7 @@ def test_analyze_reads_the_journal_to_the_same_verdicts(holdform):
     [
         ("max_tokens = 64", "max_tokens = = 64", 5, ""),
         ("max_tokens", "max_token", 5, 'unknown key "max_token"'),
+        ("3}'", "3'", 7, "JSON object"),
         ("version = 1", "version = 2", 2, "version = 1"),
         ("questions.csv", "absent.csv", 3, "absent.csv"),
         ('"double.json"', '"absent.json"', 27, "absent.json"),
