@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
@@ -21,6 +22,24 @@ std::size_t open_runs(const std::vector<study::Run>& runs) {
     return run.state == study::Run::State::open;
   }));
 }
+
+/// Keeps a second process from paying for the same calls. The journal's own lock is taken for each
+/// line, so this one is on a file beside it.
+class StudyLock {
+ public:
+  explicit StudyLock(const std::filesystem::path& journal) {
+    if (!std::filesystem::is_regular_file(journal)) return;
+    if (!file_.emplace(std::filesystem::canonical(journal) += ".holdform-lock").try_lock()) {
+      throw FileError(journal, "another process is writing to it");
+    }
+  }
+  ~StudyLock() {
+    if (file_) ::unlink(file_->path().c_str());
+  }
+
+ private:
+  std::optional<batch::LineFile> file_;
+};
 
 class StudyMonitor final : public batch::Watcher {
  public:
@@ -71,7 +90,7 @@ class Study : public Command {
   Usage usage() override {
     Usage usage{
         "study",
-        "Compare models, schemas, prompts and retry policies on your own questions",
+        "Compare models, schemas and prompts on your questions",
         "  holdform study examples/study/pipeline.toml --model openai/MODEL --dry-run\n"
         "  holdform study plan.toml --journal study.jsonl --max-calls 500",
         {{"PLAN", "", "A TOML file of questions, steps and arms", &plan_, true},
@@ -100,6 +119,9 @@ class Study : public Command {
     require_separate({&path, 1}, design.files_read());
     if (dry_run_ && !std::filesystem::exists(path)) return announce(design, runs);
     batch::Journal journal(path);
+    // A command that sends nothing may look at a study that is running.
+    std::optional<StudyLock> lock;
+    if (!dry_run_ && !cap.is_spent()) lock.emplace(path);
     study::replay(journal, path, design, runs);
     if (dry_run_) return announce(design, runs);
     announce(design, runs);
@@ -159,10 +181,10 @@ class Study : public Command {
       steps += left;
       most += left * design.max_attempts() - run.attempts;
     }
-    print_note(fmt::format(
-        "{} of {} to do: {} if no answer fails, and at most {} besides transport retries.",
-        report::with_commas(open_runs(runs)), report::counted(runs.size(), "run"),
-        report::counted(steps, "call"), report::with_commas(most)));
+    print_note(fmt::format("{} of {} to do.", report::with_commas(open_runs(runs)),
+                           report::counted(runs.size(), "run")));
+    print_note(fmt::format("{} if no answer fails, and at most {} besides transport retries.",
+                           report::counted(steps, "call"), report::with_commas(most)));
     if (dry_run_ && json_) {
       print_json(fmt::format(R"({{"runs_left":{},"calls":{},"most_calls":{}}})", open_runs(runs),
                              steps, most));

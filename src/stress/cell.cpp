@@ -13,6 +13,7 @@ exchange::Options options_for(Arm arm, exchange::Options options) {
     options.as_written = options.judging.strict = options.judging.rules_when_strict = true;
     options.think_first = false;
     options.flatten = 0;
+    options.max_transport_retries = 0;
   }
   return options;
 }

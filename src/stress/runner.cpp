@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <thread>
+
 #include "batch/batch.hpp"
 #include "json/writer.hpp"
 
@@ -14,6 +16,71 @@ bool stops_everything(const exchange::Error& error, const Cell& cell) {
   if (error.kind == exchange::Error::Kind::rejected) return false;
   const bool wrong_address = error.status == 0 || error.status == 404;
   return error.ends_run || (wrong_address && !cell.run.standing(0).answered);
+}
+
+/// The raw arm has no transport retries, so that a server's error counts. A rate limit or a failed
+/// connection says nothing about the model, so this sends those calls again.
+class Resender final : public net::Work {
+ public:
+  using RunOf = std::function<exchange::Run&(const exchange::Exchange&)>;
+
+  Resender(net::Work& work, RunOf run_of, std::function<void(const std::string&)> tell)
+      : work_(work), run_of_(std::move(run_of)), tell_(std::move(tell)) {}
+
+  std::optional<exchange::Exchange> next() override {
+    if (again_.empty()) {
+      std::optional<exchange::Exchange> fresh = work_.next();
+      if (fresh) ++in_flight_;
+      return fresh;
+    }
+    if (in_flight_ > 0 && net::Clock::now() < due_) return std::nullopt;
+    std::this_thread::sleep_until(due_);
+    exchange::Exchange first = std::move(again_.front());
+    again_.pop_front();
+    ++in_flight_;
+    return first;
+  }
+
+  void advanced(exchange::Exchange& exchange, bool finished) override {
+    if (finished) --in_flight_;
+    const auto& error = exchange.result().error;
+    if (!finished || !error || !was_turned_away(exchange, *error))
+      return work_.advanced(exchange, finished);
+    const unsigned resent = resent_[exchange.prompt().id]++;
+    if (resent == most_resends) return work_.advanced(exchange, finished);
+    // The next exchange itself waits for a Retry-After.
+    due_ = std::max(due_, net::Clock::now() + first_pause * (1U << resent));
+    tell_(error->message + "; sending it again");
+    again_.emplace_back(run_of_(exchange), exchange.prompt(), batch::random_seed());
+  }
+
+  std::optional<std::chrono::milliseconds> wants_stop() override { return work_.wants_stop(); }
+  bool may_send() override { return work_.may_send(); }
+
+ private:
+  static constexpr unsigned most_resends = 5;
+  static constexpr std::chrono::milliseconds first_pause{500};
+
+  [[nodiscard]] bool was_turned_away(const exchange::Exchange& exchange,
+                                     const exchange::Error& error) const {
+    // A fault that lasts, such as a certificate that does not verify, marks no model as down.
+    const bool may_pass = run_of_(exchange).standing(0).down_until != exchange::Instant::min();
+    return exchange.plan().options().as_written && may_pass && !error.ends_run &&
+           error.kind == exchange::Error::Kind::unavailable &&
+           (error.status == 429 || error.status == 0);
+  }
+
+  net::Work& work_;
+  RunOf run_of_;
+  std::function<void(const std::string&)> tell_;
+  std::deque<exchange::Exchange> again_;
+  std::map<std::string, unsigned> resent_;
+  net::Clock::time_point due_;
+  std::size_t in_flight_ = 0;
+};
+
+std::string key_of(const exchange::Exchange& exchange) {
+  return std::string(json::Document::parse(exchange.prompt().id).root().string());
 }
 
 }  // namespace
@@ -50,7 +117,11 @@ void Runner::resume(const std::map<std::string, Job>& jobs) {
 
 std::optional<exchange::Error> Runner::run(const net::Limits& limits) {
   grace_ = limits.total;
-  net::drive(*this, limits);
+  const auto run_of = [this](const exchange::Exchange& exchange) -> exchange::Run& {
+    return running_.at(key_of(exchange)).cell->run;
+  };
+  Resender resender(*this, run_of, [this](const std::string& message) { tell_once(message); });
+  net::drive(resender, limits);
   return stopped_by_;
 }
 
@@ -72,7 +143,7 @@ std::optional<exchange::Exchange> Runner::next() {
 }
 
 void Runner::advanced(exchange::Exchange& exchange, bool finished) {
-  const std::string key(json::Document::parse(exchange.prompt().id).root().string());
+  const std::string key = key_of(exchange);
   const Job job = running_.at(key);
   Trial& trial = job.cell->trials[job.index];
   for (const exchange::Notice& notice : exchange.take_notices()) tell_once(notice.message);

@@ -120,6 +120,12 @@ void Runner::record(const exchange::Exchange& exchange, const exchange::Attempt&
 }
 
 void Runner::note_error(const Run& run, const exchange::Error& error) {
+  if (error.kind == exchange::Error::Kind::rejected) {
+    // The arm's other runs would send the same schema in the same mode. Other arms may not.
+    std::erase_if(waiting_, [&](const Run* other) { return other->arm == run.arm; });
+    watcher_.failed(run.id, error);
+    return;
+  }
   if (!error.ends_run) watcher_.failed(run.id, error);
   if (!progress_.stopped_by && (error.ends_run || ++errors_in_a_row_ >= most_errors_in_a_row)) {
     progress_.stopped_by = error;

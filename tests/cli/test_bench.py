@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.loopback import KEY, Answer, Provider, Raw, environment, in_turn
+from tests.support.loopback import KEY, Answer, HangUp, Provider, Raw, environment, in_turn
 
 ROOT = Path(__file__).resolve().parents[2]
 CASES = {p.stem: json.loads(p.read_text()) for p in sorted(ROOT.glob("src/stress/cases/*.json"))}
@@ -232,6 +232,37 @@ def test_a_kill_loses_only_the_call_in_flight(holdform, program):
             reached.wait(30)
             process.kill()
     assert len(bench(holdform, obedient, *options)[1]) == 16 - 5
+
+
+def test_a_second_process_on_a_journal_is_refused(holdform):
+    options = ["--runs", "1", "--only", "S8", "--arm", "raw", "--journal"]
+    (holdform.folder / "link.jsonl").symlink_to("j.jsonl")
+    second = []
+
+    def meanwhile(request):
+        second.extend(bench(holdform, obedient, *options, "link.jsonl"))
+        return obedient(request)
+
+    assert bench(holdform, meanwhile, *options, "j.jsonl")[0].returncode == 0
+    assert (second[0].returncode, second[1]) == (2, [])
+    assert "another process" in second[0].stderr
+    assert not list(holdform.folder.glob("*lock"))
+
+
+@pytest.mark.parametrize(
+    ("first", "calls", "expected"),
+    [
+        (error(500, "Broken."), 3, {"strict": 2, "loud_failure": 1}),
+        (error(503, "Busy."), 3, {"strict": 2, "loud_failure": 1}),
+        (error(429, "Rate limit reached."), 4, {"strict": 3}),
+        (HangUp(), 4, {"strict": 3}),
+    ],
+)
+def test_the_raw_arm_resends_only_what_never_reached_the_model(holdform, first, calls, expected):
+    options = ["--arm", "raw", "--only", "S8", "--runs", "3", "--json"]
+    result, requests = bench(holdform, in_turn(first, Answer(FILM)), *options)
+    assert len(requests) == calls
+    assert buckets(json.loads(result.stdout)["cells"]) == {"S8": expected}
 
 
 def test_a_schema_of_ones_own_takes_its_own_prompts(holdform):

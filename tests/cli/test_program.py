@@ -7,6 +7,7 @@ import resource
 
 import pytest
 
+COMMANDS = ("check", "analyze", "compare", "lint", "compile", "extract", "study", "bench")
 CHECK = ("check", "--schema", "schema.json", "answer.txt")
 ANALYZE = ("analyze", "--schema", "schema.json", "log.jsonl")
 STEERING = "\x1b\x07\x7f\x9b\u202e\u2066"
@@ -22,7 +23,7 @@ def test_the_version_is_printed(holdform):
     assert re.fullmatch(r"holdform \d+\.\d+\.\d+\n", holdform.run("--version").stdout)
 
 
-@pytest.mark.parametrize("command", [(), ("check",), ("analyze",)])
+@pytest.mark.parametrize("command", [(), *((name,) for name in COMMANDS)])
 def test_help_has_an_example_and_fits_the_page(holdform, command):
     done = holdform.run(*command, "--help")
     assert done.returncode == 0

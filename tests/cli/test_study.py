@@ -155,6 +155,34 @@ def test_a_changed_plan_is_caught_on_resume(holdform, name, old, new):
     assert "changed" in done.stderr
 
 
+def test_a_second_process_on_a_journal_may_report_but_not_ask(holdform):
+    others = []
+
+    def meanwhile(request):
+        if not others:
+            others.extend(study(holdform, doubler, *more) for more in ([], ["--max-calls", "0"]))
+        return doubler(request)
+
+    assert study(holdform, meanwhile)[0].returncode == 0
+    assert [(done.returncode, requests) for done, requests in others] == [(2, []), (1, [])]
+    assert "another process" in others[0][0].stderr
+    assert not list(holdform.folder.glob("*lock"))
+
+
+def test_an_arm_that_the_provider_rejects_does_not_stop_the_others(holdform):
+    def rejecting(request):
+        if "response_format" in request.body:
+            return Raw(400, {"error": {"message": "Invalid schema for response_format"}})
+        return Answer('{"n": 4}')
+
+    one_step(holdform, 'feedback = "full"')
+    edit(holdform, 'modes = "prompt"', 'modes = ["native", "prompt"]')
+    done, requests = study(holdform, rejecting, "--json", "-j", "1")
+    assert (done.returncode, len(requests)) == (3, 31)
+    assert "Invalid schema" in done.stderr
+    assert [arm["completed"] for arm in json.loads(done.stdout)["arms"]] == [0, 30]
+
+
 def test_the_journal_may_not_be_an_input(holdform):
     done, requests = study(holdform, doubler, "--journal", "questions.csv")
     assert (done.returncode, requests) == (2, [])
