@@ -1,10 +1,10 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <map>
 
+#include "batch/journal_lock.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/extract_options.hpp"
@@ -19,24 +19,6 @@
 namespace holdform::cli {
 
 namespace {
-
-/// Keeps a second process from paying for the same calls. The journal's own lock is taken for each
-/// line, so this one is on a file beside it.
-class BenchLock {
- public:
-  explicit BenchLock(const std::filesystem::path& journal) {
-    if (!std::filesystem::is_regular_file(journal)) return;
-    if (!file_.emplace(std::filesystem::canonical(journal) += ".holdform-lock").try_lock()) {
-      throw FileError(journal, "another process is writing to it");
-    }
-  }
-  ~BenchLock() {
-    if (file_) ::unlink(file_->path().c_str());
-  }
-
- private:
-  std::optional<batch::LineFile> file_;
-};
 
 class Bench : public Command {
  public:
@@ -207,7 +189,7 @@ class Bench : public Command {
     if (!journal_.empty()) journal.emplace(journal_);
     // A link to a file that did not exist shows only now where it leads.
     protect_files();
-    const BenchLock lock(journal_);
+    const batch::JournalLock lock(journal_);
     ProgressBar bar;
     const auto notice = [&](std::string_view message) {
       bar.erase();

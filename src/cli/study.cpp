@@ -1,10 +1,10 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
 #include <set>
 
+#include "batch/journal_lock.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/extract_monitor.hpp"
@@ -22,24 +22,6 @@ std::size_t open_runs(const std::vector<study::Run>& runs) {
     return run.state == study::Run::State::open;
   }));
 }
-
-/// Keeps a second process from paying for the same calls. The journal's own lock is taken for each
-/// line, so this one is on a file beside it.
-class StudyLock {
- public:
-  explicit StudyLock(const std::filesystem::path& journal) {
-    if (!std::filesystem::is_regular_file(journal)) return;
-    if (!file_.emplace(std::filesystem::canonical(journal) += ".holdform-lock").try_lock()) {
-      throw FileError(journal, "another process is writing to it");
-    }
-  }
-  ~StudyLock() {
-    if (file_) ::unlink(file_->path().c_str());
-  }
-
- private:
-  std::optional<batch::LineFile> file_;
-};
 
 class StudyMonitor final : public batch::Watcher {
  public:
@@ -120,7 +102,7 @@ class Study : public Command {
     if (dry_run_ && !std::filesystem::exists(path)) return announce(design, runs);
     batch::Journal journal(path);
     // A command that sends nothing may look at a study that is running.
-    std::optional<StudyLock> lock;
+    std::optional<batch::JournalLock> lock;
     if (!dry_run_ && !cap.is_spent()) lock.emplace(path);
     study::replay(journal, path, design, runs);
     if (dry_run_) return announce(design, runs);

@@ -29,14 +29,18 @@ std::string response_of(const provider::Answer& answer, bool wants_calls) {
   return values;
 }
 
-/// Empty unless strict judging missed a fault that recovery cannot mend.
-std::string hidden_feedback(const Plan& plan, const Attempt& attempt) {
+/// The strict verdict's feedback, with the faults added that it missed and recovery cannot mend.
+std::string unwrapped_feedback(const Plan& plan, const Attempt& attempt) {
   DiagnoseOptions thorough = attempt.options;
   thorough.strict = false;
   const Verdict verdict = diagnose(plan.shapes()[attempt.shape].schema, attempt.response, thorough);
   const auto missed = [](const Finding& each) { return each.hidden() && !each.recovered(); };
   const auto findings = verdict.findings();
-  return std::any_of(findings.begin(), findings.end(), missed) ? "\n" + verdict.feedback() : "";
+  std::string seen = attempt.verdict.feedback();
+  if (seen.empty() || std::none_of(findings.begin(), findings.end(), missed)) return seen;
+  // Each message is an opening line, its faults and a closing line.
+  const std::string hidden = verdict.feedback();
+  return seen.erase(seen.rfind('\n')) + hidden.substr(hidden.find('\n'));
 }
 
 }  // namespace
@@ -71,7 +75,7 @@ std::string feedback_for(const Plan& plan, const Attempt& attempt) {
     text = diagnose(plan.shapes()[attempt.shape].schema, attempt.response, plain).feedback();
   }
   if (plan.options().feedback == Feedback::unwrapped && attempt.options.strict) {
-    text = attempt.verdict.feedback() + hidden_feedback(plan, attempt);
+    text = unwrapped_feedback(plan, attempt);
   }
   // A parser has nothing to say about some faults, such as a key that is written twice.
   if (text.empty()) text = attempt.verdict.feedback();

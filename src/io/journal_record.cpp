@@ -21,6 +21,7 @@ bool read_journal(Call& call) {
 }
 
 void add_journal_options(const Cursor& record, DiagnoseOptions& options) {
+  const bool strict = options.strict;
   for (const auto& [key, flag] : {std::pair{"strict", &options.strict},
                                   {"strict_rules", &options.rules_when_strict},
                                   {"accept_enum_case", &options.accept.enum_case},
@@ -28,6 +29,8 @@ void add_journal_options(const Cursor& record, DiagnoseOptions& options) {
                                   {"accept_extra_fields", &options.accept.extra_fields}}) {
     *flag = *flag || record[key]->is_true();
   }
+  // A study turns recovery off to imitate a plain pipeline, whose blind spots are the question.
+  if (record["study"]) options.strict = strict;
   options.tools_offered = std::size_t(record["tools_offered"]->to_integer().value_or(0));
   if (options.rule_variables.is_null()) options.rule_variables = record["rule_variables"].value();
 }

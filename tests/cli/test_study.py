@@ -74,6 +74,15 @@ def test_analyze_reads_the_journal_to_the_same_verdicts(holdform):
     assert report["retries"]["attempts"] == 12
 
 
+def test_analyze_sees_what_an_arm_without_recovery_hid(holdform):
+    one_step(holdform, 'feedback = ["parser", "full"]', questions=2, attempts=2)
+    _, requests = study(holdform, lambda _: fenced('{"n": "many"}'))
+    assert all(str(request.turns).count("could not be used") <= 1 for request in requests)
+    done = holdform.run("analyze", "plan.journal.jsonl", "--schema", ".", "--json")
+    report = json.loads(done.stdout)
+    assert report["total"]["hidden"] == {"type_mismatch": 8}
+
+
 @pytest.mark.parametrize(
     ("old", "new", "line", "words"),
     [
