@@ -16,8 +16,8 @@ all:
 demo: all
 	@printf '\n== One synthetic response\n'
 	build/holdform check --schema examples/tickets/schema.json examples/tickets/response.txt
-	@printf '\n== A synthetic log\n'
-	build/holdform analyze examples/tickets/synthetic.jsonl --schema examples/tickets/schema.json --html build/demo.html
+	@printf '\n== A journal recorded from a small local model\n'
+	build/holdform analyze examples/study/recorded.jsonl --schema examples/study/schemas/person.json --html build/demo.html
 
 demo-live: all
 	@scripts/setup python

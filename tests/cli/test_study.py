@@ -243,3 +243,12 @@ def test_the_example_plans_are_sound(holdform, root, name, calls):
     done, requests = study(holdform, doubler, *options, plan=path)
     assert (json.loads(done.stdout)["calls"], requests) == (calls, [])
     assert not (holdform.folder / "j.jsonl").exists()
+
+
+def test_the_recorded_journal_gives_the_published_result(holdform, root):
+    shutil.copy(root / "examples/study/recorded.jsonl", holdform.folder)
+    options = ["--journal", "recorded.jsonl", "--model", "llamacpp/SmolLM2-135M-Instruct"]
+    done = holdform.run("study", root / "examples/study/feedback.toml", *options, "--max-calls=0")
+    assert done.returncode == 0, done.stderr
+    published = (root / "docs/study.md").read_text().split("```text\n")[1].split("```")[0]
+    assert set(published.splitlines()) <= set(done.stdout.splitlines())
