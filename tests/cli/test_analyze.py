@@ -281,7 +281,7 @@ def test_a_suggested_folder_is_ready_for_compare_and_spares_the_originals(holdfo
     assert (found["records"], found["fixed"], found["broken"]) == (20, 10, 0)
 
 
-def test_the_demo_log_shows_every_outcome(holdform, root):
+def test_the_synthetic_log_shows_every_outcome(holdform, root):
     log, schema = root / "examples/tickets/synthetic.jsonl", root / "examples/tickets/schema.json"
     found = report(holdform.run("analyze", log, "--schema", schema, "--json"))
     assert found["skipped"] == 0
