@@ -6,6 +6,7 @@
 #include "diagnose/wording.hpp"
 #include "json/utf8.hpp"
 #include "json/writer.hpp"
+#include "recover/text.hpp"
 
 namespace holdform::advice {
 namespace {
@@ -24,7 +25,7 @@ std::string without_separators(std::string_view text) {
   std::string bare;
   for (const char c : text) {
     if (std::string_view(" \t\n_-./").find(c) != std::string_view::npos) continue;
-    bare += c >= 'A' && c <= 'Z' ? char(c - 'A' + 'a') : c;
+    bare += recover::to_lower(c);
   }
   return bare;
 }

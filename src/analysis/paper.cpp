@@ -8,6 +8,7 @@
 
 #include "json/pointer.hpp"
 #include "json/utf8.hpp"
+#include "recover/text.hpp"
 #include "schema/program.hpp"
 #include "schema/unions.hpp"
 
@@ -61,11 +62,10 @@ PaperCategory category_of_wrong_type(const Finding& finding) {
 
 PaperCategory category_of_rule(const Finding& finding) {
   const auto rule = finding.limit();
-  std::string message = rule ? std::string(rule->find("message").value_or(json::Value()).string())
-                             : finding.message();
-  for (char& c : message) c = c >= 'A' && c <= 'Z' ? char(c - 'A' + 'a') : c;
-  const bool about_pattern =
-      message.find("pattern") != std::string::npos || message.find("regex") != std::string::npos;
+  const std::string message =
+      recover::lowered(rule ? std::string(rule->find("message").value_or(json::Value()).string())
+                            : finding.message());
+  const bool about_pattern = recover::holds_one_of(message, {"pattern", "regex"});
   return about_pattern ? PaperCategory::regex_pattern : PaperCategory::cross_field_ref;
 }
 

@@ -9,6 +9,7 @@
 
 #include "provider/apis.hpp"
 #include "provider/complaint.hpp"
+#include "recover/text.hpp"
 
 namespace holdform::provider {
 
@@ -17,14 +18,7 @@ namespace {
 using std::chrono::milliseconds;
 
 std::string_view without_margins(std::string_view text) {
-  constexpr std::string_view space = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(space), text.size()));
-  return text.substr(0, text.find_last_not_of(space) + 1);
-}
-
-std::string in_lower_case(std::string text) {
-  for (char& c : text) c = c >= 'A' && c <= 'Z' ? char(c - 'A' + 'a') : c;
-  return text;
+  return recover::trim_end(text.substr(recover::skip_space(text, 0)));
 }
 
 std::string_view header_value(std::span<const Header> headers, std::string_view name) {
@@ -68,7 +62,7 @@ std::optional<milliseconds> delay_asked(std::span<const Header> headers, const C
 std::string_view words_of_text(std::string_view body) {
   if (!body.starts_with('<')) return body;
   constexpr std::string_view tag = "<title>";
-  const std::size_t at = in_lower_case(std::string(body)).find(tag);
+  const std::size_t at = recover::lowered(body).find(tag);
   if (at == std::string::npos) return {};
   body.remove_prefix(at + tag.size());
   return without_margins(body.substr(0, body.find('<')));
@@ -109,7 +103,7 @@ Complaint complaint_of(int status, const Cursor& error, const std::string& messa
        {details["error_code"], error["code"], error["type"], error["status"]}) {
     complaint.codes.emplace_back(code.text());
   }
-  complaint.words = in_lower_case(std::move(complaint.words));
+  complaint.words = recover::lowered(complaint.words);
   return complaint;
 }
 

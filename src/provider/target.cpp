@@ -9,6 +9,8 @@ namespace holdform::provider {
 
 namespace {
 
+using recover::lowered;
+
 /// The later version refuses `temperature`, and adds nothing that a request here needs.
 constexpr std::string_view anthropic_version = "2023-06-01";
 /// Preview models are served by no other.
@@ -16,12 +18,6 @@ constexpr std::string_view gemini_version = "v1beta";
 
 std::string without_blanks_around(std::string_view text) {
   return std::string(recover::trim_end(text.substr(recover::skip_space(text, 0))));
-}
-
-std::string lowered(std::string_view text) {
-  std::string lower(text);
-  std::transform(lower.begin(), lower.end(), lower.begin(), recover::to_lower);
-  return lower;
 }
 
 bool is_control_byte(char c) {
