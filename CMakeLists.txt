@@ -32,70 +32,82 @@ include(cmake/Llama.cmake)
 include(cmake/Modules.cmake)
 include(cmake/Package.cmake)
 
-# Core: no sockets, files or clocks.
-holdform_module(json HEADERS json.hpp forced.hpp)
-holdform_module(regex LINKS PkgConfig::PCRE2)
-holdform_module(format USES regex)
-holdform_module(rules USES json regex)
-holdform_module(schema USES json regex format rules HEADERS schema.hpp)
-holdform_module(dialect USES schema)
+# Each area is a folder under src/, and may use only those before it. docs/architecture.md has the map.
+holdform_areas(core judge io portability incremental client analytics apps)
+
+# The library. It needs only PCRE2.
+holdform_module(core/json HEADERS json.hpp forced.hpp)
+holdform_module(core/regex LINKS PkgConfig::PCRE2)
+holdform_module(core/format USES regex)
+holdform_module(core/rules USES json regex)
+holdform_module(core/schema USES json regex format rules HEADERS schema.hpp)
+
+holdform_module(judge/recover USES json)
+holdform_module(judge/diagnose USES schema recover HEADERS diagnose.hpp verdict.hpp)
+
+holdform_module(io/files USES schema HEADERS files.hpp)
+
+holdform_module(portability/dialect USES schema)
 set(dialects openai-strict openai-tool anthropic-strict anthropic-tool gemini-json-schema
   gemini-response-schema llamacpp)
 list(TRANSFORM dialects REPLACE ".+" "${PROJECT_SOURCE_DIR}/dialects/\\0.json")
 holdform_embed_each(dialect dialects ${dialects})
-holdform_module(recover USES json)
-holdform_module(diagnose USES schema recover HEADERS diagnose.hpp verdict.hpp)
-holdform_module(lower USES dialect diagnose)
-holdform_module(automaton USES json regex format)
-holdform_module(numeric USES json)
-holdform_module(match USES schema automaton numeric HEADERS matcher.hpp)
-holdform_module(decoding USES match HEADERS decoding.hpp)
+holdform_module(portability/compile USES dialect diagnose)
 
-# Loading from disk completes the library, which is every module so far.
-holdform_module(files USES schema HEADERS files.hpp)
+holdform_module(incremental/automaton USES json regex format)
+holdform_module(incremental/numeric USES json)
+holdform_module(incremental/matcher USES schema automaton numeric HEADERS matcher.hpp)
+holdform_module(incremental/decoding USES matcher HEADERS decoding.hpp)
+
 # An installed library leaves PCRE2 for its user to link, so that must be the system's.
 if(PCRE2_FOUND)
   holdform_package_library()
 endif()
 
+# The rest of what any host needs. These too need only PCRE2.
+holdform_module(portability/lint USES dialect)
+holdform_module(incremental/prefix USES matcher diagnose)
+holdform_module(client/provider USES compile)
+holdform_module(client/exchange USES provider prefix)
+holdform_module(analytics/advice USES diagnose)
+holdform_module(analytics/statistics USES advice)
+holdform_module(analytics/html USES statistics)
+holdform_embed(html page.css)
+
 if(HOLDFORM_PROGRAM)
-  holdform_module(lint USES dialect)
-  holdform_module(advice USES diagnose)
-  holdform_module(analysis USES advice)
-  holdform_module(provider USES lower)
-  holdform_module(prefix USES match diagnose)
-  holdform_module(exchange USES provider prefix)
-  holdform_module(io USES files provider
+  holdform_module(io/records USES files
     LINKS fmt::fmt PkgConfig::ZLIB PkgConfig::ZSTD ${CSV_LIBRARY})
-  target_include_directories(holdform_io SYSTEM PUBLIC ${CSV_INCLUDE_DIR})
-  holdform_module(page USES analysis)
-  holdform_embed(page page.css)
-  holdform_module(report USES analysis lint LINKS fmt::fmt PkgConfig::UTF8PROC)
-  holdform_module(survey USES io analysis lower LINKS Threads::Threads)
-  holdform_module(gguf USES decoding provider LINKS Threads::Threads ${CMAKE_DL_LIBS})
+  target_include_directories(holdform_records SYSTEM PUBLIC ${CSV_INCLUDE_DIR})
+
+  holdform_module(client/gguf USES decoding provider LINKS Threads::Threads ${CMAKE_DL_LIBS})
   holdform_use_libllama(holdform_gguf)
-  holdform_module(net USES exchange gguf LINKS fmt::fmt ${CMAKE_DL_LIBS})
+  holdform_module(client/net USES exchange gguf LINKS fmt::fmt ${CMAKE_DL_LIBS})
   target_include_directories(holdform_net SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
-  holdform_module(batch USES io net)
-  holdform_module(stress USES batch report page)
+  holdform_module(client/batch USES records net)
+
+  holdform_module(analytics/logs USES records provider)
+  holdform_module(analytics/analyze USES logs statistics compile LINKS Threads::Threads)
+  holdform_module(analytics/terminal USES statistics lint LINKS fmt::fmt PkgConfig::UTF8PROC)
+
+  holdform_module(apps/bench USES batch terminal html)
   set(cases S1 S2 S3 S4 S5 S6 S7 S8)
-  list(TRANSFORM cases REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/stress/cases/\\0.json")
-  holdform_embed_each(stress cases ${cases})
-  holdform_embed(stress cross_check.cjs)
-  holdform_embed(stress heat_map.css)
-  holdform_module(study USES batch report LINKS PkgConfig::TOML)
-  holdform_module(cli USES study stress batch survey report page LINKS CLI11::CLI11)
-  holdform_module(program PROGRAM USES cli)
-  set_target_properties(holdform_program PROPERTIES OUTPUT_NAME holdform)
+  list(TRANSFORM cases REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/apps/bench/cases/\\0.json")
+  holdform_embed_each(bench cases ${cases})
+  holdform_embed(bench cross_check.cjs)
+  holdform_embed(bench heat_map.css)
+  holdform_module(apps/study USES batch terminal LINKS PkgConfig::TOML)
+  holdform_module(apps/cli USES study bench batch analyze terminal html LINKS CLI11::CLI11)
+  holdform_module(apps/main PROGRAM USES cli)
+  set_target_properties(holdform_main PROPERTIES OUTPUT_NAME holdform)
   # Arguments are parsed once, and CLI11 takes far longer to compile at -O3.
-  set_source_files_properties(src/cli/arguments.cpp PROPERTIES
+  set_source_files_properties(src/apps/cli/arguments.cpp PROPERTIES
     COMPILE_OPTIONS -O1 COMPILE_DEFINITIONS HOLDFORM_VERSION="${PROJECT_VERSION}")
-  install(TARGETS holdform_program)
+  install(TARGETS holdform_main)
 
   if(HOLDFORM_PYTHON)
     include(cmake/Python.cmake)
-    holdform_module(bindings EXTENSION USES cli decoding)
-    holdform_package_python(holdform_bindings)
+    holdform_module(apps/python EXTENSION USES cli decoding)
+    holdform_package_python(holdform_python)
   endif()
 endif()
 

@@ -1,8 +1,9 @@
 # holdform_embed(MODULE FILE)
 #
-# Lets the module `#include <FILE.inc>`: the text of src/MODULE/FILE as a string literal.
+# Lets the module `#include <FILE.inc>`: the text of that file in its folder, as a string literal.
 function(holdform_embed module file)
-  set(source "${PROJECT_SOURCE_DIR}/src/${module}/${file}")
+  get_property(module_folder GLOBAL PROPERTY holdform_folder_${module})
+  set(source "${PROJECT_SOURCE_DIR}/src/${module_folder}/${file}")
   set(folder "${PROJECT_BINARY_DIR}/embedded/${module}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
   file(READ "${source}" text)

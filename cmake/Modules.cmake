@@ -1,11 +1,24 @@
-# holdform_module(NAME [PROGRAM|EXTENSION] [USES module...] [HEADERS header...] [LINKS library...])
+# holdform_areas(AREA...) names the folders of src/. A module may use none of a later area.
+function(holdform_areas)
+  set_property(GLOBAL PROPERTY holdform_areas ${ARGN})
+endfunction()
+
+# holdform_module(AREA/NAME [PROGRAM|EXTENSION] [USES module...] [HEADERS header...] [LINKS library...])
 #
-# Builds src/NAME as the static library (or program, or Python extension) holdform_NAME. It may
+# Builds src/AREA/NAME as the static library (or program, or Python extension) holdform_NAME. It may
 # include its own headers, and those of the modules that it uses, directly or through one another.
+# Each area is an include root, so a header is "NAME/file.hpp".
 # The presets compile a module as one file, so its file-local names must differ.
-function(holdform_module name)
+function(holdform_module folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "PROGRAM;EXTENSION" "" "USES;HEADERS;LINKS")
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${name}/*.cpp")
+  cmake_path(GET folder PARENT_PATH area)
+  cmake_path(GET folder FILENAME name)
+  get_property(areas GLOBAL PROPERTY holdform_areas)
+  list(FIND areas "${area}" rank)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp")
+  if(rank EQUAL -1 OR NOT sources)
+    message(FATAL_ERROR "src/${folder} is in no declared area, or holds no source file")
+  endif()
   if(arg_PROGRAM)
     add_executable(holdform_${name} ${sources})
   elseif(arg_EXTENSION)
@@ -16,7 +29,7 @@ function(holdform_module name)
   holdform_compile_options(holdform_${name})
   target_include_directories(holdform_${name} PUBLIC
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
-    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>")
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src/${area}>")
   target_link_libraries(holdform_${name} PUBLIC ${arg_LINKS})
 
   set(visible "${name}/")
@@ -24,6 +37,10 @@ function(holdform_module name)
     list(APPEND visible "holdform/${header}")
   endforeach()
   foreach(used IN LISTS arg_USES)
+    get_property(used_rank GLOBAL PROPERTY holdform_rank_${used})
+    if("${used_rank}" STREQUAL "" OR used_rank GREATER rank)
+      message(FATAL_ERROR "${folder} uses ${used}, which is undeclared or of a later area")
+    endif()
     target_link_libraries(holdform_${name} PUBLIC holdform_${used})
     get_property(inherited GLOBAL PROPERTY holdform_visible_${used})
     list(APPEND visible ${inherited})
@@ -31,6 +48,8 @@ function(holdform_module name)
   list(REMOVE_DUPLICATES visible)
   set_property(GLOBAL PROPERTY holdform_visible_${name} ${visible})
   set_property(GLOBAL PROPERTY holdform_headers_${name} ${arg_HEADERS})
+  set_property(GLOBAL PROPERTY holdform_folder_${name} ${folder})
+  set_property(GLOBAL PROPERTY holdform_rank_${name} ${rank})
   set_property(GLOBAL APPEND PROPERTY holdform_modules ${name})
 endfunction()
 
@@ -54,6 +73,8 @@ function(holdform_enforce_module_directions)
   foreach(name IN LISTS modules)
     get_property(visible GLOBAL PROPERTY holdform_visible_${name})
     get_property(headers GLOBAL PROPERTY holdform_headers_${name})
+    get_property(folder GLOBAL PROPERTY holdform_folder_${name})
+    string(APPEND table "set(folder_${name} ${folder})\n")
     string(APPEND table "set(visible_${name} ${visible})\nset(headers_${name} ${headers})\n")
   endforeach()
   file(WRITE "${PROJECT_BINARY_DIR}/module_table.cmake" "${table}")

@@ -3,15 +3,16 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from holdform._analysis import AnalysisOptions, LogWarning, analyze, compare
+from holdform._analysis.functions import AnalysisOptions, LogWarning, analyze, compare
 from holdform._core import SchemaError
 from holdform._report import Comparison, Report
 from holdform._schema import Schema, check, compile, lint
 from holdform._verdict import Finding, Outcome, Verdict
 
 if TYPE_CHECKING:
-    from holdform._async_client import AsyncClient
-    from holdform._client import Client
+    from holdform._client.asynchronous import AsyncClient
+    from holdform._client.blocking import Client
+    from holdform._client.settings import Options
     from holdform._extraction import (
         Attempt,
         Extraction,
@@ -24,13 +25,16 @@ if TYPE_CHECKING:
         Truncated,
         Usage,
     )
-    from holdform._settings import Options
 else:
     # httpx, asyncio and dataclasses take longer to import than all the rest.
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'holdform' has no attribute {name!r}")
-        homes = {"AsyncClient": "_async_client", "Client": "_client", "Options": "_settings"}
+        homes = {
+            "AsyncClient": "_client.asynchronous",
+            "Client": "_client.blocking",
+            "Options": "_client.settings",
+        }
         return getattr(importlib.import_module(f"holdform.{homes.get(name, '_extraction')}"), name)
 
     def __dir__() -> list[str]:

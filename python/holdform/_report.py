@@ -3,7 +3,8 @@
 from functools import cached_property
 from typing import Any, Literal, TypeVar
 
-from holdform import _core, _rows
+from holdform import _core
+from holdform._analysis.rows import field_rows, group_rows, shift_rows
 from holdform._json import loads
 from holdform._survey import Partial, merged
 
@@ -63,9 +64,9 @@ class Report(_Result):
     def rows(self, table: Literal["groups", "fields"] = "groups") -> list[dict[str, Any]]:
         """Flat rows for a data frame: one for each group, or for each kind of fault at a field."""
         if table == "groups":
-            return _rows.group_rows(self.to_dict())
+            return group_rows(self.to_dict())
         if table == "fields":
-            return _rows.field_rows(self.to_dict()["fields"])
+            return field_rows(self.to_dict()["fields"])
         raise ValueError(f"rows takes groups or fields; not {table!r}")
 
     def to_html(self) -> str:
@@ -100,7 +101,7 @@ class Comparison(_Result):
     def rows(self, table: Literal["groups", "fixed", "broken"] = "groups") -> list[dict[str, Any]]:
         """Flat rows for a data frame: the groups, or the faults that were fixed or brought in."""
         if table == "groups":
-            return _rows.shift_rows(self.to_dict())
+            return shift_rows(self.to_dict())
         if table in ("fixed", "broken"):
-            return _rows.field_rows(self.to_dict()[f"{table}_fields"])
+            return field_rows(self.to_dict()[f"{table}_fields"])
         raise ValueError(f"rows takes groups, fixed or broken; not {table!r}")

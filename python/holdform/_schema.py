@@ -90,7 +90,7 @@ class Schema(Generic[T]):
         if isinstance(target, _Source):
             self._compiled = _core.Schema(target.text, target.path, *reading)
         else:
-            from holdform._classes import adapt
+            from holdform._pydantic.classes import adapt
 
             self._compiled, self._judge = adapt(target, lambda s: _core.Schema(s, "", *reading))
 

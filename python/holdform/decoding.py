@@ -4,7 +4,8 @@ import operator
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, Literal, NamedTuple, SupportsIndex, TypedDict, TypeVar, overload
 
-from holdform import _core, _tokenizers
+from holdform import _core
+from holdform._decoding import tokenizers
 from holdform._json import loads
 from holdform._schema import Schema, as_schema
 from holdform._verdict import Verdict
@@ -78,9 +79,9 @@ class Vocabulary(_core.Vocabulary):
         The end tokens are those of the model's generation config, or else the tokenizer's. Control
         tokens are never allowed, except those in `keep`.
         """
-        tokens = _tokenizers.token_bytes(tokenizer, keep)
+        tokens = tokenizers.token_bytes(tokenizer, keep)
         if eos_token_id is None:
-            eos_token_id = _tokenizers.end_tokens(tokenizer, model)
+            eos_token_id = tokenizers.end_tokens(tokenizer, model)
         return cls(tokens, eos_token_id)
 
     @classmethod
@@ -96,7 +97,7 @@ class Vocabulary(_core.Vocabulary):
             if "<|endoftext|>" not in encoding.special_tokens_set:
                 raise ValueError("the encoding has no <|endoftext|>; pass eos_token_id")
             eos_token_id = encoding.eot_token
-        return cls(_tokenizers.tiktoken_bytes(encoding, keep), eos_token_id)
+        return cls(tokenizers.tiktoken_bytes(encoding, keep), eos_token_id)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Vocabulary, ([self[token] for token in range(len(self))], self.eos_token_ids)

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from typing_extensions import Unpack
 
-from holdform._beams import Beams, Generation
+from holdform._decoding.beams import Beams, Generation
 from holdform._schema import Schema
 from holdform.decoding import Matcher, MatcherOptions, Vocabulary
 

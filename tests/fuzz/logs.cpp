@@ -2,22 +2,22 @@
 
 #include "fuzz/targets.hpp"
 #include "holdform/files.hpp"
-#include "io/log_reader.hpp"
-#include "io/record.hpp"
 #include "json/writer.hpp"
+#include "logs/record.hpp"
+#include "records/log_reader.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace holdform::fuzz {
 namespace {
 
 /// All that a record tells of each attempt in `entry`.
-std::string attempts_in(const io::Entry& entry, io::Record& record) {
+std::string attempts_in(const records::Entry& entry, logs::Record& record) {
   std::string told;
   record.read(entry);
   do {
     require(record.line() >= entry.line, "an attempt lies in its entry");
     if (record.skip()) {
-      require(record.skip()->kind == io::Skip::Kind::not_a_call || !record.skip()->reason.empty(),
+      require(record.skip()->kind == logs::Skip::Kind::not_a_call || !record.skip()->reason.empty(),
               "a skipped record has a reason");
       told += record.skip()->reason;
       continue;
@@ -37,19 +37,19 @@ std::string attempts_in(const io::Entry& entry, io::Record& record) {
 
 void fuzz_logs(std::string_view input) {
   static const testing::ScratchFolder scratch;
-  static const io::FieldMap fields;
-  static io::Record reused(fields);
+  static const records::FieldMap fields;
+  static logs::Record reused(fields);
   try {
-    io::LogReader reader(scratch.write("log", input), fields);
+    records::LogReader reader(scratch.write("log", input), fields);
     // One batch: a small archive can unpack into very many.
-    io::Batch batch;
+    records::Batch batch;
     if (!reader.next(batch)) return;
     require(reader.bytes_consumed() <= input.size(), "no more is read than there is");
     batch.entries.resize(std::min<std::size_t>(batch.entries.size(), 200));
     std::size_t line = 1;
-    for (const io::Entry& entry : batch.entries) {
+    for (const records::Entry& entry : batch.entries) {
       require(std::exchange(line, entry.line) <= entry.line, "entries come in the file's order");
-      io::Record fresh(fields);
+      logs::Record fresh(fields);
       require(attempts_in(entry, fresh) == attempts_in(entry, reused),
               "a record keeps nothing of an earlier entry");
     }

@@ -38,7 +38,7 @@ void fuzz_rules(std::string_view input);
 /// The bytes of a log file.
 void fuzz_logs(std::string_view input);
 /// A byte that picks a dialect and a depth, a schema on the first line, and then a value.
-void fuzz_lower(std::string_view input);
+void fuzz_compile(std::string_view input);
 /// A schema on the first line, and then a text, which also steers a walk through the masks.
 void fuzz_matcher(std::string_view input);
 
@@ -54,7 +54,7 @@ inline constexpr auto targets = std::to_array<Target>({
     {"patterns", fuzz_patterns},
     {"rules", fuzz_rules},
     {"logs", fuzz_logs},
-    {"lower", fuzz_lower},
+    {"compile", fuzz_compile},
     {"matcher", fuzz_matcher},
 });
 

@@ -10,7 +10,7 @@ from distributed import Client, LocalCluster
 from pydantic import BaseModel, Field, ValidationInfo, model_validator
 
 import holdform
-from holdform._logs import ByteRange
+from holdform._analysis.logs import ByteRange
 
 pytestmark = pytest.mark.filterwarnings("ignore::holdform.LogWarning")
 

@@ -108,7 +108,7 @@ def test_a_redacted_report_holds_no_text_even_if_a_validator_quotes_it():
 @pytest.mark.parametrize(("cores", "threads"), [(4, 4), (128, 16)])
 def test_default_threads_stop_growing_with_the_machine(monkeypatch, cores, threads):
     monkeypatch.setattr("os.cpu_count", lambda: cores)
-    assert holdform._analysis._survey([{}], {}).threads == threads
+    assert holdform._analysis.functions._survey([{}], {}).threads == threads
 
 
 def test_a_fault_in_a_validator_is_raised_as_it_is():
@@ -140,7 +140,7 @@ def test_a_schema_of_dicts_alone_is_not_taken_for_names():
 
 
 def test_records_give_the_report_of_their_file(save, make_records, monkeypatch):
-    monkeypatch.setattr("holdform._logs._RECORD_BYTES_A_PART", 5_000)
+    monkeypatch.setattr("holdform._analysis.logs._RECORD_BYTES_A_PART", 5_000)
     records = make_records(500)
     records[7] = {"id": "gap", "response": "\ud800"}
     expected = holdform.analyze(save(records, "<records>"), Item)

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from holdform._beams import Beams
+from holdform._decoding.beams import Beams
 from holdform.decoding import Matcher, Vocabulary
 
 TOKENS = [b"", b"", b"[", b"]", b",", b"1", b"2", b"x"]

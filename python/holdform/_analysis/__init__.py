@@ -1,0 +1,1 @@
+"""Feeds logs to the engine for `analyze` and `compare`."""

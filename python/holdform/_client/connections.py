@@ -1,0 +1,135 @@
+"""The connections of a Client, which another thread can cut off."""
+
+from __future__ import annotations
+
+import contextlib
+import socket
+import threading
+import weakref
+from collections.abc import Generator
+from typing import Any
+
+import httpx
+
+from holdform._client.transfer import FAULTS, MOST_IDLE_CONNECTIONS, Connecting, Transfer
+
+Pieces = Generator[None, None, None]
+"""Work that pauses after each piece of a reply. Closing it closes the connection."""
+
+
+class Stopped(BaseException):
+    """Unwinds a thread of a batch that was interrupted."""
+
+
+class _Connection:
+    def __init__(self, http: httpx.Client) -> None:
+        self.http = http
+        self._socket: socket.socket | None = None
+        self._was_cut = False
+
+    def trace(self, event: str, details: dict[str, Any]) -> None:
+        if event.endswith(("connect_tcp.complete", "start_tls.complete")):
+            self._socket = details["return_value"].get_extra_info("socket")
+            if self._was_cut:
+                self.cut()
+
+    def cut(self) -> None:
+        """Closing a socket would not wake the thread that reads from it."""
+        self._was_cut = True
+        if self._socket is not None:
+            with contextlib.suppress(OSError):
+                # An SSLSocket's own method would drop its encryption under the other thread.
+                socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
+
+
+class Brake:
+    """Ends the waits and transfers of a batch's threads."""
+
+    def __init__(self) -> None:
+        self._pulled = threading.Event()
+        self.busy: set[_Connection] = set()
+
+    @property
+    def pulled(self) -> bool:
+        return self._pulled.is_set()
+
+    def pull(self) -> None:
+        self._pulled.set()
+        for connection in list(self.busy):
+            connection.cut()
+
+    def check(self) -> None:
+        if self.pulled:
+            raise Stopped
+
+    def sleep(self, seconds: float) -> None:
+        if self._pulled.wait(seconds):
+            raise Stopped
+
+
+def _perform(transfer: Transfer, http: httpx.Client, own: _Connection | None = None) -> Pieces:
+    try:
+        request = transfer.request(http)
+        if own is not None:
+            request.extensions["trace"] = own.trace
+        with contextlib.closing(http.send(request, stream=True, follow_redirects=False)) as reply:
+            transfer.take_head(reply)
+            for piece in reply.iter_bytes():
+                if not transfer.take_body(piece):
+                    break
+                yield
+    except FAULTS as error:
+        transfer.take_fault(error)
+
+
+def _close_all(connections: list[_Connection]) -> None:
+    while connections:
+        connections.pop().http.close()
+
+
+class Connections:
+    def __init__(self, borrowed: httpx.Client | None, connecting: Connecting) -> None:
+        self._borrowed = borrowed
+        self._connecting = connecting
+        self._idle: list[_Connection] = []
+        self._lock = threading.Lock()
+        self._closing = weakref.finalize(self, _close_all, self._idle)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closing()
+
+    def perform(self, transfer: Transfer, brake: Brake) -> Pieces:
+        if self._borrowed is None:
+            yield from self._perform_on_own(transfer, brake)
+        else:
+            brake.check()
+            yield from _perform(transfer, self._borrowed)
+        if transfer.fault:
+            # A fault of our own making must not reach the retry logic. A whole reply is paid for.
+            brake.check()
+
+    def _perform_on_own(self, transfer: Transfer, brake: Brake) -> Pieces:
+        connection = self._take()
+        reusable = False
+        try:
+            brake.busy.add(connection)
+            brake.check()
+            yield from _perform(transfer, connection.http, connection)
+            brake.busy.remove(connection)
+            reusable = not brake.pulled
+        finally:
+            self._release(connection, reusable)
+
+    def _take(self) -> _Connection:
+        with self._lock:
+            if self._idle:
+                return self._idle.pop()
+            return _Connection(httpx.Client(**self._connecting.arguments()))
+
+    def _release(self, connection: _Connection, reusable: bool) -> None:
+        with self._lock:
+            if reusable and self._closing.alive and len(self._idle) < MOST_IDLE_CONNECTIONS:
+                self._idle.append(connection)
+            else:
+                connection.http.close()

@@ -1,0 +1,1 @@
+"""What `holdform.decoding` and `holdform.transformers` need beside the engine."""

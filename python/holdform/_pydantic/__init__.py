@@ -1,0 +1,1 @@
+"""Lets a Python class be the schema, through Pydantic."""

@@ -1,0 +1,125 @@
+#include "analyze/judge.hpp"
+
+#include <charconv>
+
+#include "provider/route_schema.hpp"
+#include "statistics/random.hpp"
+
+namespace holdform::analyze {
+
+namespace {
+
+using Member = logs::SchemaSet::Member;
+
+/// Data frames save a column with gaps as 1.0, 2.0 and so on.
+std::optional<std::uint16_t> attempt_number(std::string_view text) {
+  std::uint16_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const std::string_view rest = text.substr(std::size_t(end - text.data()));
+  return error == std::errc() && (rest.empty() || rest == ".0") ? std::optional(number)
+                                                                : std::nullopt;
+}
+
+std::uint64_t chain_of(const logs::Record& record, std::string_view question) {
+  using statistics::fingerprint;
+  if (const std::string_view run = record.text("run_id"); !run.empty()) {
+    return fingerprint(record.text("step"), fingerprint(run));
+  }
+  return fingerprint(question, fingerprint(record.text("task"), fingerprint(record.text("model"))));
+}
+
+/// A validator's errors may be logged as a list, whose JSON text names the same fields.
+std::string_view feedback_of(const logs::Record& record, std::string& buffer) {
+  const json::Value feedback = record.field("feedback").value_or(json::Value());
+  if (feedback.size() == 0) return feedback.string();
+  buffer = json::to_string(feedback);
+  return buffer;
+}
+
+}  // namespace
+
+std::variant<statistics::Attempt, std::string> Judge::judge(const logs::Record& record) {
+  const std::string_view name = schemas_.is_folder() ? record.text("schema") : "";
+  auto known = known_.find(name);
+  if (known == known_.end()) {
+    const auto found = schemas_.find(name);
+    if (const auto* problem = std::get_if<std::string>(&found)) return *problem;
+    const Member& member = *std::get<const Member*>(found);
+    known = known_.emplace(name, Known{&member.schema, member.arbiter()}).first;
+  }
+  statistics::Attempt attempt{.summary = summary_of(known->second, record),
+                              .schema = known->second.schema,
+                              .schema_name = known->first,
+                              .response = record.response(),
+                              .finish = record.finish(),
+                              .verdict = &verdict_,
+                              .file = record.file(),
+                              .line = record.line(),
+                              .id = record.field("id"),
+                              .question = record.text("question_id"),
+                              .number = attempt_number(record.text("attempt"))};
+  if (attempt.number) {
+    attempt.chain = chain_of(record, attempt.question);
+    attempt.feedback = feedback_of(record, feedback_);
+  }
+  return attempt;
+}
+
+const diagnosis::Restorer* Judge::restorer_for(const logs::Record& record) {
+  if (record.is_journal()) return restorer_of_journal(record);
+  if (!job_.target) return nullptr;
+  const std::string_view name = sent_.is_folder() ? record.text("schema") : "";
+  auto known = lowerings_.find(name);
+  if (known == lowerings_.end()) {
+    const auto found = sent_.find(name);
+    const auto* const member = std::get_if<const Member*>(&found);
+    // The record is then skipped by the judge of those schemas.
+    if (member == nullptr) return nullptr;
+    known = lowerings_
+                .try_emplace(std::string(name), (*member)->schema, job_.target->dialect,
+                             job_.target->options)
+                .first;
+  }
+  return known->second.restorer();
+}
+
+const diagnosis::Restorer* Judge::restorer_of_journal(const logs::Record& record) {
+  const std::string_view dialect = record.text("dialect");
+  if (dialect.empty()) return nullptr;
+  const std::string_view name = sent_.is_folder() ? record.text("schema") : "";
+  const std::string_view mode = record.text("mode");
+  const std::array key{std::string(name), std::string(dialect), std::string(mode),
+                       std::string(record.text("flatten"))};
+  auto known = journal_lowerings_.find(key);
+  if (known == journal_lowerings_.end()) {
+    const auto found = sent_.find(name);
+    const auto* const member = std::get_if<const Member*>(&found);
+    if (member == nullptr) return nullptr;
+    const provider::Route route{provider::parse_mode(mode).value_or(provider::Mode::native),
+                                dialect};
+    const auto flatten = record.field("flatten").value_or(json::Value()).to_integer().value_or(0);
+    known = journal_lowerings_
+                .emplace(key, provider::lower_for((*member)->schema, route, std::size_t(flatten)))
+                .first;
+  }
+  return known->second.restorer();
+}
+
+statistics::Summary Judge::summary_of(const Known& known, const logs::Record& record) {
+  const Schema& schema = *known.schema;
+  DiagnoseOptions options = record.options(job_.options);
+  options.restorer = restorer_for(record);
+  options.arbiter = known.arbiter.get();
+  if (job_.taxonomy == Taxonomy::holdform) {
+    diagnose(schema, record.response(), options, verdict_);
+    return statistics::summarise(verdict_);
+  }
+  const statistics::PaperLabel label =
+      paper_.classify(schema, record.response(), options, verdict_);
+  const statistics::Summary summary = statistics::summarise(label, verdict_.outcome());
+  // The fields, the audit and the advice need what a plain validator does not see.
+  if (!label.valid && !options.strict) diagnose(schema, record.response(), options, verdict_);
+  return summary;
+}
+
+}  // namespace holdform::analyze

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <variant>
+
+#include "analyze/survey.hpp"
+#include "logs/record.hpp"
+#include "statistics/attempt.hpp"
+
+namespace holdform::analyze {
+
+/// Judges records against one set of schemas. It reuses its memory, so keep one for each thread.
+class Judge {
+ public:
+  /// `sent` are the schemas that the models were given, compiled if the job has a target. All
+  /// must outlive the judge.
+  Judge(const Job& job, logs::SchemaSet& schemas, logs::SchemaSet& sent)
+      : job_(job), schemas_(schemas), sent_(sent) {}
+
+  /// The attempt, which lives until the next call, or why the record has no schema.
+  [[nodiscard]] std::variant<statistics::Attempt, std::string> judge(const logs::Record& record);
+
+ private:
+  struct Known {
+    const Schema* schema;
+    std::unique_ptr<diagnosis::Arbiter> arbiter;
+  };
+
+  [[nodiscard]] const diagnosis::Restorer* restorer_for(const logs::Record& record);
+  [[nodiscard]] const diagnosis::Restorer* restorer_of_journal(const logs::Record& record);
+  [[nodiscard]] statistics::Summary summary_of(const Known& known, const logs::Record& record);
+
+  const Job& job_;
+  logs::SchemaSet& schemas_;
+  logs::SchemaSet& sent_;
+  std::map<std::string, compile::Lowering, std::less<>> lowerings_;
+  /// By schema name, dialect, mode and depth of flattening.
+  std::map<std::array<std::string, 4>, compile::Lowering> journal_lowerings_;
+  std::map<std::string, Known, std::less<>> known_;  // Spares the set's lock.
+  statistics::PaperClassifier paper_;
+  Verdict verdict_;
+  std::string feedback_;
+};
+
+}  // namespace holdform::analyze

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analyze/survey.hpp"
+#include "records/log_reader.hpp"
+
+namespace holdform::analyze {
+
+/// What one batch has for the observer.
+struct Yield {
+  std::uint64_t records = 0;
+  std::string verdicts;
+  std::vector<std::string> skips;
+};
+
+/// Shares out the batches of a job's logs, and passes on what they yield in the order of the input.
+/// Workers take turns to read, and wait rather than run far ahead, so memory is bounded.
+class Pipeline {
+ public:
+  using Work = std::function<void(const records::Batch&, Yield&)>;
+
+  Pipeline(const Job& job, const Observer& observer);
+
+  /// Runs each of `workers` on a thread of its own until the logs end. Throws the fault that comes
+  /// first in the input.
+  void run(const std::vector<Work>& workers);
+
+ private:
+  struct Turn {
+    std::uint64_t number = 0;
+    std::uint64_t bytes_done = 0;
+    Yield yield;
+    std::exception_ptr fault;
+  };
+
+  void serve(const Work& work);
+  [[nodiscard]] std::optional<Turn> take(records::Batch& batch);
+  [[nodiscard]] bool read(records::Batch& batch);
+  /// False once the run has failed.
+  [[nodiscard]] bool hand_in(Turn turn);
+  void announce(const Turn& turn);
+
+  const Job& job_;
+  const Observer& observer_;
+  std::optional<std::uint64_t> total_bytes_;
+
+  std::mutex reading_;
+  std::optional<records::LogReader> reader_;
+  std::size_t next_log_ = 0;
+  std::uint64_t earlier_bytes_ = 0;
+  std::uint64_t turns_taken_ = 0;
+  bool read_to_end_ = false;
+
+  std::mutex announcing_;
+  std::condition_variable caught_up_;
+  std::map<std::uint64_t, Turn> waiting_;
+  std::uint64_t turns_announced_ = 0;
+  std::uint64_t records_ = 0;
+  std::size_t skips_named_ = 0;
+  std::exception_ptr fault_;
+};
+
+}  // namespace holdform::analyze

@@ -1,0 +1,181 @@
+#include "analyze/survey.hpp"
+
+#include <fmt/core.h>
+
+#include <deque>
+#include <mutex>
+
+#include "analyze/judge.hpp"
+#include "analyze/pipeline.hpp"
+#include "json/text.hpp"
+#include "json/writer.hpp"
+
+namespace holdform::analyze {
+
+namespace {
+
+/// Past this many records a worker's tally joins the whole, or every thread would come to hold
+/// every question and every group.
+constexpr std::uint64_t records_a_part = 50'000;
+
+statistics::TallyOptions tally_options(const Job& job) {
+  return {job.by, job.redact, job.options.strict};
+}
+
+std::string_view name(logs::Skip::Kind kind) {
+  switch (kind) {
+    case logs::Skip::Kind::clipped: return "clipped";
+    case logs::Skip::Kind::not_recorded: return "not_recorded";
+    case logs::Skip::Kind::provider_error: return "provider_error";
+    default: return "unreadable";
+  }
+}
+
+/// Counts the records of one thread. `Count` judges one, or says why it has no schema.
+template <typename Tally, typename Count>
+class Worker {
+ public:
+  Worker(const Job& job, Count count)
+      : job_(job),
+        count_(std::move(count)),
+        part_(tally_options(job)),
+        record_(job.fields),
+        key_(job.by.size()) {}
+
+  void work(const records::Batch& batch, Yield& yield) {
+    for (const records::Entry& entry : batch.entries) {
+      record_.read(entry);
+      do {
+        count_record(yield);
+      } while (record_.next());
+    }
+    records_ += yield.records;
+  }
+
+  [[nodiscard]] bool is_full() const { return records_ >= records_a_part; }
+
+  void empty_into(Tally& whole) {
+    whole.merge(part_);
+    part_ = Tally(tally_options(job_));
+    records_ = 0;
+  }
+
+ private:
+  void count_record(Yield& yield) {
+    if (const auto& why = record_.skip()) {
+      if (why->kind != logs::Skip::Kind::not_a_call) skip(name(why->kind), why->reason, yield);
+      return;
+    }
+    for (std::size_t index = 0; index < key_.size(); ++index) {
+      key_[index].clear();
+      json::Writer(key_[index]).value(record_.label(job_.by[index]));
+    }
+    if (const auto problem = count_(record_, key_, part_, yield)) {
+      skip("unknown_schema", *problem, yield);
+    } else {
+      ++yield.records;
+    }
+  }
+
+  void skip(std::string_view kind, std::string_view reason, Yield& yield) {
+    part_.skip(kind);
+    if (yield.skips.size() == max_skips_named) return;
+    // A reason may quote the record.
+    yield.skips.push_back(fmt::format("{}:{}: skipped: {}", record_.file(), record_.line(),
+                                      job_.redact ? kind : reason));
+  }
+
+  const Job& job_;
+  Count count_;
+  Tally part_;
+  std::uint64_t records_ = 0;
+  logs::Record record_;
+  statistics::GroupKey key_;
+};
+
+template <typename Tally>
+Tally tally_logs(const Job& job, const Observer& observer, auto make_count) {
+  Tally whole(tally_options(job));
+  std::mutex merging;
+  std::deque<Worker<Tally, decltype(make_count())>> workers;
+  std::vector<Pipeline::Work> work;
+  do {
+    work.emplace_back([&, worker = &workers.emplace_back(job, make_count())](
+                          const records::Batch& batch, Yield& yield) {
+      if (observer.checkpoint) observer.checkpoint();
+      worker->work(batch, yield);
+      if (!worker->is_full()) return;
+      const std::lock_guard lock(merging);
+      worker->empty_into(whole);
+    });
+  } while (work.size() < job.threads);
+  Pipeline(job, observer).run(work);
+  for (auto& worker : workers) worker.empty_into(whole);
+  return whole;
+}
+
+using Problem = std::optional<std::string>;
+
+struct CountVerdict {
+  Judge judge;
+  bool keeps_verdicts;
+  bool redact;
+
+  Problem operator()(const logs::Record& record, const statistics::GroupKey& key,
+                     statistics::Tally& tally, Yield& yield) {
+    const auto judged = judge.judge(record);
+    if (const auto* problem = std::get_if<std::string>(&judged)) return *problem;
+    const auto& attempt = std::get<statistics::Attempt>(judged);
+    tally.add(key, attempt);
+    if (keeps_verdicts)
+      yield.verdicts.append(statistics::verdict_line(attempt, redact)).append("\n");
+    return std::nullopt;
+  }
+};
+
+struct CountShift {
+  Judge old_judge;
+  Judge new_judge;
+
+  Problem operator()(const logs::Record& record, const statistics::GroupKey& key,
+                     statistics::ComparisonTally& tally, Yield& /*yield*/) {
+    const auto before = old_judge.judge(record);
+    if (const auto* problem = std::get_if<std::string>(&before)) return *problem;
+    const auto after = new_judge.judge(record);
+    if (const auto* problem = std::get_if<std::string>(&after)) return *problem;
+    tally.add(key, std::get<statistics::Attempt>(before), std::get<statistics::Attempt>(after));
+    return std::nullopt;
+  }
+};
+
+}  // namespace
+
+bool groups_by_text(const Job& job) {
+  const auto place_of = [&](std::string name) {
+    if (const auto mapped = job.fields.find(name); mapped != job.fields.end())
+      name = mapped->second;
+    return (name.starts_with('/') ? "" : "/") + json::lowered(name) + "/";
+  };
+  for (const std::string& field : job.by) {
+    for (const char* const text : {"response", "feedback"}) {
+      const std::string key = place_of(field);
+      if (key.starts_with(place_of(text)) || place_of(text).starts_with(key)) return true;
+    }
+  }
+  return false;
+}
+
+statistics::Tally analyze(const Job& job, logs::SchemaSet& schemas, const Observer& observer) {
+  return tally_logs<statistics::Tally>(job, observer, [&] {
+    return CountVerdict{{job, schemas, schemas}, bool(observer.verdicts), job.redact};
+  });
+}
+
+statistics::ComparisonTally compare(const Job& job, logs::SchemaSet& before, logs::SchemaSet& after,
+                                    const Observer& observer) {
+  return tally_logs<statistics::ComparisonTally>(job, observer, [&] {
+    return CountShift{{job, before, before}, {job, after, before}};
+  });
+}
+
+}  // namespace holdform::analyze

@@ -1,0 +1,152 @@
+#include "logs/call.hpp"
+
+#include <utility>
+
+#include "json/utf8.hpp"
+
+namespace holdform::logs {
+
+namespace {
+
+bool holds(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+/// Spares nearly every response a second parse. Each reply has a key that ends in one of these,
+/// and their first characters are rare enough to be found at the speed of memchr.
+bool may_hold_reply(std::string_view text) {
+  return text.starts_with('{') && (holds(text, "_reason\"") || holds(text, "Reason\"") ||
+                                   holds(text, "_tokens\"") || holds(text, "_text\""));
+}
+
+bool is_message(const Cursor& value) {
+  return value["role"].text() == "assistant" &&
+         (value["content"].exists() || value["tool_calls"] || value["function_call"]);
+}
+
+bool is_content_block(const Cursor& value) {
+  const std::string_view type = value["type"].text();
+  return (type == "text" && value["text"]->is_string() && value->size() <= 3) ||
+         (type == "tool_use" && value["input"].exists()) ||
+         (type == "thinking" && value["thinking"].exists());
+}
+
+/// Whether `text` opens as a reply or a message does, and as no answer of a model would.
+bool opens_like_an_envelope(std::string_view text) {
+  if (!text.starts_with('{') || text.ends_with('}')) return false;
+  std::string head;
+  for (const char c : text.substr(0, 48)) {
+    if (c != ' ' && c != '\n') head += c;
+  }
+  return head.starts_with(R"({"id":"chatcmpl-)") || head.starts_with(R"({"id":"resp_)") ||
+         head.starts_with(R"({"id":"msg_)") || head.starts_with(R"({"role":"assistant")");
+}
+
+}  // namespace
+
+void Call::open(const Cursor& new_record) {
+  record = new_record;
+  unpacker.clear();
+  id = model = finish_reason = {};
+  reply_id.clear();
+  reply_model.clear();
+  scopes.clear();
+  attempts.clear();
+  skip.reset();
+  is_journal = false;
+}
+
+void Call::take_response(const Cursor& response) {
+  const std::string_view text = response->string();
+  const Cursor body = may_hold_reply(text) ? unpacker.open(response) : response;
+  if (body->is_object() && take_reply(body)) return;
+  if (response->is_object() && provider::is_error(response)) return fail(response["error"]);
+  if (response->is_object() && response["object"].text() == "chat.completion.chunk") {
+    return leave_out(Skip::Kind::unreadable, "this is one chunk of a stream, not a whole reply");
+  }
+  if (opens_like_an_envelope(text) && !unpacker.open(response)->is_object()) {
+    return leave_out(Skip::Kind::clipped, "the logger cut the reply short");
+  }
+  attempts.push_back({response.written(), response->is_container()});
+}
+
+void Call::take_output(const Cursor& output) {
+  Cursor value = unpacker.open(output);
+  if (value->is_array() && value->size() == 1 && is_message(value.item(0))) value = value.item(0);
+  if (!value) return lack_text();
+  if (take_reply(value)) return;
+  if (is_message(value)) return take_answers({provider::decode_message(value)});
+
+  // Some store a message's content or its tool calls alone.
+  const Cursor first = value->is_array() ? value.item(0) : value;
+  const bool has_calls = first["type"].text() == "function" && first["function"]["name"];
+  if (!has_calls && !(value->is_array() && is_content_block(first))) return take_response(output);
+  const std::string list(value.written());
+  const std::string message = std::string(has_calls ? "{\"tool_calls\":" : "{\"content\":") +
+                              (value->is_array() ? list : "[" + list + "]") + "}";
+  take_answers({provider::decode_message(unpacker.parse(message))});
+}
+
+bool Call::take_reply(const Cursor& body) {
+  const auto api = provider::recognise(body);
+  if (!api) return false;
+  provider::Reply reply = provider::decode(*api, body);
+  reply_id = std::move(reply.id);
+  reply_model = std::move(reply.model);
+  scopes.push_back(body);
+
+  const auto never_began = [](const provider::Answer& answer) {
+    const std::string& word = answer.finish_reason;
+    return answer.text.empty() && answer.tool_calls.empty() &&
+           (word == "failed" || word == "error" || word == "cancelled" || word == "queued" ||
+            word == "in_progress");
+  };
+  if (reply.answers.empty() || never_began(reply.answers.front())) {
+    fail(body["error"].otherwise(body["status"]));
+  } else {
+    take_answers(std::move(reply.answers));
+  }
+  return true;
+}
+
+void Call::take_answers(std::vector<provider::Answer> answers) {
+  answers_ = std::move(answers);
+  for (const provider::Answer& answer : answers_) {
+    const std::string_view reason = answer.finish_reason;
+    if (answer.tool_calls.empty()) {
+      attempts.push_back(
+          {answer.text.empty() ? answer.refusal : answer.text, false, {}, answer.finish, reason});
+    }
+    for (const provider::ToolCall& call : answer.tool_calls) {
+      // The token cap can only have stopped the last call.
+      const bool whole = answer.finish == Finish::length && &call != &answer.tool_calls.back();
+      attempts.push_back(
+          {call.arguments, true, call.name, whole ? Finish::stop : answer.finish, reason});
+    }
+  }
+  if (attempts.empty()) lack_text();
+}
+
+void Call::fail(const Cursor& error) {
+  std::string reason = "the call got no answer";
+  if (error)
+    reason.append(": ").append(json::first_code_points(provider::error_message(error), 120));
+  leave_out(Skip::Kind::provider_error, std::move(reason));
+}
+
+void Call::lack_text() {
+  leave_out(Skip::Kind::not_recorded, "the logger did not record the response");
+}
+
+std::optional<Skip> mark_of_logger(std::string_view text) {
+  if (text == "redacted-by-litellm" || text == "[REDACTED]" || text == "<REDACTED>") {
+    return Skip{Skip::Kind::not_recorded, "the logger redacted the response"};
+  }
+  if ((holds(text, "_truncated") && holds(text, "(litellm_truncated")) ||
+      text.starts_with("<truncated due to size exceeding limit>")) {
+    return Skip{Skip::Kind::clipped, "the logger clipped the response"};
+  }
+  return std::nullopt;
+}
+
+}  // namespace holdform::logs

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "logs/record.hpp"
+#include "logs/unpacker.hpp"
+#include "provider/reply.hpp"
+
+namespace holdform::logs {
+
+/// What one logged call holds, whatever the layout.
+class Call {
+ public:
+  /// A text to judge. A tool call is one, and so is each choice.
+  struct Attempt {
+    std::string_view text;
+    bool is_tool_call = false;
+    std::string_view tool;
+    Finish finish = Finish::unknown;
+    std::string_view finish_reason;
+  };
+
+  void open(const Cursor& new_record);
+  /// Follows a key or a pointer from the record.
+  [[nodiscard]] Cursor at(std::string_view path) { return unpacker.follow(record, path); }
+
+  /// Takes text, a tool's input or a provider's reply, the last also from inside a string.
+  void take_response(const Cursor& response);
+  /// The same, or a bare assistant message, for a place where a logger puts those.
+  void take_output(const Cursor& output);
+  /// False, and nothing taken, unless `body` is a provider's reply.
+  [[nodiscard]] bool take_reply(const Cursor& body);
+  /// Call it once for a record: the attempts point into the answers.
+  void take_answers(std::vector<provider::Answer> answers);
+
+  void leave_out(Skip::Kind kind, std::string reason) { skip = {kind, std::move(reason)}; }
+  void fail(const Cursor& error);
+  void lack_text();
+  /// One of those two, as the record has an "error" or not.
+  void miss_answer() { record["error"] ? fail(record["error"]) : lack_text(); }
+
+  Cursor record;
+  Unpacker unpacker;
+  /// These outrank the record's own fields of the same names.
+  Cursor id, model, finish_reason;
+  /// And these stand in where it has none.
+  std::string reply_id, reply_model;
+  /// Where else a field is looked for.
+  std::vector<Cursor> scopes;
+  std::vector<Attempt> attempts;
+  std::optional<Skip> skip;
+  bool is_journal = false;
+
+ private:
+  std::vector<provider::Answer> answers_;
+};
+
+/// What a logger's own words in `text` show that it did to the response.
+[[nodiscard]] std::optional<Skip> mark_of_logger(std::string_view text);
+
+}  // namespace holdform::logs

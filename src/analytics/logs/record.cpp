@@ -1,0 +1,360 @@
+#include "logs/record.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "diagnose/doom.hpp"
+#include "diagnose/forcing.hpp"
+#include "json/utf8.hpp"
+#include "json/writer.hpp"
+#include "logs/layouts.hpp"
+#include "logs/unknown_layout.hpp"
+
+namespace holdform::logs {
+
+namespace {
+
+/// Excel cuts a longer cell to exactly this many characters.
+constexpr std::size_t spreadsheet_cell_limit = 32'767;
+
+/// Where promptfoo and the batch API of Gemini keep their results.
+constexpr std::string_view known_lists[] = {
+    "/results/results", "/results/outputs", "/response/inlinedResponses/inlinedResponses",
+    "/metadata/output/inlinedResponses/inlinedResponses", "/dest/inlinedResponses"};
+
+bool is_name_of_a_page(std::string_view key) {
+  return key == "data" || key == "results" || key == "records" || key == "rows" || key == "runs";
+}
+
+/// Whether a row of a table has text in just one of several cells.
+bool is_caption(json::Value row) {
+  std::size_t filled = 0;
+  for (const json::Member cell : row.members()) filled += cell.value.string().empty() ? 0 : 1;
+  return filled == 1 && row.size() > 2;
+}
+
+std::string describe_entry(json::SyntaxError error, const records::Entry& entry) {
+  if (entry.form == records::Entry::Form::row && error.fault == json::Fault::bad_utf8) {
+    return "the row is not UTF-8; save the table as \"CSV UTF-8\"";
+  }
+  const Position position = position_in(entry.text, error.offset);
+  return fmt::format(
+      "not JSON: {} at {}column {}", json::describe(error.fault),
+      position.line > 1 ? fmt::format("line {}, ", entry.line + position.line - 1) : "",
+      position.column);
+}
+
+}  // namespace
+
+class Record::State {
+ public:
+  explicit State(const records::FieldMap& fields) : fields_(fields) {}
+
+  void read(const records::Entry& new_entry) {
+    entry = new_entry;
+    line = entry.line;
+    listed_.clear();
+    next_listed_ = counted_to_ = 0;
+    if (entry.form == records::Entry::Form::broken) return refuse(std::string(entry.text));
+    if (const auto error = document_.read(entry.text)) return refuse(describe_entry(*error, entry));
+
+    const Cursor root(document_.root(), entry.text);
+    if (!list_known(root)) {
+      if (open({root})) return settle();
+      if (!list_others(root)) return explain();
+    }
+    if (!open_next_listed()) {
+      call.open({});
+      call.leave_out(Skip::Kind::not_a_call, {});
+      settle();
+    }
+  }
+
+  bool next() {
+    if (++attempt_index_ >= call.attempts.size()) return open_next_listed();
+    settle();
+    return true;
+  }
+
+  Cursor field(std::string_view name) {
+    const bool is_count = name == "attempt" || name == "step";
+    const auto mapped = fields_.find(name);
+    if (mapped != fields_.end()) name = mapped->second;
+    const Cursor value = look_up(name);
+    if (is_count) return as_count(value);
+    return entry.form == records::Entry::Form::row && value->is_string() ? typed(value) : value;
+  }
+
+  Cursor label(std::string_view name) {
+    const Cursor value = field(name);
+    return value->is_number() ? as_count(value) : value;
+  }
+
+  records::Entry entry;
+  std::size_t line = 0;
+  Call call;
+  Call::Attempt attempt;
+  std::vector<Forced> forced;
+  std::optional<diagnosis::Doom> doom;
+  std::optional<Skip> skip;
+
+ private:
+  /// Returns whether the record's layout is understood.
+  bool open(const Listed& listed) {
+    call.open(listed.record);
+    attempt_index_ = 0;
+    if (!call.record->is_object()) return false;
+    bool understood = read_layout(call);
+    if (!understood && listed.is_otlp) {
+      call.leave_out(Skip::Kind::not_a_call, {});
+      return true;
+    }
+    if (listed.shared) {
+      call.scopes.push_back(listed.is_otlp ? attributes_of(listed.shared, call.unpacker)
+                                           : listed.shared);
+    }
+    if (const auto mapped = fields_.find("response"); mapped != fields_.end()) {
+      understood = take_mapped_response(mapped->second);
+    } else if (call.attempts.empty() && fields_.contains("finish_reason") &&
+               call.record["response"].exists() && call.record["response"]->is_null()) {
+      understood = take_mapped_response("response");
+    }
+    if (!understood && provider::is_error(call.record)) call.fail(call.record["error"]);
+    return understood || call.skip;
+  }
+
+  /// The layout still gives the other fields, and says what is no model call.
+  bool take_mapped_response(std::string_view source) {
+    if (call.skip && call.skip->kind == Skip::Kind::not_a_call) return true;
+    Cursor response = call.at(source);
+    for (const Cursor& scope : call.scopes) {
+      if (!response.exists()) response = call.unpacker.follow(scope, source);
+    }
+    const Call::Attempt first = call.attempts.empty() ? Call::Attempt() : call.attempts.front();
+    call.attempts.clear();
+    if (!response.exists()) {
+      if (call.skip && call.skip->kind == Skip::Kind::unreadable) call.skip.reset();
+      return false;
+    }
+    if (!first.finish_reason.empty()) call.finish_reason = as_value(first.finish_reason);
+    if (const auto mapped = fields_.find("finish_reason"); mapped != fields_.end()) {
+      call.finish_reason = call.at(mapped->second);
+    }
+    call.skip.reset();
+    read_response(call, response);
+    if (first.finish == Finish::refusal && call.attempts.size() == 1) {
+      call.attempts.front().finish = Finish::refusal;
+    }
+    return true;
+  }
+
+  bool list_known(const Cursor& root) {
+    if (root->is_array()) return list(root, {});
+    if (root->find("response").value_or(json::Value()).is_string()) return false;
+    if (list_spans(root, listed_)) return true;
+    return std::any_of(std::begin(known_lists), std::end(known_lists), [&](std::string_view path) {
+      const auto items = root->at(path);
+      return items && items->is_array() && list(root.with(*items), {});
+    });
+  }
+
+  /// Takes the lists of records in an object that is no record itself, such as {"data": [...]}.
+  bool list_others(const Cursor& root) {
+    for (const json::Member member : root->members()) {
+      const auto items = root.with(member.value).items();
+      const auto is_record = [&](const Cursor& item) { return open({item}); };
+      // A mapped name such as "content" would also fit the messages of a prompt.
+      const bool is_page =
+          is_name_of_a_page(member.name()) && !items.empty() && items[0]->is_object();
+      if (is_page ||
+          (!fields_.contains("response") && std::any_of(items.begin(), items.end(), is_record))) {
+        list(root.with(member.value), root);
+      }
+    }
+    if (listed_.empty()) call.open(root);
+    return !listed_.empty();
+  }
+
+  bool list(const Cursor& items, const Cursor& shared) {
+    for (const Cursor& item : items.items()) listed_.push_back({item, shared});
+    return true;
+  }
+
+  bool open_next_listed() {
+    if (next_listed_ == listed_.size()) return false;
+    const Listed& listed = listed_[next_listed_++];
+    const std::string_view passed =
+        entry.text.substr(counted_to_, listed.record->span().begin - counted_to_);
+    line += std::size_t(std::count(passed.begin(), passed.end(), '\n'));
+    counted_to_ += passed.size();
+    if (open(listed)) {
+      settle();
+    } else {
+      explain();
+    }
+    return true;
+  }
+
+  void explain() {
+    const json::Value record = call.record.value();
+    const auto mapped = fields_.find("response");
+    refuse(record.is_object()
+               ? explain_unknown_layout(record, mapped == fields_.end()
+                                                    ? "response"
+                                                    : std::string_view(mapped->second))
+               : fmt::format("expected an object, found {}", json::name(record.type())));
+  }
+
+  void refuse(std::string reason) {
+    call.open({});
+    call.leave_out(Skip::Kind::unreadable, std::move(reason));
+    settle();
+  }
+
+  /// Makes the attempt at `attempt_index_` the present one.
+  void settle() {
+    if (call.skip) {
+      call.attempts.clear();
+      attempt = {};
+      skip = call.skip;
+      return;
+    }
+    attempt = call.attempts[attempt_index_];
+    forced =
+        diagnosis::read_forced(call.is_journal ? call.record["forced"].value() : json::Value());
+    doom = call.is_journal ? diagnosis::read_doom(call.record["cancelled"].value()) : std::nullopt;
+    skip = call.is_journal ? std::nullopt : mark_of_logger(attempt.text);
+    if (entry.form == records::Entry::Form::row && attempt.text.size() >= spreadsheet_cell_limit &&
+        json::count_code_points(attempt.text) == spreadsheet_cell_limit) {
+      skip = {Skip::Kind::clipped, "a spreadsheet clipped the cell at 32,767 characters"};
+    }
+    if (attempt.finish == Finish::unknown || fields_.contains("finish_reason")) {
+      const std::string_view word = field("finish_reason").text();
+      if (!word.empty()) attempt.finish = parse_finish_reason(word);
+    }
+    if (entry.form == records::Entry::Form::row && attempt.text.empty()) doubt_empty_cell();
+  }
+
+  /// A table has no null, so an empty cell is an empty response unless its row says otherwise.
+  void doubt_empty_cell() {
+    if (attempt.finish == Finish::unknown && call.record["error"]) {
+      call.fail(call.record["error"]);
+    } else if (is_caption(call.record.value())) {
+      call.leave_out(Skip::Kind::not_recorded, "only one cell is filled, as in a total or a note");
+    }
+    if (call.skip) settle();
+  }
+
+  Cursor look_up(std::string_view name) {
+    if (name == "finish_reason") {
+      if (!attempt.finish_reason.empty()) return as_value(attempt.finish_reason);
+      return call.finish_reason ? call.finish_reason : finish_reason_of(call.record);
+    }
+    if (name == "id" && call.id) return call.id;
+    if (name == "model" && call.model) return call.model;
+    if (const Cursor own = call.at(name)) return own;
+    if (name == "id" && !call.reply_id.empty()) return as_value(call.reply_id);
+    if (name == "model" && !call.reply_model.empty()) return as_value(call.reply_model);
+    if (name == "tool" && !attempt.tool.empty()) return as_value(attempt.tool);
+    for (const Cursor& scope : call.scopes) {
+      if (const Cursor shared = call.unpacker.follow(scope, name)) return shared;
+    }
+    return {};
+  }
+
+  Cursor as_value(std::string_view text) { return call.unpacker.parse(json::quoted(text)); }
+
+  /// 2, "2" and 2.0 are one count, whatever wrote them.
+  Cursor as_count(const Cursor& value) {
+    if (!value) return value;
+    const Cursor number = value->is_string() ? call.unpacker.parse(value.text()) : value;
+    const auto whole = number->to_integer();
+    if (!whole) return value;
+    const std::string digits = std::to_string(*whole);
+    return digits == number.text() ? number : call.unpacker.parse(digits);
+  }
+
+  /// A cell as the value that it would be in JSON.
+  Cursor typed(const Cursor& cell) {
+    const std::string_view text = cell.text();
+    for (const auto* word : {"true", "false"}) {
+      if (json::same_name(text, word)) return call.unpacker.parse(word);
+    }
+    const bool is_numeric = text.find_first_not_of("0123456789-.") == std::string_view::npos;
+    // Version 1.10 is not the number 1.1.
+    if (is_numeric && text.ends_with('0') && !text.ends_with(".0") &&
+        text.find('.') != std::string_view::npos)
+      return cell;
+    return is_numeric ? call.unpacker.parse(text).otherwise(cell) : call.unpacker.open(cell);
+  }
+
+  const records::FieldMap& fields_;
+  json::Document document_;
+  std::vector<Listed> listed_;
+  std::size_t next_listed_ = 0;
+  std::size_t counted_to_ = 0;  // The line ends before this offset are in `line`.
+  std::size_t attempt_index_ = 0;
+};
+
+Record::Record(const records::FieldMap& fields) : state_(std::make_unique<State>(fields)) {}
+Record::Record(Record&&) noexcept = default;
+Record& Record::operator=(Record&&) noexcept = default;
+Record::~Record() = default;
+
+void Record::read(const records::Entry& entry) {
+  state_->read(entry);
+}
+
+bool Record::next() {
+  return state_->next();
+}
+
+const std::optional<Skip>& Record::skip() const {
+  return state_->skip;
+}
+
+std::string_view Record::file() const {
+  return state_->entry.file;
+}
+
+std::size_t Record::line() const {
+  return state_->line;
+}
+
+std::string_view Record::response() const {
+  return state_->attempt.text;
+}
+
+Finish Record::finish() const {
+  return state_->attempt.finish;
+}
+
+bool Record::is_journal() const {
+  return state_->call.is_journal;
+}
+
+DiagnoseOptions Record::options(DiagnoseOptions base) const {
+  base.finish = state_->attempt.finish;
+  base.tool_call = state_->attempt.is_tool_call;
+  base.forced = state_->forced;
+  base.doom = state_->doom ? &*state_->doom : nullptr;
+  if (is_journal()) add_journal_options(state_->call.record, base);
+  return base;
+}
+
+std::optional<json::Value> Record::field(std::string_view name) const {
+  const Cursor found = state_->field(name);
+  return found ? std::optional(found.value()) : std::nullopt;
+}
+
+json::Value Record::label(std::string_view name) const {
+  const Cursor found = state_->label(name);
+  return found ? found.value() : json::Value();
+}
+
+std::string_view Record::text(std::string_view name) const {
+  return state_->field(name).text();
+}
+
+}  // namespace holdform::logs

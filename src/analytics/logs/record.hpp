@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "holdform/diagnose.hpp"
+#include "records/entry.hpp"
+
+namespace holdform::logs {
+
+/// Why a record holds nothing to judge. None of these is the model's fault.
+struct Skip {
+  enum class Kind : std::uint8_t {
+    unreadable,
+    clipped,         // The logger cut the text short.
+    not_recorded,    // The logger left the text out.
+    provider_error,  // The call got no answer.
+    not_a_call,      // A span of another kind: pass over it in silence, and do not count it.
+  };
+
+  Kind kind;
+  std::string reason;
+};
+
+/// One attempt in a log. Reading another reuses the memory, so keep one for each thread.
+///
+/// An entry can hold several: a reply with two tool calls, or an export that wraps a list.
+///
+///   record.read(entry);
+///   do {
+///     if (record.skip()) ...;
+///     else diagnose(schema, record.response(), record.options(options), verdict);
+///   } while (record.next());
+class Record {
+ public:
+  /// `fields` must outlive the record.
+  explicit Record(const records::FieldMap& fields);
+  Record(Record&&) noexcept;
+  Record& operator=(Record&&) noexcept;
+  ~Record();
+
+  /// Goes to the first attempt of `entry`, whose batch must outlive its use.
+  void read(const records::Entry& entry);
+  /// Goes to the entry's next attempt, if it has one. Earlier texts and values die.
+  [[nodiscard]] bool next();
+
+  [[nodiscard]] const std::optional<Skip>& skip() const;
+  [[nodiscard]] std::string_view file() const;
+  [[nodiscard]] std::size_t line() const;
+
+  [[nodiscard]] std::string_view response() const;
+  [[nodiscard]] Finish finish() const;
+  /// Whether holdform wrote the record, so that fields such as `dialect` mean what it means.
+  [[nodiscard]] bool is_journal() const;
+  /// `base`, with what the record knows of how the response ended and was judged.
+  [[nodiscard]] DiagnoseOptions options(DiagnoseOptions base) const;
+
+  /// By name in any letter case, or by JSON Pointer. Null and "" count as absent, as an empty
+  /// cell does.
+  [[nodiscard]] std::optional<json::Value> field(std::string_view name) const;
+  /// A field to group by, in which 2 and 2.0 are alike. Null if it is absent.
+  [[nodiscard]] json::Value label(std::string_view name) const;
+  /// A string or number as text, so that 2 and "2" are alike; empty for anything else.
+  [[nodiscard]] std::string_view text(std::string_view name) const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace holdform::logs

@@ -1,0 +1,46 @@
+#include "logs/schema_set.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "files/input.hpp"
+#include "json/utf8.hpp"
+
+namespace holdform::logs {
+
+SchemaSet::SchemaSet(std::filesystem::path path, files::SchemaLoader loader)
+    : path_(std::move(path)),
+      is_folder_(std::filesystem::is_directory(path_)),
+      loader_(std::move(loader)) {
+  if (!is_folder_) members_.emplace("", Member{loader_.load(path_), path_});
+}
+
+SchemaSet::SchemaSet(Members members)
+    : is_folder_(!members.contains("")), loader_({}, {}), members_(std::move(members)) {}
+
+std::vector<std::filesystem::path> SchemaSet::files_read() const {
+  if (!path_.empty()) return loader_.files_read();
+  std::vector<std::filesystem::path> read;
+  read.reserve(members_.size());
+  for (const auto& entry : members_) read.push_back(entry.second.file);
+  return read;
+}
+
+std::variant<const SchemaSet::Member*, std::string> SchemaSet::find(std::string_view name) {
+  const std::lock_guard lock(mutex_);
+  if (const auto known = members_.find(name); known != members_.end()) return &known->second;
+  if (name.empty()) return "no \"schema\" name, which a folder of schemas needs";
+  if (path_.empty()) {
+    return fmt::format("unknown schema: none is named {}", json::first_code_points(name, 80));
+  }
+
+  const auto file = files::file_inside(path_, std::string(name) + ".json");
+  if (!file) {
+    return fmt::format("unknown schema: no file {}.json inside {}",
+                       json::first_code_points(name, 80), path_.string());
+  }
+  return &members_.emplace(name, Member{loader_.load(*file), *file}).first->second;
+}
+
+}  // namespace holdform::logs

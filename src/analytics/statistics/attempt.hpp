@@ -1,0 +1,61 @@
+// What the analysis is told of one record.
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "holdform/diagnose.hpp"
+#include "statistics/paper.hpp"
+
+namespace holdform::statistics {
+
+/// A category of either taxonomy.
+enum class Label : std::uint8_t { none };
+inline constexpr std::size_t label_count = 1 + category_count + paper_category_count;
+
+[[nodiscard]] Label label_of(std::optional<Category> category);
+[[nodiscard]] Label label_of(std::optional<PaperCategory> category);
+[[nodiscard]] std::string_view name(Label label);
+
+/// What is counted of a verdict.
+struct Summary {
+  Outcome outcome = Outcome::valid;
+  Label primary = Label::none;
+  Label cause = Label::none;
+  std::bitset<label_count> any;
+  std::bitset<label_count> hidden;
+
+  [[nodiscard]] bool has_value() const { return outcome <= Outcome::recovered; }
+};
+
+[[nodiscard]] Summary summarise(const Verdict& verdict);
+[[nodiscard]] Summary summarise(const PaperLabel& label, Outcome outcome);
+
+/// A judged record. It borrows all that it names.
+struct Attempt {
+  Summary summary;
+  const Schema* schema = nullptr;
+  /// Empty if every record has the same schema.
+  std::string_view schema_name;
+  std::string_view response;
+  Finish finish = Finish::unknown;
+  /// Gives the findings. With the paper's taxonomy it has looked deeper than `summary`.
+  const Verdict* verdict = nullptr;
+
+  std::string_view file;
+  std::uint64_t line = 0;
+  std::optional<json::Value> id;
+  std::string_view question;
+  /// The record's `attempt`, and with it a fingerprint of the chain and the message sent back.
+  std::optional<std::uint16_t> number;
+  std::uint64_t chain = 0;
+  std::string_view feedback;
+};
+
+/// One line of `--verdicts`, without its line end.
+[[nodiscard]] std::string verdict_line(const Attempt& attempt, bool redact);
+
+}  // namespace holdform::statistics

@@ -1,0 +1,115 @@
+#include "terminal/csv.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "terminal/text.hpp"
+
+namespace holdform::terminal {
+
+namespace {
+
+/// Each cell is given with its column's title, so that the two cannot drift apart.
+class Sheet {
+ public:
+  void text(std::string_view title, std::string_view value) { cell(title, text_cell(value)); }
+  void count(std::string_view title, std::uint64_t value) { cell(title, std::to_string(value)); }
+
+  void rate(const std::string& title, const statistics::Rate* value) {
+    const auto share = [&](double statistics::Rate::*part) {
+      return value != nullptr ? fmt::format("{:.6f}", value->*part) : "";
+    };
+    cell(title + "_rate", share(&statistics::Rate::value));
+    cell(title + "_low", share(&statistics::Rate::low));
+    cell(title + "_high", share(&statistics::Rate::high));
+    text(title + "_method", value != nullptr ? value->method : "");
+  }
+
+  void key(const std::vector<std::string>& by, const statistics::GroupKey& values) {
+    for (std::size_t at = 0; at < by.size(); ++at) {
+      text(by[at], values[at] == "null" ? "" : statistics::key_text(values[at]));
+    }
+  }
+
+  void end_row() {
+    rows_.back() = '\n';
+    titles_.back() = '\n';
+  }
+
+  [[nodiscard]] std::string whole() const { return titles_ + rows_; }
+
+ private:
+  static std::string text_cell(std::string_view raw) {
+    const std::string value = printable(raw);
+    const std::size_t first = value.find_first_not_of(' ');
+    const bool is_formula = first != std::string::npos &&
+                            std::string_view("=+-@").find(value[first]) != std::string::npos;
+    // A spreadsheet may split at semicolons, whatever the file uses.
+    const bool needs_quotes = value.find_first_of(",;\"") != std::string::npos;
+    std::string quoted = is_formula ? "'" : "";
+    for (const char byte : value) quoted.append(byte == '"' ? 2 : 1, byte);
+    return needs_quotes ? '"' + quoted + '"' : quoted;
+  }
+
+  void cell(std::string_view title, std::string_view value) {
+    if (!titles_.ends_with('\n')) titles_.append(text_cell(title)).append(",");
+    rows_.append(value).append(",");
+  }
+
+  std::string titles_;
+  std::string rows_;
+};
+
+void add_categories(Sheet& sheet, const statistics::Group& total, const statistics::Group& group) {
+  for (const statistics::CategoryRow& column : total.categories) {
+    const auto found = std::find_if(group.categories.begin(), group.categories.end(),
+                                    [&](const auto& row) { return row.name == column.name; });
+    const bool occurs = found != group.categories.end();
+    sheet.count("primary_" + column.name, occurs ? found->primary : 0);
+    sheet.count("cause_" + column.name, occurs ? found->cause : 0);
+  }
+}
+
+}  // namespace
+
+std::string to_csv(const statistics::Report& report) {
+  Sheet sheet;
+  for (const statistics::Group& group : report.groups) {
+    sheet.key(report.by, group.key);
+    sheet.count("attempts", group.attempts);
+    for (std::size_t at = 0; at < outcome_count; ++at) {
+      sheet.count(name(Outcome(at)), group.outcomes[at]);
+    }
+    sheet.rate("failure", &group.failure_rate);
+    sheet.rate("residual", &group.residual_rate);
+    if (report.total.first) {
+      sheet.count("first_attempts", group.first ? group.first->attempts : 0);
+      sheet.rate("first_failure", group.first ? &group.first->failure_rate : nullptr);
+      sheet.rate("first_residual", group.first ? &group.first->residual_rate : nullptr);
+    }
+    sheet.count("fenced_pure_formatting", group.fenced_pure);
+    sheet.count("fenced_compound", group.fenced_compound);
+    add_categories(sheet, report.total, group);
+    sheet.end_row();
+  }
+  return sheet.whole();
+}
+
+std::string to_csv(const statistics::Comparison& comparison) {
+  Sheet sheet;
+  for (const statistics::Shift& shift : comparison.groups) {
+    sheet.key(comparison.by, shift.before.key);
+    sheet.count("records", shift.before.attempts);
+    sheet.count("fixed", shift.fixed);
+    sheet.count("broken", shift.broken);
+    sheet.rate("before_failure", &shift.before.failure_rate);
+    sheet.rate("after_failure", &shift.after.failure_rate);
+    sheet.rate("before_residual", &shift.before.residual_rate);
+    sheet.rate("after_residual", &shift.after.residual_rate);
+    sheet.end_row();
+  }
+  return sheet.whole();
+}
+
+}  // namespace holdform::terminal

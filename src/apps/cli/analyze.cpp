@@ -1,0 +1,170 @@
+#include <fmt/core.h>
+
+#include <deque>
+#include <set>
+
+#include "advice/suggest.hpp"
+#include "cli/command.hpp"
+#include "cli/schema_source.hpp"
+#include "cli/surveying.hpp"
+#include "files/input.hpp"
+#include "html/page.hpp"
+#include "terminal/summary.hpp"
+
+namespace holdform::cli {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The files of one run. None takes its place until all are written.
+class Outputs {
+ public:
+  /// Null for an empty path.
+  files::OutputFile* open(const fs::path& path) {
+    if (path.empty()) return nullptr;
+    if (!targets_.insert(files::with_links_followed(fs::absolute(path))).second) {
+      throw FileError(path, "is named for two outputs");
+    }
+    return &files_.emplace_back(path);
+  }
+
+  [[nodiscard]] files::OutputFile& newest() { return files_.back(); }
+
+  void protect(const std::vector<fs::path>& inputs) const {
+    const files::FileSet read(inputs);
+    for (const files::OutputFile& file : files_) file.protect(read);
+  }
+
+  void commit() {
+    // A network disk may say that it is full only on closing.
+    for (files::OutputFile& file : files_) file.close();
+    for (files::OutputFile& file : files_) file.commit();
+  }
+
+ private:
+  std::deque<files::OutputFile> files_;
+  std::set<fs::path> targets_;
+};
+
+/// The name comes from the log, and must not steer a write out of the folder.
+fs::path file_name_of(const std::string& schema_name) {
+  fs::path file = fs::path(schema_name + ".json").lexically_normal();
+  if (file.is_absolute() || *file.begin() == "..") {
+    throw UsageError(
+        fmt::format("--suggest: the schema name \"{}\" leaves its folder", schema_name));
+  }
+  return file;
+}
+
+class Analyze : public Command {
+ public:
+  Usage usage() override {
+    return {"analyze", "Explain why the responses in a log fail",
+            "  holdform analyze calls.jsonl --schema invoice.json --html report.html\n"
+            "  holdform analyze logs/ --schema schemas/ --by model,task --json\n"
+            "  holdform analyze app.jsonl --schema invoice.json --field response=/llm/text",
+            surveying_.declare(
+                {{"--html", "FILE", "Write the report as one self-contained page", &html_},
+                 {"--suggest", "FILE|DIR",
+                  "Write the advised schema; for a folder of schemas, into a folder", &suggest_},
+                 {"--verdicts", "FILE", "Write one verdict a line, in input order", &verdicts_}})};
+  }
+
+  ExitStatus run() override {
+    const analyze::Job job = surveying_.job();
+    logs::SchemaSet schemas = open_schemas(surveying_.schema_path(), surveying_.schema_loader());
+    if (!suggest_.empty()) require_fit_for_suggestions(schemas);
+    Outputs outputs;
+    files::OutputFile* const verdicts = outputs.open(verdicts_);
+    files::OutputFile* const html = outputs.open(html_);
+    if (!schemas.is_folder()) outputs.open(suggest_);
+    outputs.protect(job.logs);
+    outputs.protect(schemas.files_read());
+
+    const statistics::Report found = survey_logs(job, schemas, verdicts);
+    Surveying::require_records(found.total, found.skipped);
+    surveying_.warn_of_absent_fields(found.by, statistics::worst_first(found.groups));
+    if (html != nullptr) html->write(html::render(found));
+    std::vector<std::string> notes;
+    if (!suggest_.empty()) notes = write_suggestions(found, schemas, outputs);
+    // Only now is it known which schemas the records named.
+    outputs.protect(schemas.files_read());
+    outputs.protect(job.logs);
+    outputs.commit();
+
+    surveying_.print(found, terminal::render_summary);
+    for (const std::string& note : notes) print_note(note);
+    if (html != nullptr) print_note("Wrote " + html_);
+    return surveying_.status(found.total);
+  }
+
+ private:
+  static statistics::Report survey_logs(const analyze::Job& job, logs::SchemaSet& schemas,
+                                        files::OutputFile* verdicts) {
+    ProgressBar bar;
+    analyze::Observer observer = Surveying::observer(bar);
+    if (verdicts != nullptr) {
+      observer.verdicts = [&](std::string_view lines) {
+        verdicts->write(terminal::printable_lines(lines));
+      };
+    }
+    return analyze::analyze(job, schemas, observer).report();
+  }
+
+  void require_fit_for_suggestions(const logs::SchemaSet& schemas) const {
+    const std::string& argument = surveying_.schema_path();
+    if (!schemas.is_folder() && !names_a_class(argument) && !fs::is_regular_file(argument)) {
+      throw UsageError("--suggest edits a copy of the schema's file, so --schema cannot be a pipe");
+    }
+    if (schemas.is_folder() && fs::path(suggest_).extension() == ".json") {
+      throw UsageError("--schema names a folder, so --suggest must name a folder too");
+    }
+  }
+
+  [[nodiscard]] advice::Suggestion suggestion_for(const std::string& name,
+                                                  const logs::SchemaSet::Member& member,
+                                                  const statistics::Report& found) const {
+    if (names_a_class(surveying_.schema_path())) {
+      return advice::suggest(name, json::to_string(member.schema.source(), 2) + "\n", found.advice);
+    }
+    const std::string text = files::Input(member.file).read_text(json::max_bytes);
+    return advice::suggest(name, member.schema, text, found.advice);
+  }
+
+  /// A folder gets the unchanged schemas too, so that `compare` can take it. Returns what to say.
+  std::vector<std::string> write_suggestions(const statistics::Report& found,
+                                             const logs::SchemaSet& schemas,
+                                             Outputs& outputs) const {
+    std::vector<std::string> notes;
+    for (const auto& [name, member] : schemas.members()) {
+      fs::path path = suggest_;
+      if (schemas.is_folder()) {
+        path /= file_name_of(name);
+        fs::create_directories(path.parent_path());
+        outputs.open(path);
+      }
+      const advice::Suggestion advised = suggestion_for(name, member, found);
+      outputs.newest().write(advised.text);
+      // A folder may hold more schemas than a process may have files open.
+      outputs.newest().close();
+      notes.push_back(fmt::format("Wrote {}, with {}", path.string(),
+                                  terminal::counted(advised.changes.size(), "change")));
+      for (const advice::Change& change : advised.changes) notes.push_back("  " + describe(change));
+    }
+    return notes;
+  }
+
+  Surveying surveying_;
+  std::string html_;
+  std::string suggest_;
+  std::string verdicts_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_analyze() {
+  return std::make_unique<Analyze>();
+}
+
+}  // namespace holdform::cli

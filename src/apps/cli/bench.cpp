@@ -1,0 +1,242 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "batch/journal_lock.hpp"
+#include "bench/cross_check.hpp"
+#include "bench/runner.hpp"
+#include "bench/views.hpp"
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/extract_options.hpp"
+#include "cli/judging.hpp"
+#include "cli/progress.hpp"
+#include "cli/schema_source.hpp"
+#include "files/output.hpp"
+
+namespace holdform::cli {
+
+namespace {
+
+class Bench : public Command {
+ public:
+  Usage usage() override {
+    Usage usage{
+        "bench",
+        "Measure how models meet eight hard schemas",
+        "  holdform bench --model ollama/MODEL --runs 6\n"
+        "  holdform bench --model openai/MODEL --model anthropic/MODEL \\\n"
+        "    --journal bench.jsonl --max-calls 1000 --html bench.html",
+        {{"--model", "PROVIDER/NAME", "A model to measure; repeatable", &models_, true},
+         {"--runs", "N", "Runs of each cell, shared out over its prompts; default 20", &runs_},
+         {"--arm", "ARM", "raw, holdform, or both (the default)", &arm_},
+         {"--schema", "FILE", "A schema of your own, beside S1 to S8; repeatable", &schemas_},
+         {"--prompts", "FILE", "JSONL or CSV with `prompt`; one for each --schema", &prompts_},
+         {"--only", "NAMES", "Only these schemas, such as S1,S3", &only_, false, true},
+         {"--price", "MODEL=IN,OUT", "The price of a million tokens; repeatable", &prices_},
+         {"--cross-check", "", "Also ask Ajv and Hyperjump, through Node.js", &cross_check_},
+         {"--max-calls", "N", "Send at most this many requests, retries included", &max_calls_},
+         {"--journal", "FILE", "Append every answer. Running it again resumes", &journal_},
+         {"--html", "FILE", "Write the heat map as one self-contained page", &html_},
+         {"--json", "", "Print the cells as JSON", &json_}}};
+    asking_.declare(usage.options);
+    // A cell measures one model.
+    std::erase_if(usage.options, [](const Option& option) { return option.name == "--fallback"; });
+    network_.declare(usage.options);
+    return usage;
+  }
+
+  ExitStatus run() override {
+    const net::Limits limits = network_.limits();
+    batch::CallCap cap;
+    if (!max_calls_.empty()) {
+      cap = batch::CallCap(whole_number("--max-calls", max_calls_, 0, 1'000'000'000));
+    }
+    inputs_ = {limits.ca_file};
+    load_cases();
+    bench::Grid grid = make_grid();
+    std::optional<bench::CrossCheck> cross_check;
+    if (cross_check_) cross_check.emplace(cases_);
+
+    protect_files();
+    std::optional<files::OutputFile> page;
+    if (!html_.empty()) page.emplace(html_);
+    const auto error = measure(grid, limits, cap);
+    if (cross_check) cross_check->review(grid);
+
+    // A page from an earlier run is worth more than an empty one.
+    const bool has_results = grid.runs_left() < total_runs(grid);
+    if (json_) {
+      print_json(bench::to_json(grid, json_indent()));
+    } else if (has_results) {
+      files::write_standard_output(bench::to_text(grid, palette_for(stdout)));
+    }
+    if (page && has_results) {
+      page->write(bench::to_html(grid));
+      page->commit();
+    }
+    return conclude(grid, error);
+  }
+
+ private:
+  static std::uint64_t total_runs(const bench::Grid& grid) {
+    return grid.cells.size() * grid.cells.front().trials.size();
+  }
+
+  void protect_files() const {
+    require_separate(std::array<std::filesystem::path, 2>{html_, journal_}, inputs_);
+  }
+
+  void load_cases() {
+    if (!prompts_.empty() && prompts_.size() != schemas_.size()) {
+      throw UsageError("give one --prompts for each --schema, in the same order, or none");
+    }
+    prompts_.resize(schemas_.size());
+    cases_ = bench::built_in_cases();
+    for (std::size_t index = 0; index < schemas_.size(); ++index) {
+      add_case(schemas_[index], prompts_[index]);
+    }
+    for (const std::string& name : only_) {
+      if (!has_case(name)) throw UsageError("--only: no schema has the name \"" + name + "\"");
+    }
+    std::erase_if(cases_, [&](const bench::Case& known) {
+      return !only_.empty() && std::find(only_.begin(), only_.end(), known.name) == only_.end();
+    });
+  }
+
+  void add_case(const std::string& schema, const std::string& prompts) {
+    files::SchemaLoader loader({}, {});
+    const logs::SchemaSet::Member source = open_schema(schema, loader);
+    const std::string name = schema == "-" ? "schema" : schema_name(schema);
+    if (has_case(name)) throw UsageError("two schemas have the name " + name + "; rename one file");
+    cases_.push_back(bench::own_case(name, source.schema, prompts));
+    inputs_.insert(inputs_.end(), {source.file, prompts});
+    for (const auto& file : loader.files_read()) inputs_.push_back(file);
+  }
+
+  [[nodiscard]] bool has_case(const std::string& name) const {
+    return std::any_of(cases_.begin(), cases_.end(),
+                       [&](const bench::Case& known) { return known.name == name; });
+  }
+
+  [[nodiscard]] std::vector<bench::Arm> arms() const {
+    if (arm_ == "both") return {bench::Arm::raw, bench::Arm::holdform};
+    if (arm_ == "raw") return {bench::Arm::raw};
+    if (arm_ == "holdform") return {bench::Arm::holdform};
+    throw UsageError("--arm takes raw, holdform, both; not \"" + arm_ + "\"");
+  }
+
+  [[nodiscard]] std::map<std::string, std::optional<bench::Price>> prices() const {
+    std::map<std::string, std::optional<bench::Price>> prices;
+    for (const std::string& model : models_) {
+      if (!prices.emplace(model, std::nullopt).second) throw UsageError(model + " is given twice");
+    }
+    for (const std::string& text : prices_) {
+      const auto [model, both] = split_assignment(text, "--price MODEL=IN,OUT");
+      const std::size_t comma = both.find(',');
+      if (comma == 0 || comma == std::string::npos || comma + 1 == both.size()) {
+        throw UsageError("--price takes MODEL=IN,OUT; not \"" + text + "\"");
+      }
+      if (!prices.contains(model)) throw UsageError("--price: " + model + " is not a --model");
+      prices[model] = bench::Price{real_number("--price", both.substr(0, comma), 0, 1e9),
+                                   real_number("--price", both.substr(comma + 1), 0, 1e9)};
+    }
+    return prices;
+  }
+
+  [[nodiscard]] bench::Grid make_grid() const {
+    const std::size_t runs = whole_number("--runs", runs_, 1, 10'000);
+    const auto price_of = prices();
+    bench::Grid grid{.models = models_.size(), .schemas = cases_.size(), .arms = arms().size()};
+    exchange::Options options = asking_.options();
+    for (const std::string& model : models_) {
+      options.model = model;
+      for (const bench::Case& subject : cases_) {
+        for (const bench::Arm arm : arms()) {
+          grid.cells.emplace_back(subject, arm, options, read_environment, runs).price =
+              price_of.at(model);
+        }
+      }
+    }
+    return grid;
+  }
+
+  void announce(const bench::Grid& grid) const {
+    std::uint64_t least = 0;
+    std::uint64_t most = 0;
+    for (const bench::Cell& cell : grid.cells) {
+      const std::uint64_t left = cell.trials.size() - cell.figures().runs;
+      const exchange::Options& options = cell.plan.options();
+      const unsigned reasoning = options.think_first ? 1 : 0;
+      least += left * (1 + reasoning);
+      most += left * (options.max_attempts + reasoning);
+    }
+    std::string words = terminal::counted(least, "call") + " to make";
+    if (most > least) words += ", or up to " + terminal::grouped(most) + " if answers fail";
+    if (const std::uint64_t done = total_runs(grid) - grid.runs_left(); done > 0) {
+      words += "; the journal holds " + terminal::counted(done, "run");
+    }
+    if (!max_calls_.empty()) words += "; stopping at " + max_calls_;
+    print_note(words + ".");
+  }
+
+  [[nodiscard]] std::optional<exchange::Error> measure(bench::Grid& grid, const net::Limits& limits,
+                                                       batch::CallCap cap) const {
+    std::optional<batch::Journal> journal;
+    if (!journal_.empty()) journal.emplace(journal_);
+    // A link to a file that did not exist shows only now where it leads.
+    protect_files();
+    const batch::JournalLock lock(journal_);
+    ProgressBar bar;
+    const auto notice = [&](std::string_view message) {
+      bar.erase();
+      print_warning(message);
+    };
+    const auto progress = [&](std::uint64_t left) {
+      if (!bar.is_due()) return;
+      bar.draw(1 - double(left) / double(total_runs(grid)),
+               terminal::counted(left, "run") + " left");
+    };
+    bench::Runner runner(grid, journal ? &*journal : nullptr, cap, {notice, progress});
+    announce(grid);
+    return runner.run(limits);
+  }
+
+  [[nodiscard]] ExitStatus conclude(const bench::Grid& grid,
+                                    const std::optional<exchange::Error>& error) const {
+    if (error) print_error(error->message);
+    if (grid.runs_left() == 0) return ExitStatus::success;
+    print_note(fmt::format(
+        "Stopped{} with {} left. {}", error ? "" : " at --max-calls",
+        terminal::counted(grid.runs_left(), "run"),
+        journal_.empty() ? "With --journal, a run can be resumed." : "Run it again to resume."));
+    return error ? ExitStatus::provider_failure : ExitStatus::negative_answer;
+  }
+
+  std::vector<std::string> models_;
+  std::string runs_ = "20";
+  std::string arm_ = "both";
+  std::vector<std::string> schemas_;
+  std::vector<std::string> prompts_;
+  std::vector<std::string> only_;
+  std::vector<std::string> prices_;
+  std::string max_calls_;
+  std::string journal_;
+  std::string html_;
+  bool cross_check_ = false;
+  bool json_ = false;
+  AskingOptions asking_;
+  NetworkOptions network_;
+  std::vector<bench::Case> cases_;
+  std::vector<std::filesystem::path> inputs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_bench() {
+  return std::make_unique<Bench>();
+}
+
+}  // namespace holdform::cli

@@ -1,0 +1,120 @@
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/judging.hpp"
+#include "cli/schema_source.hpp"
+#include "files/input.hpp"
+#include "files/output.hpp"
+#include "prefix/watcher.hpp"
+#include "terminal/findings.hpp"
+
+namespace holdform::cli {
+
+namespace {
+
+std::string progress_json(std::string_view progress, const std::optional<diagnosis::Doom>& doom,
+                          std::string_view text) {
+  std::string printed;
+  json::Writer out(printed, json_indent());
+  out.begin_object().key("progress").string(progress);
+  if (doom) {
+    const Position position = position_in(text, doom->offset);
+    out.key("line").integer(position.line).key("column").integer(position.column);
+    write_doom(out.key("fault"), *doom);
+  }
+  out.end_object();
+  return printed;
+}
+
+class Check : public Command {
+ public:
+  Usage usage() override {
+    Usage usage{"check",
+                "Judge one response: print its value, or what is wrong",
+                "  holdform check --schema invoice.json answer.txt\n"
+                "  echo '{\"total\": 12,}' | holdform check --schema invoice.json --json\n"
+                "  printf '{\"total\": [' | holdform check --schema invoice.json --prefix",
+                {{"FILE", "", "The response; without it, or with -, standard input", &file_},
+                 {"--schema", "FILE", "A JSON Schema, a tool definition, or a Python MODULE:CLASS",
+                  &schema_, true},
+                 {"--finish-reason", "WORD",
+                  "Why the model stopped: stop, length, refusal, or a provider's own word",
+                  &finish_reason_},
+                 {"--prefix", "", "The text is unfinished: can its first value still become valid?",
+                  &prefix_},
+                 {"--json", "", "Print the whole verdict as JSON", &json_}}};
+    judging_.declare(usage.options);
+    return usage;
+  }
+
+  ExitStatus run() override {
+    if (schema_ == "-" && file_ == "-") {
+      throw UsageError("the schema and the response cannot both be standard input");
+    }
+    if (prefix_ && !finish_reason_.empty()) {
+      throw UsageError(
+          "--prefix is for a response that has not finished, so it cannot go with --finish-reason");
+    }
+    DiagnoseOptions options = judging_.diagnose_options();
+    options.finish = parse_finish_reason(finish_reason_);
+    files::SchemaLoader loader = judging_.schema_loader();
+    const logs::SchemaSet::Member source = open_schema(schema_, loader);
+    const Schema& schema = source.schema;
+    const auto arbiter = source.arbiter();
+    options.arbiter = arbiter.get();
+    std::optional<compile::Lowering> lowering;
+    if (const auto target = judging_.target()) {
+      options.restorer = lowering.emplace(schema, target->dialect, target->options).restorer();
+    }
+    files::Input input(file_);
+    const std::string response = input.read_text(max_response_bytes);
+    if (prefix_) return check_prefix(schema, options, {input.name(), response});
+
+    const Verdict verdict = diagnose(schema, response, options);
+    print(verdict, {input.name(), response});
+    return verdict.value() ? ExitStatus::success : ExitStatus::negative_answer;
+  }
+
+ private:
+  [[nodiscard]] ExitStatus check_prefix(const Schema& schema, DiagnoseOptions options,
+                                        terminal::Source source) const {
+    prefix::Watcher watcher(schema, options, prefix::Scope::first_value);
+    watcher.feed(source.text);
+    const auto& doom = watcher.doom();
+    options.doom = doom ? &*doom : nullptr;
+    const Verdict verdict = diagnose(schema, source.text, options);
+    const std::string_view progress = doom ? "dead" : verdict.value() ? "complete" : "alive";
+    if (json_) {
+      print_json(progress_json(progress, doom, source.text));
+    } else {
+      if (doom) print_diagnostics(terminal::render_findings(verdict, source, palette_for(stderr)));
+      files::write_standard_output(std::string(progress) + "\n");
+    }
+    return doom ? ExitStatus::negative_answer : ExitStatus::success;
+  }
+
+  void print(const Verdict& verdict, terminal::Source source) const {
+    if (json_) {
+      print_json(verdict.to_json(json_indent()));
+      return;
+    }
+    if (verdict.outcome() != Outcome::valid) {
+      print_diagnostics(terminal::render_findings(verdict, source, palette_for(stderr)));
+    }
+    if (verdict.value()) print_json(verdict.value_text(json_indent()));
+  }
+
+  std::string file_ = "-";
+  std::string schema_;
+  std::string finish_reason_;
+  bool prefix_ = false;
+  bool json_ = false;
+  JudgingOptions judging_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_check() {
+  return std::make_unique<Check>();
+}
+
+}  // namespace holdform::cli

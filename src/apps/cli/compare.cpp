@@ -1,0 +1,48 @@
+#include "cli/command.hpp"
+#include "cli/schema_source.hpp"
+#include "cli/surveying.hpp"
+#include "terminal/summary.hpp"
+
+namespace holdform::cli {
+
+namespace {
+
+class Compare : public Command {
+ public:
+  Usage usage() override {
+    return {"compare", "Show what a change of schema would fix and break",
+            "  holdform compare calls.jsonl --schema invoice.json --against invoice-v2.json\n"
+            "  holdform compare logs/ --schema schemas/ --against schemas-v2/ --json",
+            surveying_.declare(
+                {{"--against", "FILE|DIR", "The changed schema or schemas", &against_, true}})};
+  }
+
+  ExitStatus run() override {
+    const analyze::Job job = surveying_.job();
+    logs::SchemaSet before = open_schemas(surveying_.schema_path(), surveying_.schema_loader());
+    logs::SchemaSet after = open_schemas(against_, surveying_.schema_loader());
+    ProgressBar bar;
+    const statistics::Comparison comparison =
+        analyze::compare(job, before, after, Surveying::observer(bar)).report();
+    bar.erase();
+
+    Surveying::require_records(comparison.total.after, comparison.skipped);
+    std::vector<const statistics::Group*> groups;
+    for (const statistics::Shift& shift : comparison.groups) groups.push_back(&shift.after);
+    surveying_.warn_of_absent_fields(comparison.by, groups);
+    surveying_.print(comparison, terminal::render_comparison);
+    return surveying_.status(comparison.total.after);
+  }
+
+ private:
+  Surveying surveying_;
+  std::string against_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_compare() {
+  return std::make_unique<Compare>();
+}
+
+}  // namespace holdform::cli

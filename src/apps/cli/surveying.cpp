@@ -1,0 +1,161 @@
+#include "cli/surveying.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <thread>
+
+#include "records/log_reader.hpp"
+
+namespace holdform::cli {
+
+namespace {
+
+constexpr std::size_t most_threads = 256;
+/// Each thread holds a few batches, so memory would otherwise grow with the machine.
+constexpr std::size_t most_default_threads = 16;
+
+analyze::Taxonomy taxonomy_named(const std::string& word) {
+  if (word == "holdform") return analyze::Taxonomy::holdform;
+  if (word == "paper") return analyze::Taxonomy::paper;
+  throw UsageError(fmt::format("--taxonomy takes holdform or paper; not \"{}\"", word));
+}
+
+}  // namespace
+
+std::vector<Option> Surveying::declare(const std::vector<Option>& own) {
+  std::vector<Option> options = {
+      {"LOG", "", "Log files or folders: JSONL, JSON, CSV or TSV; - is standard input", &logs_,
+       true},
+      {"--schema", "FILE|DIR",
+       "One schema or Python MODULE:CLASS, or a folder with NAME.json for each record's \"schema\"",
+       &schema_, true}};
+  options.insert(options.end(), own.begin(), own.end());
+  options.insert(
+      options.end(),
+      {{.name = "--by",
+        .value_name = "FIELDS",
+        .help = "Group by these fields; the default is model,schema",
+        .target = &group_by_,
+        .comma_separated = true},
+       {"--field", "NAME=POINTER", "Read a field from another place in the record; repeatable",
+        &fields_},
+       {"--taxonomy", "NAME", "holdform (the default), or paper for Verma (2026)", &taxonomy_},
+       {"--all", "", "Show long lists whole", &all_},
+       {"--json", "", "Print the report as JSON", &json_},
+       {"--csv", "", "Print one row of CSV for each group", &csv_},
+       {"--redact", "", "Leave all response text out of every output", &redact_},
+       {failures_.option, "RATE",
+        "Exit 1 if a greater share is not valid as sent, as in 0.05 or 5%", &failures_.text},
+       {residual_.option, "RATE", "Exit 1 if a greater share has no value after recovery",
+        &residual_.text},
+       {"-j,--threads", "N", "The default is one for each core, up to 16", &threads_}});
+  judging_.declare(options);
+  return options;
+}
+
+analyze::Job Surveying::job() const {
+  if (json_ && csv_) throw UsageError("--json and --csv both take standard output; choose one");
+  // A mistyped rate should not wait for the end of a long log.
+  for (const Threshold* threshold : {&failures_, &residual_}) static_cast<void>(threshold->share());
+
+  analyze::Job job{.options = judging_.diagnose_options(),
+                   .target = judging_.target(),
+                   .taxonomy = taxonomy_named(taxonomy_),
+                   .redact = redact_,
+                   .threads = thread_count()};
+  if (!group_by_.empty()) job.by = group_by();
+  for (const std::string& text : fields_) {
+    const auto [name, source] = split_assignment(text, "--field NAME=POINTER");
+    job.fields[name] = source;
+  }
+  if (redact_ && analyze::groups_by_text(job)) {
+    throw UsageError("--redact cannot go with grouping by the response or the feedback");
+  }
+  job.logs = records::find_logs({logs_.begin(), logs_.end()});
+  return job;
+}
+
+std::vector<std::string> Surveying::group_by() const {
+  std::vector<std::string> fields;
+  for (std::string field : group_by_) {
+    field.erase(0, field.find_first_not_of(' '));
+    if (std::find(fields.begin(), fields.end(), field) == fields.end()) fields.push_back(field);
+  }
+  return fields;
+}
+
+std::size_t Surveying::thread_count() const {
+  if (threads_.empty()) {
+    return std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, most_default_threads);
+  }
+  std::size_t count = 0;
+  const char* const end = threads_.data() + threads_.size();
+  if (std::from_chars(threads_.data(), end, count).ptr != end || count < 1 ||
+      count > most_threads) {
+    throw UsageError(fmt::format("--threads takes 1 to {}; not \"{}\"", most_threads, threads_));
+  }
+  return count;
+}
+
+analyze::Observer Surveying::observer(ProgressBar& bar) {
+  return {.skipped =
+              [&](std::string_view message) {
+                bar.erase();
+                print_warning(message);
+              },
+          .progress = [&](analyze::Progress progress) { bar.show(progress); }};
+}
+
+void Surveying::require_records(const statistics::Group& total, std::uint64_t skipped) {
+  if (skipped > analyze::max_skips_named) {
+    print_warning("skipped " +
+                  terminal::counted(skipped - analyze::max_skips_named, "more record"));
+  }
+  if (total.attempts == 0) {
+    throw UsageError(
+        "no record could be judged. Each needs the model's text in \"response\"; "
+        "--field response=POINTER names another place");
+  }
+}
+
+void Surveying::warn_of_absent_fields(const std::vector<std::string>& by,
+                                      const std::vector<const statistics::Group*>& groups) const {
+  if (group_by_.empty()) return;
+  for (std::size_t index = 0; index < by.size(); ++index) {
+    const auto lacks_it = [&](const statistics::Group* group) {
+      return group->key[index] == "null";
+    };
+    if (std::all_of(groups.begin(), groups.end(), lacks_it)) {
+      print_warning(fmt::format("--by: no record has \"{}\"", by[index]));
+    }
+  }
+}
+
+double Surveying::Threshold::share() const {
+  // As an exponent the percent sign loses nothing: 7% is the very double that 7 / 100.0 is.
+  std::string number = text.ends_with('%') ? text.substr(0, text.size() - 1) + "e-2" : text;
+  if (number.starts_with('.')) number.insert(0, "0");
+  json::Document document;
+  const double value = document.read(number) ? -1 : document.root().to_double().value_or(-1);
+  if (value < 0 || value > 1) {
+    throw UsageError(fmt::format("{} takes a share such as 0.05 or 5%; not \"{}\"", option, text));
+  }
+  return value;
+}
+
+bool Surveying::Threshold::is_passed_by(const statistics::Rate& rate, std::string_view name) const {
+  if (rate.value <= share()) return false;
+  print_note(fmt::format("holdform: the {} rate, {}, is over {} {}", name,
+                         statistics::percent_text(rate.value), option, text));
+  return true;
+}
+
+ExitStatus Surveying::status(const statistics::Group& total) const {
+  const bool passed = failures_.is_passed_by(total.failure_rate, "failure") ||
+                      residual_.is_passed_by(total.residual_rate, "residual");
+  return passed ? ExitStatus::negative_answer : ExitStatus::success;
+}
+
+}  // namespace holdform::cli

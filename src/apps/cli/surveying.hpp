@@ -1,0 +1,80 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analyze/survey.hpp"
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/judging.hpp"
+#include "cli/progress.hpp"
+#include "files/output.hpp"
+#include "terminal/csv.hpp"
+#include "terminal/sections.hpp"
+
+namespace holdform::cli {
+
+/// What `analyze` and `compare` share: their options, their warnings and their exit status.
+class Surveying {
+ public:
+  /// Puts the command's `own` options after the logs and the schema.
+  [[nodiscard]] std::vector<Option> declare(const std::vector<Option>& own);
+
+  /// Throws UsageError for a bad option, and FileError for a log that is not there.
+  [[nodiscard]] analyze::Job job() const;
+  [[nodiscard]] const std::string& schema_path() const { return schema_; }
+  /// Rules may read `steps`, which each line of a study's journal holds.
+  [[nodiscard]] files::SchemaLoader schema_loader() const {
+    return judging_.schema_loader({"steps"});
+  }
+  /// Shows progress, and warns of skipped records. `bar` must outlive it.
+  [[nodiscard]] static analyze::Observer observer(ProgressBar& bar);
+
+  /// Ends the warnings. Throws UsageError if no record was judged.
+  static void require_records(const statistics::Group& total, std::uint64_t skipped);
+  void warn_of_absent_fields(const std::vector<std::string>& by,
+                             const std::vector<const statistics::Group*>& groups) const;
+
+  /// Writes a report to standard output in the form that was asked for.
+  void print(const auto& found, auto render) const {
+    if (json_) {
+      print_json(statistics::to_json(found, json_indent()));
+    } else {
+      files::write_standard_output(
+          csv_ ? terminal::to_csv(found)
+               : render(found, terminal::SummaryOptions{all_, palette_for(stdout)}));
+    }
+  }
+
+  /// Negative if a rate is above its threshold.
+  [[nodiscard]] ExitStatus status(const statistics::Group& total) const;
+
+ private:
+  /// A rate that must not be passed.
+  struct Threshold {
+    std::string option;
+    std::string text;
+
+    [[nodiscard]] double share() const;
+    [[nodiscard]] bool is_passed_by(const statistics::Rate& rate, std::string_view name) const;
+  };
+
+  [[nodiscard]] std::vector<std::string> group_by() const;
+  [[nodiscard]] std::size_t thread_count() const;
+
+  std::vector<std::string> logs_;
+  std::string schema_;
+  std::vector<std::string> group_by_;
+  std::vector<std::string> fields_;
+  std::string taxonomy_ = "holdform";
+  std::string threads_;
+  Threshold failures_{"--fail-above", "100%"};
+  Threshold residual_{"--residual-above", "100%"};
+  bool redact_ = false;
+  bool all_ = false;
+  bool json_ = false;
+  bool csv_ = false;
+  JudgingOptions judging_;
+};
+
+}  // namespace holdform::cli

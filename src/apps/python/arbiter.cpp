@@ -1,0 +1,77 @@
+#include <stdexcept>
+
+#include "python/schema.hpp"
+
+namespace holdform::python {
+
+namespace nb = nanobind;
+
+namespace {
+
+Category category_named(std::string_view word) {
+  for (std::size_t index = 0; index < category_count; ++index) {
+    if (name(Category(index)) == word) return Category(index);
+  }
+  throw std::invalid_argument("there is no category " + std::string(word));
+}
+
+}  // namespace
+
+std::string utf8_of(nb::handle text) {
+  const auto bytes = nb::steal(PyUnicode_AsEncodedString(text.ptr(), "utf-8", "surrogatepass"));
+  if (!bytes.is_valid()) nb::raise_python_error();
+  const auto view = nb::borrow<nb::bytes>(bytes);
+  return {view.c_str(), view.size()};
+}
+
+ClassArbiter::~ClassArbiter() {
+  if (last_ == nullptr && !first_.instance.is_valid()) return;
+  const nb::gil_scoped_acquire gil;
+  first_.instance.reset();
+  others_.clear();
+}
+
+void ClassArbiter::begin() {
+  last_ = nullptr;
+  if (others_.empty()) return;
+  const nb::gil_scoped_acquire gil;
+  others_.clear();
+}
+
+std::span<const diagnosis::Objection> ClassArbiter::review(std::string_view json) {
+  if (last_ == nullptr) {
+    ask(json, first_);
+    first_.json = json;
+    last_ = &first_;
+  } else if (json == first_.json) {
+    last_ = &first_;
+  } else {
+    const auto [entry, is_new] = others_.try_emplace(std::string(json));
+    if (is_new) ask(json, entry->second);
+    last_ = &entry->second;
+  }
+  return last_->objections;
+}
+
+std::optional<Schema> ClassArbiter::envelope() const {
+  const nb::gil_scoped_acquire gil;
+  return nb::cast<Schema>(judge_.attr("__self__").attr("envelope"));
+}
+
+void ClassArbiter::ask(std::string_view json, Review& review) const {
+  const nb::gil_scoped_acquire gil;
+  const auto answer = nb::borrow<nb::tuple>(judge_(nb::bytes(json.data(), json.size()), context_));
+  review.instance = answer[0];
+  review.objections.clear();
+  for (const nb::handle fault : nb::borrow<nb::list>(answer[1])) {
+    const auto fields = nb::borrow<nb::tuple>(fault);
+    review.objections.push_back({category_named(utf8_of(fields[0])), utf8_of(fields[1]),
+                                 utf8_of(fields[2]), nb::cast<bool>(fields[3])});
+  }
+}
+
+nb::object ClassArbiter::instance(const Verdict& verdict) const {
+  return verdict.value() && last_ != nullptr ? last_->instance : nb::none();
+}
+
+}  // namespace holdform::python

@@ -1,0 +1,211 @@
+// Loading a schema, and check, lint and compile.
+#include "python/schema.hpp"
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+
+#include "files/schema_loader.hpp"
+#include "json/writer.hpp"
+#include "lint/lint.hpp"
+#include "python/areas.hpp"
+#include "python/sdk.hpp"
+
+namespace holdform::python {
+
+namespace nb = nanobind;
+
+namespace {
+
+/// A shorter text is judged in less time than it takes to hand the GIL over and get it back.
+constexpr std::size_t long_text_bytes = 16 << 10;
+
+Draft draft_named(std::string_view word) {
+  constexpr std::array<std::string_view, 5> names{"4", "6", "7", "2019-09", "2020-12"};
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    if (names[index] == word) return Draft(index);
+  }
+  throw std::invalid_argument("the drafts are 4, 6, 7, 2019-09 and 2020-12; not " +
+                              json::quoted(word));
+}
+
+std::string schema_name(const std::string& path) {
+  return path.empty() ? "schema" : path;
+}
+
+Schema load_text(std::string_view text, const std::string& path, bool formats,
+                 std::string_view draft, const Folders& ref_dirs) {
+  if (path.empty() && ref_dirs.empty()) {
+    return Schema::parse(text, {.draft = draft_named(draft), .assert_formats = formats});
+  }
+  return loader_of(formats, draft, ref_dirs).load(schema_name(path), text);
+}
+
+/// Runs `work`, and raises what it finds wrong with a schema as `_core.SchemaError`.
+template <typename Work>
+auto with_schema_errors(Work work) {
+  std::string message;
+  std::string pointer;
+  try {
+    return work();
+  } catch (const SchemaError& error) {
+    message = error.what();
+    pointer = error.pointer();
+  } catch (const json::ParseError& error) {
+    message = std::string("the schema is not JSON: ") + error.what();
+  } catch (const std::runtime_error& error) {
+    message = error.what();
+  }
+  const nb::object type = nb::module_::import_("holdform._core").attr("SchemaError");
+  const nb::object raised = type(message);
+  raised.attr("pointer") = pointer;
+  PyErr_SetObject(type.ptr(), raised.ptr());
+  nb::raise_python_error();
+}
+
+/// Notes whether the class ever objected.
+class WatchedArbiter final : public diagnosis::Arbiter {
+ public:
+  WatchedArbiter(nb::handle judge, nb::handle context) : inner(judge, context) {}
+
+  void begin() override { inner.begin(); }
+  std::span<const diagnosis::Objection> review(std::string_view json) override {
+    const auto objections = inner.review(json);
+    objected |= !objections.empty();
+    return objections;
+  }
+
+  ClassArbiter inner;
+  bool objected = false;
+};
+
+DiagnoseOptions options_of(bool strict, std::string_view finish_reason, unsigned accept,
+                           const compile::Lowering* lowering) {
+  return {.strict = strict,
+          .accept = accept_from(accept),
+          .finish = finish_reason.empty() ? Finish::unknown : parse_finish_reason(finish_reason),
+          .restorer = lowering != nullptr ? lowering->restorer() : nullptr};
+}
+
+nb::tuple check_text(const Schema& schema, nb::handle response, bool strict,
+                     std::string_view finish_reason, unsigned accept,
+                     const compile::Lowering* lowering, nb::handle judge, nb::handle context,
+                     bool may_defer) {
+  std::string_view text;
+  std::string with_surrogates;
+  if (nb::isinstance<nb::bytes>(response)) {
+    const auto bytes = nb::borrow<nb::bytes>(response);
+    text = {bytes.c_str(), bytes.size()};
+  } else if (!nb::try_cast(response, text)) {
+    text = with_surrogates = utf8_of(response);
+  }
+  return judge_text(schema, text, options_of(strict, finish_reason, accept, lowering), judge,
+                    context, may_defer);
+}
+
+nb::tuple check_reply(const Schema& schema, const std::string& body, bool from_sdk,
+                      const std::vector<const SdkRequest*>& requests, bool strict,
+                      std::string_view finish_reason, unsigned accept,
+                      const compile::Lowering* lowering, nb::handle judge, nb::handle context) {
+  DiagnoseOptions options = options_of(strict, finish_reason, accept, lowering);
+  const std::string response = response_in(body, from_sdk, requests, options);
+  return judge_text(schema, response, options, judge, context, false);
+}
+
+std::string lint_text(const std::string& text, const std::string& path, bool formats,
+                      std::string_view draft, const Folders& ref_dirs,
+                      const std::optional<std::string>& dialect) {
+  return with_schema_errors([&] {
+    const lint::Linter linter(schema_name(path), text, [&](std::string_view variant) {
+      return load_text(variant, path, formats, draft, ref_dirs);
+    });
+    return dialect ? lint::to_json(linter.problems(dialect_named(*dialect)), 0)
+                   : lint::to_json(linter.overview(), 0);
+  });
+}
+
+}  // namespace
+
+nb::tuple judge_text(const Schema& schema, std::string_view response, DiagnoseOptions options,
+                     nb::handle judge, nb::handle context, bool may_defer) {
+  WatchedArbiter arbiter(judge, context);
+  if (!judge.is_none()) options.arbiter = &arbiter;
+
+  // It is taken out while in use, since a validator may itself call check.
+  thread_local std::unique_ptr<Verdict> spare;
+  const bool is_long = response.size() >= long_text_bytes;
+  auto verdict = spare && !is_long ? std::move(spare) : std::make_unique<Verdict>();
+  std::optional<std::string> report;
+  {
+    std::optional<nb::gil_scoped_release> released;
+    if (is_long) released.emplace();
+    diagnose(schema, response, options, *verdict);
+    if (!may_defer || arbiter.objected) report = verdict->to_json();
+  }
+  nb::tuple result =
+      nb::make_tuple(name(verdict->outcome()), arbiter.inner.instance(*verdict), report);
+  if (!is_long) spare = std::move(verdict);
+  return result;
+}
+
+const dialect::Dialect& dialect_named(std::string_view word) {
+  if (const dialect::Dialect* const known = dialect::find_built_in(word)) return *known;
+  std::string names;
+  for (const dialect::Dialect& known : dialect::built_in_dialects()) {
+    names += (names.empty() ? "" : ", ") + known.name;
+  }
+  throw std::invalid_argument("the dialects are " + names + "; not " + json::quoted(word));
+}
+
+files::SchemaLoader loader_of(bool formats, std::string_view draft, const Folders& ref_dirs) {
+  std::vector<ReferenceFolder> folders;
+  for (const auto& [prefix, folder] : ref_dirs) folders.push_back({prefix, folder});
+  return {{.draft = draft_named(draft), .assert_formats = formats}, folders};
+}
+
+void bind_schema(nb::module_& module) {
+  const nb::exception<SchemaError> schema_error(module, "SchemaError", PyExc_ValueError);
+  schema_error.attr("pointer") = "";
+  schema_error.attr("__doc__") = "A schema that cannot be loaded, or compiled for a dialect.";
+
+  nb::class_<compile::Lowering>(module, "Lowering")
+      .def("__init__",
+           [](compile::Lowering* self, const Schema& schema, std::string_view dialect,
+              std::size_t flatten) {
+             with_schema_errors(
+                 [&] { new (self) compile::Lowering(schema, dialect_named(dialect), {flatten}); });
+           })
+      .def("compiled",
+           [](const compile::Lowering& self) { return json::to_string(self.compiled()); });
+
+  nb::class_<SdkRequest>(module, "SdkRequest")
+      .def("__init__",
+           [](SdkRequest* self, const Schema& schema, const std::string& sdk,
+              std::string_view mode) {
+             with_schema_errors([&] { new (self) SdkRequest(schema, sdk, mode); });
+           })
+      .def_prop_ro("body", &SdkRequest::body);
+
+  const auto any = nb::arg().none();
+  nb::class_<Schema>(module, "Schema")
+      .def("__init__",
+           [](Schema* self, std::string_view text, const std::string& path, bool formats,
+              std::string_view draft, const Folders& ref_dirs) {
+             with_schema_errors(
+                 [&] { new (self) Schema(load_text(text, path, formats, draft, ref_dirs)); });
+           })
+      .def("source", [](const Schema& self) { return json::to_string(self.source()); })
+      .def("check", check_text, any, any, any, any, any, any, any, any)
+      .def("check_reply", check_reply, any, any, any, any, any, any, any, any, any);
+
+  module.def("lint", lint_text, any, any, any, any, any, any);
+}
+
+}  // namespace holdform::python

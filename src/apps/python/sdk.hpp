@@ -1,0 +1,34 @@
+// For users who keep a provider's own SDK: the request without the prompt, and the way back.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "exchange/plan.hpp"
+
+namespace holdform::python {
+
+class SdkRequest {
+ public:
+  /// `mode` is "native", "tool", or "auto" for the stronger that works. Throws ConfigError.
+  SdkRequest(const Schema& schema, const std::string& provider, std::string_view mode);
+
+  /// With a placeholder for the model, and no turns.
+  [[nodiscard]] std::string body() const;
+  [[nodiscard]] provider::Api api() const { return plan_.models()[0].target.provider->api; }
+  [[nodiscard]] const exchange::Stage& stage() const { return plan_.models()[0].stages[stage_]; }
+
+ private:
+  exchange::Plan plan_;
+  std::size_t stage_ = 0;
+};
+
+/// The response in a provider's reply. Tells `options` how the reply ended, and how the schema was
+/// compiled if one of `requests` asked for it. A `body` that is no reply is itself the response,
+/// unless it is `from_sdk`. Throws std::invalid_argument if the reply holds no answer.
+[[nodiscard]] std::string response_in(const std::string& body, bool from_sdk,
+                                      std::span<const SdkRequest* const> requests,
+                                      DiagnoseOptions& options);
+
+}  // namespace holdform::python

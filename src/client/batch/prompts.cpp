@@ -1,0 +1,175 @@
+#include "batch/prompts.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "batch/results.hpp"
+#include "files/input.hpp"
+#include "provider/providers.hpp"
+#include "records/no_table.hpp"
+
+namespace holdform::batch {
+
+namespace {
+
+using provider::Message;
+using provider::Part;
+using provider::Role;
+
+constexpr std::size_t max_attachment_bytes = std::size_t{64} << 20;
+
+void copy_into(files::Input& input, std::FILE* copy) {
+  std::array<char, 1 << 16> block;
+  while (const std::size_t count = input.read(block)) {
+    if (copy == nullptr || std::fwrite(block.data(), 1, count, copy) != count) break;
+  }
+  if (copy == nullptr || std::fflush(copy) != 0 || std::ferror(copy) != 0) {
+    throw files::system_error(input.name(), "cannot make a temporary copy");
+  }
+}
+
+/// The reader knows a header by the column that it takes for "response".
+records::FieldMap wanted_columns(const Recipe& recipe) {
+  std::vector<std::string> names;
+  if (recipe.text) {
+    names = recipe.text->fields();
+  } else {
+    names.emplace_back("prompt");
+  }
+  for (const Template& attachment : recipe.attachments) {
+    names.insert(names.end(), attachment.fields().begin(), attachment.fields().end());
+  }
+  records::FieldMap columns{{"response", names.at(0)}};
+  for (const std::string& name : names) columns.emplace("/" + name, name);
+  return columns;
+}
+
+Digest digest_of(const std::vector<Message>& messages) {
+  constexpr std::array<std::string_view, 3> roles = {"system", "user", "assistant"};
+  Digest digest;
+  for (const Message& message : messages) {
+    digest.add(roles.at(std::size_t(message.role)));
+    for (const Part& part : message.parts) digest.add(part.url.empty() ? part.data : part.url);
+  }
+  return digest;
+}
+
+}  // namespace
+
+Part read_attachment(const std::filesystem::path& path) {
+  const std::string bytes = files::Input(path).read_text(max_attachment_bytes);
+  if (bytes.size() > max_attachment_bytes) throw FileError(path, "an attachment is over 64 MiB");
+  return provider::attachment(path.filename().string(), bytes);
+}
+
+void attach(std::vector<Message>& messages, Part part) {
+  if (messages.empty() || messages.back().role != Role::user) messages.emplace_back();
+  std::vector<Part>& parts = messages.back().parts;
+  const auto is_text = [](const Part& other) { return other.kind == Part::Kind::text; };
+  parts.insert(std::find_if(parts.begin(), parts.end(), is_text), std::move(part));
+}
+
+Prompts::Prompts(const std::filesystem::path& path, Recipe recipe)
+    : path_(path), recipe_(std::move(recipe)) {
+  files::Input input(path);
+  name_ = input.name();
+  if (path == "-" || !input.size()) {
+    copy_.reset(std::tmpfile());
+    copy_into(input, copy_.get());
+    path_ = fmt::format("/dev/fd/{}", ::fileno(copy_.get()));
+  }
+  rewind();
+}
+
+void Prompts::rewind() {
+  if (copy_) ::lseek(::fileno(copy_.get()), 0, SEEK_SET);
+  reader_ = std::make_unique<records::LogReader>(path_, wanted_columns(recipe_));
+  entries_.entries.clear();
+  next_entry_ = records_ = 0;
+}
+
+const records::Entry* Prompts::next_entry() {
+  if (next_entry_ == entries_.entries.size()) {
+    next_entry_ = 0;
+    try {
+      if (!reader_->next(entries_)) return nullptr;
+    } catch (const records::NoTable& error) {
+      throw FileError(name_, error.problem() + "; name the columns to use in --template");
+    } catch (const FileError& error) {
+      // The reader may know the file by the name of its copy.
+      throw FileError(name_, std::string(error.what()).substr(reader_->name().size() + 2));
+    }
+  }
+  return &entries_.entries[next_entry_++];
+}
+
+std::optional<Item> Prompts::next() {
+  const records::Entry* const entry = next_entry();
+  if (entry == nullptr) return std::nullopt;
+  line_ = entry->line;
+  try {
+    return read_item(*entry);
+  } catch (const std::runtime_error& error) {
+    throw fault(error.what());
+  }
+}
+
+FileError Prompts::fault(const std::string& problem) const {
+  return {name_, fmt::format("line {}: {}", line_, problem)};
+}
+
+Item Prompts::read_item(const records::Entry& entry) {
+  if (entry.form == records::Entry::Form::broken) throw RecordError(std::string(entry.text));
+  if (const auto error = document_.read(entry.text)) {
+    if (error->fault == json::Fault::bad_utf8) throw RecordError("save the file as UTF-8");
+    throw RecordError(fmt::format("not JSON: {}", json::describe(error->fault)));
+  }
+  const json::Value record = document_.root();
+  if (!record.is_object()) throw RecordError("not a JSON object");
+
+  Item item;
+  read_id(record, item);
+  item.messages = read_messages(record);
+  for (const Template& name : recipe_.attachments) {
+    // Behind "./" a relative name cannot be "-", which would mean standard input.
+    attach(item.messages, read_attachment(std::filesystem::path(".") / name.fill(record)));
+  }
+  item.digest = digest_of(item.messages);
+  return item;
+}
+
+void Prompts::read_id(json::Value record, Item& item) {
+  const json::Value id = find_field(record, "id");
+  if (++records_ == 1) has_ids_ = !id.is_null();
+  if (!has_ids_) {
+    if (!id.is_null()) throw RecordError("has an id, but the records before it have none");
+    item.id = item.id_json = std::to_string(records_);
+    return;
+  }
+  item.id = id_text(id);
+  if (item.id.empty()) throw RecordError("needs an id that is a string or a number");
+  item.id_json = json::to_string(id);
+}
+
+std::vector<Message> Prompts::read_messages(json::Value record) const {
+  if (recipe_.text) return {provider::text_message(Role::user, recipe_.text->fill(record))};
+  const json::Value prompt = find_field(record, "prompt");
+  const json::Value messages = find_field(record, "messages");
+  if (prompt.is_null() && messages.is_null()) {
+    throw RecordError(R"(no field "prompt" or "messages"; use other fields with --template)");
+  }
+  if (!prompt.is_null() && messages.is_array()) {
+    throw RecordError(R"(has both "prompt" and "messages"; keep one)");
+  }
+  if (prompt.is_null()) return provider::parse_messages(messages);
+  if (prompt.is_array()) return provider::parse_messages(prompt);
+  if (prompt.string().find_first_not_of(" \t\r\n") == std::string_view::npos) {
+    throw RecordError("the prompt is empty, or is not text");
+  }
+  return {provider::text_message(Role::user, std::string(prompt.string()))};
+}
+
+}  // namespace holdform::batch

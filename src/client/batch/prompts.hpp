@@ -1,0 +1,76 @@
+// The prompts of a batch, read as often as needed and never all held at once.
+#pragma once
+
+#include <cstddef>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "batch/digest.hpp"
+#include "batch/template.hpp"
+#include "holdform/files.hpp"
+#include "provider/message.hpp"
+#include "records/log_reader.hpp"
+
+namespace holdform::batch {
+
+/// Reads an image or a PDF. Throws FileError or ConfigError.
+[[nodiscard]] provider::Part read_attachment(const std::filesystem::path& path);
+/// Adds a file to the user's last turn, before its text.
+void attach(std::vector<provider::Message>& messages, provider::Part part);
+
+/// How a record becomes a prompt.
+struct Recipe {
+  /// Without one, the record's `prompt` or `messages`.
+  std::optional<Template> text;
+  /// Each gives the name of a file to attach.
+  std::vector<Template> attachments;
+};
+
+struct Item {
+  /// The record's `id`, or else its place among the records, from 1.
+  std::string id;
+  std::string id_json;
+  std::vector<provider::Message> messages;
+  Digest digest;
+};
+
+/// Every fault throws FileError, which names the line.
+class Prompts {
+ public:
+  /// JSONL, a JSON array or a table, perhaps compressed. "-" is standard input.
+  Prompts(const std::filesystem::path& path, Recipe recipe);
+
+  [[nodiscard]] std::optional<Item> next();
+  void rewind();
+
+  /// An error at the line of the last item.
+  [[nodiscard]] FileError fault(const std::string& problem) const;
+
+ private:
+  struct Close {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+
+  [[nodiscard]] const records::Entry* next_entry();
+  [[nodiscard]] Item read_item(const records::Entry& entry);
+  void read_id(json::Value record, Item& item);
+  [[nodiscard]] std::vector<provider::Message> read_messages(json::Value record) const;
+
+  std::filesystem::path path_;
+  std::string name_;
+  Recipe recipe_;
+  std::unique_ptr<std::FILE, Close> copy_;  // Of a pipe, which can be read only once.
+  std::unique_ptr<records::LogReader> reader_;
+  records::Batch entries_;
+  std::size_t next_entry_ = 0;
+  std::size_t records_ = 0;
+  std::size_t line_ = 0;
+  bool has_ids_ = false;
+  json::Document document_;
+};
+
+}  // namespace holdform::batch

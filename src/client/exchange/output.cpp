@@ -1,0 +1,156 @@
+// The JSON that leaves an exchange. src/analytics/logs/journal_record.cpp reads the journal back.
+#include "diagnose/forcing.hpp"
+#include "exchange/exchange.hpp"
+#include "json/text.hpp"
+#include "json/writer.hpp"
+
+namespace holdform::exchange {
+
+namespace {
+
+/// The members of both. Each is an object with at least one.
+std::string joined(std::string_view left, std::string_view right) {
+  left.remove_suffix(1);
+  return std::string(json::trim_end(left)).append(",").append(right.substr(1));
+}
+
+void write_usage(json::Writer& out, const provider::Usage& usage) {
+  out.key("usage").begin_object().key("input_tokens").integer(usage.input_tokens);
+  out.key("output_tokens").integer(usage.output_tokens).end_object();
+}
+
+/// A provider may say "stop" of a refusal, or have a word for a cut that nobody knows yet.
+void write_finish(json::Writer& out, const Attempt& attempt) {
+  const Finish finish = attempt.options.finish;
+  const bool says_it = parse_finish_reason(attempt.finish_reason) == finish;
+  if (!says_it) out.key("finish_reason").string(finish == Finish::refusal ? "refusal" : "length");
+  if (attempt.finish_reason.empty()) return;
+  out.key(says_it ? "finish_reason" : "provider_finish_reason").string(attempt.finish_reason);
+}
+
+/// All that `analyze` needs beside the schema to reach the same verdict.
+void write_judging(json::Writer& out, const Plan& plan, const Attempt& attempt) {
+  const Stage& stage = *attempt.stage;
+  const DiagnoseOptions& options = attempt.options;
+  out.key("mode").string(name(stage.route.mode));
+  if (options.restorer != nullptr) {
+    out.key("dialect").string(stage.route.dialect);
+    if (plan.options().flatten > 0) out.key("flatten").integer(plan.options().flatten);
+  }
+  if (options.tools_offered > 0) out.key("tools_offered").integer(options.tools_offered);
+  for (const auto& [key, set] : {std::pair{"tool_call", options.tool_call},
+                                 {"strict", options.strict},
+                                 {"strict_rules", options.strict && options.rules_when_strict},
+                                 {"accept_enum_case", options.accept.enum_case},
+                                 {"accept_null_as_absent", options.accept.null_as_absent},
+                                 {"accept_extra_fields", options.accept.extra_fields}}) {
+    if (set) out.key(key).boolean(true);
+  }
+  if (attempt.doom) write_doom(out.key("cancelled"), *attempt.doom);
+  if (options.rule_variables.size() > 0) out.key("rule_variables").value(options.rule_variables);
+  if (!options.forced.empty()) diagnosis::write_forced(out.key("forced"), options.forced);
+}
+
+/// A label never replaces a field of the journal's own.
+std::string with_labels(const std::string& line, const std::string& labels) {
+  const auto own = json::Document::parse(line);
+  const auto given = json::Document::parse(labels);
+  std::string more;
+  json::Writer out(more);
+  out.begin_object();
+  for (const json::Member label : given.root().members()) {
+    if (!own.root().find(label.name())) out.key(label.name()).value(label.value);
+  }
+  out.end_object();
+  return more == "{}" ? line : joined(line, more);
+}
+
+std::string error_json(const Error& error, int indent) {
+  std::string text;
+  json::Writer out(text, indent);
+  out.begin_object().key("outcome").string("error").key("primary").null().key("cause").null();
+  out.key("findings").raw("[]").key("feedback").null();
+  out.key("error").begin_object().key("kind").string(name(error.kind));
+  if (error.status != 0) out.key("status").integer(error.status);
+  out.key("message").string(error.message).end_object().end_object();
+  return text;
+}
+
+std::string verdict_json(const Result& result, int indent) {
+  if (result.error) return error_json(*result.error, indent);
+  if (result.last == nullptr) throw std::logic_error("the exchange has no result yet");
+  return result.last->verdict.to_json(indent);
+}
+
+}  // namespace
+
+std::string journal_line(const Exchange& exchange, const Attempt& attempt) {
+  const Plan& plan = exchange.plan();
+  const Prompt& prompt = exchange.prompt();
+  std::string line;
+  json::Writer out(line);
+  out.begin_object().key("v").integer(1);
+  if (!prompt.id.empty()) out.key("id").value(json::Document::parse(prompt.id).root());
+  out.key("run_id").string(prompt.run_id).key("model").string(attempt.model->target.label());
+  if (attempt.number == 0) {
+    out.key("reasoning").string(attempt.response);
+  } else {
+    const std::string& schema = plan.shapes()[attempt.shape].name;
+    if (!schema.empty()) out.key("schema").string(schema);
+    out.key("attempt").integer(attempt.number).key("response").string(attempt.response);
+    out.key("outcome").string(name(attempt.outcome()));
+    if (!attempt.feedback.empty()) out.key("feedback").string(attempt.feedback);
+    write_judging(out, plan, attempt);
+  }
+  write_finish(out, attempt);
+  write_usage(out, attempt.usage);
+  out.key("latency_ms").integer(attempt.latency.count()).key("time").integer(attempt.unix_time);
+  out.end_object();
+  return plan.redact_data(prompt.labels.empty() ? line : with_labels(line, prompt.labels));
+}
+
+std::string result_json(const Exchange& exchange, int indent) {
+  const Result& result = exchange.result();
+  std::string text = verdict_json(result, indent);
+  if (const std::string& id = exchange.prompt().id; !id.empty()) {
+    std::string head;
+    json::Writer out(head, indent);
+    out.begin_object().key("id").value(json::Document::parse(id).root()).end_object();
+    text = joined(head, text);
+  }
+  std::string tail;
+  json::Writer out(tail, indent);
+  out.begin_object();
+  if (!result.error) {
+    const Attempt& last = *result.last;
+    if (last.outcome() == Outcome::refused) out.key("refusal").string(last.response);
+    if (exchange.plan().shapes().size() > 1 && last.options.tool_call) {
+      out.key("tool").string(last.stage->formats[last.shape].name);
+    }
+    out.key("model").string(last.model->target.label());
+    out.key("mode").string(name(last.stage->route.mode));
+  }
+  write_usage(out.key("attempts").integer(result.attempts), result.usage);
+  out.end_object();
+  return exchange.plan().redact_data(joined(text, tail));
+}
+
+std::string value_json(const Exchange& exchange, int indent) {
+  const Result& result = exchange.result();
+  if (result.error || result.last == nullptr || !result.last->has_value()) return "";
+  return exchange.plan().redact_data(result.last->verdict.value_text(indent));
+}
+
+std::string request_json(const Plan& plan, const provider::Request& request, int indent) {
+  std::string text;
+  json::Writer out(text, indent);
+  out.begin_object().key("method").string("POST").key("url").string(plan.redact(request.url));
+  out.key("headers").begin_object();
+  for (const provider::Header& header : request.headers) {
+    out.key(header.name).string(header.secret ? "[redacted]" : header.value);
+  }
+  out.end_object().key("body").value(json::Document::parse(request.body).root()).end_object();
+  return plan.redact_data(std::move(text));
+}
+
+}  // namespace holdform::exchange

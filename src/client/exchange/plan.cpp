@@ -1,0 +1,232 @@
+#include "exchange/plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "json/text.hpp"
+#include "provider/route_schema.hpp"
+
+namespace holdform::exchange {
+
+namespace {
+
+using provider::Mode;
+using provider::Route;
+
+/// A shorter key is a placeholder, and removing it would garble ordinary words or change a value.
+constexpr std::size_t shortest_secret = 4;
+constexpr std::size_t shortest_secret_in_data = 8;
+
+std::string_view annotation(const Shape& shape, std::string_view keyword) {
+  return shape.schema.source().find(keyword).value_or(json::Value()).string();
+}
+
+/// What every API allows: at most 64 letters, digits, "_" and "-", and no digit or "-" first.
+std::string tool_name(const Shape& shape) {
+  std::string name(shape.name.empty() ? annotation(shape, "title") : shape.name);
+  if (std::none_of(name.begin(), name.end(), json::is_letter)) return "answer";
+  const auto is_other = [](char c) {
+    return !json::is_letter(c) && (c < '0' || c > '9') && c != '-';
+  };
+  std::replace_if(name.begin(), name.end(), is_other, '_');
+  if (!json::is_letter(name[0]) && name[0] != '_') name.insert(0, "_");
+  return name.substr(0, 64);
+}
+
+std::string tool_description(const Shape& shape) {
+  const std::string_view given =
+      shape.description.empty() ? annotation(shape, "description") : shape.description;
+  return std::string(given.empty() ? "Records the answer." : given);
+}
+
+std::string instructions_for(const Stage& stage, bool local) {
+  const Route& route = stage.route;
+  if (route.mode != Mode::tool) {
+    if (route.mode == Mode::native && !local) return "";
+    return "Answer with one JSON value that conforms to this JSON Schema, and nothing else. Give "
+           "the data, not the schema.\n" +
+           stage.formats[0].schema;
+  }
+  if (route.forced && !local) return "";
+  std::string text = "Answer by calling exactly one tool, once.";
+  if (!local) return text;
+  for (const provider::Format& tool : stage.formats) {
+    text += "\nThe input of " + tool.name + " conforms to this JSON Schema:\n" + tool.schema;
+  }
+  return text;
+}
+
+/// Throws compile::Refusal.
+Stage make_stage(const Route& route, std::span<const Shape> shapes, const Options& options) {
+  Stage stage{route};
+  // Token masks follow the original.
+  const bool is_masked = route.mode == Mode::native && route.dialect == provider::shown_dialect;
+  try {
+    for (const Shape& shape : options.as_written ? shapes.first(0) : shapes) {
+      stage.lowerings.push_back(
+          provider::lower_for(shape.schema, route, is_masked ? 0 : options.flatten));
+    }
+  } catch (const compile::Refusal&) {
+    // Any schema can be shown as it is.
+    if (route.dialect != provider::shown_dialect) throw;
+    stage.lowerings.clear();
+  }
+  for (std::size_t index = 0; index < shapes.size(); ++index) {
+    stage.formats.push_back({tool_name(shapes[index]), tool_description(shapes[index]),
+                             stage.lowerings.empty()
+                                 ? provider::without_rules(shapes[index].schema)
+                                 : json::to_string(stage.lowerings[index].compiled())});
+  }
+  return stage;
+}
+
+std::vector<Route> routes_for(const Model& model, const Options& options, bool several_shapes) {
+  const provider::Provider& provider = *model.target.provider;
+  const std::optional<Mode> mode = several_shapes ? Mode::tool : options.mode;
+  if (options.as_written && mode.value_or(provider.as_written.mode) == provider.as_written.mode) {
+    return {provider.as_written};
+  }
+  const bool thinks =
+      provider.api == provider::Api::anthropic &&
+      model.settings.extra_body.at("/thinking/type").value_or(json::Value()).string() == "enabled";
+  std::vector<Route> routes;
+  for (const Route& route : provider.routes) {
+    if (mode.value_or(route.mode) != route.mode) continue;
+    // A model with a thinking budget cannot be forced to call a tool.
+    if (!thinks || route.mode != Mode::tool || !route.forced) routes.push_back(route);
+  }
+  if (routes.empty()) {
+    throw ConfigError(std::string(provider.name) + " has no " + std::string(name(*mode)) +
+                      " mode; use native" + (provider.is_in_process() ? "" : ", tool") +
+                      " or prompt");
+  }
+  if (options.as_written) routes.resize(1);
+  return routes;
+}
+
+void add_stages(Model& model, std::span<const Shape> shapes, const Options& options) {
+  for (const Route& route : routes_for(model, options, shapes.size() > 1)) {
+    const bool has_stage = !model.stages.empty();
+    if (options.mode && has_stage && model.stages[0].route.dialect != route.dialect) break;
+    try {
+      Stage stage = make_stage(route, shapes, options);
+      stage.instructions = instructions_for(stage, model.target.provider->local);
+      model.stages.push_back(std::move(stage));
+    } catch (const compile::Refusal& refusal) {
+      if (has_stage || !model.passed_over.empty()) continue;
+      model.passed_over =
+          "the schema cannot be compiled for " + std::string(route.dialect) + ": " + refusal.what();
+    }
+  }
+  if (model.stages.empty()) throw ConfigError(model.passed_over);
+}
+
+bool sets_token_cap(json::Value extra_body) {
+  const auto fields = {"/max_tokens",
+                       "/max_completion_tokens",
+                       "/max_output_tokens",
+                       "/n_predict",
+                       "/generationConfig/maxOutputTokens",
+                       "/generationConfig/max_output_tokens"};
+  return std::any_of(fields.begin(), fields.end(),
+                     [&](const char* field) { return extra_body.at(field).has_value(); });
+}
+
+json::Document parse_extra_body(const std::string& text) {
+  json::Document extra;
+  if (text.empty()) return extra;
+  if (const auto error = extra.read(text)) {
+    throw ConfigError(std::string("the extra body is not JSON: ") +
+                      json::ParseError(*error, text).what());
+  }
+  if (!extra.root().is_object()) throw ConfigError("the extra body must be a JSON object");
+  for (const std::string field : {"messages", "input", "contents", "stream"}) {
+    if (extra.root().find(field)) {
+      throw ConfigError("the extra body cannot set \"" + field + "\", which has its own option");
+    }
+  }
+  return extra;
+}
+
+void check_options(std::span<const Shape> shapes, const Options& options) {
+  if (shapes.empty()) throw ConfigError("there is no schema");
+  if (options.max_attempts == 0) throw ConfigError("at least one attempt is needed");
+  if (options.max_tokens == 0U) throw ConfigError("the token cap must be at least 1");
+  if (const double heat = options.temperature.value_or(0); !std::isfinite(heat) || heat < 0) {
+    throw ConfigError("the temperature must be a number from 0 up");
+  }
+  if (shapes.size() > 1 && options.mode.value_or(Mode::tool) != Mode::tool) {
+    throw ConfigError("several schemas can be offered only in tool mode");
+  }
+  std::vector<std::string> names;
+  for (const Shape& shape : shapes) names.push_back(tool_name(shape));
+  std::sort(names.begin(), names.end());
+  if (const auto twice = std::adjacent_find(names.begin(), names.end()); twice != names.end()) {
+    throw ConfigError("two schemas have the name " + *twice);
+  }
+}
+
+}  // namespace
+
+Plan::Plan(std::vector<Shape> shapes, Options options, const provider::Environment& environment)
+    : shapes_(std::move(shapes)),
+      options_(std::move(options)),
+      extra_body_(parse_extra_body(options_.extra_body)) {
+  check_options(shapes_, options_);
+  if (options_.as_written) options_.max_attempts = 1;
+
+  std::vector<std::string> names = options_.fallbacks;
+  names.insert(names.begin(), options_.model);
+  const provider::Access elsewhere{.key_optional = options_.access.key_optional};
+  for (const std::string& name : names) {
+    const provider::Provider& first = provider::provider_of(options_.model);
+    const provider::Provider& own = provider::provider_of(name);
+    // OpenAI's two APIs share an address and a key, but not the fields of a request.
+    const bool same_address = own.base_url_variable == first.base_url_variable;
+    Model& model = models_.emplace_back();
+    model.target = provider::resolve(name, same_address ? options_.access : elsewhere, environment);
+    model.settings = {options_.max_tokens, options_.temperature, options_.stream,
+                      &own == &first ? extra_body_.root() : json::Value()};
+    // In process, it is mostly the context that caps an answer.
+    model.cap_is_fixed =
+        options_.max_tokens || own.is_in_process() || sets_token_cap(model.settings.extra_body);
+    add_stages(model, shapes_, options_);
+    for (const std::string& secret : model.target.secrets) {
+      if (secret.size() >= shortest_secret) secrets_.push_back(secret);
+    }
+  }
+  std::sort(secrets_.begin(), secrets_.end(),
+            [](const auto& left, const auto& right) { return left.size() > right.size(); });
+
+  if (!options_.think_first) return;
+  thinking_instructions_ =
+      "Work the answer out in plain prose, and write no JSON yet. You will then be asked for it in "
+      "this form:";
+  for (const provider::Format& format : make_stage({}, shapes_, {}).formats) {
+    thinking_instructions_ += "\n" + format.schema;
+  }
+}
+
+std::string Plan::redact(std::string text) const {
+  return provider::redact(std::move(text), secrets_);
+}
+
+std::string Plan::redact_data(std::string text) const {
+  const auto end = std::find_if(secrets_.begin(), secrets_.end(), [](const std::string& secret) {
+    return secret.size() < shortest_secret_in_data;
+  });
+  return provider::redact(std::move(text), {secrets_.begin(), end});
+}
+
+std::size_t Plan::start_of_key_at_end(std::string_view text) const {
+  std::size_t longest = 0;
+  for (const std::string_view secret : secrets_) {
+    if (secret.size() < shortest_secret_in_data) break;
+    for (std::size_t size = std::min(text.size(), secret.size() - 1); size > longest; --size) {
+      if (secret.starts_with(text.substr(text.size() - size))) longest = size;
+    }
+  }
+  return longest;
+}
+
+}  // namespace holdform::exchange

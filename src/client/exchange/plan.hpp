@@ -1,0 +1,121 @@
+// All that the prompts of one run have in common, checked and compiled once.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compile/lowering.hpp"
+#include "holdform/diagnose.hpp"
+#include "provider/request.hpp"
+
+namespace holdform::exchange {
+
+using provider::ConfigError;
+
+/// What the model is told about an answer that failed.
+enum class Feedback : std::uint8_t {
+  none,    // Nothing: the same request is sent again.
+  parser,  // What parsing and then validating would say.
+  full,    // Every violation, hidden ones too.
+  /// As `full`, and under strict judging also the violations that recovery would have laid bare.
+  unwrapped,
+};
+
+struct Options {
+  /// "PROVIDER/NAME".
+  std::string model;
+  /// Each takes over when the one before it is exhausted or down.
+  std::vector<std::string> fallbacks;
+  /// For `model`, and for fallbacks of the same provider. So is `extra_body`.
+  provider::Access access;
+  /// A JSON object, or empty.
+  std::string extra_body;
+
+  /// Without one, the strongest that the provider accepts.
+  std::optional<provider::Mode> mode;
+  /// Send the schema uncompiled, ask once, and never step down.
+  bool as_written = false;
+  /// See compile::Options.
+  std::size_t flatten = 0;
+
+  /// Both budgets are for one prompt and one model.
+  unsigned max_attempts = 3;
+  unsigned max_transport_retries = 5;
+  Feedback feedback = Feedback::full;
+  /// Ask for free reasoning first, and for the value in a second call.
+  bool think_first = false;
+
+  std::string system;
+  std::optional<std::uint64_t> max_tokens;
+  std::optional<double> temperature;
+  bool stream = false;
+
+  /// `strict`, `accept`, `rules_when_strict` and `arbiter` count; the rest is set for each answer.
+  DiagnoseOptions judging;
+};
+
+/// A kind of value that the model may give.
+struct Shape {
+  Schema schema;
+  /// The journal's `schema`, and the name of the tool. If empty, the schema's title.
+  std::string name;
+  std::string description;
+};
+
+/// One way of asking one model, with every shape compiled for it.
+struct Stage {
+  provider::Route route;
+  /// One for each shape, as is `lowerings` unless nothing was compiled.
+  std::vector<provider::Format> formats;
+  std::vector<compile::Lowering> lowerings;
+  /// What the system prompt gains.
+  std::string instructions;
+};
+
+struct Model {
+  provider::Target target;
+  provider::Settings settings;
+  /// Whether the user set the token cap, be it in the extra body.
+  bool cap_is_fixed = false;
+  /// Strongest first, and never empty.
+  std::vector<Stage> stages;
+  /// Why a stronger mode is not among the stages; empty if none is missing.
+  std::string passed_over;
+};
+
+/// Immutable, and safe to share between threads. It must outlive its runs and exchanges.
+class Plan {
+ public:
+  /// Of several shapes, each is a tool and the model picks one. Throws ConfigError.
+  Plan(std::vector<Shape> shapes, Options options, const provider::Environment& environment);
+
+  [[nodiscard]] std::span<const Shape> shapes() const { return shapes_; }
+  [[nodiscard]] const Options& options() const { return options_; }
+  /// The model, then its fallbacks.
+  [[nodiscard]] std::span<const Model> models() const { return models_; }
+
+  /// What the system prompt gains in the first call of `think_first`.
+  [[nodiscard]] const std::string& thinking_instructions() const { return thinking_instructions_; }
+
+  /// Removes every key from a message. Notices and errors have been through it.
+  [[nodiscard]] std::string redact(std::string text) const;
+  /// The same for answers and prompts, which keep a placeholder key such as "EMPTY" or "ollama".
+  [[nodiscard]] std::string redact_data(std::string text) const;
+  /// How many bytes at the end of `text` may be the start of a key that `redact_data` removes.
+  [[nodiscard]] std::size_t start_of_key_at_end(std::string_view text) const;
+
+ private:
+  std::vector<Shape> shapes_;
+  Options options_;
+  json::Document extra_body_;
+  std::vector<Model> models_;
+  std::string thinking_instructions_;
+  std::vector<std::string> secrets_;  // Longest first.
+};
+
+}  // namespace holdform::exchange

@@ -1,0 +1,150 @@
+#include "provider/failure.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <ctime>
+#include <iomanip>
+#include <sstream>
+
+#include "json/text.hpp"
+#include "provider/apis.hpp"
+#include "provider/complaint.hpp"
+
+namespace holdform::provider {
+
+namespace {
+
+using std::chrono::milliseconds;
+
+std::string_view header_value(std::span<const Header> headers, std::string_view name) {
+  for (const Header& header : headers) {
+    if (json::same_name(header.name, name)) return json::trimmed(header.value);
+  }
+  return {};
+}
+
+std::optional<milliseconds> wait_of(std::string_view number, milliseconds unit) {
+  constexpr auto longest = double(milliseconds(std::chrono::years(1)).count());
+  json::Document document;
+  const auto count = document.read(number) ? std::nullopt : document.root().to_double();
+  if (!count || *count < 0) return std::nullopt;
+  return milliseconds(std::llround(std::min(*count * double(unit.count()), longest)));
+}
+
+std::optional<milliseconds> wait_until(std::string_view date, milliseconds now) {
+  std::tm time{};
+  std::istringstream text{std::string(date)};
+  text.imbue(std::locale::classic());
+  if (date.empty() || !(text >> std::get_time(&time, "%a, %d %b %Y %H:%M:%S"))) return std::nullopt;
+  return std::max(std::chrono::seconds(timegm(&time)) - now, milliseconds(0));
+}
+
+std::optional<milliseconds> delay_asked(std::span<const Header> headers, const Cursor& error,
+                                        milliseconds now) {
+  constexpr std::chrono::seconds second(1);
+  if (auto wait = wait_of(header_value(headers, "retry-after-ms"), milliseconds(1))) return wait;
+  const std::string_view after = header_value(headers, "retry-after");
+  if (auto wait = wait_of(after, second)) return wait;
+  if (auto wait = wait_until(after, now)) return wait;
+  for (const Cursor& detail : error["details"].items()) {
+    const std::string_view delay = detail["retryDelay"].text();
+    if (delay.ends_with('s')) return wait_of(delay.substr(0, delay.size() - 1), second);
+  }
+  return std::nullopt;
+}
+
+/// Of a page, only the title is worth showing.
+std::string_view words_of_text(std::string_view body) {
+  if (!body.starts_with('<')) return body;
+  constexpr std::string_view tag = "<title>";
+  const std::size_t at = json::lowered(body).find(tag);
+  if (at == std::string::npos) return {};
+  body.remove_prefix(at + tag.size());
+  return json::trimmed(body.substr(0, body.find('<')));
+}
+
+std::string message_of(int status, std::span<const Header> headers, std::string_view body,
+                       const Cursor& error) {
+  const std::string number = "HTTP " + std::to_string(status);
+  if (status / 100 == 3) {
+    const std::string_view target = header_value(headers, "location");
+    return target.empty() ? number : number + " to " + std::string(target);
+  }
+  if (!error && status / 100 == 2) {
+    const std::string_view title = body.starts_with('<') ? words_of_text(body) : "";
+    return number + ", but the body is not a JSON object" +
+           (title.empty() ? "" : ": " + std::string(title));
+  }
+  std::string message(error ? error_message(error) : words_of_text(body));
+  // OpenRouter keeps the words of the provider behind it here.
+  if (const Cursor upstream = error["metadata"]["raw"]) (message += ": ") += upstream.written();
+  return message.empty() ? number : message;
+}
+
+Complaint complaint_of(int status, const Cursor& error, const std::string& message) {
+  Complaint complaint{status, {}, message + ' ' + std::string(error["param"].text())};
+  const std::int64_t own_status = error["code"]->to_integer().value_or(0);
+  if (status / 100 == 2 && own_status >= 400 && own_status < 600) {
+    complaint.status = int(own_status);
+  }
+  const Cursor details = error["details"];
+  for (const Cursor& detail : details.items()) {
+    complaint.codes.emplace_back(detail["reason"].text());
+    for (const Cursor& violation : detail["violations"].items()) {
+      (complaint.words += ' ') += violation["quotaId"].text();
+    }
+  }
+  for (const Cursor& code :
+       {details["error_code"], error["code"], error["type"], error["status"]}) {
+    complaint.codes.emplace_back(code.text());
+  }
+  complaint.words = json::lowered(complaint.words);
+  return complaint;
+}
+
+bool should_retry(FailureKind kind, std::string_view advice) {
+  // Providers give this advice by status alone, and no wait mends these three.
+  if (kind == FailureKind::bad_key || kind == FailureKind::spent_quota ||
+      kind == FailureKind::redirect || json::same_name(advice, "false")) {
+    return false;
+  }
+  return kind == FailureKind::rate_limit || kind == FailureKind::overload ||
+         json::same_name(advice, "true");
+}
+
+}  // namespace
+
+std::string_view name(FailureKind kind) {
+  constexpr std::array names{"bad_key",         "spent_quota",   "rate_limit",
+                             "overload",        "unknown_model", "input_too_long",
+                             "schema_rejected", "mode_rejected", "token_cap_rejected",
+                             "redirect",        "other"};
+  return names.at(std::size_t(kind));
+}
+
+std::optional<Failure> classify(int status, std::span<const Header> headers, std::string_view body,
+                                milliseconds now) {
+  body = json::trimmed(body);
+  json::Document document;
+  const auto fault = document.read(body);
+  if (fault && fault->is_limit() && status / 100 == 2) {
+    const std::string limit(json::describe(fault->fault));
+    return Failure{FailureKind::other, false, "the reply is past a limit: " + limit, {}};
+  }
+  const Cursor root = fault ? Cursor() : Cursor(document.root(), body);
+  Cursor error = reported_error(root);
+  if (!error && status / 100 == 2 && root->is_object()) return std::nullopt;
+  if (!error) error = root["message"] ? root : root["detail"];
+  // Servers on Spring or Fastify put the name of the status in "error", and their words beside it.
+  if (error->is_string() && root["message"]) error = root;
+
+  Failure failure;
+  failure.message = message_of(status, headers, body, error);
+  failure.kind = kind_of(complaint_of(status, error, failure.message));
+  failure.retry = should_retry(failure.kind, header_value(headers, "x-should-retry"));
+  failure.delay = delay_asked(headers, error, now);
+  return failure;
+}
+
+}  // namespace holdform::provider

@@ -1,0 +1,108 @@
+#include "provider/reply.hpp"
+
+#include <array>
+
+#include "provider/apis.hpp"
+
+namespace holdform::provider {
+
+namespace {
+
+struct Codec {
+  bool (*matches)(const Cursor&);
+  Reply (*decode)(const Cursor&);
+};
+
+/// In the order of Api.
+constexpr std::array<Codec, 5> codecs{{{is_openai_chat, decode_openai_chat},
+                                       {is_openai_responses, decode_openai_responses},
+                                       {is_anthropic, decode_anthropic},
+                                       {is_gemini, decode_gemini},
+                                       {is_ollama, decode_ollama}}};
+
+Mishap mishap_of(std::string_view word) {
+  for (const auto* bad : {"failed", "error", "schema_enforcement_failed", "malformed_function_call",
+                          "unexpected_tool_call", "malformed_response", "too_many_tool_calls"}) {
+    if (json::same_name(word, bad)) return Mishap::bad_generation;
+  }
+  for (const auto* paused : {"queued", "in_progress", "pause_turn", "continuation"}) {
+    if (json::same_name(word, paused)) return Mishap::resumable;
+  }
+  return Mishap::none;
+}
+
+}  // namespace
+
+void Answer::end_with(std::string_view word) {
+  finish_reason = word;
+  finish = refusal.empty() ? parse_finish_reason(word) : Finish::refusal;
+  mishap = mishap_of(word);
+}
+
+std::optional<Api> recognise(const Cursor& body) {
+  for (std::size_t index = 0; index < codecs.size(); ++index) {
+    if (codecs[index].matches(body)) return Api(index);
+  }
+  return std::nullopt;
+}
+
+bool is_error(const Cursor& body) {
+  const Cursor error = body["error"];
+  if (!error["message"]) return false;
+  const bool openai = error["type"].exists() && error["param"].exists() && error["code"].exists();
+  const bool anthropic = body["type"].text() == "error" && error["type"].text().ends_with("_error");
+  const bool gemini = error["code"]->is_number() && error["status"]->is_string();
+  return openai || anthropic || gemini;
+}
+
+Cursor reported_error(const Cursor& body) {
+  const Cursor outer = body->is_array() ? body.item(0) : body;
+  const Cursor error = outer["error"].otherwise(outer["choices"].item(0)["error"]);
+  if (!error->string().empty() || error->size() != 0) return error;
+  return outer["type"].text() == "error" || outer["object"].text() == "error" ? outer : Cursor();
+}
+
+std::string_view error_message(const Cursor& error) {
+  return error["message"].otherwise(error["error"]["message"]).otherwise(error).written();
+}
+
+Reply decode(Api api, const Cursor& body) {
+  Reply reply = codecs.at(std::size_t(api)).decode(body);
+  reply.error = error_message(body["error"]);
+  return reply;
+}
+
+Answer decode_message(const Cursor& message) {
+  Answer answer;
+  answer.refusal = message["refusal"].text();
+  add_content(message["content"], answer);
+  for (const Cursor& call : message["tool_calls"].items()) {
+    const Cursor function = call["function"].otherwise(call["custom"]).otherwise(call);
+    const Cursor arguments =
+        function["arguments"].otherwise(function["input"]).otherwise(function["args"]);
+    add_call(call["id"], function["name"], arguments, answer);
+  }
+  if (const Cursor call = message["function_call"]; call && answer.tool_calls.empty()) {
+    add_call({}, call["name"], call["arguments"], answer);
+  }
+  answer.end_with({});
+  return answer;
+}
+
+void add_content(const Cursor& content, Answer& answer) {
+  if (!content->is_array()) answer.text += content.written();
+  for (const Cursor& block : content.items()) {
+    const std::string_view type = block["type"].text();
+    if (block->is_string()) answer.text += block.text();
+    if (type == "text" || type == "output_text") answer.text += block["text"].text();
+    if (type == "refusal") answer.refusal += block["refusal"].text();
+    if (type == "tool_use") add_call(block["id"], block["name"], block["input"], answer);
+  }
+}
+
+void add_call(const Cursor& id, const Cursor& name, const Cursor& arguments, Answer& answer) {
+  answer.tool_calls.push_back(
+      {std::string(id.text()), std::string(name.text()), std::string(arguments.written())});
+}
+
+}  // namespace holdform::provider

@@ -1,0 +1,86 @@
+// Decodes the body of a reply that was not streamed.
+//
+//   const auto document = json::Document::parse(text);
+//   const Cursor body(document.root(), text);
+//   if (const auto api = recognise(body)) use(decode(*api, body).answers);
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "holdform/diagnose.hpp"
+#include "json/cursor.hpp"
+
+namespace holdform::provider {
+
+using json::Cursor;
+
+/// llama.cpp, vLLM and Ollama's /v1 speak `openai_chat`; `ollama` is that server's own API.
+enum class Api : std::uint8_t { openai_chat, openai_responses, anthropic, gemini, ollama };
+
+struct ToolCall {
+  std::string id;
+  std::string name;
+  /// As written, and so not always JSON.
+  std::string arguments;
+};
+
+/// What a finish reason says beyond Finish.
+enum class Mishap : std::uint8_t {
+  none,
+  bad_generation,  // The provider found the output unusable.
+  resumable,       // The answer is paused or pending.
+};
+
+/// One choice or candidate, without its reasoning and commentary.
+struct Answer {
+  std::string text;
+  std::vector<ToolCall> tool_calls;
+  /// What the model or the filter said in declining, if anything.
+  std::string refusal;
+  Finish finish = Finish::unknown;
+  Mishap mishap = Mishap::none;
+  /// The provider's own word.
+  std::string finish_reason;
+  /// Where token masks chose the text.
+  std::vector<Forced> forced;
+
+  /// Sets the last three from `word`. A refusal that is already there outranks it.
+  void end_with(std::string_view word);
+};
+
+/// Input includes cached tokens, and output includes reasoning.
+struct Usage {
+  std::uint64_t input_tokens = 0;
+  std::uint64_t output_tokens = 0;
+};
+
+struct Reply {
+  std::string id;
+  std::string model;
+  /// More than one only if the request asked for that; none if the call failed.
+  std::vector<Answer> answers;
+  Usage usage;
+  /// The provider's message, if it reports a failure.
+  std::string error;
+};
+
+/// The API whose reply `body` is. It takes several marks together, so that an object which
+/// merely has "choices" or "content" is none.
+[[nodiscard]] std::optional<Api> recognise(const Cursor& body);
+
+/// Whether `body` has all the marks of a provider's error.
+[[nodiscard]] bool is_error(const Cursor& body);
+/// The words of an "error" member, however it is nested.
+[[nodiscard]] std::string_view error_message(const Cursor& error);
+
+/// Whatever is missing from `body` is empty in the reply.
+[[nodiscard]] Reply decode(Api api, const Cursor& body);
+
+/// Reads an assistant message of Chat Completions or Anthropic, as loggers store them alone.
+[[nodiscard]] Answer decode_message(const Cursor& message);
+
+}  // namespace holdform::provider

@@ -1,0 +1,19 @@
+// The schema that a route sends. A journal names the route, so that `analyze` can do the same.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "compile/lowering.hpp"
+#include "provider/providers.hpp"
+
+namespace holdform::provider {
+
+/// Throws compile::Refusal, also for an unknown dialect.
+[[nodiscard]] compile::Lowering lower_for(const Schema& schema, const Route& route,
+                                          std::size_t flatten);
+
+/// The schema as it was written, but for `x-rules`.
+[[nodiscard]] std::string without_rules(const Schema& schema);
+
+}  // namespace holdform::provider

@@ -1,0 +1,62 @@
+#include "decoding/letters.hpp"
+
+#include <algorithm>
+
+#include "json/utf8.hpp"
+#include "matcher/string_lexer.hpp"
+
+namespace holdform::decoding {
+namespace {
+
+/// Beyond ASCII, `.` and `\S` leave out only some of these.
+const regex::Ranges& wide_spaces() {
+  static const regex::Ranges ranges{{0x80, 0xA0},     {0x1680, 0x1680}, {0x2000, 0x200A},
+                                    {0x2028, 0x202F}, {0x205F, 0x205F}, {0x3000, 0x3000},
+                                    {0xD800, 0xDFFF}, {0xFEFF, 0xFEFF}};
+  return ranges;
+}
+
+/// Whether one of the ranges of wide spaces holds all from `first` to `last`.
+bool are_wide_spaces(char32_t first, char32_t last) {
+  return std::ranges::any_of(wide_spaces(), [&](regex::Range range) {
+    return range.first <= first && last <= range.last;
+  });
+}
+
+}  // namespace
+
+Letters Letters::looping(const automaton::Automaton& automaton, automaton::State state) {
+  Letters letters;
+  for (std::uint8_t byte = 0; byte < 0x80; ++byte) {
+    if (matcher::StringLexer::is_plain(byte) && automaton.next(state, byte) == state)
+      letters.set(byte);
+  }
+  char32_t next = 0x80;
+  bool has_gap = false;
+  for (const automaton::Edge& edge : automaton.edges(state)) {
+    if (edge.target != state || edge.last < next) continue;
+    if (edge.first > next && !are_wide_spaces(next, edge.first - 1)) return letters;
+    has_gap |= edge.first > next;
+    next = edge.last + 1;
+  }
+  if (next <= regex::max_code_point) return letters;
+  letters.set(wide);
+  if (!has_gap) letters.set(wide_space);
+  return letters;
+}
+
+Letters Letters::hidden_in(std::string_view token) {
+  Letters letters;
+  for (std::size_t offset = 0; offset < token.size();) {
+    if (static_cast<std::uint8_t>(token[offset]) >= 0x80 &&
+        json::sequence_length(token.substr(offset)) == 0) {
+      letters.set(irregular);
+      break;
+    }
+    const char32_t code = regex::next_code_point(token, offset);
+    if (code >= 0x80 && are_wide_spaces(code, code)) letters.set(wide_space);
+  }
+  return letters;
+}
+
+}  // namespace holdform::decoding

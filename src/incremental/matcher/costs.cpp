@@ -1,0 +1,174 @@
+// Which shapes have a value at all, and how many tokens one takes. Shapes may need each other in a
+// ring, so their costs start as impossible and are lowered until nothing changes.
+#include "matcher/grammar.hpp"
+#include "matcher/spelling.hpp"
+
+namespace holdform::matcher {
+namespace {
+
+Cost other_cost(const Case& object, Cost value) {
+  return plus(plus(object.slack, member_marks), value);
+}
+
+/// An item that must differ from the others cannot always be the cheapest.
+Cost distinct_cost(const Shape& shape) {
+  constexpr Cost detour = 16;
+  Cost cost = shape.cost;
+  for (const Case* const item : shape.cases) cost = std::max(cost, item->slack);
+  return plus(cost, holds_containers(shape) ? doubt_margin : detour);
+}
+
+template <typename CostOf>
+Cost cost_of_items(const Case& array, std::size_t count, std::size_t matches, CostOf cost_of) {
+  const Items& items = array.items;
+  const auto each = [&](Shape& shape) {
+    const Cost cost = cost_of(shape);
+    return plus(items.unique && cost != impossible ? distinct_cost(shape) : cost, 1);
+  };
+  const std::size_t due = items.min_matches - std::min(matches, items.min_matches);
+  if (count > array.max_count || array.min_count > array.max_count ||
+      due > array.max_count - count || std::max(matches, items.min_matches) > items.max_matches) {
+    return impossible;
+  }
+  Cost total = due > 0 ? times(due, each(*items.matching)) : 0;
+  count += due;
+  for (; count < array.min_count && count + 1 < items.shapes.size(); ++count)
+    total = plus(total, each(items.at(count)));
+  if (count >= array.min_count) return total;
+  const std::size_t fillers = array.min_count - count;
+  Cost filler = each(items.at(count));
+  if (items.matching != nullptr && fillers <= items.max_matches - matches - due)
+    filler = std::min(filler, each(*items.matching));
+  return plus(total, times(fillers, filler));
+}
+
+/// How many items of a unique array there can be at most, as far as lists tell.
+std::size_t count_listed(const Shape& shape) {
+  std::size_t count = 0;
+  for (const Case* const item : shape.cases) {
+    if (item->kind == Kind::string && !item->strings.automaton) {
+      count += item->strings.literals.size();
+      continue;
+    }
+    const auto listed = listed_values(*item->form);
+    if (item->kind > Kind::no && !listed) return SIZE_MAX;
+    count += item->kind <= Kind::no ? 1 : listed->size();
+  }
+  return count;
+}
+
+Cost array_cost(const Case& array) {
+  const Items& items = array.items;
+  if (items.unique && array.min_count > 1 && items.shapes.size() == 1 &&
+      items.matching == nullptr && count_listed(items.at(0)) < array.min_count) {
+    return impossible;
+  }
+  return plus(2, cost_of_items(array, 0, 0, [](const Shape& shape) { return shape.cost; }));
+}
+
+}  // namespace
+
+Cost Grammar::member_cost(Case& object, std::size_t index) {
+  const Cost value = cost(member_shape(object, index));
+  return plus(object.members.known[index].key_cost, value);
+}
+
+Cost Grammar::heaviest_member(Case& object) {
+  Cost& heaviest = object.members.heaviest;
+  if (heaviest != 0) return heaviest;
+  heaviest = member_marks;
+  for (std::size_t index = 0; index < object.members.known.size(); ++index) {
+    const Cost key = capped_cost(spelled_size(object.strings.literals[index]) + member_marks);
+    const Cost each = plus(key, cost(member_shape(object, index)));
+    if (each != impossible) heaviest = std::max(heaviest, each);
+  }
+  for (Shape* const shape : object.members.others)
+    heaviest = std::max(heaviest, other_cost(object, cost(*shape)));
+  return heaviest;
+}
+
+Cost Grammar::items_cost(const Case& array, std::size_t count, std::size_t matches) {
+  return cost_of_items(array, count, matches, [this](Shape& shape) { return cost(shape); });
+}
+
+void Grammar::add_needs(Case& container, std::vector<Shape*>& needs) {
+  if (container.kind == Kind::array) {
+    const Items& items = container.items;
+    const std::size_t needed = std::min(container.min_count, items.shapes.size());
+    for (std::size_t index = 0; index < needed; ++index) needs.push_back(items.shapes[index]);
+    if (items.matching != nullptr) needs.push_back(items.matching);
+    return;
+  }
+  const Members& members = container.members;
+  const bool needs_fillers = container.min_count > members.required;
+  for (std::size_t index = 0; index < members.known.size(); ++index) {
+    if (needs_fillers || members.known[index].required)
+      needs.push_back(&member_shape(container, index));
+  }
+  if (!needs_fillers) return;
+  build_keys(container, false);
+  needs.insert(needs.end(), members.others.begin(), members.others.end());
+}
+
+Cost Grammar::object_cost(Case& object) {
+  Members& members = object.members;
+  if (std::max<std::size_t>(object.min_count, members.required) > object.max_count)
+    return impossible;
+  const std::size_t fillers =
+      object.min_count - std::min<std::size_t>(object.min_count, members.required);
+  std::vector<Cost> optional;
+  members.required_cost = 0;
+  for (std::size_t index = 0; index < members.known.size(); ++index) {
+    const Member& member = members.known[index];
+    if (!member.required && fillers == 0) continue;
+    const Cost value = member_shape(object, index).cost;
+    const Cost each = plus(member.key_cost, value);
+    if (member.required) {
+      members.required_cost = plus(members.required_cost, each);
+    } else {
+      optional.push_back(each);
+    }
+  }
+  if (fillers > 0) {
+    std::ranges::sort(optional);
+    members.filler_cost = fillers <= optional.size() ? optional[fillers - 1] : impossible;
+    for (const Shape* const shape : members.others)
+      members.filler_cost = std::min(members.filler_cost, other_cost(object, shape->cost));
+  }
+  return plus(plus(2, members.required_cost), times(fillers, members.filler_cost));
+}
+
+void Grammar::settle(Shape& shape) {
+  std::vector<Shape*> open;
+  for (std::vector<Shape*> needs{&shape}; !needs.empty();) {
+    Shape& next = *needs.back();
+    needs.pop_back();
+    if (next.stage >= Shape::Stage::settling) continue;
+    build(next);
+    next.stage = Shape::Stage::settling;
+    open.push_back(&next);
+    for (Case* const each : next.cases) {
+      if (each->kind >= Kind::array) add_needs(*each, needs);
+    }
+  }
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (auto next = open.rbegin(); next != open.rend(); ++next) {
+      for (Case* const each : (*next)->cases) {
+        if (each->kind >= Kind::array) {
+          each->cost = plus(each->kind == Kind::array ? array_cost(*each) : object_cost(*each),
+                            each->is_doubtful() ? doubt_margin : 0);
+        }
+        if (each->cost >= (*next)->cost) continue;
+        (*next)->cost = each->cost;
+        changed = true;
+      }
+    }
+  }
+  for (Shape* const next : open) {
+    std::erase_if(next->cases, [](const Case* each) { return each->cost == impossible; });
+    next->stage = Shape::Stage::settled;
+  }
+}
+
+}  // namespace holdform::matcher

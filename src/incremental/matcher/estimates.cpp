@@ -1,0 +1,135 @@
+#include "matcher/estimates.hpp"
+
+#include <algorithm>
+
+namespace holdform::matcher {
+namespace {
+
+/// The rest of a surrogate pair in escapes.
+constexpr Cost longest_pending = 11;
+
+Cost value_bound(const Machine& machine, const Thread& thread) {
+  Cost value = thread.child->cost;
+  if (machine.frame().some_unique) {
+    for (const Case* const item : thread.child->cases) value = std::max(value, item->slack);
+    value = plus(value, longest_pending);
+  }
+  return plus(value, machine.cost_after(thread));
+}
+
+template <typename Range, typename CostOf>
+Cost least(const Range& range, CostOf cost_of) {
+  Cost cost = impossible;
+  for (const auto& each : range) cost = std::min(cost, cost_of(each));
+  return cost;
+}
+
+/// If so, the values that have closed bear on the completion too.
+bool is_in_doubt(const Machine& machine) {
+  for (const Frame* open = &machine.frame(); open->parent != none;
+       open = &machine.frame_at(open->parent)) {
+    if (std::ranges::any_of(machine.threads(*open), &Thread::is_doubtful)) return true;
+  }
+  return false;
+}
+
+class Hasher {
+ public:
+  void add(std::uint64_t value) {
+    hash_ = (hash_ ^ value) * 0x9E3779B97F4A7C15U;
+    hash_ ^= hash_ >> 29;
+  }
+  void add(const void* address) { add(reinterpret_cast<std::uintptr_t>(address)); }
+  void add(std::string_view text) { add(std::hash<std::string_view>()(text)); }
+  [[nodiscard]] std::uint64_t value() const { return hash_; }
+
+ private:
+  std::uint64_t hash_ = 1;
+};
+
+}  // namespace
+
+Cost reading_bound(Machine& machine, const Reading& reading) {
+  if (reading.at->kind != Kind::object)
+    return plus(plus(reading.at->slack, longest_pending), reading.context);
+  return plus(plus(machine.grammar().heaviest_member(*reading.at), longest_pending),
+              machine.cost_after(machine.thread_at(reading.context)));
+}
+
+Cost completion_bound(Machine& machine) {
+  const Cursor& cursor = machine.cursor();
+  const auto threads = machine.threads(machine.frame());
+  const auto of_value = [&](const Thread& thread) { return value_bound(machine, thread); };
+  const auto of_rest = [&](const Thread& thread) { return machine.cost_after(thread); };
+  const auto of_reading = [&](const Reading& reading) { return reading_bound(machine, reading); };
+  const Manner& manner = machine.manner();
+  switch (cursor.phase) {
+    case Phase::opening:
+    case Phase::thinking:
+      return plus(least(threads, of_value),
+                  capped_cost(manner.thinking_start.size() + manner.thinking_end.size()));
+    case Phase::preamble:
+    case Phase::colon:
+    case Phase::value: return plus(least(threads, of_value), 1);
+    case Phase::first_item:
+    case Phase::first_key:
+    case Phase::after_value: return least(threads, of_rest);
+    default: break;
+  }
+  if (!cursor.lexer.is_pending()) return least(machine.readings(), of_reading);
+  // Some of the readings may not live through the character.
+  Cost most = 0;
+  for (const Reading& reading : machine.readings()) most = std::max(most, of_reading(reading));
+  return most;
+}
+
+std::uint64_t completion_key(const Machine& machine, const Cursor& base) {
+  const Cursor& cursor = machine.cursor();
+  Hasher hasher;
+  hasher.add(static_cast<std::uint64_t>(cursor.phase));
+  hasher.add(cursor.lexer.key());
+  for (std::uint32_t index = cursor.frames - 1;; index = machine.frame_at(index).parent) {
+    if (index == none || index < base.frames) {
+      hasher.add(index);
+      break;
+    }
+    const Frame& frame = machine.frame_at(index);
+    hasher.add(frame.count);
+    for (const Thread& thread : machine.threads(frame)) {
+      hasher.add(thread.at);
+      hasher.add(thread.child);
+      hasher.add(std::uint64_t{thread.progress} << 32 | thread.missing);
+    }
+  }
+  for (std::uint32_t index = base.seen; index < cursor.seen; ++index)
+    hasher.add(machine.seen().text(index));
+  if (is_in_doubt(machine)) {
+    std::string_view closed = machine.text().substr(base.text);
+    if (machine.is_in_string()) closed = closed.substr(0, closed.rfind('"') + 1);
+    for (const char byte : closed) {
+      if (!json::is_space(byte)) hasher.add(static_cast<std::uint8_t>(byte));
+    }
+  }
+  if (cursor.phase < Phase::key) return hasher.value();
+  if (cursor.phase == Phase::number) {
+    const std::string_view number = machine.text().substr(cursor.offset);
+    const bool needs_nothing = cursor.number >= NumberPart::zero && !machine.frame().some_unique &&
+                               machine.readings().size() == 1 &&
+                               machine.readings().front().at->numbers->contains(number);
+    hasher.add(needs_nothing ? "" : number);
+  }
+  if (!machine.is_in_string()) hasher.add(cursor.length);
+  for (const Reading& reading : machine.readings()) {
+    const automaton::Window window = reading.at->strings.window;
+    hasher.add(reading.at);
+    hasher.add(reading.state);
+    if (!machine.is_in_string()) continue;
+    if (cursor.length < window.min || window.max != automaton::unlimited) hasher.add(cursor.length);
+    if (reading.first < reading.last) hasher.add(machine.content());
+  }
+  if (machine.is_in_string() && machine.avoids_seen())
+    hasher.add(machine.is_content_seen() ? 1U : 0U);
+  return hasher.value();
+}
+
+}  // namespace holdform::matcher

@@ -1,0 +1,186 @@
+#include "matcher/grammar.hpp"
+
+#include "matcher/children.hpp"
+#include "schema/program.hpp"
+
+namespace holdform::matcher {
+namespace {
+
+/// Intersections of recursive schemas can multiply without end.
+constexpr std::size_t max_mixed_shapes = 50'000;
+
+json::Value word_value(Kind kind) {
+  static const json::Document words = json::Document::parse("[null, true, false]");
+  return *std::next(words.root().items().begin(), static_cast<int>(kind));
+}
+
+void narrow_count(Case& container, std::size_t min, std::size_t max) {
+  container.min_count = std::max(container.min_count, min);
+  container.max_count = std::min(container.max_count, max);
+}
+
+/// A union of constants is a common way to give each a title, and must run like one `enum`.
+void merge_listed_strings(Shape& shape) {
+  Case* merged = nullptr;
+  std::erase_if(shape.cases, [&merged](Case* each) {
+    if (each->kind != Kind::string || each->strings.automaton || !each->deferred.empty())
+      return false;
+    if (merged == nullptr) {
+      merged = each;
+      return false;
+    }
+    std::vector<std::string_view>& literals = merged->strings.literals;
+    literals.insert(literals.end(), each->strings.literals.begin(), each->strings.literals.end());
+    merged->cost = std::min(merged->cost, each->cost);
+    merged->slack = std::max(merged->slack, each->slack);
+    return true;
+  });
+  if (merged != nullptr) sort_literals(merged->strings);
+}
+
+void take_container_atoms(Case& container) {
+  const bool is_array = container.kind == Kind::array;
+  for (const Atom& atom : container.form->atoms) {
+    const Node* const node = atom.term.node;
+    if (atom.kind == Atom::Kind::size) {
+      narrow_count(container, atom.min, atom.max);
+    } else if (atom.kind == Atom::Kind::constant) {
+      narrow_count(container, atom.term.constant.size(), atom.term.constant.size());
+    } else if (atom.kind == Atom::Kind::own && is_array && node->arrays) {
+      narrow_count(container, node->arrays->count.min, node->arrays->count.max);
+    } else if (atom.kind == Atom::Kind::own && !is_array && node->objects) {
+      narrow_count(container, node->objects->count.min, node->objects->count.max);
+    } else if (atom.kind == Atom::Kind::not_listed) {
+      const auto is_alike = [&](json::Value value) {
+        return is_array ? value.is_array() : value.is_object();
+      };
+      if (std::ranges::any_of(node->enumerations[atom.min].choices.values(), is_alike))
+        defer_check(container, atom.term, "not");
+    }
+  }
+}
+
+}  // namespace
+
+void defer_check(Case& subject, const Term& term, std::string_view keyword) {
+  const auto is_same = [&](const Atom& old) {
+    return old.term.key() == term.key() && old.name == keyword;
+  };
+  if (std::ranges::none_of(subject.deferred, is_same))
+    subject.deferred.push_back(deferred_atom(term, keyword));
+}
+
+Grammar::Grammar(const Schema& schema, Profile profile, const MatchOptions& options,
+                 Measure measure)
+    : schema_(schema),
+      profile_(profile),
+      measure_(std::move(measure)),
+      expander_(options.rules),
+      plain_shapes_(schema.program().nodes().size()),
+      root_(&shape_of({Term::passing(schema.program().root())})) {
+  if (options.rules) rule_variables_ = json::Document::copy_of(options.rule_variables);
+  for (const Node& node : schema.program().nodes()) {
+    if (!node.in_place) continue;
+    has_rules_ |= options.rules && !node.in_place->rules.empty();
+    has_dynamic_references_ |= node.in_place->dynamic_default != nullptr;
+  }
+}
+
+std::optional<json::Value> Grammar::rule_variables() const {
+  return rule_variables_ ? std::optional(rule_variables_->root()) : std::nullopt;
+}
+
+Shape& Grammar::shape_of(Terms terms) {
+  if (std::ranges::any_of(terms, &Term::is_never)) terms = {Term()};
+  Terms distinct;
+  for (const Term& term : terms) {
+    const auto is_same = [&](const Term& old) { return old.key() == term.key(); };
+    if (!term.is_always() && std::ranges::none_of(distinct, is_same)) distinct.push_back(term);
+  }
+  Shape** slot = nullptr;
+  if (distinct.size() == 1 && distinct.front().sense == Term::Sense::passes) {
+    slot = &plain_shapes_[distinct.front().node->index];
+  } else {
+    std::vector<std::uintptr_t> keys(distinct.size());
+    std::ranges::transform(distinct, keys.begin(), &Term::key);
+    std::ranges::sort(keys);
+    slot = &mixed_shapes_[std::move(keys)];
+  }
+  if (*slot == nullptr) {
+    shapes_.push_back({static_cast<std::uint32_t>(shapes_.size()), std::move(distinct)});
+    *slot = &shapes_.back();
+  }
+  return **slot;
+}
+
+void Grammar::build(Shape& shape) {
+  if (shape.stage != Shape::Stage::named) return;
+  shape.stage = Shape::Stage::built;
+  if (shape.terms.size() > 1 && mixed_shapes_.size() > max_mixed_shapes) {
+    shape.forms = expander_.expand(std::span(shape.terms).first(1));
+    for (Form& form : shape.forms) {
+      for (const Term& term : std::span(shape.terms).subspan(1))
+        form.atoms.push_back(deferred_atom(term, "allOf"));
+    }
+  } else {
+    shape.forms = expander_.expand(shape.terms);
+  }
+  constexpr std::pair<Types, Kind> kinds[] = {
+      {types::null, Kind::null},     {types::boolean, Kind::no},    {types::boolean, Kind::yes},
+      {types::number, Kind::number}, {types::string, Kind::string}, {types::array, Kind::array},
+      {types::object, Kind::object}};
+  for (const Form& form : shape.forms) {
+    for (const auto& [type, kind] : kinds) {
+      if ((form.types & type) != 0) add_case(shape, form, kind);
+    }
+  }
+  if (shape.forms.size() > 1) merge_listed_strings(shape);
+}
+
+void Grammar::add_case(Shape& shape, const Form& form, Kind kind) {
+  if (kind <= Kind::no && !passes_lists(form, word_value(kind))) return;
+  cases_.push_back({kind, &shape, &form});
+  Case& added = cases_.back();
+  shape.cases.push_back(&added);
+  for (const Atom& atom : form.atoms) {
+    if (atom.kind == Atom::Kind::deferred) defer_check(added, atom.term, atom.name);
+  }
+  if (kind >= Kind::array) take_container_atoms(added);
+  switch (kind) {
+    case Kind::number: return build_number(added);
+    case Kind::string: return build_string(added);
+    case Kind::array: return build_array(added);
+    case Kind::object: return build_object(added);
+    default: added.cost = added.slack = kind == Kind::no ? 5 : 4;
+  }
+}
+
+void Grammar::build_array(Case& array) {
+  Items& items = array.items;
+  const std::size_t distinct = distinct_items(*array.form);
+  for (std::size_t index = 0; index <= distinct; ++index)
+    items.shapes.push_back(&shape_of(item_terms(*array.form, index)));
+
+  for (const Atom& atom : array.form->atoms) {
+    const bool is_own = atom.kind == Atom::Kind::own && atom.term.node->arrays;
+    if (!is_own && atom.kind != Atom::Kind::some_item) continue;
+    const schema::ArrayChecks& checks = *atom.term.node->arrays;
+    items.unique |= is_own && checks.unique;
+    if (is_own && checks.contains.node == nullptr) continue;
+    if (items.matching != nullptr || distinct > 0) {
+      defer_check(array, atom.term, is_own ? "contains" : "not");
+      continue;
+    }
+    Terms terms = items.shapes.front()->terms;
+    terms.push_back(is_own ? Term::passing(*checks.contains.node)
+                           : Term::failing(*checks.rest.node));
+    items.matching = &shape_of(terms);
+    items.min_matches = is_own ? checks.matches.min : 1;
+    if (!is_own || checks.matches.max == SIZE_MAX) continue;
+    items.max_matches = checks.matches.max;
+    terms.back() = Term::failing(*checks.contains.node);
+    items.shapes.front() = &shape_of(std::move(terms));
+  }
+}
+
+}  // namespace holdform::matcher

@@ -1,0 +1,241 @@
+// What the machine runs on. A Shape is all that one place in a value must meet, split into Cases
+// of one JSON type each. Both are made when first asked for, so a large schema starts at once.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string_view>
+#include <vector>
+
+#include "automaton/languages.hpp"
+#include "holdform/matcher.hpp"
+#include "matcher/expander.hpp"
+#include "numeric/number_set.hpp"
+
+namespace holdform::matcher {
+
+enum class Profile : std::uint8_t {
+  /// Every legal spelling.
+  judge,
+  /// Plain numbers, no lone surrogates, and formats narrowed so that no text meets a dead end.
+  generate,
+};
+
+/// Tokens that are enough to write something. Only keys are measured; all else counts by the byte.
+using Cost = std::uint32_t;
+inline constexpr Cost impossible = UINT32_MAX;
+inline constexpr Cost vast = 1U << 30;
+
+[[nodiscard]] inline Cost plus(Cost left, Cost right) {
+  return left == impossible || right == impossible ? impossible : std::min(left + right, vast);
+}
+[[nodiscard]] inline Cost capped_cost(std::size_t bytes) {
+  return static_cast<Cost>(std::min<std::size_t>(bytes, vast));
+}
+[[nodiscard]] inline Cost times(std::size_t count, Cost each) {
+  if (count == 0) return 0;
+  return each == impossible ? impossible : capped_cost(std::size_t{capped_cost(count)} * each);
+}
+
+/// No longer string is written out just to see that there is one.
+inline constexpr std::size_t max_sampled_length = 4096;
+/// Two quotes, a colon and a comma.
+inline constexpr Cost member_marks = 4;
+
+/// Added for a value under a deferred check, which may refuse the cheapest way to end it.
+inline constexpr Cost doubt_margin = 32;
+
+enum class Kind : std::uint8_t { null, yes, no, number, string, array, object };
+
+struct Shape;
+
+/// The strings of a string case, or the keys of an object case.
+struct Strings {
+  /// Sorted. Without an automaton they are all the strings; with one, they are its exceptions.
+  std::vector<std::string_view> literals;
+  automaton::Shared automaton;
+  automaton::Window window;
+  /// The keyword that sets `window.max`.
+  std::string_view cap;
+};
+
+struct Items {
+  /// For each index. The last stands for all the rest.
+  std::vector<Shape*> shapes;
+  bool unique = false;
+  /// With `contains` there is one shape, for items that need not match, and this for those that do.
+  Shape* matching = nullptr;
+  std::size_t min_matches = 0;
+  std::size_t max_matches = SIZE_MAX;
+
+  [[nodiscard]] Shape& at(std::size_t index) const {
+    return *shapes[std::min(index, shapes.size() - 1)];
+  }
+};
+
+struct Member {
+  Shape* shape = nullptr;  // Null until asked for.
+  /// Of its key with the comma and the colon. It is set with `shape`.
+  Cost key_cost = 0;
+  std::uint32_t order = 0;
+  std::uint32_t hash = 0;
+  /// In the schema's order, how many required members come before it.
+  std::uint32_t required_before = 0;
+  bool required = false;
+};
+
+struct Members {
+  /// Numbered like Strings::literals.
+  std::vector<Member> known;
+  std::uint32_t required = 0;
+  /// For each label of the automaton, from 1, the shape of the value.
+  std::vector<Shape*> others;
+  /// What `propertyNames` asks of a key; null if nothing.
+  const Shape* names = nullptr;
+  /// Whether keys whose value can never be written are gone from the automaton.
+  bool is_pruned = false;
+  Cost required_cost = 0;
+  /// For each member that only `minProperties` asks for.
+  Cost filler_cost = 0;
+  Cost heaviest = 0;  // 0 until asked for.
+};
+
+struct Case {
+  Kind kind;
+  Shape* shape;
+  const Form* form;
+  /// Atoms to be checked by the evaluator when the value closes.
+  std::vector<Atom> deferred;
+  /// Of a whole value; `impossible` if there is none. Containers know it once they are settled.
+  Cost cost = impossible;
+  /// Enough to end a scalar, or a key that is no known name, from any point within it.
+  Cost slack = 0;
+
+  std::size_t min_count = 0;
+  std::size_t max_count = SIZE_MAX;
+  Strings strings;
+  std::unique_ptr<numeric::NumberSet> numbers;
+  Items items;
+  Members members;
+
+  /// Whether it has a deferred check that a search can hope to meet. Rules are for the model.
+  [[nodiscard]] bool is_doubtful() const {
+    return std::ranges::any_of(deferred, [](const Atom& atom) { return atom.name != "x-rules"; });
+  }
+};
+
+struct Shape {
+  enum class Stage : std::uint8_t { named, built, settling, settled };
+
+  std::uint32_t id;
+  Terms terms;
+  Stage stage = Stage::named;
+  Cost cost = impossible;
+  Forms forms;
+  /// Once settled, only those that have a value.
+  std::vector<Case*> cases;
+};
+
+/// It grows while it is read: hold `mutex()` around all use.
+class Grammar {
+ public:
+  /// Counts the tokens of a text. Without one, each byte is a token.
+  using Measure = std::function<std::size_t(std::string_view)>;
+
+  Grammar(const Schema& schema, Profile profile, const MatchOptions& options, Measure measure = {});
+
+  [[nodiscard]] std::mutex& mutex() { return mutex_; }
+  [[nodiscard]] const Schema& schema() const { return schema_; }
+  [[nodiscard]] Profile profile() const { return profile_; }
+  [[nodiscard]] std::optional<json::Value> rule_variables() const;
+  /// Whether a subschema can be judged apart from those around it. Dynamic references forbid that.
+  [[nodiscard]] bool checks_in_parts() const { return !has_dynamic_references_; }
+  /// Whether checking the parts falls short of validation. An error in a rule outlives a negation.
+  [[nodiscard]] bool checks_whole() const { return has_dynamic_references_ || has_rules_; }
+  [[nodiscard]] std::size_t shape_count() const { return shapes_.size(); }
+
+  [[nodiscard]] Shape& root() { return *root_; }
+  /// Settles the shape, after which its cases may be used.
+  Cost cost(Shape& shape) {
+    if (shape.stage != Shape::Stage::settled) settle(shape);
+    return shape.cost;
+  }
+  Shape& member_shape(Case& object, std::size_t index) {
+    Shape* const shape = object.members.known[index].shape;
+    return shape != nullptr ? *shape : name_member_shape(object, index);
+  }
+  /// Call it before reading the keys of a settled object.
+  void prepare_keys(Case& object) {
+    if (!object.members.is_pruned) prune_keys(object);
+  }
+
+  // costs.cpp. The cost of a member or an item includes its comma.
+  [[nodiscard]] Cost member_cost(Case& object, std::size_t index);
+  /// From any point in its key.
+  [[nodiscard]] Cost heaviest_member(Case& object);
+  /// Of the items that must follow `count` of them, `matches` of which count for `contains`.
+  [[nodiscard]] Cost items_cost(const Case& array, std::size_t count, std::size_t matches);
+
+  // deferrals.cpp
+  [[nodiscard]] std::vector<Deferral> deferrals();
+
+ private:
+  // grammar.cpp
+  Shape& shape_of(Terms terms);
+  void build(Shape& shape);
+  void add_case(Shape& shape, const Form& form, Kind kind);
+  void build_array(Case& array);
+
+  // scalars.cpp. Each sets the cost.
+  void build_string(Case& string);
+  void build_open_string(Case& string, bool narrows);
+  void build_number(Case& number);
+  const automaton::Language& language_of(const regex::Pattern& pattern, automaton::Lengths lengths);
+
+  // keys.cpp
+  void build_object(Case& object);
+  Shape& name_member_shape(Case& object, std::size_t index);
+  Shape* key_shape(const Case& object);
+  void build_keys(Case& object, bool prune);
+  void prune_keys(Case& object);
+
+  // costs.cpp
+  void settle(Shape& shape);
+  void add_needs(Case& container, std::vector<Shape*>& needs);
+  Cost object_cost(Case& object);
+
+  std::mutex mutex_;
+  Schema schema_;
+  Profile profile_;
+  Measure measure_;
+  std::optional<json::Document> rule_variables_;
+  bool has_rules_ = false;
+  bool has_dynamic_references_ = false;
+  Expander expander_;
+  std::deque<Shape> shapes_;
+  std::deque<Case> cases_;
+  /// For a shape of one passing node, by that node's index.
+  std::vector<Shape*> plain_shapes_;
+  std::map<std::vector<std::uintptr_t>, Shape*> mixed_shapes_;
+  std::map<std::pair<std::string_view, automaton::Lengths>, automaton::Language> languages_;
+  Shape* root_;
+};
+
+/// Whether a string case takes `text`, but for its deferred checks.
+[[nodiscard]] bool takes(const Strings& strings, std::string_view text);
+[[nodiscard]] inline bool holds_containers(const Shape& shape) {
+  return std::ranges::any_of(shape.cases,
+                             [](const Case* each) { return each->kind >= Kind::array; });
+}
+void sort_literals(Strings& strings);
+/// Enough to end any string of the automaton.
+[[nodiscard]] Cost automaton_slack(const Strings& strings);
+void defer_check(Case& subject, const Term& term, std::string_view keyword);
+
+}  // namespace holdform::matcher

@@ -1,0 +1,268 @@
+// Reads JSON byte by byte against a Grammar: one lexer, and one stack whose frames hold the cases
+// that are still possible. A byte is refused as soon as no case is left.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "json/lexical.hpp"
+#include "matcher/byte_set.hpp"
+#include "matcher/close_check.hpp"
+#include "matcher/cursor.hpp"
+
+namespace holdform::matcher {
+
+/// What generation asks beyond validity.
+struct Manner {
+  bool schema_order = false;
+  /// White space in a row, and how much more for each open bracket.
+  std::uint32_t max_spaces = UINT32_MAX;
+  std::uint32_t spaces_per_level = 0;
+  /// `preamble`, `thinking` or `value`.
+  Phase start = Phase::value;
+  std::string thinking_start;
+  std::string thinking_end;
+};
+
+/// Why the last byte was refused.
+struct Refusal {
+  enum class Why : std::uint8_t {
+    syntax,
+    limit,
+    type,
+    string,
+    too_long,
+    number,
+    key,
+    duplicate_key,
+    too_few,
+    too_many,
+    duplicate_item,
+    deferred,
+  };
+
+  Why why = Why::syntax;
+  const Case* at = nullptr;
+  /// Whether the byte was a string's closing quote.
+  bool is_closing = false;
+};
+
+/// The grammar's mutex must be held around all use.
+class Machine {
+ public:
+  Machine(std::shared_ptr<Grammar> grammar, Manner manner);
+
+  /// After a refusal, only `fault`, `refusal` and `restore` may be called.
+  [[nodiscard]] bool step(std::uint8_t byte) {
+    if (cursor_.room > 0 && cursor_.phase != Phase::number && StringLexer::is_plain(byte) &&
+        !cursor_.lexer.is_pending()) {
+      --cursor_.room;
+      ++cursor_.length;
+      decoded_.push(cursor_.decoded, static_cast<char>(byte));
+      text_.push(cursor_.text, static_cast<char>(byte));
+      return true;
+    }
+    return take(byte);
+  }
+  /// Gives false at the first byte that is refused.
+  [[nodiscard]] bool feed(std::string_view bytes);
+
+  [[nodiscard]] const Cursor& cursor() const { return cursor_; }
+  /// Goes back to an earlier point of the present text.
+  void restore(const Cursor& cursor) {
+    cursor_ = cursor;
+    if (seen_.size() != cursor.seen) seen_.shrink(cursor.seen);
+  }
+  /// Frees what only earlier cursors need. They must not be restored afterwards.
+  void compact();
+
+  [[nodiscard]] Grammar& grammar() const { return *grammar_; }
+  [[nodiscard]] const Manner& manner() const { return manner_; }
+  /// While off, deferred checks pass.
+  void set_checking(bool is_on) { is_checking_ = is_on; }
+  [[nodiscard]] bool is_complete();
+  [[nodiscard]] std::string_view text() const { return {text_.data(), cursor_.text}; }
+  [[nodiscard]] const Refusal& refusal() const { return refusal_; }
+
+  // faults.cpp
+  /// Of the value that is open or due.
+  [[nodiscard]] std::string pointer() const;
+  /// All but its offset.
+  [[nodiscard]] MatchFault fault();
+
+  // For masks and completions, which look ahead.
+  [[nodiscard]] const Frame& frame() const { return frames_[cursor_.frames - 1]; }
+  [[nodiscard]] const Frame& frame_at(std::uint32_t index) const { return frames_[index]; }
+  [[nodiscard]] std::span<const Thread> threads(const Frame& of) const {
+    return {threads_.data() + of.first_thread, of.last_thread - of.first_thread};
+  }
+  [[nodiscard]] const Thread& thread_at(std::uint32_t index) const { return threads_[index]; }
+  [[nodiscard]] std::span<const Reading> readings() const {
+    return {readings_.data() + cursor_.first_reading, cursor_.readings - cursor_.first_reading};
+  }
+  [[nodiscard]] const Seen& seen() const { return seen_; }
+  [[nodiscard]] bool is_in_string() const {
+    return cursor_.phase == Phase::key || cursor_.phase == Phase::string;
+  }
+  /// Of the open string, unescaped.
+  [[nodiscard]] std::string_view content() const {
+    return {decoded_.data() + cursor_.content, cursor_.decoded - cursor_.content};
+  }
+
+  // machine.cpp
+  /// Bytes that `step` may take. It takes no others.
+  [[nodiscard]] ByteSet next_bytes() const;
+  /// Takes the value that is due, or the rest of the open scalar, on trust.
+  [[nodiscard]] bool skip_value();
+
+  // read_strings.cpp
+  /// Closes the open string as if it had gone on to one that only this reading's automaton takes.
+  [[nodiscard]] bool assume_closed(std::size_t reading, automaton::Label label);
+
+  // string_outlook.cpp
+  /// The bytes with which the open string may go on towards a literal.
+  [[nodiscard]] ByteSet literal_bytes() const;
+  /// Whether some literal begins with the open string's whole characters.
+  [[nodiscard]] bool is_on_literal() const;
+  /// Whether the open string must differ from the entries of its frame in `seen()`.
+  [[nodiscard]] bool avoids_seen() const;
+  [[nodiscard]] bool is_content_seen() const { return has_seen(true, content()); }
+  /// Whether the literal may be the open string.
+  [[nodiscard]] bool offers(const Reading& reading, std::uint32_t literal);
+  /// The rest of a string that the reading's automaton takes. It passes over `skip` of them.
+  [[nodiscard]] std::optional<std::string> ending(const Reading& reading, std::size_t skip = 0);
+
+  // read_scalars.cpp
+  /// The open number has no more digits.
+  [[nodiscard]] bool end_number();
+  /// A number of the case that begins with `start`, and is no repeat. It passes over `skip`.
+  [[nodiscard]] std::optional<std::string> number_ending(const Case& number, std::string_view start,
+                                                         std::size_t skip = 0) const;
+
+  // read_containers.cpp
+  [[nodiscard]] bool can_close(const Thread& thread) const;
+  /// For the rest of the thread's container, but for a child that is open, and all around it.
+  [[nodiscard]] Cost cost_after(const Thread& thread) const;
+  /// Starts the first item of an array that was just opened.
+  [[nodiscard]] bool begin_item();
+
+ private:
+  using Why = Refusal::Why;
+
+  bool refuse(Why why, const Case* at = nullptr) {
+    refusal_ = {why, at};
+    return false;
+  }
+  bool refuse_closing(Why why) {
+    refusal_ = {why, readings().front().at, true};
+    return false;
+  }
+  [[nodiscard]] bool generates() const { return surrogates_ == Surrogates::paired; }
+  [[nodiscard]] Seen::Owner owner(bool of_strings) const { return {frame().offset, of_strings}; }
+  [[nodiscard]] bool has_seen(bool of_strings, std::string_view text) const {
+    return frame().last_seen != none && seen_.contains(owner(of_strings), text, hash_text(text));
+  }
+
+  // machine.cpp
+  bool take(std::uint8_t byte);
+  bool take_mark(std::uint8_t byte);
+  [[nodiscard]] std::uint32_t max_spaces() const;
+  bool take_thought(std::uint8_t byte);
+  bool begin_value(std::uint8_t byte);
+  /// Lists the cases of the value that is due in `candidates_`.
+  void find_candidates(Kind kind);
+  /// The value from `offset` on has ended, as one of `survivors_`.
+  bool end_value(std::uint32_t offset, const Frame& around, bool is_string);
+  bool drop_failed_survivors(std::uint32_t offset, const Frame& around);
+  bool note_item(std::uint32_t offset, bool is_string, Frame& array, bool& is_repeat);
+
+  // read_strings.cpp
+  bool begin_string();
+  bool take_in_string(std::uint8_t byte);
+  bool keep_readings_with_escapes();
+  bool take_character(char32_t code);
+  [[nodiscard]] Reading advanced(Reading reading, char32_t code, std::size_t offset) const;
+  bool admits_pending(const Reading& reading, regex::Range codes);
+  bool admits_character(const Reading& reading, char32_t code);
+  void append_decoded(char32_t code);
+  void measure_room();
+  bool refuse_string(const Reading& blamed, regex::Range codes);
+  bool end_string();
+  bool end_key();
+  void begin_member(Frame object);
+  void add_member_thread(const Reading& reading, std::optional<std::uint32_t> literal,
+                         automaton::Label label);
+
+  // string_outlook.cpp
+  /// Kills the automaton's part if nothing can come of it, and tells whether anything is left.
+  bool is_alive(Reading& reading);
+  bool offers_any(const Reading& reading);
+  [[nodiscard]] bool is_scarce(const Reading& reading) const;
+
+  // read_scalars.cpp
+  bool begin_word(Kind kind);
+  bool take_in_word(std::uint8_t byte);
+  bool begin_number(std::uint8_t byte);
+  bool take_in_number(std::uint8_t byte);
+  bool narrow_numbers();
+
+  // read_containers.cpp
+  bool open_container(Kind kind);
+  bool close_container();
+  void add_item_thread(Thread thread, Shape& shape, std::uint32_t count);
+  bool has_fresh_item();
+  /// Sets up the readings of a key that may follow.
+  bool expect_key();
+  [[nodiscard]] bool offers_member(const Thread& thread, std::uint32_t index);
+  [[nodiscard]] bool has_room_for_optional(const Thread& thread) const;
+
+  // faults.cpp
+  void explain_count(MatchFault& fault);
+  void explain_key(MatchFault& fault);
+  /// Whether the refused string was on its way to `literal`, which its container has already.
+  [[nodiscard]] bool is_repeating(std::string_view literal) const;
+
+  struct Candidate {
+    Case* at;
+    Cost outer;
+  };
+  /// Scratch for each shape, valid where `stamp` is the latest.
+  struct Note {
+    std::uint64_t stamp = 0;
+    Cost outer = 0;
+  };
+  Note& note_of(const Shape& shape);
+
+  Cursor cursor_;
+  Pile<char> text_;
+  Pile<char> decoded_;
+  Pile<Frame> frames_;
+  Pile<Thread> threads_;
+  Pile<Reading> readings_;
+  Seen seen_;
+
+  std::shared_ptr<Grammar> grammar_;
+  Manner manner_;
+  Surrogates surrogates_;
+  bool is_checking_ = true;
+  Refusal refusal_;
+  CloseCheck close_check_;
+  std::vector<Candidate> candidates_;
+  std::vector<const Case*> survivors_;
+  std::vector<Note> notes_;
+  std::uint64_t stamp_ = 0;
+  std::size_t compact_at_ = 0;
+};
+
+inline constexpr std::string_view words[] = {"null", "true", "false"};
+[[nodiscard]] inline std::string_view word_of(Kind kind) {
+  return words[static_cast<int>(kind)];
+}
+
+}  // namespace holdform::matcher

@@ -1,0 +1,57 @@
+// The passes that rewrite a plan for a dialect. They read its table, and never its name.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "compile/plan.hpp"
+#include "dialect/dialect.hpp"
+#include "schema/program.hpp"
+
+namespace holdform::compile {
+
+/// What one attempt may use. It starts at the dialect's limits, and shrinks while the dialect
+/// still rejects the result.
+struct Allowance {
+  explicit Allowance(const dialect::Dialect& dialect);
+
+  bool references;
+  bool recursion;
+  std::size_t depth;
+  /// Subschemas in all, as they would be printed.
+  std::size_t size;
+  std::size_t properties;
+  std::size_t optional;
+  std::size_t unions;
+  /// An enum with more values is left to words.
+  std::size_t enum_values = dialect::unlimited;
+};
+
+[[nodiscard]] Plan fit(Plan plan, const schema::Program& program, const dialect::Dialect& dialect,
+                       const Allowance& allowance, std::size_t flatten_depth);
+
+/// Whether a keyword may be sent at all.
+[[nodiscard]] bool takes(const dialect::Dialect& dialect, std::string_view keyword);
+
+/// A shape that holds the values of `shape` as JSON inside a string, because of `reason`.
+[[nodiscard]] Shape as_text(const Shape& shape, std::string_view reason);
+[[nodiscard]] ShapeId add_box(Plan& plan, ShapeId inner, std::string name);
+
+// flatten.cpp
+void flatten(Plan& plan, std::size_t depth, std::size_t most_fields);
+
+// prune.cpp
+void cut_cycles(Plan& plan);
+void prune(Plan& plan, const Allowance& allowance);
+
+// presence.cpp
+void settle_optional_fields(Plan& plan, const dialect::Rules& rules, const Allowance& allowance);
+void ration_unions(Plan& plan, const dialect::Rules& rules, const Allowance& allowance);
+
+// branches.cpp
+/// Sets `plain` and `by_written`.
+void index_shapes(Plan& plan);
+/// Boxes branches until no written value can be restored in two ways.
+void separate_branches(Plan& plan);
+
+}  // namespace holdform::compile

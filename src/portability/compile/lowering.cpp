@@ -1,0 +1,199 @@
+#include "compile/lowering.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "compile/planner.hpp"
+#include "compile/printer.hpp"
+#include "compile/rule_words.hpp"
+#include "compile/values.hpp"
+#include "dialect/check.hpp"
+#include "json/pointer.hpp"
+#include "recover/latex.hpp"
+
+namespace holdform::compile {
+namespace {
+
+using dialect::Problem;
+
+constexpr int most_attempts = 48;
+constexpr int patient_attempts = 6;
+constexpr std::size_t large_schema_bytes = std::size_t{1} << 20;
+
+/// A rejection, a risk of one, or something that the provider ignores although another spelling is
+/// enforced.
+bool calls_for_compiling(const Problem& problem, const dialect::Dialect& dialect) {
+  if (problem.level != dialect::Level::unenforced) return problem.level == dialect::Level::rejected;
+  if (problem.rule == "formats") return dialect.rules.risky_formats;
+  if (dialect.support("enum") != dialect::Support::enforced) return false;
+  if (problem.rule == "keyword") {
+    return problem.path.ends_with("/const") || problem.path.ends_with("/allOf");
+  }
+  static const dialect::Names misread{"unions_hide_siblings", "items_hide_prefix",
+                                      "undeclared_required"};
+  return dialect::contains(misread, problem.rule);
+}
+
+/// The provider would not find the files that other references lead to.
+bool is_self_contained(const schema::Program& program) {
+  const json::Locator locator(program.source());
+  return std::ranges::all_of(program.nodes(), [&](const schema::Node& node) {
+    return !node.source.is_object() || locator.contains(node.source);
+  });
+}
+
+bool fits_as_it_is(json::Value schema, const schema::Program& program,
+                   const dialect::Dialect& dialect) {
+  return is_self_contained(program) &&
+         std::ranges::none_of(dialect::check(schema, dialect), [&](const Problem& problem) {
+           return calls_for_compiling(problem, dialect);
+         });
+}
+
+/// Gives up a little of whatever `rule` is about. False if nothing can be given up.
+bool shrink(Allowance& allowance, std::string_view rule, std::size_t largest_enum) {
+  constexpr std::size_t short_enum = 8;
+  const auto lower = [](std::size_t& amount, std::size_t from) {
+    amount = from - std::min(from, from / 4 + 1);
+    return from > 0;
+  };
+  if (rule == "recursion") return std::exchange(allowance.recursion, false);
+  if (rule == "max_depth") return allowance.depth > 1 && --allowance.depth > 0;
+  if (rule == "max_optional") return lower(allowance.optional, allowance.optional);
+  if (rule.starts_with("max_unions")) return lower(allowance.unions, allowance.unions);
+  if (rule == "max_enum_values" || (rule == "max_characters" && largest_enum > short_enum)) {
+    return lower(allowance.enum_values, largest_enum);
+  }
+  if (rule == "max_characters")
+    return std::exchange(allowance.properties, allowance.properties / 2) > 0;
+  return rule == "max_properties" && lower(allowance.properties, allowance.properties);
+}
+
+bool was_flattened(const Plan& plan) {
+  return std::ranges::any_of(plan.shapes, [](const Shape& shape) { return !shape.groups.empty(); });
+}
+
+/// Whether `back` is `value`, but for nulls in fields that were absent and may be null.
+bool came_back(json::Value value, json::Value back) {
+  if (!value.is_container() || value.type() != back.type()) return value == back;
+  if (value.is_array()) return std::ranges::equal(value.items(), back.items(), came_back);
+  std::unordered_map<std::string_view, json::Value> members;
+  for (const json::Member member : value.members()) members.emplace(member.name(), member.value);
+  return std::ranges::all_of(back.members(),
+                             [&](const json::Member& member) {
+                               const auto found = members.extract(member.name());
+                               return found.empty() ? member.value.is_null()
+                                                    : came_back(found.mapped(), member.value);
+                             }) &&
+         members.empty();
+}
+
+std::string first_fault(const Verdict& verdict) {
+  const Finding& finding = verdict.findings().front();
+  return (finding.path().empty() ? "" : finding.path() + ": ") + finding.message();
+}
+
+}  // namespace
+
+struct Lowering::State {
+  State(const Schema& schema, const dialect::Dialect& dialect, const Options& options)
+      : original(schema), compiled(without_rules(schema.source())) {
+    const bool fits = fits_as_it_is(compiled.root(), schema.program(), dialect);
+    if (!fits || options.flatten > 0) {
+      const Plan drawn = draw_plan(schema.program());
+      if (drawn[drawn.root].kind == Kind::never) throw Refusal("no value can satisfy this schema");
+      if (!fits || was_flattened(fit(drawn, schema.program(), dialect, Allowance(dialect),
+                                     options.flatten))) {
+        compile(drawn, dialect, options);
+        return;
+      }
+    }
+    if (compiled.root() != schema.source()) {
+      changes.push_back(
+          {"described", "", "x-rules is not sent; its messages are in the descriptions"});
+    }
+  }
+
+  void compile(const Plan& drawn, const dialect::Dialect& dialect, const Options& options) {
+    Allowance allowance(dialect);
+    Carrier carrier(dialect);
+    std::string obstacle = "it would be larger than 8 MiB";
+    for (int attempt = 0; attempt < most_attempts && allowance.size > 0; ++attempt) {
+      plan = fit(drawn, original.program(), dialect, allowance, options.flatten);
+      auto printed = print_schema({plan, drawn, original.source(), dialect, allowance, carrier});
+      if (!printed) {
+        allowance.size /= 4;
+        continue;
+      }
+      compiled = json::Document::parse(printed->schema);
+      const std::vector<Problem> problems = dialect::check(compiled.root(), dialect);
+      const auto rejection = std::ranges::find(problems, dialect::Level::rejected, &Problem::level);
+      if (rejection == problems.end()) return accept(std::move(printed->changes));
+      obstacle = rejection->message + " (at \"" + rejection->path + "\" of the result)";
+      if (!shrink(allowance, rejection->rule, printed->largest_enum)) break;
+      // Boxes are added after pruning, so only a smaller schema is sure to help in the end.
+      const bool is_slow =
+          attempt >= patient_attempts || printed->schema.size() > large_schema_bytes;
+      if (is_slow && rejection->rule != "max_enum_values") allowance.size /= 2;
+    }
+    throw Refusal("cannot compile this schema for " + dialect.name + ": " + obstacle);
+  }
+
+  void accept(std::vector<Change> listed) {
+    changes = std::move(listed);
+    if (changes.empty())
+      changes.push_back({"rewritten", "", "the same structure is spelt as the dialect wants it"});
+    if (!plan[plan.root].plain) restorer.emplace(plan);
+  }
+
+  Schema original;
+  json::Document compiled;
+  std::vector<Change> changes;
+  /// It has no root if the schema fits as it is.
+  Plan plan;
+  std::optional<PlanRestorer> restorer;
+};
+
+Lowering::Lowering(const Schema& schema, const dialect::Dialect& dialect, const Options& options)
+    : state_(std::make_shared<const State>(schema, dialect, options)) {}
+
+const Schema& Lowering::original() const {
+  return state_->original;
+}
+
+json::Value Lowering::compiled() const {
+  return state_->compiled.root();
+}
+
+std::span<const Change> Lowering::changes() const {
+  return state_->changes;
+}
+
+const diagnosis::Restorer* Lowering::restorer() const {
+  return state_->restorer ? &*state_->restorer : nullptr;
+}
+
+std::string Lowering::write(json::Value value, int indent, json::Value rule_variables) const {
+  DiagnoseOptions options{
+      .strict = true, .rules_when_strict = true, .rule_variables = rule_variables};
+  const Verdict given = diagnose(original(), recover::unambiguous_text(value), options);
+  if (!given.value()) throw Refusal("the value is not valid: " + first_fault(given));
+
+  json::Document written;
+  json::Builder builder(written);
+  state_->plan.root == none ? builder.borrow(*given.value())
+                            : write_value(state_->plan, *given.value(), builder);
+  std::string text = recover::unambiguous_text(written.root(), indent);
+
+  // An example that teaches a model to write something else is worse than none.
+  options.strict = false;
+  options.restorer = restorer();
+  const Verdict back = diagnose(original(), text, options);
+  if (back.outcome() != Outcome::valid)
+    throw Refusal("the value would not come back valid:  " + first_fault(back));
+  if (!came_back(*given.value(), *back.value())) throw Refusal("the value would come back changed");
+  return text;
+}
+
+}  // namespace holdform::compile

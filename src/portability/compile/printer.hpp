@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compile/carrier.hpp"
+#include "compile/fitting.hpp"
+#include "compile/lowering.hpp"
+
+namespace holdform::compile {
+
+inline constexpr std::size_t most_printed_bytes = std::size_t{8} << 20;
+
+struct Printed {
+  std::string schema;
+  std::vector<Change> changes;
+  /// The values in the largest enum that was sent.
+  std::size_t largest_enum = 0;
+};
+
+struct PrintJob {
+  const Plan& fitted;
+  /// The plan before fitting, from which the shapes inside strings are told.
+  const Plan& drawn;
+  json::Value source;
+  const dialect::Dialect& dialect;
+  const Allowance& allowance;
+  Carrier& carrier;
+};
+
+/// The JSON text of the compiled schema; nothing if it would pass `most_printed_bytes`.
+[[nodiscard]] std::optional<Printed> print_schema(const PrintJob& job);
+
+}  // namespace holdform::compile

@@ -1,0 +1,117 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <string>
+
+#include "incremental/prefix/watching.hpp"
+#include "recover/reader.hpp"
+#include "support/random_json.hpp"
+
+namespace holdform::prefix {
+namespace {
+
+using testing::RandomJson;
+
+template <typename... Texts>
+std::string one_of(RandomJson& random, Texts... texts) {
+  return random.pick(std::array<const char*, sizeof...(texts)>{texts...});
+}
+
+/// Near enough to the schemas below that many are valid, with slips of every kind.
+std::string sloppy_value(RandomJson& random, int depth, bool must_be_object = false) {
+  const std::size_t kind =
+      must_be_object ? 0 : random.below(depth > 0 ? 6 : 1) + (depth > 0 ? 0 : 2);
+  if (kind > 1) {
+    return one_of(random, "1", "2", "1", "30e-1", "null", "None", "true", "\"1\"", "\"x\"", "'x'",
+                  "“X”", "\"y\"", R"("\"2\"")", R"("[1]")", R"("{\"a\":1}")", R"("\d")",
+                  R"("\tan")", R"("\\ ")", R"("\frac")", "\"\"", "\"true\"");
+  }
+  std::string text = kind == 0 ? "{" : "[";
+  for (std::size_t left = random.below(4); left > 0; --left) {
+    if (kind == 0) text += one_of(random, "\"a\":", "\"a\": ", "b :", "'ab':", "\"k\":", "\"z\":");
+    text += sloppy_value(random, depth - 1);
+    text += left > 1 ? one_of(random, ",", ", ", ",", "\n", " /* so */,") : one_of(random, "", ",");
+  }
+  return text + (kind == 0 ? "}" : "]");
+}
+
+TEST(WatcherProperty, NoStartOfAnAnswerIsDoomedAndMostFailuresAre) {
+  std::size_t answers = 0, failures = 0, stopped = 0;
+  for (const char* const source : {
+           R"({"type":"object","additionalProperties":false,"required":["a"],"properties":{
+             "a":{"type":"integer","maximum":2},"ab":{"enum":["x","\\d","\\tan","\tan"]},
+             "b":{"type":["array","null"],"maxItems":2,"uniqueItems":true},"k":{"maxLength":1}}})",
+           R"({"type":"object","oneOf":[
+             {"properties":{"k":{"const":"x"},"a":{"type":"number"}},"required":["k"],"additionalProperties":false},
+             {"properties":{"k":{"const":"y"},"a":{"type":["string","null"]},"z":{}},"required":["k"]}]})",
+           R"({"type":"object","maxProperties":2,"dependentRequired":{"z":["b"]},
+             "properties":{"b":{"anyOf":[{"$ref":"#"},{"type":"null"}]},"a":{"enum":["X",1]},
+             "z":{"type":"boolean"},"k":{"enum":["x",true]}}})",
+       }) {
+    const Schema schema = Schema::parse(source);
+    RandomJson random(9);
+    for (int round = 0; round < 6000; ++round) {
+      std::string value = sloppy_value(random, 2, true);
+      if (round % 8 == 0) value.insert(0, "{\"w\": ").append("}");
+      if (round % 8 == 1) value.insert(0, "[").append(",]");
+      const std::string text = one_of(random, "", "", "```json\n", "As [1] has {x}:\n",
+                                      "<think>{\"a\": []}</think>", "<answer>") +
+                               value + one_of(random, "", "\n```", "\nOK");
+      const DiagnoseOptions options{
+          .accept = {random.below(4) == 0, random.below(4) == 0, random.below(4) == 0}};
+      const Verdict verdict = diagnose(schema, text, options);
+      const bool is_doomed = bytes_to_doom(schema, text, options).has_value();
+      if (!verdict.value()) {
+        ++failures;
+        stopped += is_doomed ? 1 : 0;
+        continue;
+      }
+      ++answers;
+      const bool is_wrapped = std::ranges::any_of(verdict.findings(), [](const Finding& finding) {
+        return finding.category() == Category::extra_wrapper;
+      });
+      ASSERT_TRUE(is_wrapped || !is_doomed) << source << "\n" << text << "\n" << verdict.to_json();
+      ASSERT_EQ(bytes_to_doom(schema, text, options, Scope::response), std::nullopt) << text;
+    }
+  }
+  EXPECT_GT(answers, 2000U);
+  EXPECT_GT(stopped, failures / 2);
+}
+
+TEST(WatcherProperty, ReadsSyntaxAsRecoveryDoesWhereverTheTextIsSplit) {
+  const Schema anything = Schema::parse("true");
+  RandomJson random(10);
+  std::size_t broken = 0;
+  for (int round = 0; round < 8000; ++round) {
+    std::string value = round % 2 == 0 ? random.object() : sloppy_value(random, 3, true);
+    for (std::size_t edits = random.below(3); edits > 0; --edits) {
+      value.replace(
+          1 + random.below(value.size()), random.below(2),
+          one_of(random, "", "\"", "'", "\\", ",", "\n", "/", "//a\n", "”", "e", "-", "]"));
+    }
+    const std::string text = "```json\n" + value;
+    json::Document document;
+    json::Builder builder(document);
+    std::vector<recover::Slip> slips;
+    const recover::Reading reading = recover::Reader().read(value, 0, builder, slips);
+    if (reading.state == recover::State::cut_off) continue;
+    const bool is_whole = reading.state == recover::State::whole;
+    if (is_whole && !std::ranges::all_of(slips, &recover::Slip::is_mended)) continue;
+
+    const std::string read = is_whole ? text.substr(0, 8 + reading.end) : text + " \n ?";
+    Watcher watcher(anything, {}, Scope::first_value);
+    for (std::size_t at = 0, size = 0; at < read.size(); at += size) {
+      watcher.feed(read.substr(at, size = 1 + random.below(9)));
+    }
+    broken += is_whole ? 0 : 1;
+    ASSERT_EQ(watcher.doom().has_value(), !is_whole) << value;
+    ASSERT_EQ(bytes_to_doom(anything, read).has_value(), !is_whole) << value;
+    if (is_whole) {
+      ASSERT_EQ(watcher.sketch(), json::to_string(document.root())) << value;
+    }
+  }
+  EXPECT_GT(broken, 1000U);
+}
+
+}  // namespace
+}  // namespace holdform::prefix
