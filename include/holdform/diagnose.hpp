@@ -19,7 +19,7 @@ namespace holdform {
 namespace diagnosis {
 class Arbiter;
 class Restorer;
-struct Doom;
+struct EarlyFault;
 }  // namespace diagnosis
 
 /// A longer response gives `limit_exceeded`.
@@ -67,7 +67,7 @@ struct DiagnoseOptions {
   std::span<const Forced> forced;
   /// Set if the response was given up on before its end, for this reason. It is then invalid, and
   /// not truncated. It is needed only during the call.
-  const diagnosis::Doom* doom = nullptr;
+  const diagnosis::EarlyFault* early_fault = nullptr;
 };
 
 /// Bad output is ordinary data: whatever the response holds, this returns a verdict.

@@ -16,7 +16,7 @@ namespace holdform {
 
 namespace diagnosis {
 struct Record;
-class Case;
+class VerdictState;
 }  // namespace diagnosis
 
 enum class Outcome : std::uint8_t {
@@ -86,7 +86,7 @@ struct PatternCauses {
 /// return a string build it on each call.
 class Finding {
  public:
-  Finding(const diagnosis::Case& owner, const diagnosis::Record& record)
+  Finding(const diagnosis::VerdictState& owner, const diagnosis::Record& record)
       : owner_(&owner), record_(&record) {}
 
   [[nodiscard]] Category category() const;
@@ -121,7 +121,7 @@ class Finding {
   [[nodiscard]] std::span<const std::string> rule_fields() const;
 
  private:
-  const diagnosis::Case* owner_;
+  const diagnosis::VerdictState* owner_;
   const diagnosis::Record* record_;
 };
 
@@ -154,11 +154,11 @@ class Verdict {
   [[nodiscard]] std::string to_json(int indent = 0, std::optional<json::Value> id = {}) const;
 
   /// For holdform's own modules.
-  [[nodiscard]] diagnosis::Case& state() { return *case_; }
-  [[nodiscard]] const diagnosis::Case& state() const { return *case_; }
+  [[nodiscard]] diagnosis::VerdictState& state() { return *state_; }
+  [[nodiscard]] const diagnosis::VerdictState& state() const { return *state_; }
 
  private:
-  std::unique_ptr<diagnosis::Case> case_;
+  std::unique_ptr<diagnosis::VerdictState> state_;
 };
 
 }  // namespace holdform

@@ -58,7 +58,7 @@ def lint(
 ) -> str: ...
 def data_url(name: str, data: bytes, /) -> str: ...
 
-class Lessons: ...
+class Session: ...
 
 class PlanOptions:
     def __init__(self, text: str, /) -> None: ...
@@ -66,8 +66,8 @@ class PlanOptions:
 class Plan:
     def __init__(
         self,
-        lessons: Lessons,
-        shapes: list[tuple[Schema, str]],
+        session: Session,
+        answer_types: list[tuple[Schema, str]],
         options: PlanOptions,
         dry_run: bool,
         /,

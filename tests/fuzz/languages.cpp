@@ -34,7 +34,7 @@ void require_engines_agree(const regex::Pattern& pattern, std::string_view subje
     require(mismatch.other, "a match is not blamed");
   }
 
-  const regex::Node root = regex::parse(pattern.source(), regex::Dialect::tolerant);
+  const regex::Node root = regex::parse(pattern.source(), regex::Flavour::tolerant);
   budget = {steps};
   require(agree(match, regex::Backtracker(root, regex::Jit::never).search(subject, budget)),
           "the DFA, the JIT and PCRE2's interpreter agree");

@@ -1,4 +1,4 @@
-"""The `gguf/PATH` provider with a real model. tests/client/gguf has the cases that need a scripted one."""
+"""`gguf/PATH` with a real model. tests/client/gguf has the cases that need a scripted one."""
 
 import asyncio
 import json

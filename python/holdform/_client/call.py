@@ -92,7 +92,7 @@ class BaseClient:
         if http_client is not None and ca_file is not None:
             raise ValueError("ca_file cannot go with http_client, which has its own `verify`")
         self._settings = Settings(model, options)
-        self._lessons = _core.Lessons()
+        self._session = _core.Session()
         self._runtime = _core.Runtime()
         # Also at exit, when a model must not be left running.
         weakref.finalize(self, self._runtime.close)
@@ -131,8 +131,8 @@ class BaseClient:
         with self._plans_lock:
             plan = self._plans.pop(key, None)
             if plan is None:
-                shapes = [(schema._compiled, _name_of(schema)) for schema in schemas]
-                plan = _core.Plan(self._lessons, shapes, settings.plan_options, dry_run)
+                answer_types = [(schema._compiled, _name_of(schema)) for schema in schemas]
+                plan = _core.Plan(self._session, answer_types, settings.plan_options, dry_run)
             self._plans[key] = plan
             if len(self._plans) > _MOST_PLANS:
                 self._plans.popitem(last=False)

@@ -37,14 +37,14 @@ void merge_note(Need& need, const Topic& topic, const Note& other) {
 /// The findings of one attempt.
 class Reading {
  public:
-  Reading(const diagnosis::Case& state, Finish finish) : state_(state), finish_(finish) {
+  Reading(const diagnosis::VerdictState& state, Finish finish) : state_(state), finish_(finish) {
     is_echo_ = std::any_of(state.records.begin(), state.records.end(), [](const Record& record) {
       return record.category == Category::schema_mirroring;
     });
   }
 
   /// Decides the remedies, and counts the lengths.
-  void weigh(Gauge& gauge, std::vector<Cap>& caps) {
+  void weigh(LengthMeter& meter, std::vector<Cap>& caps) {
     std::optional<json::Value> value = state_.answer;
     for (const Record& record : state_.records) {
       // What an echo of the schema lacks says nothing about the fields.
@@ -53,13 +53,13 @@ class Reading {
       Remedy remedy = remedy_for(record, finish_);
       if (violation != nullptr && !record.recovered) {
         value = record.root;
-        const auto cap = gauge.find(violation->limit);
+        const auto cap = meter.find(violation->limit);
         if (cap && count_failure(caps[*cap], violation->instance)) remedy = Remedy::raise_caps;
       }
       remedies_.set(std::size_t(remedy));
       if (worded_.size() < most_findings) worded_.emplace_back(remedy, &record);
     }
-    if (value) gauge.count_passing(*value, caps);
+    if (value) meter.count_passing(*value, caps);
     join_field_faults();
   }
 
@@ -81,7 +81,7 @@ class Reading {
       Symptom symptom = symptom_of(state_, *record, finish_);
       if (redact) symptom.sent.clear();
       // A validator's own message may quote the value.
-      if (redact && record->overruling() != nullptr) symptom.text = "the class rejects it";
+      if (redact && record->arbiter_finding() != nullptr) symptom.text = "the class rejects it";
       Note& note = notes[{remedy, topic(name, schema, *record, std::move(symptom.text))}];
       note.attempts = 1;
       if (!symptom.sent.empty()) note.sent[std::move(symptom.sent)] = 1;
@@ -121,7 +121,7 @@ class Reading {
     return {depth, std::string(name), std::move(field), std::move(symptom)};
   }
 
-  const diagnosis::Case& state_;
+  const diagnosis::VerdictState& state_;
   Finish finish_;
   bool is_echo_ = false;
   Remedies remedies_;
@@ -132,13 +132,13 @@ class Reading {
 
 void Evidence::add(std::string_view name, const Schema& schema, const Verdict& verdict,
                    Finish finish) {
-  auto gauge = gauges_.find(name);
-  if (gauge == gauges_.end()) {
-    gauge = gauges_.emplace(name, Gauge(schema)).first;
-    caps_.emplace(name, gauge->second.caps());
+  auto meter = meters_.find(name);
+  if (meter == meters_.end()) {
+    meter = meters_.emplace(name, LengthMeter(schema)).first;
+    caps_.emplace(name, meter->second.caps());
   }
   Reading reading(verdict.state(), finish);
-  reading.weigh(gauge->second, caps_.find(name)->second);
+  reading.weigh(meter->second, caps_.find(name)->second);
   if (verdict.outcome() == Outcome::valid) return;
   reading.count(needs_);
   reading.take_notes(name, schema, redact_, needs_);

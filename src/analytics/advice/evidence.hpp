@@ -12,7 +12,7 @@
 
 #include "advice/advice.hpp"
 #include "advice/cap.hpp"
-#include "advice/gauge.hpp"
+#include "advice/length_meter.hpp"
 #include "advice/remedy.hpp"
 #include "holdform/diagnose.hpp"
 
@@ -77,7 +77,7 @@ class Evidence {
   bool redact_;
   std::array<Need, remedy_count> needs_;
   Caps caps_;
-  std::map<std::string, Gauge, std::less<>> gauges_;
+  std::map<std::string, LengthMeter, std::less<>> meters_;
 };
 
 }  // namespace holdform::advice

@@ -172,7 +172,7 @@ Remedy remedy_for(const Record& record, Finish finish) {
   }
 }
 
-Symptom symptom_of(const diagnosis::Case& owner, const Record& record, Finish finish) {
+Symptom symptom_of(const diagnosis::VerdictState& owner, const Record& record, Finish finish) {
   if (record.category == Category::truncated && finish != Finish::unknown &&
       record.forcing_limit().empty()) {
     return {finish == Finish::length ? "the provider says that the token cap was reached"
@@ -182,9 +182,9 @@ Symptom symptom_of(const diagnosis::Case& owner, const Record& record, Finish fi
   if (violation != nullptr && violation->check != Check::work_limit) {
     return violation_symptom(record.category, *violation);
   }
-  if (const auto* const overruling = record.overruling()) {
-    const json::Value sent = overruling->place;
-    return {diagnosis::describe(*overruling->objection),
+  if (const auto* const arbiter_finding = record.arbiter_finding()) {
+    const json::Value sent = arbiter_finding->place;
+    return {diagnosis::describe(*arbiter_finding->objection),
             sent.is_container() ? "" : diagnosis::excerpt(sent)};
   }
   Record once = record;

@@ -50,7 +50,7 @@ struct Symptom {
   std::string sent;
 };
 
-[[nodiscard]] Symptom symptom_of(const diagnosis::Case& owner, const diagnosis::Record& record,
-                                 Finish finish);
+[[nodiscard]] Symptom symptom_of(const diagnosis::VerdictState& owner,
+                                 const diagnosis::Record& record, Finish finish);
 
 }  // namespace holdform::advice

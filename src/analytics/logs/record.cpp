@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "diagnose/doom.hpp"
+#include "diagnose/early_fault.hpp"
 #include "diagnose/forcing.hpp"
 #include "json/utf8.hpp"
 #include "json/writer.hpp"
@@ -96,7 +96,7 @@ class Record::State {
   Call call;
   Call::Attempt attempt;
   std::vector<Forced> forced;
-  std::optional<diagnosis::Doom> doom;
+  std::optional<diagnosis::EarlyFault> early_fault;
   std::optional<Skip> skip;
 
  private:
@@ -223,7 +223,8 @@ class Record::State {
     attempt = call.attempts[attempt_index_];
     forced =
         diagnosis::read_forced(call.is_journal ? call.record["forced"].value() : json::Value());
-    doom = call.is_journal ? diagnosis::read_doom(call.record["cancelled"].value()) : std::nullopt;
+    early_fault = call.is_journal ? diagnosis::read_early_fault(call.record["cancelled"].value())
+                                  : std::nullopt;
     skip = call.is_journal ? std::nullopt : mark_of_logger(attempt.text);
     if (entry.form == records::Entry::Form::row && attempt.text.size() >= spreadsheet_cell_limit &&
         json::count_code_points(attempt.text) == spreadsheet_cell_limit) {
@@ -338,7 +339,7 @@ DiagnoseOptions Record::options(DiagnoseOptions base) const {
   base.finish = state_->attempt.finish;
   base.tool_call = state_->attempt.is_tool_call;
   base.forced = state_->forced;
-  base.doom = state_->doom ? &*state_->doom : nullptr;
+  base.early_fault = state_->early_fault ? &*state_->early_fault : nullptr;
   if (is_journal()) add_journal_options(state_->call.record, base);
   return base;
 }

@@ -11,8 +11,8 @@ batch::Item item_of(std::string_view prompt) {
 
 }  // namespace
 
-std::vector<Case> built_in_cases() {
-  std::vector<Case> cases;
+std::vector<BenchSchema> built_in_cases() {
+  std::vector<BenchSchema> cases;
   for (const char* const text : {
 #include <cases.inc>
        }) {
@@ -27,8 +27,8 @@ std::vector<Case> built_in_cases() {
   return cases;
 }
 
-Case own_case(std::string name, Schema schema, const std::filesystem::path& prompts) {
-  Case own{std::move(name), "", std::move(schema)};
+BenchSchema own_case(std::string name, Schema schema, const std::filesystem::path& prompts) {
+  BenchSchema own{std::move(name), "", std::move(schema)};
   if (prompts.empty()) {
     own.prompts = {item_of("Make up a typical example."), item_of("Make up a brief example."),
                    item_of("Make up a detailed example that uses every field.")};

@@ -10,7 +10,7 @@
 
 namespace holdform::bench {
 
-struct Case {
+struct BenchSchema {
   std::string name;
   /// What makes it hard; empty for the user's own.
   std::string stress;
@@ -22,9 +22,10 @@ struct Case {
 };
 
 /// S1 to S8.
-[[nodiscard]] std::vector<Case> built_in_cases();
+[[nodiscard]] std::vector<BenchSchema> built_in_cases();
 
 /// With an empty `prompts`, the model is asked to make up examples. Throws FileError.
-[[nodiscard]] Case own_case(std::string name, Schema schema, const std::filesystem::path& prompts);
+[[nodiscard]] BenchSchema own_case(std::string name, Schema schema,
+                                   const std::filesystem::path& prompts);
 
 }  // namespace holdform::bench

@@ -23,8 +23,8 @@ batch::Digest digest_of(const exchange::Plan& plan) {
   const exchange::Stage& stage = plan.models().front().stages.front();
   batch::Digest digest;
   digest.add(options.model).add(options.system).add(options.extra_body);
-  digest.add(plan.shapes().front().name).add(stage.formats.front().schema);
-  digest.add(json::to_string(plan.shapes().front().schema.source()));
+  digest.add(plan.answer_types().front().name).add(stage.formats.front().schema);
+  digest.add(json::to_string(plan.answer_types().front().schema.source()));
   return digest.add(fmt::format("{} {} {} {} {} {} {}", options.as_written, name(stage.route.mode),
                                 options.mode.has_value(), options.max_attempts, options.think_first,
                                 options.max_tokens.value_or(0), options.temperature.value_or(-1)));
@@ -37,7 +37,7 @@ std::int64_t percentile(const std::vector<std::int64_t>& sorted, std::size_t per
 
 }  // namespace
 
-Cell::Cell(const Case& asked, Arm way, exchange::Options options,
+Cell::Cell(const BenchSchema& asked, Arm way, exchange::Options options,
            const provider::Environment& environment, std::size_t runs)
     : subject(asked),
       arm(way),

@@ -39,7 +39,7 @@ struct Figures {
 
 struct Cell {
   /// `asked` must outlive the cell. Throws ConfigError.
-  Cell(const Case& asked, Arm way, exchange::Options options,
+  Cell(const BenchSchema& asked, Arm way, exchange::Options options,
        const provider::Environment& environment, std::size_t runs);
 
   [[nodiscard]] const std::string& model() const { return plan.options().model; }
@@ -50,7 +50,7 @@ struct Cell {
   [[nodiscard]] std::string key(std::size_t index) const;
   [[nodiscard]] Figures figures() const;
 
-  const Case& subject;
+  const BenchSchema& subject;
   Arm arm;
   exchange::Plan plan;
   exchange::Run run{plan};

@@ -68,8 +68,8 @@ std::string CrossCheck::Node::ask(std::string line) const {
   throw std::runtime_error("--cross-check: Node.js ended without an answer");
 }
 
-CrossCheck::CrossCheck(std::span<const Case> cases) {
-  for (const Case& subject : cases) {
+CrossCheck::CrossCheck(std::span<const BenchSchema> cases) {
+  for (const BenchSchema& subject : cases) {
     const std::string reply =
         node_.ask(fmt::format(R"({{"name":{},"schema":{}}})", json::quoted(subject.name),
                               json::to_string(subject.schema.source())));

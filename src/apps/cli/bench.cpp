@@ -101,7 +101,7 @@ class Bench : public Command {
     for (const std::string& name : only_) {
       if (!has_case(name)) throw UsageError("--only: no schema has the name \"" + name + "\"");
     }
-    std::erase_if(cases_, [&](const bench::Case& known) {
+    std::erase_if(cases_, [&](const bench::BenchSchema& known) {
       return !only_.empty() && std::find(only_.begin(), only_.end(), known.name) == only_.end();
     });
   }
@@ -118,7 +118,7 @@ class Bench : public Command {
 
   [[nodiscard]] bool has_case(const std::string& name) const {
     return std::any_of(cases_.begin(), cases_.end(),
-                       [&](const bench::Case& known) { return known.name == name; });
+                       [&](const bench::BenchSchema& known) { return known.name == name; });
   }
 
   [[nodiscard]] std::vector<bench::Arm> arms() const {
@@ -153,7 +153,7 @@ class Bench : public Command {
     exchange::Options options = asking_.options();
     for (const std::string& model : models_) {
       options.model = model;
-      for (const bench::Case& subject : cases_) {
+      for (const bench::BenchSchema& subject : cases_) {
         for (const bench::Arm arm : arms()) {
           grid.cells.emplace_back(subject, arm, options, read_environment, runs).price =
               price_of.at(model);
@@ -229,7 +229,7 @@ class Bench : public Command {
   bool json_ = false;
   AskingOptions asking_;
   NetworkOptions network_;
-  std::vector<bench::Case> cases_;
+  std::vector<bench::BenchSchema> cases_;
   std::vector<std::filesystem::path> inputs_;
 };
 

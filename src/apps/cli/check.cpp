@@ -11,15 +11,16 @@ namespace holdform::cli {
 
 namespace {
 
-std::string progress_json(std::string_view progress, const std::optional<diagnosis::Doom>& doom,
+std::string progress_json(std::string_view progress,
+                          const std::optional<diagnosis::EarlyFault>& early_fault,
                           std::string_view text) {
   std::string printed;
   json::Writer out(printed, json_indent());
   out.begin_object().key("progress").string(progress);
-  if (doom) {
-    const Position position = position_in(text, doom->offset);
+  if (early_fault) {
+    const Position position = position_in(text, early_fault->offset);
     out.key("line").integer(position.line).key("column").integer(position.column);
-    write_doom(out.key("fault"), *doom);
+    write_early_fault(out.key("fault"), *early_fault);
   }
   out.end_object();
   return printed;
@@ -79,17 +80,18 @@ class Check : public Command {
                                         terminal::Source source) const {
     prefix::Watcher watcher(schema, options, prefix::Scope::first_value);
     watcher.feed(source.text);
-    const auto& doom = watcher.doom();
-    options.doom = doom ? &*doom : nullptr;
+    const auto& early_fault = watcher.early_fault();
+    options.early_fault = early_fault ? &*early_fault : nullptr;
     const Verdict verdict = diagnose(schema, source.text, options);
-    const std::string_view progress = doom ? "dead" : verdict.value() ? "complete" : "alive";
+    const std::string_view progress = early_fault ? "dead" : verdict.value() ? "complete" : "alive";
     if (json_) {
-      print_json(progress_json(progress, doom, source.text));
+      print_json(progress_json(progress, early_fault, source.text));
     } else {
-      if (doom) print_diagnostics(terminal::render_findings(verdict, source, palette_for(stderr)));
+      if (early_fault)
+        print_diagnostics(terminal::render_findings(verdict, source, palette_for(stderr)));
       files::write_standard_output(std::string(progress) + "\n");
     }
-    return doom ? ExitStatus::negative_answer : ExitStatus::success;
+    return early_fault ? ExitStatus::negative_answer : ExitStatus::success;
   }
 
   void print(const Verdict& verdict, terminal::Source source) const {

@@ -27,15 +27,15 @@ ClientPlan::Topics::Topics(const exchange::Model& model) {
   stage = std::hash<std::string>()(text);
 }
 
-ClientPlan::ClientPlan(std::shared_ptr<Lessons> lessons, std::vector<exchange::Shape> shapes,
-                       exchange::Options options)
-    : lessons_(std::move(lessons)),
-      plan_(std::move(shapes), std::move(options), environment_variable),
+ClientPlan::ClientPlan(std::shared_ptr<Session> session,
+                       std::vector<exchange::AnswerType> answer_types, exchange::Options options)
+    : session_(std::move(session)),
+      plan_(std::move(answer_types), std::move(options), environment_variable),
       run_(plan_),
       topics_(plan_.models().begin(), plan_.models().end()) {}
 
-void ClientPlan::pool_lessons(exchange::Instant now) {
-  auto& [quiet_until, stage] = *lessons_;
+void ClientPlan::update_session(exchange::Instant now) {
+  auto& [quiet_until, stage] = *session_;
   for (std::size_t model = 0; model < topics_.size(); ++model) {
     const Topics& topics = topics_[model];
     if (const auto known = quiet_until.find(topics.quiet); known != quiet_until.end()) {

@@ -137,7 +137,7 @@ class ClientExchange {
 
   /// In place of `start`, at a time when no back-off holds.
   std::string first_request() {
-    plan_->pool_lessons(steady_now());
+    plan_->update_session(steady_now());
     const exchange::Action action = exchange_.start(Instant::max());
     return request_json(exchange_.plan(), std::get<exchange::Send>(action).request);
   }
@@ -181,8 +181,8 @@ class ClientExchange {
   /// The very object that the class accepted; for a plain schema, the value as Python data.
   [[nodiscard]] nb::object value(const nb::callable& loads) const {
     const exchange::Attempt& last = *exchange_.result().last;
-    if (judges_[last.shape].is_none()) return loads(last.verdict.value_text());
-    return arbiters_[last.shape].instance(last.verdict);
+    if (judges_[last.answer_type].is_none()) return loads(last.verdict.value_text());
+    return arbiters_[last.answer_type].instance(last.verdict);
   }
 
   [[nodiscard]] nb::tuple usage() const {
@@ -210,9 +210,9 @@ class ClientExchange {
   template <typename Move>
   nb::object step(const Move& move) {
     const Instant now = steady_now();
-    plan_->pool_lessons(now);
+    plan_->update_session(now);
     const exchange::Action action = move(now);
-    plan_->pool_lessons(now);
+    plan_->update_session(now);
     for (const exchange::Attempt& answer : exchange_.take_attempts()) answers_.emplace_back(answer);
     if (const auto* wait = std::get_if<exchange::WaitUntil>(&action)) {
       return nb::float_(std::chrono::duration<double>(wait->when - now).count());
@@ -237,14 +237,14 @@ class ClientExchange {
   std::vector<std::reference_wrapper<const exchange::Attempt>> answers_;
 };
 
-void make_plan(ClientPlan* self, std::shared_ptr<Lessons> lessons, const nb::list& shapes,
+void make_plan(ClientPlan* self, std::shared_ptr<Session> session, const nb::list& answer_types,
                exchange::Options options, bool dry_run) {
-  std::vector<exchange::Shape> list;
-  for (const nb::handle shape : shapes) {
-    list.push_back({nb::cast<Schema>(shape[0]), nb::cast<std::string>(shape[1])});
+  std::vector<exchange::AnswerType> list;
+  for (const nb::handle answer_type : answer_types) {
+    list.push_back({nb::cast<Schema>(answer_type[0]), nb::cast<std::string>(answer_type[1])});
   }
   options.access.key_optional = dry_run;
-  new (self) ClientPlan(std::move(lessons), std::move(list), std::move(options));
+  new (self) ClientPlan(std::move(session), std::move(list), std::move(options));
 }
 
 void make_exchange(ClientExchange* self, std::shared_ptr<ClientPlan> plan, nb::tuple judges,
@@ -268,7 +268,7 @@ void translate_config_error(const std::exception_ptr& thrown, void*) {
 
 void bind_exchange(nb::module_& module) {
   nb::register_exception_translator(translate_config_error);
-  nb::class_<Lessons>(module, "Lessons").def(nb::init<>());
+  nb::class_<Session>(module, "Session").def(nb::init<>());
   nb::class_<exchange::Options>(module, "PlanOptions")
       .def("__init__", [](exchange::Options* self, std::string_view text) {
         new (self) exchange::Options(parse_plan_options(text));

@@ -34,7 +34,7 @@ class ClientRuntime {
     abandon_if_inherited();
     if (!runtime_) runtime_ = std::make_unique<gguf::Runtime>();
     return runtime_->start(std::move(url), {body.c_str(), body.size()},
-                           plan.run().plan().shapes()[0].schema, from_seconds(timeout));
+                           plan.run().plan().answer_types()[0].schema, from_seconds(timeout));
   }
 
   void close() {

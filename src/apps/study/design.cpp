@@ -199,8 +199,8 @@ void Design::add_arm(const std::vector<Text>& levels, const provider::Access& ac
     const Text& file = step.schema.at(schema.text);
     const std::string& text = step.prompt.at(prompt.text).text;
     try {
-      plans_.emplace_back(std::vector<exchange::Shape>{{schema_at(file), stem_of(file)}}, options,
-                          environment);
+      plans_.emplace_back(std::vector<exchange::AnswerType>{{schema_at(file), stem_of(file)}},
+                          options, environment);
     } catch (const exchange::ConfigError& error) {
       throw file_.fault(model.line, error.what());
     }

@@ -51,7 +51,7 @@ std::string note_on(const Design& design, const Run& run, const exchange::Attemp
   // An arm without recovery has hidden faults too, though its own verdicts do not show them.
   DiagnoseOptions thorough = attempt.options;
   thorough.strict = false;
-  write_faults(out, diagnose(plan.shapes().front().schema, attempt.response, thorough));
+  write_faults(out, diagnose(plan.answer_types().front().schema, attempt.response, thorough));
   if (attempt.has_value()) {
     out.key("value").raw(plan.redact_data(attempt.verdict.value_text()));
   } else if (attempt.outcome() == Outcome::refused || attempt.number >= design.max_attempts()) {

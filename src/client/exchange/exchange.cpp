@@ -119,7 +119,7 @@ Action Exchange::Machine::listen(std::string_view bytes) {
   reception_->take(bytes);
   if (!may_hang_up()) return Listen{};
   watch_->follow(*reception_->stream());
-  return watch_->is_doomed() ? Action(HangUp{}) : Listen{};
+  return watch_->has_early_fault() ? Action(HangUp{}) : Listen{};
 }
 
 bool Exchange::Machine::may_hang_up() const {
@@ -139,7 +139,7 @@ std::string Exchange::Machine::take_partial() {
 
 Action Exchange::Machine::receive(const Fault* fault) {
   phase_ = Phase::deciding;
-  if (may_hang_up() && watch_->is_doomed()) return take_cancelled();
+  if (may_hang_up() && watch_->has_early_fault()) return take_cancelled();
   const std::optional<provider::Failure> failure = reception_->close(fault);
   result.usage.input_tokens += reception_->usage().input_tokens;
   result.usage.output_tokens += reception_->usage().output_tokens;

@@ -22,7 +22,7 @@
 #include <variant>
 #include <vector>
 
-#include "diagnose/doom.hpp"
+#include "diagnose/early_fault.hpp"
 #include "exchange/plan.hpp"
 #include "exchange/run.hpp"
 
@@ -90,14 +90,14 @@ struct Attempt {
   unsigned number = 0;
   const Model* model = nullptr;
   const Stage* stage = nullptr;
-  std::size_t shape = 0;
+  std::size_t answer_type = 0;
 
   /// The text, or the input of each tool call on a line of its own.
   std::string response;
   std::string finish_reason;
   std::vector<Forced> forced;
   /// Why the stream was cancelled, if it was. `response` is then as far as it came.
-  std::optional<diagnosis::Doom> doom;
+  std::optional<diagnosis::EarlyFault> early_fault;
   /// How `response` was judged.
   DiagnoseOptions options;
   Verdict verdict;

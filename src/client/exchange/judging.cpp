@@ -33,7 +33,8 @@ std::string response_of(const provider::Answer& answer, bool wants_calls) {
 std::string unwrapped_feedback(const Plan& plan, const Attempt& attempt) {
   DiagnoseOptions thorough = attempt.options;
   thorough.strict = false;
-  const Verdict verdict = diagnose(plan.shapes()[attempt.shape].schema, attempt.response, thorough);
+  const Verdict verdict =
+      diagnose(plan.answer_types()[attempt.answer_type].schema, attempt.response, thorough);
   const auto missed = [](const Finding& each) { return each.hidden() && !each.recovered(); };
   const auto findings = verdict.findings();
   std::string seen = attempt.verdict.feedback();
@@ -46,13 +47,13 @@ std::string unwrapped_feedback(const Plan& plan, const Attempt& attempt) {
 }  // namespace
 
 DiagnoseOptions judging_options(const Plan& plan, const Prompt& prompt, const Stage& stage,
-                                std::size_t shape, bool is_call) {
+                                std::size_t answer_type, bool is_call) {
   DiagnoseOptions options = plan.options().judging;
   options.rule_variables = prompt.rule_variables;
   options.tool_call = is_call;
   options.tools_offered = stage.route.mode == provider::Mode::tool ? stage.formats.size() : 0;
-  options.restorer = stage.lowerings.empty() ? nullptr : stage.lowerings[shape].restorer();
-  if (!prompt.arbiters.empty()) options.arbiter = prompt.arbiters.at(shape);
+  options.restorer = stage.lowerings.empty() ? nullptr : stage.lowerings[answer_type].restorer();
+  if (!prompt.arbiters.empty()) options.arbiter = prompt.arbiters.at(answer_type);
   return options;
 }
 
@@ -61,15 +62,16 @@ void judge(const Plan& plan, const Prompt& prompt, const provider::Answer& answe
   const Stage& stage = *attempt.stage;
   const bool wants_calls = stage.route.mode == provider::Mode::tool;
   const auto tool = wants_calls ? chosen_tool(stage, answer) : std::nullopt;
-  attempt.shape = tool.value_or(0);
+  attempt.answer_type = tool.value_or(0);
   // Redacting comes first, so that what is judged is what is returned and recorded.
   attempt.response = plan.redact_data(response_of(answer, wants_calls));
 
   DiagnoseOptions& options = attempt.options =
-      judging_options(plan, prompt, stage, attempt.shape, tool.has_value());
+      judging_options(plan, prompt, stage, attempt.answer_type, tool.has_value());
   options.finish = answer.finish;
   options.forced = attempt.forced = answer.forced;
-  diagnose(plan.shapes()[attempt.shape].schema, attempt.response, options, attempt.verdict);
+  diagnose(plan.answer_types()[attempt.answer_type].schema, attempt.response, options,
+           attempt.verdict);
 }
 
 std::string feedback_for(const Plan& plan, const Attempt& attempt) {
@@ -80,7 +82,8 @@ std::string feedback_for(const Plan& plan, const Attempt& attempt) {
     plain.strict = plain.rules_when_strict = true;
     plain.accept = {};
     plain.arbiter = nullptr;
-    text = diagnose(plan.shapes()[attempt.shape].schema, attempt.response, plain).feedback();
+    text = diagnose(plan.answer_types()[attempt.answer_type].schema, attempt.response, plain)
+               .feedback();
   }
   if (plan.options().feedback == Feedback::unwrapped && attempt.options.strict) {
     text = unwrapped_feedback(plan, attempt);

@@ -46,7 +46,7 @@ void write_judging(json::Writer& out, const Plan& plan, const Attempt& attempt) 
                                  {"accept_extra_fields", options.accept.extra_fields}}) {
     if (set) out.key(key).boolean(true);
   }
-  if (attempt.doom) write_doom(out.key("cancelled"), *attempt.doom);
+  if (attempt.early_fault) write_early_fault(out.key("cancelled"), *attempt.early_fault);
   if (options.rule_variables.size() > 0) out.key("rule_variables").value(options.rule_variables);
   if (!options.forced.empty()) diagnosis::write_forced(out.key("forced"), options.forced);
 }
@@ -95,7 +95,7 @@ std::string journal_line(const Exchange& exchange, const Attempt& attempt) {
   if (attempt.number == 0) {
     out.key("reasoning").string(attempt.response);
   } else {
-    const std::string& schema = plan.shapes()[attempt.shape].name;
+    const std::string& schema = plan.answer_types()[attempt.answer_type].name;
     if (!schema.empty()) out.key("schema").string(schema);
     out.key("attempt").integer(attempt.number).key("response").string(attempt.response);
     out.key("outcome").string(name(attempt.outcome()));
@@ -124,8 +124,8 @@ std::string result_json(const Exchange& exchange, int indent) {
   if (!result.error) {
     const Attempt& last = *result.last;
     if (last.outcome() == Outcome::refused) out.key("refusal").string(last.response);
-    if (exchange.plan().shapes().size() > 1 && last.options.tool_call) {
-      out.key("tool").string(last.stage->formats[last.shape].name);
+    if (exchange.plan().answer_types().size() > 1 && last.options.tool_call) {
+      out.key("tool").string(last.stage->formats[last.answer_type].name);
     }
     out.key("model").string(last.model->target.label());
     out.key("mode").string(name(last.stage->route.mode));

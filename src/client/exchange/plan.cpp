@@ -17,13 +17,13 @@ using provider::Route;
 constexpr std::size_t shortest_secret = 4;
 constexpr std::size_t shortest_secret_in_data = 8;
 
-std::string_view annotation(const Shape& shape, std::string_view keyword) {
-  return shape.schema.source().find(keyword).value_or(json::Value()).string();
+std::string_view annotation(const AnswerType& answer_type, std::string_view keyword) {
+  return answer_type.schema.source().find(keyword).value_or(json::Value()).string();
 }
 
 /// What every API allows: at most 64 letters, digits, "_" and "-", and no digit or "-" first.
-std::string tool_name(const Shape& shape) {
-  std::string name(shape.name.empty() ? annotation(shape, "title") : shape.name);
+std::string tool_name(const AnswerType& answer_type) {
+  std::string name(answer_type.name.empty() ? annotation(answer_type, "title") : answer_type.name);
   if (std::none_of(name.begin(), name.end(), json::is_letter)) return "answer";
   const auto is_other = [](char c) {
     return !json::is_letter(c) && (c < '0' || c > '9') && c != '-';
@@ -33,9 +33,10 @@ std::string tool_name(const Shape& shape) {
   return name.substr(0, 64);
 }
 
-std::string tool_description(const Shape& shape) {
-  const std::string_view given =
-      shape.description.empty() ? annotation(shape, "description") : shape.description;
+std::string tool_description(const AnswerType& answer_type) {
+  const std::string_view given = answer_type.description.empty()
+                                     ? annotation(answer_type, "description")
+                                     : answer_type.description;
   return std::string(given.empty() ? "Records the answer." : given);
 }
 
@@ -47,7 +48,7 @@ std::string instructions_for(const Stage& stage, bool local) {
            "the data, not the schema.\n" +
            stage.formats[0].schema;
   }
-  if (route.forced && !local) return "";
+  if (route.must_call && !local) return "";
   std::string text = "Answer by calling exactly one tool, once.";
   if (!local) return text;
   for (const provider::Format& tool : stage.formats) {
@@ -57,24 +58,26 @@ std::string instructions_for(const Stage& stage, bool local) {
 }
 
 /// Throws compile::Refusal.
-Stage make_stage(const Route& route, std::span<const Shape> shapes, const Options& options) {
+Stage make_stage(const Route& route, std::span<const AnswerType> answer_types,
+                 const Options& options) {
   Stage stage{route};
   // Token masks follow the original.
   const bool is_masked = route.mode == Mode::native && route.dialect == provider::shown_dialect;
   try {
-    for (const Shape& shape : options.as_written ? shapes.first(0) : shapes) {
+    for (const AnswerType& answer_type :
+         options.as_written ? answer_types.first(0) : answer_types) {
       stage.lowerings.push_back(
-          provider::lower_for(shape.schema, route, is_masked ? 0 : options.flatten));
+          provider::lower_for(answer_type.schema, route, is_masked ? 0 : options.flatten));
     }
   } catch (const compile::Refusal&) {
     // Any schema can be shown as it is.
     if (route.dialect != provider::shown_dialect) throw;
     stage.lowerings.clear();
   }
-  for (std::size_t index = 0; index < shapes.size(); ++index) {
-    stage.formats.push_back({tool_name(shapes[index]), tool_description(shapes[index]),
+  for (std::size_t index = 0; index < answer_types.size(); ++index) {
+    stage.formats.push_back({tool_name(answer_types[index]), tool_description(answer_types[index]),
                              stage.lowerings.empty()
-                                 ? provider::without_rules(shapes[index].schema)
+                                 ? provider::without_rules(answer_types[index].schema)
                                  : json::to_string(stage.lowerings[index].compiled())});
   }
   return stage;
@@ -93,7 +96,7 @@ std::vector<Route> routes_for(const Model& model, const Options& options, bool s
   for (const Route& route : provider.routes) {
     if (mode.value_or(route.mode) != route.mode) continue;
     // A model with a thinking budget cannot be forced to call a tool.
-    if (!thinks || route.mode != Mode::tool || !route.forced) routes.push_back(route);
+    if (!thinks || route.mode != Mode::tool || !route.must_call) routes.push_back(route);
   }
   if (routes.empty()) {
     throw ConfigError(std::string(provider.name) + " has no " + std::string(name(*mode)) +
@@ -104,12 +107,12 @@ std::vector<Route> routes_for(const Model& model, const Options& options, bool s
   return routes;
 }
 
-void add_stages(Model& model, std::span<const Shape> shapes, const Options& options) {
-  for (const Route& route : routes_for(model, options, shapes.size() > 1)) {
+void add_stages(Model& model, std::span<const AnswerType> answer_types, const Options& options) {
+  for (const Route& route : routes_for(model, options, answer_types.size() > 1)) {
     const bool has_stage = !model.stages.empty();
     if (options.mode && has_stage && model.stages[0].route.dialect != route.dialect) break;
     try {
-      Stage stage = make_stage(route, shapes, options);
+      Stage stage = make_stage(route, answer_types, options);
       stage.instructions = instructions_for(stage, model.target.provider->local);
       model.stages.push_back(std::move(stage));
     } catch (const compile::Refusal& refusal) {
@@ -148,18 +151,18 @@ json::Document parse_extra_body(const std::string& text) {
   return extra;
 }
 
-void check_options(std::span<const Shape> shapes, const Options& options) {
-  if (shapes.empty()) throw ConfigError("there is no schema");
+void check_options(std::span<const AnswerType> answer_types, const Options& options) {
+  if (answer_types.empty()) throw ConfigError("there is no schema");
   if (options.max_attempts == 0) throw ConfigError("at least one attempt is needed");
   if (options.max_tokens == 0U) throw ConfigError("the token cap must be at least 1");
   if (const double heat = options.temperature.value_or(0); !std::isfinite(heat) || heat < 0) {
     throw ConfigError("the temperature must be a number from 0 up");
   }
-  if (shapes.size() > 1 && options.mode.value_or(Mode::tool) != Mode::tool) {
+  if (answer_types.size() > 1 && options.mode.value_or(Mode::tool) != Mode::tool) {
     throw ConfigError("several schemas can be offered only in tool mode");
   }
   std::vector<std::string> names;
-  for (const Shape& shape : shapes) names.push_back(tool_name(shape));
+  for (const AnswerType& answer_type : answer_types) names.push_back(tool_name(answer_type));
   std::sort(names.begin(), names.end());
   if (const auto twice = std::adjacent_find(names.begin(), names.end()); twice != names.end()) {
     throw ConfigError("two schemas have the name " + *twice);
@@ -168,11 +171,12 @@ void check_options(std::span<const Shape> shapes, const Options& options) {
 
 }  // namespace
 
-Plan::Plan(std::vector<Shape> shapes, Options options, const provider::Environment& environment)
-    : shapes_(std::move(shapes)),
+Plan::Plan(std::vector<AnswerType> answer_types, Options options,
+           const provider::Environment& environment)
+    : answer_types_(std::move(answer_types)),
       options_(std::move(options)),
       extra_body_(parse_extra_body(options_.extra_body)) {
-  check_options(shapes_, options_);
+  check_options(answer_types_, options_);
   if (options_.as_written) options_.max_attempts = 1;
 
   std::vector<std::string> names = options_.fallbacks;
@@ -190,7 +194,7 @@ Plan::Plan(std::vector<Shape> shapes, Options options, const provider::Environme
     // In process, it is mostly the context that caps an answer.
     model.cap_is_fixed =
         options_.max_tokens || own.is_in_process() || sets_token_cap(model.settings.extra_body);
-    add_stages(model, shapes_, options_);
+    add_stages(model, answer_types_, options_);
     for (const std::string& secret : model.target.secrets) {
       if (secret.size() >= shortest_secret) secrets_.push_back(secret);
     }
@@ -202,7 +206,7 @@ Plan::Plan(std::vector<Shape> shapes, Options options, const provider::Environme
   thinking_instructions_ =
       "Work the answer out in plain prose, and write no JSON yet. You will then be asked for it in "
       "this form:";
-  for (const provider::Format& format : make_stage({}, shapes_, {}).formats) {
+  for (const provider::Format& format : make_stage({}, answer_types_, {}).formats) {
     thinking_instructions_ += "\n" + format.schema;
   }
 }

@@ -60,7 +60,7 @@ struct Options {
 };
 
 /// A kind of value that the model may give.
-struct Shape {
+struct AnswerType {
   Schema schema;
   /// The journal's `schema`, and the name of the tool. If empty, the schema's title.
   std::string name;
@@ -92,9 +92,10 @@ struct Model {
 class Plan {
  public:
   /// Of several shapes, each is a tool and the model picks one. Throws ConfigError.
-  Plan(std::vector<Shape> shapes, Options options, const provider::Environment& environment);
+  Plan(std::vector<AnswerType> answer_types, Options options,
+       const provider::Environment& environment);
 
-  [[nodiscard]] std::span<const Shape> shapes() const { return shapes_; }
+  [[nodiscard]] std::span<const AnswerType> answer_types() const { return answer_types_; }
   [[nodiscard]] const Options& options() const { return options_; }
   /// The model, then its fallbacks.
   [[nodiscard]] std::span<const Model> models() const { return models_; }
@@ -110,7 +111,7 @@ class Plan {
   [[nodiscard]] std::size_t start_of_key_at_end(std::string_view text) const;
 
  private:
-  std::vector<Shape> shapes_;
+  std::vector<AnswerType> answer_types_;
   Options options_;
   json::Document extra_body_;
   std::vector<Model> models_;

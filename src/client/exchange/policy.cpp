@@ -10,8 +10,8 @@ constexpr Duration first_back_off{500};
 constexpr Duration longest_back_off = std::chrono::seconds(30);
 constexpr std::uint64_t highest_cap = 64'000;
 
-bool is_tool(const provider::Route& route, bool forced) {
-  return route.mode == provider::Mode::tool && route.forced == forced;
+bool is_tool(const provider::Route& route, bool must_call) {
+  return route.mode == provider::Mode::tool && route.must_call == must_call;
 }
 
 }  // namespace
@@ -48,7 +48,7 @@ std::optional<std::size_t> next_stage(const Model& model, std::size_t current,
 }
 
 std::string describe(const provider::Route& route) {
-  return std::string(route.forced ? "" : "unforced ") + (route.strict ? "strict " : "") +
+  return std::string(route.must_call ? "" : "unforced ") + (route.strict ? "strict " : "") +
          std::string(name(route.mode)) + " mode";
 }
 

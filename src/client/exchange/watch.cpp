@@ -31,19 +31,20 @@ void Watch::begin(std::string_view tool) {
   if (formats.size() > 1) {
     const auto called = std::ranges::find(formats, tool, &provider::Format::name);
     if (called == formats.end()) return;
-    shape_ = std::size_t(called - formats.begin());
+    answer_type_ = std::size_t(called - formats.begin());
   }
-  options_ = judging_options(plan_, prompt_, stage_, shape_, wants_call());
-  watcher_.emplace(plan_.shapes()[shape_].schema, options_, prefix::Scope::response);
+  options_ = judging_options(plan_, prompt_, stage_, answer_type_, wants_call());
+  watcher_.emplace(plan_.answer_types()[answer_type_].schema, options_, prefix::Scope::response);
 }
 
 void Watch::judge(Attempt& attempt) const {
-  if (!watcher_ || !watcher_->doom()) throw std::logic_error("the answer is not doomed");
-  attempt.shape = shape_;
+  if (!watcher_ || !watcher_->early_fault()) throw std::logic_error("the answer is not doomed");
+  attempt.answer_type = answer_type_;
   attempt.response = watcher_->text();
   attempt.options = options_;
-  attempt.options.doom = &attempt.doom.emplace(*watcher_->doom());
-  diagnose(plan_.shapes()[shape_].schema, attempt.response, attempt.options, attempt.verdict);
+  attempt.options.early_fault = &attempt.early_fault.emplace(*watcher_->early_fault());
+  diagnose(plan_.answer_types()[answer_type_].schema, attempt.response, attempt.options,
+           attempt.verdict);
 }
 
 std::string Watch::take_partial() {

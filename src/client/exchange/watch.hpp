@@ -20,7 +20,7 @@ class Watch {
   /// Reads what is new in `stream`.
   void follow(const provider::StreamDecoder& stream);
 
-  [[nodiscard]] bool is_doomed() const { return watcher_ && watcher_->doom(); }
+  [[nodiscard]] bool has_early_fault() const { return watcher_ && watcher_->early_fault(); }
   /// Fills in the response, its shape and its verdict. The answer must be doomed.
   void judge(Attempt& attempt) const;
 
@@ -34,7 +34,7 @@ class Watch {
   const Plan& plan_;
   const Prompt& prompt_;
   const Stage& stage_;
-  std::size_t shape_ = 0;
+  std::size_t answer_type_ = 0;
   DiagnoseOptions options_;
   std::optional<prefix::Watcher> watcher_;
   std::size_t read_ = 0;

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <vector>
 
-#include "net/carrier.hpp"
+#include "net/transport.hpp"
 
 namespace holdform::net {
 
@@ -47,7 +47,7 @@ Action deliver(const Arrival& arrival, Exchange& to) {
 class Driver {
  public:
   Driver(Work& work, const Limits& limits)
-      : work_(work), carrier_(limits), slots_(limits.connections), free_(limits.connections) {
+      : work_(work), transport_(limits), slots_(limits.connections), free_(limits.connections) {
     std::iota(free_.rbegin(), free_.rend(), std::size_t{0});
   }
 
@@ -98,11 +98,11 @@ class Driver {
   void take_replies() {
     const auto longest =
         sleepers_.empty() ? Instant::max() : sleepers_.begin()->first - steady_now();
-    for (const Arrival& arrival : carrier_.wait(longest)) {
+    for (const Arrival& arrival : transport_.wait(longest)) {
       const std::size_t slot = arrival.tag;
       Action action = deliver(arrival, *slots_[slot]);
       if (std::holds_alternative<exchange::HangUp>(action)) {
-        carrier_.hang_up(slot);
+        transport_.hang_up(slot);
         action = slots_[slot]->advance(exchange::End{}, steady_now());
       }
       if (!std::holds_alternative<exchange::Listen>(action)) perform(slot, std::move(action));
@@ -116,8 +116,8 @@ class Driver {
     if (auto* send = std::get_if<exchange::Send>(&action)) {
       if (!work_.may_send()) return cancel(slot);
       const exchange::Plan& plan = slots_[slot]->plan();
-      carrier_.start(slot, to_post(std::move(send->request), plan.options().stream),
-                     plan.shapes()[0].schema);
+      transport_.start(slot, to_post(std::move(send->request), plan.options().stream),
+                       plan.answer_types()[0].schema);
     } else {
       sleepers_.emplace(std::get<exchange::WaitUntil>(action).when, slot);
     }
@@ -142,7 +142,7 @@ class Driver {
   }
 
   Work& work_;
-  Carrier carrier_;
+  Transport transport_;
   std::vector<std::optional<Exchange>> slots_;
   std::vector<std::size_t> free_;
   std::multimap<Instant, std::size_t> sleepers_;

@@ -12,7 +12,7 @@ void write_anthropic_tools(json::Writer& out, const Ask& ask) {
     out.end_object();
   }
   out.end_array();
-  out.key("tool_choice").raw(ask.route.forced ? R"({"type":"any"})" : R"({"type":"auto"})");
+  out.key("tool_choice").raw(ask.route.must_call ? R"({"type":"any"})" : R"({"type":"auto"})");
 }
 
 void write_anthropic_fields(json::Writer& out, const Ask& ask) {

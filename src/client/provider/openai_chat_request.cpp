@@ -16,7 +16,7 @@ void write_chat_tools(json::Writer& out, const Ask& ask) {
   }
   out.end_array();
   // llama.cpp reads a choice that names the tool as "auto".
-  if (ask.route.forced) out.key("tool_choice").string("required");
+  if (ask.route.must_call) out.key("tool_choice").string("required");
 }
 
 void write_chat_fields(json::Writer& out, const Ask& ask) {

@@ -12,7 +12,7 @@ void write_responses_tools(json::Writer& out, const Ask& ask) {
     out.key("strict").boolean(ask.route.strict).end_object();
   }
   out.end_array();
-  if (ask.route.forced) out.key("tool_choice").string("required");
+  if (ask.route.must_call) out.key("tool_choice").string("required");
 }
 
 void write_responses_fields(json::Writer& out, const Ask& ask) {

@@ -44,7 +44,7 @@ struct Route {
   /// Whether a tool asks for enforcement.
   bool strict = false;
   /// Whether the model must call a tool. Some models refuse to be forced.
-  bool forced = true;
+  bool must_call = true;
 };
 
 struct Provider {

@@ -3,13 +3,13 @@
 namespace holdform::format {
 namespace {
 
-bool take_octet(Cursor& in) {
+bool take_octet(TextReader& in) {
   const std::string_view digits = in.take_while(is_digit);
   if (digits.empty() || digits.size() > 3 || (digits.size() > 1 && digits[0] == '0')) return false;
   return digits.size() < 3 || digits <= "255";
 }
 
-bool take_quoted_rest(Cursor& in, Alphabet alphabet) {
+bool take_quoted_rest(TextReader& in, Alphabet alphabet) {
   while (!in.take("\"")) {
     in.take("\\");
     if (in.at_end()) return false;
@@ -20,7 +20,7 @@ bool take_quoted_rest(Cursor& in, Alphabet alphabet) {
   return true;
 }
 
-bool take_local_part(Cursor& in, Alphabet alphabet) {
+bool take_local_part(TextReader& in, Alphabet alphabet) {
   if (in.take("\"")) return take_quoted_rest(in, alphabet);
   const auto is_atom = [alphabet](char c) {
     if (!is_ascii(c)) return alphabet == Alphabet::unicode;
@@ -35,7 +35,7 @@ bool take_local_part(Cursor& in, Alphabet alphabet) {
 }  // namespace
 
 bool is_ipv4(std::string_view text) {
-  Cursor in(text);
+  TextReader in(text);
   for (int octet = 0; octet < 3; ++octet) {
     if (!take_octet(in) || !in.take(".")) return false;
   }
@@ -43,7 +43,7 @@ bool is_ipv4(std::string_view text) {
 }
 
 bool is_ipv6(std::string_view text) {
-  Cursor in(text);
+  TextReader in(text);
   bool has_gap = in.take("::");
   int groups = 0;
   while (!in.at_end() && groups <= 8) {
@@ -64,7 +64,7 @@ bool is_ipv6(std::string_view text) {
 }
 
 bool is_email(std::string_view text, Alphabet alphabet) {
-  Cursor in(text);
+  TextReader in(text);
   if (!take_local_part(in, alphabet) || !in.take("@")) return false;
   if (!in.take("[")) return is_hostname(in.rest(), alphabet);
   const bool is_version_6 = in.take("ipv6:");

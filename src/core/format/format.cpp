@@ -23,7 +23,7 @@ bool is_uuid_of(std::string_view text) {
 
 bool is_json_pointer(std::string_view text) {
   if (!text.empty() && text.front() != '/') return false;
-  Cursor in(text);
+  TextReader in(text);
   do {
     in.take_while([](char c) { return c != '~'; });
   } while (in.take("~0") || in.take("~1"));
@@ -31,14 +31,14 @@ bool is_json_pointer(std::string_view text) {
 }
 
 bool is_relative_json_pointer(std::string_view text) {
-  Cursor in(text);
+  TextReader in(text);
   if (!in.take("0") && in.take_while(is_digit).empty()) return false;
   return in.rest() == "#" || is_json_pointer(in.rest());
 }
 
 bool is_regex(std::string_view text) {
   try {
-    static_cast<void>(regex::parse(text, regex::Dialect::ecma));
+    static_cast<void>(regex::parse(text, regex::Flavour::ecma));
     return true;
   } catch (const regex::PatternError&) {
     return false;

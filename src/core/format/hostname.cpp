@@ -69,7 +69,7 @@ bool is_ascii_label(std::string_view label, Directions& directions) {
   if (label.empty() || label.front() == '-' || label.back() == '-' ||
       !std::all_of(label.begin(), label.end(), is_allowed))
     return false;
-  Cursor in(label);
+  TextReader in(label);
   if (!in.take(encoded_prefix)) {
     directions.add_ascii(label);
     return true;
@@ -80,15 +80,15 @@ bool is_ascii_label(std::string_view label, Directions& directions) {
   return is_unicode_label(*decoded);
 }
 
-bool take_dot(Cursor& in) {
+bool take_dot(TextReader& in) {
   return in.take(".") || in.take("\u3002") || in.take("\uFF0E") || in.take("\uFF61");
 }
 
-std::string_view take_label(Cursor& in) {
+std::string_view take_label(TextReader& in) {
   const std::string_view start = in.rest();
   for (;; in.skip(1)) {
     in.take_while([](char c) { return is_ascii(c) && c != '.'; });
-    Cursor ahead = in;
+    TextReader ahead = in;
     if (in.at_end() || take_dot(ahead)) break;
   }
   return start.substr(0, start.size() - in.rest().size());
@@ -100,7 +100,7 @@ bool is_hostname(std::string_view text, Alphabet alphabet) {
   constexpr std::size_t max_bytes_per_character = 4;
   if (text.size() > max_name * max_bytes_per_character) return false;
   if (alphabet == Alphabet::ascii && !is_all_ascii(text)) return false;
-  Cursor in(text);
+  TextReader in(text);
   Directions directions;
   std::size_t size_with_dots = 0;
   do {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "format/cursor.hpp"
+#include "format/text_reader.hpp"
 
 namespace holdform::format {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "format/cursor.hpp"
+#include "format/text_reader.hpp"
 #include "regex/code_set.hpp"
 
 namespace holdform::format::punycode {
@@ -30,7 +30,7 @@ std::int64_t adapt(std::int64_t delta, std::int64_t points, bool first) {
   return k + (base - t_min + 1) * delta / (delta + skew);
 }
 
-std::optional<std::int64_t> take_delta(Cursor& in, std::int64_t bias) {
+std::optional<std::int64_t> take_delta(TextReader& in, std::int64_t bias) {
   constexpr std::int64_t too_large = std::int64_t{1} << 32;
   std::int64_t delta = 0;
   for (std::int64_t k = base, weight = 1; !in.at_end() && weight < too_large; k += base) {
@@ -66,7 +66,7 @@ std::string to_utf8(std::u32string_view codes) {
 }  // namespace
 
 std::optional<std::string> decode(std::string_view encoded) {
-  Cursor in(encoded);
+  TextReader in(encoded);
   std::u32string codes;
   if (const std::size_t hyphen = encoded.rfind('-');
       hyphen != std::string_view::npos && hyphen > 0) {

@@ -20,7 +20,7 @@ bool is_plain(char c) {
   return is_alnum(c) || is_one_of(c, ".-_~!$&'()*+,;=");
 }
 
-bool take_percent_escape(Cursor& in) {
+bool take_percent_escape(TextReader& in) {
   const std::string_view rest = in.rest();
   if (rest.size() < 3 || rest[0] != '%' || !is_hex(rest[1]) || !is_hex(rest[2])) return false;
   in.skip(3);
@@ -41,7 +41,7 @@ constexpr Component query{"/:@?", true};
 constexpr Component fragment{"/:@?"};
 constexpr Component template_literal{"/:@?#[]", true};
 
-void skip(Cursor& in, Component component, Alphabet alphabet) {
+void skip(TextReader& in, Component component, Alphabet alphabet) {
   for (;;) {
     in.take_while([component](char c) { return is_plain(c) || is_one_of(c, component.also); });
     if (take_percent_escape(in)) continue;
@@ -53,8 +53,8 @@ void skip(Cursor& in, Component component, Alphabet alphabet) {
   }
 }
 
-bool take_scheme(Cursor& in) {
-  Cursor ahead = in;
+bool take_scheme(TextReader& in) {
+  TextReader ahead = in;
   const std::string_view name =
       ahead.take_while([](char c) { return is_alnum(c) || is_one_of(c, "+-."); });
   if (name.empty() || !is_alpha(name.front()) || !ahead.take(":")) return false;
@@ -63,14 +63,14 @@ bool take_scheme(Cursor& in) {
 }
 
 bool is_ip_literal(std::string_view text) {
-  Cursor in(text);
+  TextReader in(text);
   if (!in.take("v")) return is_ipv6(text);
   return !in.take_while(is_hex).empty() && in.take(".") &&
          !in.take_while([](char c) { return is_plain(c) || c == ':'; }).empty() && in.at_end();
 }
 
-bool take_authority(Cursor& in, Alphabet alphabet) {
-  Cursor ahead = in;
+bool take_authority(TextReader& in, Alphabet alphabet) {
+  TextReader ahead = in;
   skip(ahead, user_info, alphabet);
   if (ahead.take("@")) in = ahead;
   if (!in.take("[")) {
@@ -82,7 +82,7 @@ bool take_authority(Cursor& in, Alphabet alphabet) {
   return in.at_end() || is_one_of(in.rest().front(), "/?#");
 }
 
-bool is_after_scheme(Cursor in, Alphabet alphabet) {
+bool is_after_scheme(TextReader in, Alphabet alphabet) {
   if (in.take("//") && !take_authority(in, alphabet)) return false;
   skip(in, path, alphabet);
   if (in.take("?")) skip(in, query, alphabet);
@@ -90,7 +90,7 @@ bool is_after_scheme(Cursor in, Alphabet alphabet) {
   return in.at_end();
 }
 
-bool take_variable(Cursor& in) {
+bool take_variable(TextReader& in) {
   const auto is_name = [](char c) { return is_alnum(c) || c == '_'; };
   do {
     bool any = false;
@@ -105,14 +105,14 @@ bool take_variable(Cursor& in) {
 }  // namespace
 
 bool is_uri(std::string_view text, Alphabet alphabet) {
-  Cursor in(text);
+  TextReader in(text);
   return take_scheme(in) && is_after_scheme(in, alphabet);
 }
 
 bool is_uri_reference(std::string_view text, Alphabet alphabet) {
-  Cursor in(text);
+  TextReader in(text);
   if (!take_scheme(in)) {
-    Cursor ahead = in;
+    TextReader ahead = in;
     skip(ahead, first_segment, alphabet);
     if (ahead.take(":")) return false;
   }
@@ -120,7 +120,7 @@ bool is_uri_reference(std::string_view text, Alphabet alphabet) {
 }
 
 bool is_uri_template(std::string_view text) {
-  Cursor in(text);
+  TextReader in(text);
   for (;;) {
     skip(in, template_literal, Alphabet::unicode);
     if (!in.take("{")) return in.at_end();

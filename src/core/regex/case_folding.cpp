@@ -13,7 +13,7 @@ char32_t ascii_lower(char32_t code) {
 
 /// PCRE2 holds the folding table, and consults it for a back-reference.
 bool fold_together(std::string_view left, std::string_view right) {
-  static const Backtracker same_twice(parse(R"(^([^])(?i:\1)$)", Dialect::ecma));
+  static const Backtracker same_twice(parse(R"(^([^])(?i:\1)$)", Flavour::ecma));
   Budget budget;
   return same_twice.search(std::string(left).append(right), budget) == Match::yes;
 }

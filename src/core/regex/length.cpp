@@ -35,7 +35,7 @@ const Node* only_varying_repeat(const Node& node) {
 }  // namespace
 
 std::optional<SeparatedLength> separate_length(std::string_view source) {
-  const Node root = parse(source, Dialect::tolerant);
+  const Node root = parse(source, Flavour::tolerant);
   const Node* const repeat = spans_subject(root) ? only_varying_repeat(root) : nullptr;
   if (repeat == nullptr) return std::nullopt;
   const bool has_max = repeat->max != unbounded;

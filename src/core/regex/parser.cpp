@@ -30,7 +30,7 @@ Node set_of(Ranges ranges) {
 
 class Parser {
  public:
-  Parser(std::string_view source, Dialect dialect) : in_(source, dialect) {}
+  Parser(std::string_view source, Flavour flavour) : in_(source, flavour) {}
 
   Node pattern() {
     const Scanner start = in_;
@@ -199,9 +199,9 @@ class Parser {
 
 }  // namespace
 
-Node parse(std::string_view source, Dialect dialect) {
+Node parse(std::string_view source, Flavour flavour) {
   if (source.size() > max_pattern_bytes) throw PatternError("the pattern is longer than 256 KiB");
-  return Parser(source, dialect).pattern();
+  return Parser(source, flavour).pattern();
 }
 
 }  // namespace holdform::regex

@@ -70,7 +70,7 @@ void find_bad_character(const Nfa& nfa, std::string_view subject, Mismatch& mism
 struct Pattern::Compiled {
   explicit Compiled(std::string_view text)
       : source(text),
-        root(parse(text, Dialect::tolerant)),
+        root(parse(text, Flavour::tolerant)),
         lengths(subject_lengths(root)),
         fits_nfa(Nfa::fits(root)) {
     // Not left until first use, because PCRE2 may refuse the pattern.

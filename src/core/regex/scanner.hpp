@@ -11,9 +11,9 @@ namespace holdform::regex {
 /// A cursor in a pattern, and the readers for all that stands for a single character.
 class Scanner {
  public:
-  Scanner(std::string_view source, Dialect dialect) : source_(source), dialect_(dialect) {}
+  Scanner(std::string_view source, Flavour flavour) : source_(source), flavour_(flavour) {}
 
-  [[nodiscard]] bool tolerant() const { return dialect_ == Dialect::tolerant; }
+  [[nodiscard]] bool tolerant() const { return flavour_ == Flavour::tolerant; }
   [[nodiscard]] bool at_end() const { return offset_ == source_.size(); }
   [[nodiscard]] std::size_t offset() const { return offset_; }
   [[nodiscard]] std::string_view rest() const { return source_.substr(offset_); }
@@ -45,7 +45,7 @@ class Scanner {
   std::optional<char32_t> take_hex_escape(std::size_t digits);
 
   std::string_view source_;
-  Dialect dialect_;
+  Flavour flavour_;
   std::size_t offset_ = 0;
 };
 

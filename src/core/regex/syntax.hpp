@@ -42,7 +42,7 @@ struct Node {
   bool negated = false;  // Of a look-around or word boundary.
 };
 
-enum class Dialect : std::uint8_t {
+enum class Flavour : std::uint8_t {
   /// ECMA-262 on code points, with Annex B's loose punctuation.
   ecma,
   /// Also what Python and Rust authors put in schemas: `(?i)`, `(?P<x>)`, `\A`, `\z`, `\pL`. An
@@ -51,7 +51,7 @@ enum class Dialect : std::uint8_t {
 };
 
 /// Throws PatternError.
-[[nodiscard]] Node parse(std::string_view source, Dialect dialect);
+[[nodiscard]] Node parse(std::string_view source, Flavour flavour);
 
 /// The code points that a node consumes. Saturates at `unbounded`, so that sums and products fit.
 struct Width {

@@ -58,7 +58,7 @@ std::size_t Datum::size() const {
   return std::get<std::vector<Datum>>(built().content).size() / (is(json::Type::object) ? 2 : 1);
 }
 
-Datum::Cursor::Cursor(const Datum& container)
+Datum::ItemIterator::ItemIterator(const Datum& container)
     : left_(container.size() * (container.is(json::Type::object) ? 2 : 1)) {
   if (container.view() != nullptr) {
     node_ = container.view()->node() + 1;
@@ -67,7 +67,7 @@ Datum::Cursor::Cursor(const Datum& container)
   }
 }
 
-Datum Datum::Cursor::next() {
+Datum Datum::ItemIterator::next() {
   --left_;
   if (node_ == nullptr) return *child_++;
   return json::Value(std::exchange(node_, node_ + node_->extent()));

@@ -50,9 +50,9 @@ class Datum {
   [[nodiscard]] std::size_t size() const;
 
   /// Goes through the items of an array, or the keys and values of an object by turns.
-  class Cursor {
+  class ItemIterator {
    public:
-    explicit Cursor(const Datum& container);
+    explicit ItemIterator(const Datum& container);
 
     [[nodiscard]] bool done() const { return left_ == 0; }
     Datum next();

@@ -115,7 +115,7 @@ Datum Operations::equal(const Datum& left, const Datum& right) {
 Datum Operations::equal_children(const Datum& left, const Datum& right) {
   if (left.size() != right.size()) return Datum::boolean(false);
   Datum result = Datum::boolean(true);
-  for (Datum::Cursor ours(left), theirs(right); !ours.done();) {
+  for (Datum::ItemIterator ours(left), theirs(right); !ours.done();) {
     const std::optional<Datum> other =
         left.is(Type::object) ? find(right, ours.next()) : trusted(theirs.next());
     if (!other) return Datum::boolean(false);
@@ -130,7 +130,7 @@ Datum Operations::equal_children(const Datum& left, const Datum& right) {
 }
 
 std::optional<Datum> Operations::find(const Datum& object, const Datum& key) {
-  for (Datum::Cursor cursor(object); !cursor.done();) {
+  for (Datum::ItemIterator cursor(object); !cursor.done();) {
     const bool found = equal(cursor.next(), key).is_true();
     Datum value = cursor.next();
     if (found) return trusted(std::move(value));
@@ -148,7 +148,7 @@ Datum Operations::index(const Expression& at, const Datum& container, const Datu
   const std::optional<std::size_t> place = arithmetic_.to_index(key.number(arithmetic_));
   if (!place || *place >= container.size()) return Fault{&at, "is outside the list"};
   meter_.spend(*place / 2);
-  Datum::Cursor cursor(container);
+  Datum::ItemIterator cursor(container);
   for (std::size_t skipped = 0; skipped < *place; ++skipped) cursor.next();
   return trusted(cursor.next());
 }
@@ -160,7 +160,7 @@ Datum Operations::is_in(const Expression& at, const Datum& element, const Datum&
   }
   if (!container.is(Type::array)) return wrong_type(at);
   Datum result = Datum::boolean(false);
-  for (Datum::Cursor cursor(container); !cursor.done();) {
+  for (Datum::ItemIterator cursor(container); !cursor.done();) {
     Datum same = equal(element, trusted(cursor.next()));
     if (same.is_true()) return same;
     if (same.is_unknown()) result = std::move(same);
@@ -188,14 +188,14 @@ Datum Operations::join(const Expression& at, const Datum& left, const Datum& rig
   meter_.spend(left.size() + right.size());
   std::vector<Datum> items;
   for (const Datum* const list : {&left, &right}) {
-    for (Datum::Cursor cursor(*list); !cursor.done();) items.push_back(cursor.next());
+    for (Datum::ItemIterator cursor(*list); !cursor.done();) items.push_back(cursor.next());
   }
   return {Type::array, std::move(items)};
 }
 
 Datum Operations::sum(const Expression& at, const Datum& list) {
   Rational total;
-  for (Datum::Cursor cursor(list); !cursor.done();) {
+  for (Datum::ItemIterator cursor(list); !cursor.done();) {
     Datum item = trusted(cursor.next());
     if (item.is_unknown()) return item;
     if (!item.is(Type::number)) return wrong_type(at);

@@ -117,7 +117,7 @@ class Interpreter {
   }
 
   /// Binds the innermost local to the next item, or the next key.
-  void bind_next(Datum::Cursor& cursor, const Datum& range) {
+  void bind_next(Datum::ItemIterator& cursor, const Datum& range) {
     locals_.back() = operations_.trusted(cursor.next());
     if (range.is(json::Type::object)) cursor.next();
   }
@@ -125,7 +125,7 @@ class Interpreter {
   Datum quantify(const Expression& at, const Datum& range) {
     const bool decisive = at.op == Op::exists;
     Datum result = Datum::boolean(!decisive);
-    for (Datum::Cursor cursor(range); !cursor.done();) {
+    for (Datum::ItemIterator cursor(range); !cursor.done();) {
       bind_next(cursor, range);
       if (settles(decisive, truth(at.operands[1]), result)) break;
     }
@@ -136,7 +136,7 @@ class Interpreter {
     const bool filters = at.op != Op::transform || at.operands.size() == 3;
     std::vector<Datum> items;
     std::size_t bytes = 0;
-    for (Datum::Cursor cursor(range); !cursor.done();) {
+    for (Datum::ItemIterator cursor(range); !cursor.done();) {
       bind_next(cursor, range);
       Datum kept = filters ? truth(at.operands[1]) : Datum::boolean(true);
       if (kept.fault() != nullptr) return kept;

@@ -38,7 +38,7 @@ void require(ObjectChecks& checks, json::Value name) {
 }  // namespace
 
 void Compiler::add_type(Node& node, json::Value type) const {
-  const bool open_api = resource_->dialect.open_api;
+  const bool open_api = resource_->keyword_rules.open_api;
   const auto allow = [&](json::Value name) {
     const Types found =
         open_api ? find_type(json::lowered(name.string())) : find_type(name.string());
@@ -126,7 +126,7 @@ void Compiler::add_arrays(Node& node, const Written& written) {
   }
 
   checks.contains = applied(written, Key::contains);
-  checks.contains_evaluates = resource_->dialect.draft == Draft::draft2020_12;
+  checks.contains_evaluates = resource_->keyword_rules.draft == Draft::draft2020_12;
   checks.matches = written.size(Key::min_contains, Key::max_contains);
   if (!written.has(Key::min_contains)) {
     checks.matches.min = 1;

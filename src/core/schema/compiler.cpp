@@ -21,9 +21,9 @@ void add_enumerations(Node& node, const Written& written) {
 
 }  // namespace
 
-void Compiler::compile(json::Value root, Dialect dialect) {
+void Compiler::compile(json::Value root, KeywordRules keyword_rules) {
   const std::string location(split_fragment(options_.base_uri).address);
-  node_for(resources_.add(root, location, dialect));
+  node_for(resources_.add(root, location, keyword_rules));
   // Filling a node queues more of them.
   for (std::size_t next = 0; next < node_resources_.size(); ++next) {
     resource_ = node_resources_[next];
@@ -58,7 +58,7 @@ void Compiler::fill(Node& node) {
     sources_.refuse(node.source,
                     "a schema must be an object or a boolean, not " + cite(node.source));
   }
-  const Written written(node.source, resource_->dialect, sources_);
+  const Written written(node.source, resource_->keyword_rules, sources_);
   node.scope = scope_of(*resource_);
   if (written.has(Key::type)) add_type(node, written[Key::type]);
   add_enumerations(node, written);

@@ -18,7 +18,7 @@ class Compiler {
       : storage_(storage), sources_(sources), options_(options), resources_(sources, options) {}
 
   /// Adds a node for every subschema that `root` can reach, its own first. Throws SchemaError.
-  void compile(json::Value root, Dialect dialect);
+  void compile(json::Value root, KeywordRules keyword_rules);
 
  private:
   // compiler.cpp

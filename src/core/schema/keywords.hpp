@@ -82,7 +82,7 @@ enum class Key : std::uint8_t {
 inline constexpr std::size_t key_count = static_cast<std::size_t>(Key::enumeration) + 1;
 
 /// What a keyword's value must be.
-enum class Shape : std::uint8_t {
+enum class KeywordType : std::uint8_t {
   any,
   text,
   flag,
@@ -121,7 +121,7 @@ enum class Vocabulary : std::uint8_t {
 struct Keyword {
   std::string_view name;
   Key key;
-  Shape shape;
+  KeywordType keyword_type;
   Vocabulary vocabulary;
   Draft first;
   Draft last;
@@ -144,7 +144,7 @@ struct Keyword {
 [[nodiscard]] Types find_type(std::string_view name);
 
 /// How the keywords of one schema resource are read.
-struct Dialect {
+struct KeywordRules {
   Draft draft = Draft::draft2020_12;
   /// Whether `$schema` chose the draft. If not, the keywords of earlier drafts count too.
   bool declared = false;

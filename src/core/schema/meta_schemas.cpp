@@ -123,12 +123,21 @@ class Generator {
   void write_definitions() {
     const std::string count = draft_ == Draft::draft4 ? "positiveInteger" : "nonNegativeInteger";
     out_.key(has_vocabularies() ? "$defs" : "definitions").begin_object();
-    out_.key(count).raw(rule(Shape::count)).key(count + "Default0").raw(rule(Shape::count));
-    out_.key("schemaArray").raw(rule(Shape::schemas)).key("stringArray").raw(rule(Shape::names));
+    out_.key(count)
+        .raw(rule(KeywordType::count))
+        .key(count + "Default0")
+        .raw(rule(KeywordType::count));
+    out_.key("schemaArray")
+        .raw(rule(KeywordType::schemas))
+        .key("stringArray")
+        .raw(rule(KeywordType::names));
     out_.key("simpleTypes").raw(type_names);
     if (draft_ == Draft::draft2020_12) {
-      out_.key("anchorString").raw(rule(Shape::anchor)).key("uriString").raw(rule(Shape::uri));
-      out_.key("uriReferenceString").raw(rule(Shape::reference));
+      out_.key("anchorString")
+          .raw(rule(KeywordType::anchor))
+          .key("uriString")
+          .raw(rule(KeywordType::uri));
+      out_.key("uriReferenceString").raw(rule(KeywordType::reference));
     }
     out_.end_object();
   }
@@ -144,13 +153,13 @@ class Generator {
   }
 
   [[nodiscard]] std::string rule(const Keyword& keyword) const {
-    if (draft_ != Draft::draft4) return rule(keyword.shape);
+    if (draft_ != Draft::draft4) return rule(keyword.keyword_type);
     if (keyword.key == Key::additional_items || keyword.key == Key::additional_properties) {
-      return either(rule(Shape::flag), rule(Shape::schema));
+      return either(rule(KeywordType::flag), rule(KeywordType::schema));
     }
     if (keyword.key == Key::enumeration)
       return R"({"type":"array","minItems":1,"uniqueItems":true})";
-    return rule(keyword.shape);
+    return rule(keyword.keyword_type);
   }
 
   [[nodiscard]] std::string subschema() const {
@@ -158,43 +167,47 @@ class Generator {
     return has_vocabularies() ? R"({"$recursiveRef":"#"})" : R"({"$ref":"#"})";
   }
 
-  [[nodiscard]] std::string rule(Shape shape) const {
+  [[nodiscard]] std::string rule(KeywordType keyword_type) const {
     const bool oldest = draft_ == Draft::draft4;
     const bool newest = draft_ == Draft::draft2020_12;
-    switch (shape) {
-      case Shape::any: break;
-      case Shape::text: return R"({"type":"string"})";
-      case Shape::flag: return R"({"type":"boolean"})";
-      case Shape::number: return R"({"type":"number"})";
-      case Shape::positive:
+    switch (keyword_type) {
+      case KeywordType::any: break;
+      case KeywordType::text: return R"({"type":"string"})";
+      case KeywordType::flag: return R"({"type":"boolean"})";
+      case KeywordType::number: return R"({"type":"number"})";
+      case KeywordType::positive:
         return R"({"type":"number","exclusiveMinimum":)" +
                std::string(oldest ? R"(true,"minimum":0})" : "0}");
-      case Shape::count: return R"({"type":"integer","minimum":0})";
-      case Shape::list: return R"({"type":"array"})";
-      case Shape::names:
+      case KeywordType::count: return R"({"type":"integer","minimum":0})";
+      case KeywordType::list: return R"({"type":"array"})";
+      case KeywordType::names:
         return R"({"type":"array","uniqueItems":true,"items":{"type":"string"})" +
                std::string(oldest ? R"(,"minItems":1})" : "}");
-      case Shape::type:
+      case KeywordType::type:
         return either(type_names, R"({"type":"array","minItems":1,"uniqueItems":true,"items":)" +
                                       std::string(type_names) + "}");
-      case Shape::pattern: return string_in("regex");
-      case Shape::uri: return oldest ? rule(Shape::text) : string_in("uri");
-      case Shape::reference: return oldest ? rule(Shape::text) : string_in("uri-reference");
-      case Shape::identifier:
+      case KeywordType::pattern: return string_in("regex");
+      case KeywordType::uri: return oldest ? rule(KeywordType::text) : string_in("uri");
+      case KeywordType::reference:
+        return oldest ? rule(KeywordType::text) : string_in("uri-reference");
+      case KeywordType::identifier:
         return has_vocabularies() ? R"({"type":"string","pattern":"^[^#]*#?$"})"
-                                  : rule(Shape::reference);
-      case Shape::anchor:
+                                  : rule(KeywordType::reference);
+      case KeywordType::anchor:
         return newest ? R"({"type":"string","pattern":"^[A-Za-z_][\\w.-]*$"})"
                       : R"({"type":"string","pattern":"^[A-Za-z][\\w.:-]*$"})";
-      case Shape::exclusive_bound: return rule(oldest ? Shape::flag : Shape::number);
-      case Shape::flag_map: return map_of(rule(Shape::flag));
-      case Shape::names_map: return map_of(rule(Shape::names));
-      case Shape::schema: return subschema();
-      case Shape::schemas: return R"({"type":"array","minItems":1,"items":)" + subschema() + "}";
-      case Shape::schema_or_tuple:
-        return newest ? subschema() : either(subschema(), rule(Shape::schemas));
-      case Shape::schema_map: return map_of(subschema());
-      case Shape::dependency_map: return map_of(either(subschema(), rule(Shape::names)));
+      case KeywordType::exclusive_bound:
+        return rule(oldest ? KeywordType::flag : KeywordType::number);
+      case KeywordType::flag_map: return map_of(rule(KeywordType::flag));
+      case KeywordType::names_map: return map_of(rule(KeywordType::names));
+      case KeywordType::schema: return subschema();
+      case KeywordType::schemas:
+        return R"({"type":"array","minItems":1,"items":)" + subschema() + "}";
+      case KeywordType::schema_or_tuple:
+        return newest ? subschema() : either(subschema(), rule(KeywordType::schemas));
+      case KeywordType::schema_map: return map_of(subschema());
+      case KeywordType::dependency_map:
+        return map_of(either(subschema(), rule(KeywordType::names)));
     }
     return "{}";
   }

@@ -34,7 +34,7 @@ Subschema Resources::follow(const Resource& from, json::Value reference) {
   }
   std::array readings{resource, parts.address.empty() ? from.enclosing : nullptr};
   // The draft's own reading comes first, and only draft 4 knows `id`.
-  if (from.dialect.draft != Draft::draft4) std::swap(readings[0], readings[1]);
+  if (from.keyword_rules.draft != Draft::draft4) std::swap(readings[0], readings[1]);
   for (const Resource* const reading : readings) {
     if (reading == nullptr) continue;
     if (const auto found = find_fragment(*reading, fragment, reference)) return *found;
@@ -54,7 +54,7 @@ const Resource* Resources::find(const std::string& uri, const Resource& from,
     if (fetched_.size() >= most_documents) sources_.refuse(reference, "too many schema documents");
     const std::optional<json::Value> root = fetch(uri);
     if (!root) return nullptr;
-    return add(*root, uri, {.draft = from.dialect.draft}).resource;
+    return add(*root, uri, {.draft = from.keyword_rules.draft}).resource;
   }
   const Resource* const found = first->second;
   for (auto other = std::next(first); other != last; ++other) {

@@ -14,21 +14,21 @@ constexpr int longest_meta_schema_chain = 16;
 constexpr std::size_t longest_uri = 8192;
 
 /// Definitions hold subschemas under either name, whatever the draft.
-Shape shape_of(std::string_view name, const Dialect& dialect) {
-  if (name == "$defs") return Shape::schema_map;
-  const Keyword* const keyword = dialect.find(name);
-  return keyword != nullptr ? keyword->shape : Shape::any;
+KeywordType shape_of(std::string_view name, const KeywordRules& keyword_rules) {
+  if (name == "$defs") return KeywordType::schema_map;
+  const Keyword* const keyword = keyword_rules.find(name);
+  return keyword != nullptr ? keyword->keyword_type : KeywordType::any;
 }
 
 template <typename Visit>
-void for_each_subschema(json::Value schema, const Dialect& dialect, Visit visit) {
+void for_each_subschema(json::Value schema, const KeywordRules& keyword_rules, Visit visit) {
   for (const json::Member member : schema.members()) {
     if (!member.value.is_container()) continue;
-    const Shape shape = shape_of(member.name(), dialect);
-    if (shape == Shape::schema_map || shape == Shape::dependency_map) {
+    const KeywordType keyword_type = shape_of(member.name(), keyword_rules);
+    if (keyword_type == KeywordType::schema_map || keyword_type == KeywordType::dependency_map) {
       for (const json::Member entry : member.value.members()) visit(entry.value);
-    } else if (shape == Shape::schema || shape == Shape::schemas ||
-               shape == Shape::schema_or_tuple) {
+    } else if (keyword_type == KeywordType::schema || keyword_type == KeywordType::schemas ||
+               keyword_type == KeywordType::schema_or_tuple) {
       visit(member.value);
       for (const json::Value item : member.value.items()) visit(item);
     }
@@ -44,8 +44,8 @@ bool may_identify(json::Value schema) {
 }
 
 std::optional<json::Value> keyword_in(json::Value schema, std::string_view name,
-                                      const Dialect& dialect) {
-  return dialect.find(name) != nullptr ? schema.find(name) : std::nullopt;
+                                      const KeywordRules& keyword_rules) {
+  return keyword_rules.find(name) != nullptr ? schema.find(name) : std::nullopt;
 }
 
 unsigned read_vocabularies(json::Value listed, const Sources& sources) {
@@ -63,9 +63,10 @@ unsigned read_vocabularies(json::Value listed, const Sources& sources) {
 
 }  // namespace
 
-Subschema Resources::add(json::Value root, const std::string& location, Dialect dialect) {
+Subschema Resources::add(json::Value root, const std::string& location,
+                         KeywordRules keyword_rules) {
   Resource& document =
-      resources_.emplace_back(Resource{root, location, location, dialect_of(root, dialect)});
+      resources_.emplace_back(Resource{root, location, location, dialect_of(root, keyword_rules)});
   by_uri_.emplace(location, &document);
 
   std::vector<std::pair<json::Value, Resource*>> pending{{root, &document}};
@@ -77,7 +78,7 @@ Subschema Resources::add(json::Value root, const std::string& location, Dialect 
       resource = &identify(schema, *resource);
       add_anchors(schema, *resource);
     }
-    for_each_subschema(schema, resource->dialect, [&](json::Value inner) {
+    for_each_subschema(schema, resource->keyword_rules, [&](json::Value inner) {
       if (inner.is_object()) pending.emplace_back(inner, resource);
     });
   }
@@ -88,12 +89,13 @@ Subschema Resources::add(json::Value root, const std::string& location, Dialect 
 Resource& Resources::identify(json::Value schema, Resource& parent) {
   const bool is_root = schema.node() == parent.root.node();
   if (!schema.find("$id") && !schema.find("id")) return parent;
-  const Dialect dialect = is_root ? parent.dialect : dialect_of(schema, parent.dialect);
-  std::optional<json::Value> id = keyword_in(schema, "$id", dialect);
+  const KeywordRules keyword_rules =
+      is_root ? parent.keyword_rules : dialect_of(schema, parent.keyword_rules);
+  std::optional<json::Value> id = keyword_in(schema, "$id", keyword_rules);
   const bool outdated = !id;
-  if (!id) id = keyword_in(schema, "id", dialect);
+  if (!id) id = keyword_in(schema, "id", keyword_rules);
   if (!id || !id->is_string()) return parent;
-  if (!is_root && dialect.ref_hides_siblings() && schema.find("$ref")) return parent;
+  if (!is_root && keyword_rules.ref_hides_siblings() && schema.find("$ref")) return parent;
 
   const Reference reference = split_fragment(id->string());
   Resource* resource = &parent;
@@ -102,7 +104,7 @@ Resource& Resources::identify(json::Value schema, Resource& parent) {
     if (uri.size() > longest_uri) sources_.refuse(*id, "the identifier is too long");
     if (uri != parent.uri) {
       if (!is_root) {
-        resource = &resources_.emplace_back(Resource{schema, {}, parent.location, dialect});
+        resource = &resources_.emplace_back(Resource{schema, {}, parent.location, keyword_rules});
         if (outdated)
           resource->enclosing = parent.enclosing != nullptr ? parent.enclosing : &parent;
         by_root_.emplace(schema.node(), resource);
@@ -117,10 +119,10 @@ Resource& Resources::identify(json::Value schema, Resource& parent) {
 
 void Resources::add_anchors(json::Value schema, Resource& resource) const {
   for (const json::Member member : schema.members()) {
-    const Keyword* const keyword = resource.dialect.find(member.name());
+    const Keyword* const keyword = resource.keyword_rules.find(member.name());
     if (keyword == nullptr) continue;
     const std::string_view name = member.value.string();
-    if (keyword->shape == Shape::anchor && !name.empty()) {
+    if (keyword->keyword_type == KeywordType::anchor && !name.empty()) {
       resource.anchors.emplace(name, schema);
       if (keyword->key == Key::dynamic_anchor) resource.dynamic_anchors.push_back({name, schema});
     } else if (keyword->key == Key::recursive_anchor && member.value.is_true() &&
@@ -131,20 +133,20 @@ void Resources::add_anchors(json::Value schema, Resource& resource) const {
 }
 
 /// Follows `$schema` through custom meta-schemas until it names a draft.
-Dialect Resources::dialect_of(json::Value schema, Dialect inherited) {
+KeywordRules Resources::dialect_of(json::Value schema, KeywordRules inherited) {
   const std::optional<json::Value> written = schema.find("$schema");
   if (!written) return inherited;
   if (!written->is_string())
     sources_.refuse(*written, "\"$schema\" must be a string, not " + cite(*written));
 
-  Dialect dialect{.draft = options_.draft, .open_api = inherited.open_api};
+  KeywordRules keyword_rules{.draft = options_.draft, .open_api = inherited.open_api};
   std::optional<json::Value> vocabularies;
   std::optional<json::Value> named = written;
   for (int step = 0; named && step < longest_meta_schema_chain; ++step) {
     if (const std::optional<Draft> draft = find_draft(named->string(), options_.draft)) {
-      dialect.draft = *draft;
+      keyword_rules.draft = *draft;
       // The address without a version says no more than leaving `$schema` out.
-      dialect.declared =
+      keyword_rules.declared =
           find_draft(named->string(), Draft::draft4) == find_draft(named->string(), Draft::draft7);
       break;
     }
@@ -157,10 +159,10 @@ Dialect Resources::dialect_of(json::Value schema, Dialect inherited) {
     if (!vocabularies) vocabularies = meta_schema->find("$vocabulary");
     named = meta_schema->find("$schema");
   }
-  if (vocabularies && dialect.draft >= Draft::draft2019_09) {
-    dialect.vocabularies = read_vocabularies(*vocabularies, sources_);
+  if (vocabularies && keyword_rules.draft >= Draft::draft2019_09) {
+    keyword_rules.vocabularies = read_vocabularies(*vocabularies, sources_);
   }
-  return dialect;
+  return keyword_rules;
 }
 
 std::optional<json::Value> Resources::fetch(const std::string& uri) {

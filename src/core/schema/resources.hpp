@@ -27,7 +27,7 @@ struct Resource {
   std::string uri;
   /// Where its document was found.
   std::string location;
-  Dialect dialect;
+  KeywordRules keyword_rules;
   /// Set if `id` made this a resource: the one it would belong to without that. Authors often
   /// take `id` for a label, and write pointers from the top of the document.
   const Resource* enclosing = nullptr;
@@ -47,7 +47,7 @@ class Resources {
       : sources_(sources), options_(options) {}
 
   /// Finds the resources and anchors of a document.
-  Subschema add(json::Value root, const std::string& location, Dialect dialect);
+  Subschema add(json::Value root, const std::string& location, KeywordRules keyword_rules);
   /// `value` is a subschema directly inside `parent`.
   [[nodiscard]] Subschema inside(const Resource& parent, json::Value value) const;
   /// Where the string `reference` leads. Throws SchemaError.
@@ -62,7 +62,7 @@ class Resources {
 
   Resource& identify(json::Value schema, Resource& parent);
   void add_anchors(json::Value schema, Resource& resource) const;
-  Dialect dialect_of(json::Value schema, Dialect inherited);
+  KeywordRules dialect_of(json::Value schema, KeywordRules inherited);
   std::optional<json::Value> fetch(const std::string& uri);
   const Resource* find(const std::string& uri, const Resource& from, json::Value reference);
   std::optional<Subschema> find_fragment(const Resource& resource, std::string_view fragment,

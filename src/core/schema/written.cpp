@@ -23,48 +23,53 @@ bool is_count(json::Value value) {
 }
 
 /// What a value of `shape` must be, if `value` is not that. Spellings of other drafts pass.
-const char* unmet(Shape shape, json::Value value) {
+const char* unmet(KeywordType keyword_type, json::Value value) {
   const auto unless = [](bool holds, const char* wanted) { return holds ? nullptr : wanted; };
-  switch (shape) {
-    case Shape::any: break;
-    case Shape::text:
-    case Shape::pattern:
-    case Shape::uri:
-    case Shape::reference:
-    case Shape::identifier:
-    case Shape::anchor: return unless(value.is_string(), "a string");
-    case Shape::flag: return unless(value.is_boolean(), "true or false");
-    case Shape::number: return unless(value.is_number(), "a number");
-    case Shape::exclusive_bound: return unless(value.is_number() || value.is_boolean(), "a number");
-    case Shape::positive:
+  switch (keyword_type) {
+    case KeywordType::any: break;
+    case KeywordType::text:
+    case KeywordType::pattern:
+    case KeywordType::uri:
+    case KeywordType::reference:
+    case KeywordType::identifier:
+    case KeywordType::anchor: return unless(value.is_string(), "a string");
+    case KeywordType::flag: return unless(value.is_boolean(), "true or false");
+    case KeywordType::number: return unless(value.is_number(), "a number");
+    case KeywordType::exclusive_bound:
+      return unless(value.is_number() || value.is_boolean(), "a number");
+    case KeywordType::positive:
       return unless(value.is_number() && json::Number(value.digits()) > json::Number(),
                     "a number above 0");
-    case Shape::count: return unless(is_count(value), "a whole number, 0 or more");
-    case Shape::list: return unless(value.is_array(), "an array");
-    case Shape::names: return unless(is_names(value) || value.is_boolean(), "an array of strings");
-    case Shape::type:
+    case KeywordType::count: return unless(is_count(value), "a whole number, 0 or more");
+    case KeywordType::list: return unless(value.is_array(), "an array");
+    case KeywordType::names:
+      return unless(is_names(value) || value.is_boolean(), "an array of strings");
+    case KeywordType::type:
       return unless(value.is_string() || (is_names(value) && value.size() > 0),
                     "the name of a type, or an array of such names");
-    case Shape::schema: return unless(is_schema(value), "a schema (an object or a boolean)");
-    case Shape::schemas:
+    case KeywordType::schema: return unless(is_schema(value), "a schema (an object or a boolean)");
+    case KeywordType::schemas:
       return unless(value.is_array() && value.size() > 0, "an array of one schema or more");
-    case Shape::schema_or_tuple:
+    case KeywordType::schema_or_tuple:
       return unless(is_schema(value) || value.is_array(), "a schema (an object or a boolean)");
-    case Shape::flag_map:
-    case Shape::names_map:
-    case Shape::schema_map:
-    case Shape::dependency_map: return unless(value.is_object(), "an object");
+    case KeywordType::flag_map:
+    case KeywordType::names_map:
+    case KeywordType::schema_map:
+    case KeywordType::dependency_map: return unless(value.is_object(), "an object");
   }
   return nullptr;
 }
 
 void check_shape(const Keyword& keyword, json::Value value, const Sources& sources) {
-  if (const char* const wanted = unmet(keyword.shape, value)) {
+  if (const char* const wanted = unmet(keyword.keyword_type, value)) {
     sources.refuse(value, cite(keyword.name) + " must be " + wanted + ", not " + cite(value));
   }
-  if (keyword.shape != Shape::names_map && keyword.shape != Shape::dependency_map) return;
+  if (keyword.keyword_type != KeywordType::names_map &&
+      keyword.keyword_type != KeywordType::dependency_map)
+    return;
   for (const json::Member entry : value.members()) {
-    if (is_names(entry.value) || (keyword.shape == Shape::dependency_map && is_schema(entry.value)))
+    if (is_names(entry.value) ||
+        (keyword.keyword_type == KeywordType::dependency_map && is_schema(entry.value)))
       continue;
     sources.refuse(entry.value,
                    "the dependencies of " + cite(entry.name()) + " must be an array of strings");
@@ -90,13 +95,13 @@ std::size_t to_size(json::Value count) {
 
 }  // namespace
 
-Written::Written(json::Value schema, const Dialect& dialect, const Sources& sources) {
-  const bool only_ref = dialect.ref_hides_siblings() && schema.find("$ref");
+Written::Written(json::Value schema, const KeywordRules& keyword_rules, const Sources& sources) {
+  const bool only_ref = keyword_rules.ref_hides_siblings() && schema.find("$ref");
   for (const json::Member member : schema.members()) {
     if (only_ref && member.name() != "$ref") continue;
-    const Keyword* const keyword = dialect.find(member.name());
+    const Keyword* const keyword = keyword_rules.find(member.name());
     if (keyword == nullptr) {
-      if (!dialect.declared) refuse_draft3(member, sources);
+      if (!keyword_rules.declared) refuse_draft3(member, sources);
     } else if (keyword->constrains()) {
       check_shape(*keyword, member.value, sources);
       present_ |= mask(keyword->key);

@@ -16,7 +16,7 @@ namespace holdform::schema {
 class Written {
  public:
   /// Throws SchemaError.
-  Written(json::Value schema, const Dialect& dialect, const Sources& sources);
+  Written(json::Value schema, const KeywordRules& keyword_rules, const Sources& sources);
 
   [[nodiscard]] bool has(Key key) const { return has_any(key, key); }
   [[nodiscard]] bool has_any(Key first, Key last) const {

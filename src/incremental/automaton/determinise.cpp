@@ -21,8 +21,8 @@ constexpr Condition always = 0;
 constexpr Condition never = UINT32_MAX;
 
 /// Twice a set, and one more if it must not match. A settled set is never claimed.
-using Claim = std::uint64_t;
-constexpr Claim string_ends = 0;
+using Assertion = std::uint64_t;
+constexpr Assertion string_ends = 0;
 
 using Thread = std::uint64_t;
 
@@ -94,15 +94,15 @@ class Threads {
   }
 
   bool matches_at_end(Set set) {
-    const auto is_true = [this](Claim claim) {
-      return claim == string_ends ||
-             matches_at_end(static_cast<Set>(claim / 2)) == (claim % 2 == 0);
+    const auto is_true = [this](Assertion assertion) {
+      return assertion == string_ends ||
+             matches_at_end(static_cast<Set>(assertion / 2)) == (assertion % 2 == 0);
     };
     for (const Thread thread : sets_[set]) {
       if (instruction_of(thread) != Program::accept) break;
-      const Interner::Words claims = conditions_[condition_of(thread)];
-      effort_.spend(claims.size());
-      if (std::all_of(claims.begin(), claims.end(), is_true)) return true;
+      const Interner::Words assertions = conditions_[condition_of(thread)];
+      effort_.spend(assertions.size());
+      if (std::all_of(assertions.begin(), assertions.end(), is_true)) return true;
     }
     return false;
   }
@@ -129,40 +129,40 @@ class Threads {
     if (conditions_[condition].front() == string_ends) return never;
     stepped_.resize(conditions_.size());
     if (stepped_[condition].stamp != position_) {
-      const Condition result = step_claims(condition);
+      const Condition result = step_assertions(condition);
       stepped_[condition] = {position_, result};
     }
     return stepped_[condition].value;
   }
 
-  Condition step_claims(Condition condition) {
-    const std::size_t base = claims_.size();
+  Condition step_assertions(Condition condition) {
+    const std::size_t base = assertions_.size();
     for (std::size_t index = 0; index < conditions_[condition].size(); ++index) {
-      const Claim claim = conditions_[condition][index];
-      const Set set = step(static_cast<Set>(claim / 2));
+      const Assertion assertion = conditions_[condition][index];
+      const Set set = step(static_cast<Set>(assertion / 2));
       if (set > sure_match) {
-        claims_.push_back(Claim{set} * 2 + claim % 2);
-      } else if ((set == sure_match) != (claim % 2 == 0)) {
-        claims_.resize(base);
+        assertions_.push_back(Assertion{set} * 2 + assertion % 2);
+      } else if ((set == sure_match) != (assertion % 2 == 0)) {
+        assertions_.resize(base);
         return never;
       }
     }
-    return pop_distinct(claims_, base, conditions_);
+    return pop_distinct(assertions_, base, conditions_);
   }
 
-  Condition with_claim(Condition condition, Claim claim) {
-    const std::size_t base = claims_.size();
-    const Interner::Words claims = conditions_[condition];
-    effort_.spend(1 + claims.size());
-    claims_.insert(claims_.end(), claims.begin(), claims.end());
-    claims_.push_back(claim);
-    return pop_distinct(claims_, base, conditions_);
+  Condition with_assertion(Condition condition, Assertion assertion) {
+    const std::size_t base = assertions_.size();
+    const Interner::Words assertions = conditions_[condition];
+    effort_.spend(1 + assertions.size());
+    assertions_.insert(assertions_.end(), assertions.begin(), assertions.end());
+    assertions_.push_back(assertion);
+    return pop_distinct(assertions_, base, conditions_);
   }
 
   Condition after_look_ahead(Condition condition, const Instruction& instruction) {
     const Set set = open(instruction.operand);
     if (set > sure_match)
-      return with_claim(condition, Claim{set} * 2 + (instruction.negated ? 1 : 0));
+      return with_assertion(condition, Assertion{set} * 2 + (instruction.negated ? 1 : 0));
     return (set == sure_match) != instruction.negated ? condition : never;
   }
 
@@ -204,7 +204,7 @@ class Threads {
     switch (instruction.op) {
       case Op::fork: pending_.push_back(thread_of(instruction.operand, condition)); break;
       case Op::ahead: condition = after_look_ahead(condition, instruction); break;
-      case Op::text_end: condition = with_claim(condition, string_ends); break;
+      case Op::text_end: condition = with_assertion(condition, string_ends); break;
       case Op::behind:
         if (((context_ & instruction.operand) != 0) == instruction.negated) return;
         break;
@@ -219,7 +219,7 @@ class Threads {
   Interner conditions_;
   std::vector<Thread> pending_;
   std::vector<Thread> found_;
-  std::vector<Claim> claims_;
+  std::vector<Assertion> assertions_;
   std::vector<Visit> visits_;
   std::vector<Memo> latest_visit_;
   std::vector<Memo> opened_;

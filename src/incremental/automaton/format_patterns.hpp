@@ -9,15 +9,15 @@
 namespace holdform::automaton {
 
 /// The strings that `pattern` matches whole, and whose length is in `lengths`.
-struct Shape {
+struct FormatPattern {
   std::string pattern;
   Window lengths{};
 };
 
 struct Shapes {
-  Shape covering;
+  FormatPattern covering;
   /// Its pattern is empty where `covering` is exact.
-  Shape within{};
+  FormatPattern within{};
 };
 
 /// Throws std::logic_error for a format that has been given no shapes.

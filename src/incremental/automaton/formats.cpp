@@ -8,11 +8,11 @@
 namespace holdform::automaton {
 namespace {
 
-Language of_shape(const Shape& shape, Fit fit) {
+Language of_shape(const FormatPattern& format_pattern, Fit fit) {
   Effort effort(unlimited);
-  const regex::Node root = regex::parse("^(" + shape.pattern + ")$", regex::Dialect::ecma);
+  const regex::Node root = regex::parse("^(" + format_pattern.pattern + ")$", regex::Flavour::ecma);
   const Shared automaton = Automaton::from(determinise(compile(root, {}, effort), effort));
-  return {*automaton == *anything() ? anything() : automaton, shape.lengths, fit};
+  return {*automaton == *anything() ? anything() : automaton, format_pattern.lengths, fit};
 }
 
 const Language& of_format(const format::Format& format, Fit side) {

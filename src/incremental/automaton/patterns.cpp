@@ -70,10 +70,10 @@ Language closest_to(const Node& root) {
 }  // namespace
 
 Language of_pattern(std::string_view source, Lengths lengths) {
-  if (lengths == Lengths::within) return closest_to(regex::parse(source, regex::Dialect::tolerant));
+  if (lengths == Lengths::within) return closest_to(regex::parse(source, regex::Flavour::tolerant));
   const bool has_counts = source.find('{') != std::string_view::npos;
   const auto separated = has_counts ? regex::separate_length(source) : std::nullopt;
-  Node root = regex::parse(separated ? separated->pattern : source, regex::Dialect::tolerant);
+  Node root = regex::parse(separated ? separated->pattern : source, regex::Flavour::tolerant);
   Window window;
   if (separated) narrow(window, separated->lengths);
   if (has_counts) separate_look_aheads(root, window);

@@ -162,7 +162,7 @@ class Compiler {
   }
 
   std::uint32_t word_boundary(bool negated, std::uint32_t next, Side side) {
-    static const Node word = regex::parse("\\w", regex::Dialect::ecma);
+    static const Node word = regex::parse("\\w", regex::Flavour::ecma);
     const std::uint32_t bit = behind(word, side);
     if (bit == 0) return give_up(next, side);
     const auto way = [&](bool after_word) {

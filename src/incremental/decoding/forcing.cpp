@@ -20,7 +20,7 @@ std::optional<std::string_view> cap_reached(const matcher::Machine& machine) {
   const auto is_stopped = [&](const matcher::Reading& reading) {
     const matcher::Strings& strings = reading.at->strings;
     return reading.state != automaton::dead && is_cap(strings) &&
-           machine.cursor().length == strings.window.max &&
+           machine.read_state().length == strings.window.max &&
            !strings.automaton->edges(reading.state).empty();
   };
   if (!std::ranges::all_of(machine.readings(), is_stopped)) return std::nullopt;
@@ -30,12 +30,12 @@ std::optional<std::string_view> cap_reached(const matcher::Machine& machine) {
 }  // namespace
 
 bool Matcher::Sequence::only_spaces_can_follow() {
-  return machine_.cursor().phase != matcher::Phase::number && machine_.is_complete();
+  return machine_.read_state().phase != matcher::Phase::number && machine_.is_complete();
 }
 
 std::optional<Forced> Matcher::Sequence::limit_against(Token token) {
   if (lexicon_->bytes(token).empty()) return std::nullopt;
-  const matcher::Cursor here = machine_.cursor();
+  const matcher::ReadState here = machine_.read_state();
   const bool is_taken = machine_.feed(lexicon_->bytes(token));
   const matcher::Refusal& refusal = machine_.refusal();
   std::optional<Forced> limit;
@@ -87,7 +87,7 @@ void Matcher::Sequence::take(Token token) {
     note({machine_.pointer(), "max_tokens"});
   for (const char byte : lexicon_->bytes(token)) {
     if (guesses && byte == '"' && machine_.is_in_string() &&
-        !machine_.cursor().lexer.is_pending()) {
+        !machine_.read_state().lexer.is_pending()) {
       if (const auto cap = cap_reached(machine_)) note({machine_.pointer(), std::string(*cap)});
     }
     static_cast<void>(machine_.step(static_cast<std::uint8_t>(byte)));

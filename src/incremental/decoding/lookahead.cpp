@@ -50,7 +50,7 @@ bool Lookahead::is_cornered(matcher::Machine& machine) {
 
 std::size_t Lookahead::tokens_to_finish(matcher::Machine& machine, std::size_t max_tokens) {
   // Thousands of tokens end inside a character, and all go on alike once it is whole.
-  const matcher::Cursor here = machine.cursor();
+  const matcher::ReadState here = machine.read_state();
   const std::size_t pending = matcher::finish_character(machine);
   const auto [place, is_new] = lengths_.try_emplace(matcher::completion_key(machine, base_));
   if (is_new) {

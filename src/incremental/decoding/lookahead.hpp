@@ -31,7 +31,7 @@ class Lookahead {
   Lookahead(const matcher::Machine& machine, const Lexicon& lexicon,
             std::optional<std::size_t> tokens_after, matcher::Checks checks)
       : lexicon_(lexicon),
-        base_(machine.cursor()),
+        base_(machine.read_state()),
         tokens_after_(tokens_after),
         checks_(checks),
         is_wary_(matcher::may_be_cornered(machine)) {}
@@ -51,7 +51,7 @@ class Lookahead {
   [[nodiscard]] std::size_t tokens_to_finish(matcher::Machine& machine, std::size_t max_tokens);
 
   const Lexicon& lexicon_;
-  matcher::Cursor base_;
+  matcher::ReadState base_;
   std::optional<std::size_t> tokens_after_;
   matcher::Checks checks_;
   bool is_wary_;

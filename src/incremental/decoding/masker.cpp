@@ -4,7 +4,7 @@ namespace holdform::decoding {
 
 void Masker::fill() {
   if (machine_.is_in_string() && fill_string()) return;
-  if (machine_.cursor().phase == matcher::Phase::thinking && fill_thought()) return;
+  if (machine_.read_state().phase == matcher::Phase::thinking && fill_thought()) return;
   walk(Trie::root);
 }
 
@@ -15,7 +15,7 @@ void Masker::enter(std::uint32_t node) {
 
 void Masker::walk(std::uint32_t node) {
   const matcher::ByteSet bytes = machine_.next_bytes();
-  const matcher::Cursor here = machine_.cursor();
+  const matcher::ReadState here = machine_.read_state();
   for (std::uint32_t child = trie_[node].first_child; child < trie_[node].last_child; ++child) {
     if (!bytes.has(trie_.byte(child))) continue;
     if (machine_.step(trie_.byte(child))) enter(child);
@@ -24,7 +24,7 @@ void Masker::walk(std::uint32_t node) {
 }
 
 void Masker::try_token(Token token) {
-  const matcher::Cursor here = machine_.cursor();
+  const matcher::ReadState here = machine_.read_state();
   if (machine_.feed(lexicon_.bytes(token)) && fits()) mask_.add(token);
   machine_.restore(here);
 }

@@ -43,7 +43,7 @@ Matcher::Sequence::Sequence(const Schema& schema, std::shared_ptr<const Lexicon>
       machine_(std::make_shared<matcher::Grammar>(schema, matcher::Profile::generate, options.match,
                                                   measure_of(lexicon_, options)),
                manner_of(options)) {
-  if (machine_.grammar().root().cases.empty())
+  if (machine_.grammar().root().alternatives.empty())
     throw std::invalid_argument("the schema allows no value");
   // No text is as long as a vast budget.
   if (options.max_tokens && *options.max_tokens < matcher::vast) set_budget(*options.max_tokens);
@@ -80,7 +80,7 @@ bool Matcher::Sequence::allows(Token token) {
   if (lexicon_->is_end(token)) return machine_.is_complete();
   if (is_finished() || lexicon_->bytes(token).empty() || tokens_.size() == budget_) return false;
   if (outlook_.has_mask) return Mask(mask_).has(token);
-  const matcher::Cursor here = machine_.cursor();
+  const matcher::ReadState here = machine_.read_state();
   const bool is_wary = matcher::may_be_cornered(machine_);
   const bool is_taken = machine_.feed(lexicon_->bytes(token));
   const bool is_sure = !is_taken || (!is_wary && has_tokens_to_spare());
@@ -138,7 +138,7 @@ bool Matcher::Sequence::update_plan() {
 bool Matcher::Sequence::advance(Token token) {
   if (!allows(token)) return false;
   if (budget_ && !outlook_.saw_logits) update_mask();
-  steps_.push_back({machine_.cursor(), plan_, forced_.size()});
+  steps_.push_back({machine_.read_state(), plan_, forced_.size()});
   take(token);
   tokens_.push_back(token);
   plan_ = plan_.front() == token ? Plan{plan_.tokens, plan_.next + 1} : Plan();
@@ -153,7 +153,7 @@ void Matcher::Sequence::rollback(std::size_t count) {
   }
   if (count == 0) return;
   const std::size_t kept = tokens_.size() - count;
-  machine_.restore(steps_[kept].cursor);
+  machine_.restore(steps_[kept].read_state);
   plan_ = steps_[kept].plan;
   forced_.resize(steps_[kept].forced);
   tokens_.resize(kept);

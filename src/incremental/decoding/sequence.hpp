@@ -55,7 +55,7 @@ class Matcher::Sequence {
   };
   /// All that `rollback` needs to undo a token.
   struct Step {
-    matcher::Cursor cursor;
+    matcher::ReadState read_state;
     Plan plan;
     std::size_t forced;
   };

@@ -42,7 +42,7 @@ bool Masker::fill_string() {
   };
   if (is_tight && std::ranges::any_of(readings, differs)) return false;
 
-  const matcher::Cursor here = machine_.cursor();
+  const matcher::ReadState here = machine_.read_state();
   for (std::size_t index = 0; index < readings.size(); ++index) {
     const Reading& reading = readings[index];
     if (!is_open(reading)) continue;
@@ -115,7 +115,7 @@ void Masker::add_tight_layer(const Layer& layer, const Automaton& automaton, Win
 
 /// They all have the same completion, but for those that `correct` will look at.
 void Masker::add_alike(std::span<const Token> tokens) {
-  const matcher::Cursor here = machine_.cursor();
+  const matcher::ReadState here = machine_.read_state();
   for (const Token token : tokens) {
     const bool is_typical = machine_.feed(lexicon_.bytes(token)) && !machine_.is_on_literal() &&
                             !(machine_.avoids_seen() && machine_.is_content_seen());
@@ -127,7 +127,7 @@ void Masker::add_alike(std::span<const Token> tokens) {
 
 void Masker::walk_tails(const Exits& exits, std::uint32_t node, Window window) {
   const Trie& tails = exits.tails;
-  const matcher::Cursor here = machine_.cursor();
+  const matcher::ReadState here = machine_.read_state();
   const bool is_sure = !here.unsure && (lookahead_ == nullptr || lookahead_->surely_fits(machine_));
   for (const std::uint32_t index : tails.own(node)) {
     const Exits::Exit exit = exits.exits[index];
@@ -144,7 +144,7 @@ void Masker::walk_tails(const Exits& exits, std::uint32_t node, Window window) {
 }
 
 void Masker::correct(std::uint32_t node, std::size_t first_seen) {
-  const matcher::Cursor here = machine_.cursor();
+  const matcher::ReadState here = machine_.read_state();
   const matcher::Seen& seen = machine_.seen();
   const std::size_t last_seen = seen_.size();
   const std::size_t offset = machine_.content().size();

@@ -68,7 +68,7 @@ void blame_type(MatchFault& fault, std::span<const Thread> parents) {
                                         "a string", "an array",  "an object"};
   std::vector<std::string_view> kinds;
   for (const Thread& parent : parents) {
-    for (const Case* const each : parent.child->cases) {
+    for (const Alternative* const each : parent.child->alternatives) {
       const bool is_whole =
           each->kind == Kind::number && (each->form->types & types::fraction) == 0;
       const std::string_view name = is_whole ? "an integer" : names[static_cast<int>(each->kind)];
@@ -85,8 +85,8 @@ std::string counted(std::size_t count, std::string_view noun) {
   return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }
 
-void blame_string(MatchFault& fault, const Case& string, std::string_view content, bool too_long,
-                  bool too_short) {
+void blame_string(MatchFault& fault, const Alternative& string, std::string_view content,
+                  bool too_long, bool too_short) {
   if (!string.strings.automaton) {
     std::vector<std::string> texts;
     for (const std::string_view literal : string.strings.literals)
@@ -125,7 +125,7 @@ void blame_string(MatchFault& fault, const Case& string, std::string_view conten
   blame(fault, "not", "is a string that the schema rules out");
 }
 
-void blame_number(MatchFault& fault, const Case& number, std::string_view start) {
+void blame_number(MatchFault& fault, const Alternative& number, std::string_view start) {
   while (!start.empty() && !json::is_digit(start.back())) start.remove_suffix(1);
   const json::Number sent(start.empty() ? "-1" : start);
   std::string message =
@@ -154,7 +154,8 @@ void blame_number(MatchFault& fault, const Case& number, std::string_view start)
   fault.message = message;
 }
 
-void blame_key(MatchFault& fault, const Case& object, const std::vector<std::string>& offered) {
+void blame_key(MatchFault& fault, const Alternative& object,
+               const std::vector<std::string>& offered) {
   const auto has_names = [](const Node& node) {
     return node.objects && node.objects->property_names.node != nullptr;
   };

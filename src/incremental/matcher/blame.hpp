@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "matcher/cursor.hpp"
+#include "matcher/read_state.hpp"
 
 namespace holdform::matcher {
 
@@ -28,7 +28,7 @@ const Node* find_own(const Form& form, Has has) {
 }
 
 template <typename Has>
-const Node* find_own(const Case& subject, Has has) {
+const Node* find_own(const Alternative& subject, Has has) {
   return find_own(*subject.form, has);
 }
 
@@ -36,10 +36,11 @@ void blame(MatchFault& fault, std::string_view keyword, std::string message);
 /// False unless all that the parents expect is constants, and perhaps null.
 [[nodiscard]] bool blame_lists(MatchFault& fault, std::span<const Thread> parents);
 void blame_type(MatchFault& fault, std::span<const Thread> parents);
-void blame_string(MatchFault& fault, const Case& string, std::string_view content, bool too_long,
-                  bool too_short);
-void blame_number(MatchFault& fault, const Case& number, std::string_view start);
+void blame_string(MatchFault& fault, const Alternative& string, std::string_view content,
+                  bool too_long, bool too_short);
+void blame_number(MatchFault& fault, const Alternative& number, std::string_view start);
 /// `offered` holds the quoted names that could have come.
-void blame_key(MatchFault& fault, const Case& object, const std::vector<std::string>& offered);
+void blame_key(MatchFault& fault, const Alternative& object,
+               const std::vector<std::string>& offered);
 
 }  // namespace holdform::matcher

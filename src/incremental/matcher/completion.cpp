@@ -19,11 +19,11 @@ constexpr std::size_t max_options = 24;
 template <typename IsGoal>
 Search search_for(IsGoal is_goal, Machine& machine, std::size_t max_bytes, Checks checks) {
   struct Choice {
-    Cursor cursor;
+    ReadState read_state;
     std::size_t written;
     std::size_t option;
   };
-  const Cursor start = machine.cursor();
+  const ReadState start = machine.read_state();
   std::string text;
   std::vector<Choice> choices;
   std::size_t option = 0;
@@ -33,7 +33,7 @@ Search search_for(IsGoal is_goal, Machine& machine, std::size_t max_bytes, Check
   bool is_found = is_goal();
   for (std::size_t setbacks = 0;
        !is_found && !is_exhausted && setbacks < max_setbacks && text.size() <= max_bytes;) {
-    const Cursor before = machine.cursor();
+    const ReadState before = machine.read_state();
     const NextPiece next = option < max_options ? next_piece(machine, option, max_bytes)
                                                 : NextPiece{.is_partial = true};
     is_partial |= next.is_partial;
@@ -50,7 +50,7 @@ Search search_for(IsGoal is_goal, Machine& machine, std::size_t max_bytes, Check
     } else if (choices.empty()) {
       is_exhausted = true;
     } else {
-      machine.restore(choices.back().cursor);
+      machine.restore(choices.back().read_state);
       text.resize(choices.back().written);
       option = choices.back().option + 1;
       choices.pop_back();
@@ -63,17 +63,17 @@ Search search_for(IsGoal is_goal, Machine& machine, std::size_t max_bytes, Check
   return {is_exhausted && !is_partial ? Search::End::tried_all : Search::End::gave_up};
 }
 
-bool is_bounded_container(const Case* item) {
+bool is_bounded_container(const Alternative* item) {
   if (item->kind < Kind::array) return false;
   if (item->max_count != SIZE_MAX) return true;
   if (item->kind == Kind::object) return !item->strings.automaton;
-  return item->items.unique || item->items.shapes.back()->cost == impossible;
+  return item->items.unique || item->items.value_sets.back()->cost == impossible;
 }
 
 /// Of the outermost array that `may_be_cornered` looks for; 0 if there is none.
 std::size_t cornering_depth(const Machine& machine) {
   const auto has_bounded_items = [](const Thread& thread) {
-    return std::ranges::any_of(thread.child->cases, is_bounded_container);
+    return std::ranges::any_of(thread.child->alternatives, is_bounded_container);
   };
   std::size_t depth = 0;
   for (const Frame* open = &machine.frame(); open->parent != none;
@@ -100,7 +100,7 @@ bool is_cornered(Machine& machine) {
   constexpr std::size_t max_item_bytes = 4096;
   const std::size_t depth = cornering_depth(machine);
   const auto has_ended = [&] {
-    return machine.frame().depth == depth && machine.cursor().phase == Phase::after_value;
+    return machine.frame().depth == depth && machine.read_state().phase == Phase::after_value;
   };
   return depth > 0 && search_for(has_ended, machine, max_item_bytes, Checks::not_deferred).end ==
                           Search::End::tried_all;

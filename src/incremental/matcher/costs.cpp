@@ -6,24 +6,25 @@
 namespace holdform::matcher {
 namespace {
 
-Cost other_cost(const Case& object, Cost value) {
+Cost other_cost(const Alternative& object, Cost value) {
   return plus(plus(object.slack, member_marks), value);
 }
 
 /// An item that must differ from the others cannot always be the cheapest.
-Cost distinct_cost(const Shape& shape) {
+Cost distinct_cost(const ValueSet& value_set) {
   constexpr Cost detour = 16;
-  Cost cost = shape.cost;
-  for (const Case* const item : shape.cases) cost = std::max(cost, item->slack);
-  return plus(cost, holds_containers(shape) ? doubt_margin : detour);
+  Cost cost = value_set.cost;
+  for (const Alternative* const item : value_set.alternatives) cost = std::max(cost, item->slack);
+  return plus(cost, holds_containers(value_set) ? doubt_margin : detour);
 }
 
 template <typename CostOf>
-Cost cost_of_items(const Case& array, std::size_t count, std::size_t matches, CostOf cost_of) {
+Cost cost_of_items(const Alternative& array, std::size_t count, std::size_t matches,
+                   CostOf cost_of) {
   const Items& items = array.items;
-  const auto each = [&](Shape& shape) {
-    const Cost cost = cost_of(shape);
-    return plus(items.unique && cost != impossible ? distinct_cost(shape) : cost, 1);
+  const auto each = [&](ValueSet& value_set) {
+    const Cost cost = cost_of(value_set);
+    return plus(items.unique && cost != impossible ? distinct_cost(value_set) : cost, 1);
   };
   const std::size_t due = items.min_matches - std::min(matches, items.min_matches);
   if (count > array.max_count || array.min_count > array.max_count ||
@@ -32,7 +33,7 @@ Cost cost_of_items(const Case& array, std::size_t count, std::size_t matches, Co
   }
   Cost total = due > 0 ? times(due, each(*items.matching)) : 0;
   count += due;
-  for (; count < array.min_count && count + 1 < items.shapes.size(); ++count)
+  for (; count < array.min_count && count + 1 < items.value_sets.size(); ++count)
     total = plus(total, each(items.at(count)));
   if (count >= array.min_count) return total;
   const std::size_t fillers = array.min_count - count;
@@ -43,9 +44,9 @@ Cost cost_of_items(const Case& array, std::size_t count, std::size_t matches, Co
 }
 
 /// How many items of a unique array there can be at most, as far as lists tell.
-std::size_t count_listed(const Shape& shape) {
+std::size_t count_listed(const ValueSet& value_set) {
   std::size_t count = 0;
-  for (const Case* const item : shape.cases) {
+  for (const Alternative* const item : value_set.alternatives) {
     if (item->kind == Kind::string && !item->strings.automaton) {
       count += item->strings.literals.size();
       continue;
@@ -57,23 +58,24 @@ std::size_t count_listed(const Shape& shape) {
   return count;
 }
 
-Cost array_cost(const Case& array) {
+Cost array_cost(const Alternative& array) {
   const Items& items = array.items;
-  if (items.unique && array.min_count > 1 && items.shapes.size() == 1 &&
+  if (items.unique && array.min_count > 1 && items.value_sets.size() == 1 &&
       items.matching == nullptr && count_listed(items.at(0)) < array.min_count) {
     return impossible;
   }
-  return plus(2, cost_of_items(array, 0, 0, [](const Shape& shape) { return shape.cost; }));
+  return plus(2,
+              cost_of_items(array, 0, 0, [](const ValueSet& value_set) { return value_set.cost; }));
 }
 
 }  // namespace
 
-Cost Grammar::member_cost(Case& object, std::size_t index) {
+Cost Grammar::member_cost(Alternative& object, std::size_t index) {
   const Cost value = cost(member_shape(object, index));
   return plus(object.members.known[index].key_cost, value);
 }
 
-Cost Grammar::heaviest_member(Case& object) {
+Cost Grammar::heaviest_member(Alternative& object) {
   Cost& heaviest = object.members.heaviest;
   if (heaviest != 0) return heaviest;
   heaviest = member_marks;
@@ -82,20 +84,21 @@ Cost Grammar::heaviest_member(Case& object) {
     const Cost each = plus(key, cost(member_shape(object, index)));
     if (each != impossible) heaviest = std::max(heaviest, each);
   }
-  for (Shape* const shape : object.members.others)
-    heaviest = std::max(heaviest, other_cost(object, cost(*shape)));
+  for (ValueSet* const value_set : object.members.others)
+    heaviest = std::max(heaviest, other_cost(object, cost(*value_set)));
   return heaviest;
 }
 
-Cost Grammar::items_cost(const Case& array, std::size_t count, std::size_t matches) {
-  return cost_of_items(array, count, matches, [this](Shape& shape) { return cost(shape); });
+Cost Grammar::items_cost(const Alternative& array, std::size_t count, std::size_t matches) {
+  return cost_of_items(array, count, matches,
+                       [this](ValueSet& value_set) { return cost(value_set); });
 }
 
-void Grammar::add_needs(Case& container, std::vector<Shape*>& needs) {
+void Grammar::add_needs(Alternative& container, std::vector<ValueSet*>& needs) {
   if (container.kind == Kind::array) {
     const Items& items = container.items;
-    const std::size_t needed = std::min(container.min_count, items.shapes.size());
-    for (std::size_t index = 0; index < needed; ++index) needs.push_back(items.shapes[index]);
+    const std::size_t needed = std::min(container.min_count, items.value_sets.size());
+    for (std::size_t index = 0; index < needed; ++index) needs.push_back(items.value_sets[index]);
     if (items.matching != nullptr) needs.push_back(items.matching);
     return;
   }
@@ -110,7 +113,7 @@ void Grammar::add_needs(Case& container, std::vector<Shape*>& needs) {
   needs.insert(needs.end(), members.others.begin(), members.others.end());
 }
 
-Cost Grammar::object_cost(Case& object) {
+Cost Grammar::object_cost(Alternative& object) {
   Members& members = object.members;
   if (std::max<std::size_t>(object.min_count, members.required) > object.max_count)
     return impossible;
@@ -132,29 +135,29 @@ Cost Grammar::object_cost(Case& object) {
   if (fillers > 0) {
     std::ranges::sort(optional);
     members.filler_cost = fillers <= optional.size() ? optional[fillers - 1] : impossible;
-    for (const Shape* const shape : members.others)
-      members.filler_cost = std::min(members.filler_cost, other_cost(object, shape->cost));
+    for (const ValueSet* const value_set : members.others)
+      members.filler_cost = std::min(members.filler_cost, other_cost(object, value_set->cost));
   }
   return plus(plus(2, members.required_cost), times(fillers, members.filler_cost));
 }
 
-void Grammar::settle(Shape& shape) {
-  std::vector<Shape*> open;
-  for (std::vector<Shape*> needs{&shape}; !needs.empty();) {
-    Shape& next = *needs.back();
+void Grammar::settle(ValueSet& value_set) {
+  std::vector<ValueSet*> open;
+  for (std::vector<ValueSet*> needs{&value_set}; !needs.empty();) {
+    ValueSet& next = *needs.back();
     needs.pop_back();
-    if (next.stage >= Shape::Stage::settling) continue;
+    if (next.stage >= ValueSet::Stage::settling) continue;
     build(next);
-    next.stage = Shape::Stage::settling;
+    next.stage = ValueSet::Stage::settling;
     open.push_back(&next);
-    for (Case* const each : next.cases) {
+    for (Alternative* const each : next.alternatives) {
       if (each->kind >= Kind::array) add_needs(*each, needs);
     }
   }
   for (bool changed = true; changed;) {
     changed = false;
     for (auto next = open.rbegin(); next != open.rend(); ++next) {
-      for (Case* const each : (*next)->cases) {
+      for (Alternative* const each : (*next)->alternatives) {
         if (each->kind >= Kind::array) {
           each->cost = plus(each->kind == Kind::array ? array_cost(*each) : object_cost(*each),
                             each->is_doubtful() ? doubt_margin : 0);
@@ -165,9 +168,10 @@ void Grammar::settle(Shape& shape) {
       }
     }
   }
-  for (Shape* const next : open) {
-    std::erase_if(next->cases, [](const Case* each) { return each->cost == impossible; });
-    next->stage = Shape::Stage::settled;
+  for (ValueSet* const next : open) {
+    std::erase_if(next->alternatives,
+                  [](const Alternative* each) { return each->cost == impossible; });
+    next->stage = ValueSet::Stage::settled;
   }
 }
 

@@ -7,7 +7,7 @@
 namespace holdform::matcher {
 namespace {
 
-const Node& unique_node(const Case& array) {
+const Node& unique_node(const Alternative& array) {
   const auto asks = [](const Atom& atom) {
     return atom.kind == Atom::Kind::own && atom.term.node->arrays && atom.term.node->arrays->unique;
   };
@@ -22,27 +22,28 @@ std::vector<Deferral> Grammar::deferrals() {
   const auto note = [&](json::Value source, std::string_view keyword) {
     found.emplace(locator.contains(source) ? locator.pointer(source) : "", keyword);
   };
-  std::set<const Shape*> met{root_};
-  std::vector<Shape*> pending{root_};
-  const auto reach = [&](Shape* shape) {
-    if (shape != nullptr && met.insert(shape).second) pending.push_back(shape);
+  std::set<const ValueSet*> met{root_};
+  std::vector<ValueSet*> pending{root_};
+  const auto reach = [&](ValueSet* value_set) {
+    if (value_set != nullptr && met.insert(value_set).second) pending.push_back(value_set);
   };
   while (!pending.empty()) {
-    Shape& shape = *pending.back();
+    ValueSet& value_set = *pending.back();
     pending.pop_back();
-    cost(shape);
-    for (Case* const each : shape.cases) {
+    cost(value_set);
+    for (Alternative* const each : value_set.alternatives) {
       if (each->kind == Kind::object) prepare_keys(*each);
       for (const Atom& atom : each->deferred)
         note(atom.term.node != nullptr ? atom.term.node->source : atom.term.constant, atom.name);
       for (std::size_t index = 0; index < each->members.known.size(); ++index)
         reach(&member_shape(*each, index));
-      for (Shape* const other : each->members.others) reach(other);
+      for (ValueSet* const other : each->members.others) reach(other);
       reach(each->items.matching);
-      for (Shape* const item : each->items.shapes) {
+      for (ValueSet* const item : each->items.value_sets) {
         reach(item);
         // Where places differ, an early item may take the only value that a later one could have.
-        const bool is_uniform = each->items.shapes.size() == 1 && each->items.matching == nullptr;
+        const bool is_uniform =
+            each->items.value_sets.size() == 1 && each->items.matching == nullptr;
         if (each->items.unique && cost(*item) != impossible &&
             (!is_uniform || holds_containers(*item)))
           note(unique_node(*each).source, "uniqueItems");

@@ -11,7 +11,8 @@ constexpr Cost longest_pending = 11;
 Cost value_bound(const Machine& machine, const Thread& thread) {
   Cost value = thread.child->cost;
   if (machine.frame().some_unique) {
-    for (const Case* const item : thread.child->cases) value = std::max(value, item->slack);
+    for (const Alternative* const item : thread.child->alternatives)
+      value = std::max(value, item->slack);
     value = plus(value, longest_pending);
   }
   return plus(value, machine.cost_after(thread));
@@ -57,13 +58,13 @@ Cost reading_bound(Machine& machine, const Reading& reading) {
 }
 
 Cost completion_bound(Machine& machine) {
-  const Cursor& cursor = machine.cursor();
+  const ReadState& read_state = machine.read_state();
   const auto threads = machine.threads(machine.frame());
   const auto of_value = [&](const Thread& thread) { return value_bound(machine, thread); };
   const auto of_rest = [&](const Thread& thread) { return machine.cost_after(thread); };
   const auto of_reading = [&](const Reading& reading) { return reading_bound(machine, reading); };
   const Manner& manner = machine.manner();
-  switch (cursor.phase) {
+  switch (read_state.phase) {
     case Phase::opening:
     case Phase::thinking:
       return plus(least(threads, of_value),
@@ -76,19 +77,19 @@ Cost completion_bound(Machine& machine) {
     case Phase::after_value: return least(threads, of_rest);
     default: break;
   }
-  if (!cursor.lexer.is_pending()) return least(machine.readings(), of_reading);
+  if (!read_state.lexer.is_pending()) return least(machine.readings(), of_reading);
   // Some of the readings may not live through the character.
   Cost most = 0;
   for (const Reading& reading : machine.readings()) most = std::max(most, of_reading(reading));
   return most;
 }
 
-std::uint64_t completion_key(const Machine& machine, const Cursor& base) {
-  const Cursor& cursor = machine.cursor();
+std::uint64_t completion_key(const Machine& machine, const ReadState& base) {
+  const ReadState& read_state = machine.read_state();
   Hasher hasher;
-  hasher.add(static_cast<std::uint64_t>(cursor.phase));
-  hasher.add(cursor.lexer.key());
-  for (std::uint32_t index = cursor.frames - 1;; index = machine.frame_at(index).parent) {
+  hasher.add(static_cast<std::uint64_t>(read_state.phase));
+  hasher.add(read_state.lexer.key());
+  for (std::uint32_t index = read_state.frames - 1;; index = machine.frame_at(index).parent) {
     if (index == none || index < base.frames) {
       hasher.add(index);
       break;
@@ -101,7 +102,7 @@ std::uint64_t completion_key(const Machine& machine, const Cursor& base) {
       hasher.add(std::uint64_t{thread.progress} << 32 | thread.missing);
     }
   }
-  for (std::uint32_t index = base.seen; index < cursor.seen; ++index)
+  for (std::uint32_t index = base.seen; index < read_state.seen; ++index)
     hasher.add(machine.seen().text(index));
   if (is_in_doubt(machine)) {
     std::string_view closed = machine.text().substr(base.text);
@@ -110,21 +111,22 @@ std::uint64_t completion_key(const Machine& machine, const Cursor& base) {
       if (!json::is_space(byte)) hasher.add(static_cast<std::uint8_t>(byte));
     }
   }
-  if (cursor.phase < Phase::key) return hasher.value();
-  if (cursor.phase == Phase::number) {
-    const std::string_view number = machine.text().substr(cursor.offset);
-    const bool needs_nothing = cursor.number >= NumberPart::zero && !machine.frame().some_unique &&
-                               machine.readings().size() == 1 &&
+  if (read_state.phase < Phase::key) return hasher.value();
+  if (read_state.phase == Phase::number) {
+    const std::string_view number = machine.text().substr(read_state.offset);
+    const bool needs_nothing = read_state.number >= NumberPart::zero &&
+                               !machine.frame().some_unique && machine.readings().size() == 1 &&
                                machine.readings().front().at->numbers->contains(number);
     hasher.add(needs_nothing ? "" : number);
   }
-  if (!machine.is_in_string()) hasher.add(cursor.length);
+  if (!machine.is_in_string()) hasher.add(read_state.length);
   for (const Reading& reading : machine.readings()) {
     const automaton::Window window = reading.at->strings.window;
     hasher.add(reading.at);
     hasher.add(reading.state);
     if (!machine.is_in_string()) continue;
-    if (cursor.length < window.min || window.max != automaton::unlimited) hasher.add(cursor.length);
+    if (read_state.length < window.min || window.max != automaton::unlimited)
+      hasher.add(read_state.length);
     if (reading.first < reading.last) hasher.add(machine.content());
   }
   if (machine.is_in_string() && machine.avoids_seen())

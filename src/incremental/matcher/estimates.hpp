@@ -14,6 +14,6 @@ namespace holdform::matcher {
 
 /// Equal for two states that follow `base` and have the same completion; it may differ for them
 /// too.
-[[nodiscard]] std::uint64_t completion_key(const Machine& machine, const Cursor& base);
+[[nodiscard]] std::uint64_t completion_key(const Machine& machine, const ReadState& base);
 
 }  // namespace holdform::matcher

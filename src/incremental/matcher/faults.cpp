@@ -9,10 +9,10 @@
 namespace holdform::matcher {
 
 std::string Machine::pointer() const {
-  const bool has_child = cursor_.phase == Phase::value || cursor_.phase == Phase::colon ||
-                         (cursor_.phase >= Phase::string && cursor_.phase <= Phase::word);
+  const bool has_child = read_state_.phase == Phase::value || read_state_.phase == Phase::colon ||
+                         (read_state_.phase >= Phase::string && read_state_.phase <= Phase::word);
   std::vector<const Frame*> open;
-  for (std::uint32_t index = has_child ? cursor_.frames - 1 : frame().parent; index != none;
+  for (std::uint32_t index = has_child ? read_state_.frames - 1 : frame().parent; index != none;
        index = frames_[index].parent) {
     open.push_back(&frames_[index]);
   }
@@ -30,7 +30,7 @@ std::string Machine::pointer() const {
 void Machine::explain_count(MatchFault& fault) {
   const std::span<const Thread> open = threads(frame());
   const Thread& thread = *std::ranges::min_element(open, {}, &Thread::missing);
-  const Case& container = *thread.at;
+  const Alternative& container = *thread.at;
   const bool is_array = container.kind == Kind::array;
   const std::string_view noun = is_array ? "item" : "field";
   const std::size_t count = frame().count;
@@ -88,10 +88,10 @@ bool Machine::is_repeating(std::string_view literal) const {
   if (!literal.starts_with(content()) || !has_seen(true, literal)) return false;
   std::size_t offset = content().size();
   if (refusal_.is_closing) return offset == literal.size();
-  if (!cursor_.lexer.is_pending()) return true;
+  if (!read_state_.lexer.is_pending()) return true;
   if (offset == literal.size()) return false;
   const char32_t next = regex::next_code_point(literal, offset);
-  const StringLexer::Prospects prospects = cursor_.lexer.prospects(surrogates_);
+  const StringLexer::Prospects prospects = read_state_.lexer.prospects(surrogates_);
   return std::any_of(prospects.begin(), prospects.end(), [next](regex::Range codes) {
     return codes.first <= next && next <= codes.last;
   });
@@ -104,7 +104,7 @@ MatchFault Machine::fault() {
       std::ranges::any_of(refusal_.at->strings.literals, repeats)) {
     refusal_.why = Why::duplicate_item;
   }
-  if (refusal_.why == Why::too_long && cursor_.phase == Phase::key) refusal_.why = Why::key;
+  if (refusal_.why == Why::too_long && read_state_.phase == Phase::key) refusal_.why = Why::key;
   const Why why = refusal_.why;
   const bool is_of_scalar = why == Why::string || why == Why::too_long || why == Why::number;
   const bool is_of_container = why == Why::key || why == Why::too_few || why == Why::too_many;
@@ -119,9 +119,9 @@ MatchFault Machine::fault() {
     case Why::string:
     case Why::too_long:
       blame_string(fault, *refusal_.at, content(), refusal_.why == Why::too_long,
-                   refusal_.is_closing && cursor_.length < refusal_.at->strings.window.min);
+                   refusal_.is_closing && read_state_.length < refusal_.at->strings.window.min);
       break;
-    case Why::number: blame_number(fault, *refusal_.at, text().substr(cursor_.offset)); break;
+    case Why::number: blame_number(fault, *refusal_.at, text().substr(read_state_.offset)); break;
     case Why::key: explain_key(fault); break;
     case Why::duplicate_key: blame(fault, "duplicate_key", "has a key twice"); break;
     case Why::too_few:

@@ -14,15 +14,15 @@ json::Value word_value(Kind kind) {
   return *std::next(words.root().items().begin(), static_cast<int>(kind));
 }
 
-void narrow_count(Case& container, std::size_t min, std::size_t max) {
+void narrow_count(Alternative& container, std::size_t min, std::size_t max) {
   container.min_count = std::max(container.min_count, min);
   container.max_count = std::min(container.max_count, max);
 }
 
 /// A union of constants is a common way to give each a title, and must run like one `enum`.
-void merge_listed_strings(Shape& shape) {
-  Case* merged = nullptr;
-  std::erase_if(shape.cases, [&merged](Case* each) {
+void merge_listed_strings(ValueSet& value_set) {
+  Alternative* merged = nullptr;
+  std::erase_if(value_set.alternatives, [&merged](Alternative* each) {
     if (each->kind != Kind::string || each->strings.automaton || !each->deferred.empty())
       return false;
     if (merged == nullptr) {
@@ -38,7 +38,7 @@ void merge_listed_strings(Shape& shape) {
   if (merged != nullptr) sort_literals(merged->strings);
 }
 
-void take_container_atoms(Case& container) {
+void take_container_atoms(Alternative& container) {
   const bool is_array = container.kind == Kind::array;
   for (const Atom& atom : container.form->atoms) {
     const Node* const node = atom.term.node;
@@ -62,7 +62,7 @@ void take_container_atoms(Case& container) {
 
 }  // namespace
 
-void defer_check(Case& subject, const Term& term, std::string_view keyword) {
+void defer_check(Alternative& subject, const Term& term, std::string_view keyword) {
   const auto is_same = [&](const Atom& old) {
     return old.term.key() == term.key() && old.name == keyword;
   };
@@ -90,14 +90,14 @@ std::optional<json::Value> Grammar::rule_variables() const {
   return rule_variables_ ? std::optional(rule_variables_->root()) : std::nullopt;
 }
 
-Shape& Grammar::shape_of(Terms terms) {
+ValueSet& Grammar::shape_of(Terms terms) {
   if (std::ranges::any_of(terms, &Term::is_never)) terms = {Term()};
   Terms distinct;
   for (const Term& term : terms) {
     const auto is_same = [&](const Term& old) { return old.key() == term.key(); };
     if (!term.is_always() && std::ranges::none_of(distinct, is_same)) distinct.push_back(term);
   }
-  Shape** slot = nullptr;
+  ValueSet** slot = nullptr;
   if (distinct.size() == 1 && distinct.front().sense == Term::Sense::passes) {
     slot = &plain_shapes_[distinct.front().node->index];
   } else {
@@ -107,41 +107,41 @@ Shape& Grammar::shape_of(Terms terms) {
     slot = &mixed_shapes_[std::move(keys)];
   }
   if (*slot == nullptr) {
-    shapes_.push_back({static_cast<std::uint32_t>(shapes_.size()), std::move(distinct)});
-    *slot = &shapes_.back();
+    value_sets_.push_back({static_cast<std::uint32_t>(value_sets_.size()), std::move(distinct)});
+    *slot = &value_sets_.back();
   }
   return **slot;
 }
 
-void Grammar::build(Shape& shape) {
-  if (shape.stage != Shape::Stage::named) return;
-  shape.stage = Shape::Stage::built;
-  if (shape.terms.size() > 1 && mixed_shapes_.size() > max_mixed_shapes) {
-    shape.forms = expander_.expand(std::span(shape.terms).first(1));
-    for (Form& form : shape.forms) {
-      for (const Term& term : std::span(shape.terms).subspan(1))
+void Grammar::build(ValueSet& value_set) {
+  if (value_set.stage != ValueSet::Stage::named) return;
+  value_set.stage = ValueSet::Stage::built;
+  if (value_set.terms.size() > 1 && mixed_shapes_.size() > max_mixed_shapes) {
+    value_set.forms = expander_.expand(std::span(value_set.terms).first(1));
+    for (Form& form : value_set.forms) {
+      for (const Term& term : std::span(value_set.terms).subspan(1))
         form.atoms.push_back(deferred_atom(term, "allOf"));
     }
   } else {
-    shape.forms = expander_.expand(shape.terms);
+    value_set.forms = expander_.expand(value_set.terms);
   }
   constexpr std::pair<Types, Kind> kinds[] = {
       {types::null, Kind::null},     {types::boolean, Kind::no},    {types::boolean, Kind::yes},
       {types::number, Kind::number}, {types::string, Kind::string}, {types::array, Kind::array},
       {types::object, Kind::object}};
-  for (const Form& form : shape.forms) {
+  for (const Form& form : value_set.forms) {
     for (const auto& [type, kind] : kinds) {
-      if ((form.types & type) != 0) add_case(shape, form, kind);
+      if ((form.types & type) != 0) add_case(value_set, form, kind);
     }
   }
-  if (shape.forms.size() > 1) merge_listed_strings(shape);
+  if (value_set.forms.size() > 1) merge_listed_strings(value_set);
 }
 
-void Grammar::add_case(Shape& shape, const Form& form, Kind kind) {
+void Grammar::add_case(ValueSet& value_set, const Form& form, Kind kind) {
   if (kind <= Kind::no && !passes_lists(form, word_value(kind))) return;
-  cases_.push_back({kind, &shape, &form});
-  Case& added = cases_.back();
-  shape.cases.push_back(&added);
+  alternatives_.push_back({kind, &value_set, &form});
+  Alternative& added = alternatives_.back();
+  value_set.alternatives.push_back(&added);
   for (const Atom& atom : form.atoms) {
     if (atom.kind == Atom::Kind::deferred) defer_check(added, atom.term, atom.name);
   }
@@ -155,11 +155,11 @@ void Grammar::add_case(Shape& shape, const Form& form, Kind kind) {
   }
 }
 
-void Grammar::build_array(Case& array) {
+void Grammar::build_array(Alternative& array) {
   Items& items = array.items;
   const std::size_t distinct = distinct_items(*array.form);
   for (std::size_t index = 0; index <= distinct; ++index)
-    items.shapes.push_back(&shape_of(item_terms(*array.form, index)));
+    items.value_sets.push_back(&shape_of(item_terms(*array.form, index)));
 
   for (const Atom& atom : array.form->atoms) {
     const bool is_own = atom.kind == Atom::Kind::own && atom.term.node->arrays;
@@ -171,7 +171,7 @@ void Grammar::build_array(Case& array) {
       defer_check(array, atom.term, is_own ? "contains" : "not");
       continue;
     }
-    Terms terms = items.shapes.front()->terms;
+    Terms terms = items.value_sets.front()->terms;
     terms.push_back(is_own ? Term::passing(*checks.contains.node)
                            : Term::failing(*checks.rest.node));
     items.matching = &shape_of(terms);
@@ -179,7 +179,7 @@ void Grammar::build_array(Case& array) {
     if (!is_own || checks.matches.max == SIZE_MAX) continue;
     items.max_matches = checks.matches.max;
     terms.back() = Term::failing(*checks.contains.node);
-    items.shapes.front() = &shape_of(std::move(terms));
+    items.value_sets.front() = &shape_of(std::move(terms));
   }
 }
 

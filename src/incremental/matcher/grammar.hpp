@@ -1,4 +1,4 @@
-// What the machine runs on. A Shape is all that one place in a value must meet, split into Cases
+// What the machine runs on. A ValueSet is all that one place in a value must meet, split into Cases
 // of one JSON type each. Both are made when first asked for, so a large schema starts at once.
 #pragma once
 
@@ -53,7 +53,7 @@ inline constexpr Cost doubt_margin = 32;
 
 enum class Kind : std::uint8_t { null, yes, no, number, string, array, object };
 
-struct Shape;
+struct ValueSet;
 
 /// The strings of a string case, or the keys of an object case.
 struct Strings {
@@ -67,20 +67,20 @@ struct Strings {
 
 struct Items {
   /// For each index. The last stands for all the rest.
-  std::vector<Shape*> shapes;
+  std::vector<ValueSet*> value_sets;
   bool unique = false;
   /// With `contains` there is one shape, for items that need not match, and this for those that do.
-  Shape* matching = nullptr;
+  ValueSet* matching = nullptr;
   std::size_t min_matches = 0;
   std::size_t max_matches = SIZE_MAX;
 
-  [[nodiscard]] Shape& at(std::size_t index) const {
-    return *shapes[std::min(index, shapes.size() - 1)];
+  [[nodiscard]] ValueSet& at(std::size_t index) const {
+    return *value_sets[std::min(index, value_sets.size() - 1)];
   }
 };
 
 struct Member {
-  Shape* shape = nullptr;  // Null until asked for.
+  ValueSet* value_set = nullptr;  // Null until asked for.
   /// Of its key with the comma and the colon. It is set with `shape`.
   Cost key_cost = 0;
   std::uint32_t order = 0;
@@ -95,9 +95,9 @@ struct Members {
   std::vector<Member> known;
   std::uint32_t required = 0;
   /// For each label of the automaton, from 1, the shape of the value.
-  std::vector<Shape*> others;
+  std::vector<ValueSet*> others;
   /// What `propertyNames` asks of a key; null if nothing.
-  const Shape* names = nullptr;
+  const ValueSet* names = nullptr;
   /// Whether keys whose value can never be written are gone from the automaton.
   bool is_pruned = false;
   Cost required_cost = 0;
@@ -106,9 +106,9 @@ struct Members {
   Cost heaviest = 0;  // 0 until asked for.
 };
 
-struct Case {
+struct Alternative {
   Kind kind;
-  Shape* shape;
+  ValueSet* value_set;
   const Form* form;
   /// Atoms to be checked by the evaluator when the value closes.
   std::vector<Atom> deferred;
@@ -130,7 +130,7 @@ struct Case {
   }
 };
 
-struct Shape {
+struct ValueSet {
   enum class Stage : std::uint8_t { named, built, settling, settled };
 
   std::uint32_t id;
@@ -139,7 +139,7 @@ struct Shape {
   Cost cost = impossible;
   Forms forms;
   /// Once settled, only those that have a value.
-  std::vector<Case*> cases;
+  std::vector<Alternative*> alternatives;
 };
 
 /// It grows while it is read: hold `mutex()` around all use.
@@ -158,57 +158,57 @@ class Grammar {
   [[nodiscard]] bool checks_in_parts() const { return !has_dynamic_references_; }
   /// Whether checking the parts falls short of validation. An error in a rule outlives a negation.
   [[nodiscard]] bool checks_whole() const { return has_dynamic_references_ || has_rules_; }
-  [[nodiscard]] std::size_t shape_count() const { return shapes_.size(); }
+  [[nodiscard]] std::size_t shape_count() const { return value_sets_.size(); }
 
-  [[nodiscard]] Shape& root() { return *root_; }
+  [[nodiscard]] ValueSet& root() { return *root_; }
   /// Settles the shape, after which its cases may be used.
-  Cost cost(Shape& shape) {
-    if (shape.stage != Shape::Stage::settled) settle(shape);
-    return shape.cost;
+  Cost cost(ValueSet& value_set) {
+    if (value_set.stage != ValueSet::Stage::settled) settle(value_set);
+    return value_set.cost;
   }
-  Shape& member_shape(Case& object, std::size_t index) {
-    Shape* const shape = object.members.known[index].shape;
-    return shape != nullptr ? *shape : name_member_shape(object, index);
+  ValueSet& member_shape(Alternative& object, std::size_t index) {
+    ValueSet* const value_set = object.members.known[index].value_set;
+    return value_set != nullptr ? *value_set : name_member_shape(object, index);
   }
   /// Call it before reading the keys of a settled object.
-  void prepare_keys(Case& object) {
+  void prepare_keys(Alternative& object) {
     if (!object.members.is_pruned) prune_keys(object);
   }
 
   // costs.cpp. The cost of a member or an item includes its comma.
-  [[nodiscard]] Cost member_cost(Case& object, std::size_t index);
+  [[nodiscard]] Cost member_cost(Alternative& object, std::size_t index);
   /// From any point in its key.
-  [[nodiscard]] Cost heaviest_member(Case& object);
+  [[nodiscard]] Cost heaviest_member(Alternative& object);
   /// Of the items that must follow `count` of them, `matches` of which count for `contains`.
-  [[nodiscard]] Cost items_cost(const Case& array, std::size_t count, std::size_t matches);
+  [[nodiscard]] Cost items_cost(const Alternative& array, std::size_t count, std::size_t matches);
 
   // deferrals.cpp
   [[nodiscard]] std::vector<Deferral> deferrals();
 
  private:
   // grammar.cpp
-  Shape& shape_of(Terms terms);
-  void build(Shape& shape);
-  void add_case(Shape& shape, const Form& form, Kind kind);
-  void build_array(Case& array);
+  ValueSet& shape_of(Terms terms);
+  void build(ValueSet& value_set);
+  void add_case(ValueSet& value_set, const Form& form, Kind kind);
+  void build_array(Alternative& array);
 
   // scalars.cpp. Each sets the cost.
-  void build_string(Case& string);
-  void build_open_string(Case& string, bool narrows);
-  void build_number(Case& number);
+  void build_string(Alternative& string);
+  void build_open_string(Alternative& string, bool narrows);
+  void build_number(Alternative& number);
   const automaton::Language& language_of(const regex::Pattern& pattern, automaton::Lengths lengths);
 
   // keys.cpp
-  void build_object(Case& object);
-  Shape& name_member_shape(Case& object, std::size_t index);
-  Shape* key_shape(const Case& object);
-  void build_keys(Case& object, bool prune);
-  void prune_keys(Case& object);
+  void build_object(Alternative& object);
+  ValueSet& name_member_shape(Alternative& object, std::size_t index);
+  ValueSet* key_shape(const Alternative& object);
+  void build_keys(Alternative& object, bool prune);
+  void prune_keys(Alternative& object);
 
   // costs.cpp
-  void settle(Shape& shape);
-  void add_needs(Case& container, std::vector<Shape*>& needs);
-  Cost object_cost(Case& object);
+  void settle(ValueSet& value_set);
+  void add_needs(Alternative& container, std::vector<ValueSet*>& needs);
+  Cost object_cost(Alternative& object);
 
   std::mutex mutex_;
   Schema schema_;
@@ -218,24 +218,24 @@ class Grammar {
   bool has_rules_ = false;
   bool has_dynamic_references_ = false;
   Expander expander_;
-  std::deque<Shape> shapes_;
-  std::deque<Case> cases_;
+  std::deque<ValueSet> value_sets_;
+  std::deque<Alternative> alternatives_;
   /// For a shape of one passing node, by that node's index.
-  std::vector<Shape*> plain_shapes_;
-  std::map<std::vector<std::uintptr_t>, Shape*> mixed_shapes_;
+  std::vector<ValueSet*> plain_shapes_;
+  std::map<std::vector<std::uintptr_t>, ValueSet*> mixed_shapes_;
   std::map<std::pair<std::string_view, automaton::Lengths>, automaton::Language> languages_;
-  Shape* root_;
+  ValueSet* root_;
 };
 
 /// Whether a string case takes `text`, but for its deferred checks.
 [[nodiscard]] bool takes(const Strings& strings, std::string_view text);
-[[nodiscard]] inline bool holds_containers(const Shape& shape) {
-  return std::ranges::any_of(shape.cases,
-                             [](const Case* each) { return each->kind >= Kind::array; });
+[[nodiscard]] inline bool holds_containers(const ValueSet& value_set) {
+  return std::ranges::any_of(value_set.alternatives,
+                             [](const Alternative* each) { return each->kind >= Kind::array; });
 }
 void sort_literals(Strings& strings);
 /// Enough to end any string of the automaton.
 [[nodiscard]] Cost automaton_slack(const Strings& strings);
-void defer_check(Case& subject, const Term& term, std::string_view keyword);
+void defer_check(Alternative& subject, const Term& term, std::string_view keyword);
 
 }  // namespace holdform::matcher

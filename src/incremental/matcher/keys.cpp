@@ -10,13 +10,13 @@ namespace holdform::matcher {
 namespace {
 
 /// For when the automaton cannot tell all keys apart.
-void defer_key_checks(Case& object, std::string_view keyword) {
+void defer_key_checks(Alternative& object, std::string_view keyword) {
   object.form->for_each_own([&](const Node& node) {
     if (node.objects || node.unevaluated) defer_check(object, Term::passing(node), keyword);
   });
 }
 
-void number_members(Case& object, const std::vector<std::string_view>& names) {
+void number_members(Alternative& object, const std::vector<std::string_view>& names) {
   std::vector<std::uint32_t> order(names.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, [&](std::uint32_t left, std::uint32_t right) {
@@ -64,9 +64,9 @@ struct KeyParts {
 };
 
 /// False if `propertyNames` allows nothing but listed names.
-bool add_name_parts(Case& object, const Shape& names, KeyParts& parts) {
+bool add_name_parts(Alternative& object, const ValueSet& names, KeyParts& parts) {
   Strings& keys = object.strings;
-  for (const Case* const name : names.cases) {
+  for (const Alternative* const name : names.alternatives) {
     if (name->cost == impossible) continue;
     if (!name->deferred.empty()) defer_key_checks(object, "propertyNames");
     if (!name->strings.automaton) continue;
@@ -93,7 +93,7 @@ bool add_name_parts(Case& object, const Shape& names, KeyParts& parts) {
 
 }  // namespace
 
-Shape* Grammar::key_shape(const Case& object) {
+ValueSet* Grammar::key_shape(const Alternative& object) {
   Terms terms;
   object.form->for_each_own([&](const Node& node) {
     if (!node.objects || node.objects->property_names.node == nullptr) return;
@@ -104,41 +104,43 @@ Shape* Grammar::key_shape(const Case& object) {
   // Without this, building the shape could lead back to the object that asks for it.
   static const Node any_string{.types = types::string, .declared = types::string};
   terms.push_back(Term::passing(any_string));
-  Shape& shape = shape_of(std::move(terms));
-  build(shape);
-  return &shape;
+  ValueSet& value_set = shape_of(std::move(terms));
+  build(value_set);
+  return &value_set;
 }
 
-void Grammar::build_object(Case& object) {
+void Grammar::build_object(Alternative& object) {
   std::vector<std::string_view> names = known_names(*object.form);
   object.members.names = key_shape(object);
   if (object.members.names != nullptr) {
-    for (const Case* const name : object.members.names->cases)
+    for (const Alternative* const name : object.members.names->alternatives)
       names.insert(names.end(), name->strings.literals.begin(), name->strings.literals.end());
   }
   number_members(object, names);
 }
 
-Shape& Grammar::name_member_shape(Case& object, std::size_t index) {
+ValueSet& Grammar::name_member_shape(Alternative& object, std::size_t index) {
   const std::string_view name = object.strings.literals[index];
-  const Shape* const names = object.members.names;
-  const auto allows_name = [name](const Case* allowed) { return takes(allowed->strings, name); };
-  const bool is_allowed = names == nullptr || std::ranges::any_of(names->cases, allows_name);
-  Shape& shape = shape_of(is_allowed ? member_terms(*object.form, name) : Terms{Term()});
+  const ValueSet* const names = object.members.names;
+  const auto allows_name = [name](const Alternative* allowed) {
+    return takes(allowed->strings, name);
+  };
+  const bool is_allowed = names == nullptr || std::ranges::any_of(names->alternatives, allows_name);
+  ValueSet& value_set = shape_of(is_allowed ? member_terms(*object.form, name) : Terms{Term()});
   Member& member = object.members.known[index];
-  member.shape = &shape;
+  member.value_set = &value_set;
   member.key_cost = capped_cost(spelled_size(name) + member_marks);
   if (measure_ && member.required) {
     const std::string key = ",\"" + spelled(name) + "\":";
     member.key_cost =
         capped_cost(std::max(measure_(key), measure_(std::string_view(key).substr(1))));
   }
-  return shape;
+  return value_set;
 }
 
-void Grammar::build_keys(Case& object, bool prune) {
+void Grammar::build_keys(Alternative& object, bool prune) {
   Strings& keys = object.strings;
-  std::vector<Shape*>& others = object.members.others;
+  std::vector<ValueSet*>& others = object.members.others;
   keys.automaton = nullptr;
   others.clear();
   KeyParts parts;
@@ -156,13 +158,15 @@ void Grammar::build_keys(Case& object, bool prune) {
 
   const auto label = [&](std::uint64_t accepted) -> automaton::Label {
     if (!parts.is_allowed(accepted)) return 0;
-    Shape& shape = shape_of(other_member_terms(*object.form, [&](const regex::Pattern& pattern) {
-      return parts.match(pattern, accepted);
-    }));
-    if (std::ranges::any_of(shape.terms, &Term::is_never)) return 0;
-    if (prune && cost(shape) == impossible) return 0;
-    if (std::ranges::find(others, &shape) == others.end()) others.push_back(&shape);
-    return static_cast<automaton::Label>(std::ranges::find(others, &shape) - others.begin()) + 1;
+    ValueSet& value_set =
+        shape_of(other_member_terms(*object.form, [&](const regex::Pattern& pattern) {
+          return parts.match(pattern, accepted);
+        }));
+    if (std::ranges::any_of(value_set.terms, &Term::is_never)) return 0;
+    if (prune && cost(value_set) == impossible) return 0;
+    if (std::ranges::find(others, &value_set) == others.end()) others.push_back(&value_set);
+    return static_cast<automaton::Label>(std::ranges::find(others, &value_set) - others.begin()) +
+           1;
   };
   if (!parts.automata.empty()) keys.automaton = automaton::combine(parts.automata, label);
   if (!keys.automaton) {
@@ -179,7 +183,7 @@ void Grammar::build_keys(Case& object, bool prune) {
   }
 }
 
-void Grammar::prune_keys(Case& object) {
+void Grammar::prune_keys(Alternative& object) {
   build_keys(object, true);
   object.members.is_pruned = true;
 }

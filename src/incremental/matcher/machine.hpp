@@ -14,7 +14,7 @@
 #include "json/lexical.hpp"
 #include "matcher/byte_set.hpp"
 #include "matcher/close_check.hpp"
-#include "matcher/cursor.hpp"
+#include "matcher/read_state.hpp"
 
 namespace holdform::matcher {
 
@@ -48,7 +48,7 @@ struct Refusal {
   };
 
   Why why = Why::syntax;
-  const Case* at = nullptr;
+  const Alternative* at = nullptr;
   /// Whether the byte was a string's closing quote.
   bool is_closing = false;
 };
@@ -60,12 +60,12 @@ class Machine {
 
   /// After a refusal, only `fault`, `refusal` and `restore` may be called.
   [[nodiscard]] bool step(std::uint8_t byte) {
-    if (cursor_.room > 0 && cursor_.phase != Phase::number && StringLexer::is_plain(byte) &&
-        !cursor_.lexer.is_pending()) {
-      --cursor_.room;
-      ++cursor_.length;
-      decoded_.push(cursor_.decoded, static_cast<char>(byte));
-      text_.push(cursor_.text, static_cast<char>(byte));
+    if (read_state_.room > 0 && read_state_.phase != Phase::number && StringLexer::is_plain(byte) &&
+        !read_state_.lexer.is_pending()) {
+      --read_state_.room;
+      ++read_state_.length;
+      decoded_.push(read_state_.decoded, static_cast<char>(byte));
+      text_.push(read_state_.text, static_cast<char>(byte));
       return true;
     }
     return take(byte);
@@ -73,11 +73,11 @@ class Machine {
   /// Gives false at the first byte that is refused.
   [[nodiscard]] bool feed(std::string_view bytes);
 
-  [[nodiscard]] const Cursor& cursor() const { return cursor_; }
+  [[nodiscard]] const ReadState& read_state() const { return read_state_; }
   /// Goes back to an earlier point of the present text.
-  void restore(const Cursor& cursor) {
-    cursor_ = cursor;
-    if (seen_.size() != cursor.seen) seen_.shrink(cursor.seen);
+  void restore(const ReadState& read_state) {
+    read_state_ = read_state;
+    if (seen_.size() != read_state.seen) seen_.shrink(read_state.seen);
   }
   /// Frees what only earlier cursors need. They must not be restored afterwards.
   void compact();
@@ -87,7 +87,7 @@ class Machine {
   /// While off, deferred checks pass.
   void set_checking(bool is_on) { is_checking_ = is_on; }
   [[nodiscard]] bool is_complete();
-  [[nodiscard]] std::string_view text() const { return {text_.data(), cursor_.text}; }
+  [[nodiscard]] std::string_view text() const { return {text_.data(), read_state_.text}; }
   [[nodiscard]] const Refusal& refusal() const { return refusal_; }
 
   // faults.cpp
@@ -97,22 +97,23 @@ class Machine {
   [[nodiscard]] MatchFault fault();
 
   // For masks and completions, which look ahead.
-  [[nodiscard]] const Frame& frame() const { return frames_[cursor_.frames - 1]; }
+  [[nodiscard]] const Frame& frame() const { return frames_[read_state_.frames - 1]; }
   [[nodiscard]] const Frame& frame_at(std::uint32_t index) const { return frames_[index]; }
   [[nodiscard]] std::span<const Thread> threads(const Frame& of) const {
     return {threads_.data() + of.first_thread, of.last_thread - of.first_thread};
   }
   [[nodiscard]] const Thread& thread_at(std::uint32_t index) const { return threads_[index]; }
   [[nodiscard]] std::span<const Reading> readings() const {
-    return {readings_.data() + cursor_.first_reading, cursor_.readings - cursor_.first_reading};
+    return {readings_.data() + read_state_.first_reading,
+            read_state_.readings - read_state_.first_reading};
   }
   [[nodiscard]] const Seen& seen() const { return seen_; }
   [[nodiscard]] bool is_in_string() const {
-    return cursor_.phase == Phase::key || cursor_.phase == Phase::string;
+    return read_state_.phase == Phase::key || read_state_.phase == Phase::string;
   }
   /// Of the open string, unescaped.
   [[nodiscard]] std::string_view content() const {
-    return {decoded_.data() + cursor_.content, cursor_.decoded - cursor_.content};
+    return {decoded_.data() + read_state_.content, read_state_.decoded - read_state_.content};
   }
 
   // machine.cpp
@@ -142,7 +143,8 @@ class Machine {
   /// The open number has no more digits.
   [[nodiscard]] bool end_number();
   /// A number of the case that begins with `start`, and is no repeat. It passes over `skip`.
-  [[nodiscard]] std::optional<std::string> number_ending(const Case& number, std::string_view start,
+  [[nodiscard]] std::optional<std::string> number_ending(const Alternative& number,
+                                                         std::string_view start,
                                                          std::size_t skip = 0) const;
 
   // read_containers.cpp
@@ -155,7 +157,7 @@ class Machine {
  private:
   using Why = Refusal::Why;
 
-  bool refuse(Why why, const Case* at = nullptr) {
+  bool refuse(Why why, const Alternative* at = nullptr) {
     refusal_ = {why, at};
     return false;
   }
@@ -215,7 +217,7 @@ class Machine {
   // read_containers.cpp
   bool open_container(Kind kind);
   bool close_container();
-  void add_item_thread(Thread thread, Shape& shape, std::uint32_t count);
+  void add_item_thread(Thread thread, ValueSet& value_set, std::uint32_t count);
   bool has_fresh_item();
   /// Sets up the readings of a key that may follow.
   bool expect_key();
@@ -229,7 +231,7 @@ class Machine {
   [[nodiscard]] bool is_repeating(std::string_view literal) const;
 
   struct Candidate {
-    Case* at;
+    Alternative* at;
     Cost outer;
   };
   /// Scratch for each shape, valid where `stamp` is the latest.
@@ -237,9 +239,9 @@ class Machine {
     std::uint64_t stamp = 0;
     Cost outer = 0;
   };
-  Note& note_of(const Shape& shape);
+  Note& note_of(const ValueSet& value_set);
 
-  Cursor cursor_;
+  ReadState read_state_;
   Pile<char> text_;
   Pile<char> decoded_;
   Pile<Frame> frames_;
@@ -254,7 +256,7 @@ class Machine {
   Refusal refusal_;
   CloseCheck close_check_;
   std::vector<Candidate> candidates_;
-  std::vector<const Case*> survivors_;
+  std::vector<const Alternative*> survivors_;
   std::vector<Note> notes_;
   std::uint64_t stamp_ = 0;
   std::size_t compact_at_ = 0;

@@ -29,11 +29,11 @@ class Options {
       : machine_(machine), wanted_(wanted), max_bytes_(max_bytes) {}
 
   [[nodiscard]] NextPiece find() {
-    const Cursor& cursor = machine_.cursor();
+    const ReadState& read_state = machine_.read_state();
     const Manner& manner = machine_.manner();
-    switch (cursor.phase) {
-      case Phase::opening: add(0, manner.thinking_start.substr(cursor.length)); break;
-      case Phase::thinking: add(0, manner.thinking_end.substr(cursor.length)); break;
+    switch (read_state.phase) {
+      case Phase::opening: add(0, manner.thinking_start.substr(read_state.length)); break;
+      case Phase::thinking: add(0, manner.thinking_end.substr(read_state.length)); break;
       case Phase::preamble:
       case Phase::value: add_values(); break;
       case Phase::first_item: add_first_items(); break;
@@ -42,10 +42,11 @@ class Options {
       case Phase::next_key: add(0, "\""); break;
       case Phase::colon: add(0, ":"); break;
       case Phase::word:
-        add(0, std::string(word_of(machine_.readings().front().at->kind).substr(cursor.length)));
+        add(0,
+            std::string(word_of(machine_.readings().front().at->kind).substr(read_state.length)));
         break;
       case Phase::number: add_numbers(); break;
-      default: cursor.lexer.is_pending() ? add_pending() : add_strings();
+      default: read_state.lexer.is_pending() ? add_pending() : add_strings();
     }
     if (wanted_ >= pieces_.size()) return {std::nullopt, is_partial_};
     return {std::move(pieces_[wanted_].text), is_partial_};
@@ -72,7 +73,7 @@ class Options {
     if (pieces_.size() > wanted_ + 1) pieces_.pop_back();
   }
   /// A case whose checks are all enforced goes before one that only seems cheaper.
-  static std::uint64_t rank_of(const Case& at, std::size_t bytes, std::uint32_t order = 0) {
+  static std::uint64_t rank_of(const Alternative& at, std::size_t bytes, std::uint32_t order = 0) {
     constexpr std::size_t doubt = 4;
     return std::uint64_t{capped_cost(bytes + (at.deferred.empty() ? 0 : doubt))} << 32 | order;
   }
@@ -90,7 +91,7 @@ class Options {
 
   void add_first_items() {
     add_close_or(nullptr);
-    const Cursor before = machine_.cursor();
+    const ReadState before = machine_.read_state();
     if (machine_.begin_item()) add_values();
     machine_.restore(before);
   }
@@ -98,7 +99,7 @@ class Options {
   void add_values() {
     for (const Thread& thread : machine_.threads(machine_.frame())) {
       const Cost outer = machine_.cost_after(thread);
-      for (const Case* const each : thread.child->cases) {
+      for (const Alternative* const each : thread.child->alternatives) {
         const std::uint64_t rank = rank_of(*each, plus(outer, each->cost));
         if (!is_worth(rank) || is_too_long(each->min_count)) continue;
         if (each->kind == Kind::number) {
@@ -112,7 +113,7 @@ class Options {
     }
   }
 
-  void add_numbers_of(const Case& number, std::string_view start, Cost outer) {
+  void add_numbers_of(const Alternative& number, std::string_view start, Cost outer) {
     for (std::size_t skip = 0; skip <= wanted_; ++skip) {
       const std::optional<std::string> whole = machine_.number_ending(number, start, skip);
       if (!whole) return;
@@ -121,13 +122,13 @@ class Options {
   }
 
   void add_numbers() {
-    const std::string_view start = machine_.text().substr(machine_.cursor().offset);
+    const std::string_view start = machine_.text().substr(machine_.read_state().offset);
     for (const Reading& reading : machine_.readings())
       add_numbers_of(*reading.at, start, reading.context);
   }
 
   void add_pending() {
-    const Cursor before = machine_.cursor();
+    const ReadState before = machine_.read_state();
     for (const char byte : pending_bytes(machine_)) {
       if (is_worth(0) && machine_.step(static_cast<std::uint8_t>(byte)))
         add(0, std::string(1, byte));
@@ -148,21 +149,21 @@ class Options {
   }
 
   void add_literal(const Reading& reading, std::uint32_t literal, std::size_t bytes) {
-    Case& at = *reading.at;
+    Alternative& at = *reading.at;
     const Member* const member = at.kind == Kind::object ? &at.members.known[literal] : nullptr;
     const std::uint32_t order = member != nullptr ? member->order : 0;
     if (!is_worth(rank_of(at, bytes, order)) || !machine_.offers(reading, literal)) return;
     const std::string_view rest = at.strings.literals[literal].substr(machine_.content().size());
     // A required member is in the cost already.
     if (member == nullptr || !member->required) bytes += spelled_size(rest);
-    if (member != nullptr && !member->required) bytes += member->shape->cost + member_marks;
+    if (member != nullptr && !member->required) bytes += member->value_set->cost + member_marks;
     const std::uint64_t rank = rank_of(at, bytes, order);
     if (is_worth(rank)) add(rank, spelled(rest) + '"');
   }
 
   void add_endings(const Reading& reading, std::size_t bytes) {
-    const Case& at = *reading.at;
-    if (is_too_long(at.strings.window.after(machine_.cursor().length).min)) return;
+    const Alternative& at = *reading.at;
+    if (is_too_long(at.strings.window.after(machine_.read_state().length).min)) return;
     for (std::size_t skip = 0; skip <= wanted_ && is_worth(rank_of(at, bytes)); ++skip) {
       const std::optional<std::string> rest = machine_.ending(reading, skip);
       if (!rest) return;
@@ -192,8 +193,8 @@ NextPiece next_piece(Machine& machine, std::size_t place, std::size_t max_bytes)
 
 std::size_t finish_character(Machine& machine) {
   std::size_t count = 0;
-  for (bool moved = true; moved && machine.cursor().lexer.is_pending(); ++count) {
-    const Cursor before = machine.cursor();
+  for (bool moved = true; moved && machine.read_state().lexer.is_pending(); ++count) {
+    const ReadState before = machine.read_state();
     moved = std::ranges::any_of(pending_bytes(machine), [&](char byte) {
       machine.restore(before);
       return machine.step(static_cast<std::uint8_t>(byte));

@@ -10,21 +10,22 @@ bool Machine::open_container(Kind kind) {
   find_candidates(kind);
   if (candidates_.empty()) return refuse(Why::type);
   if (frame().depth == json::max_depth) return refuse(Why::limit);
-  const std::uint32_t first = cursor_.threads;
+  const std::uint32_t first = read_state_.threads;
   for (const Candidate& candidate : candidates_) {
     if (kind == Kind::object) grammar_->prepare_keys(*candidate.at);
     const Members& members = candidate.at->members;
-    threads_.push(cursor_.threads, {candidate.at, nullptr, 0, members.required,
-                                    members.required_cost, candidate.outer});
+    threads_.push(read_state_.threads, {candidate.at, nullptr, 0, members.required,
+                                        members.required_cost, candidate.outer});
   }
-  frames_.push(cursor_.frames, {.parent = cursor_.frames - 1,
-                                .first_thread = first,
-                                .last_thread = cursor_.threads,
-                                .offset = cursor_.offset,
-                                .last_seen = none,
-                                .depth = static_cast<std::uint16_t>(frame().depth + 1),
-                                .of = kind == Kind::array ? Frame::Of::array : Frame::Of::object});
-  cursor_.phase = kind == Kind::array ? Phase::first_item : Phase::first_key;
+  frames_.push(read_state_.frames,
+               {.parent = read_state_.frames - 1,
+                .first_thread = first,
+                .last_thread = read_state_.threads,
+                .offset = read_state_.offset,
+                .last_seen = none,
+                .depth = static_cast<std::uint16_t>(frame().depth + 1),
+                .of = kind == Kind::array ? Frame::Of::array : Frame::Of::object});
+  read_state_.phase = kind == Kind::array ? Phase::first_item : Phase::first_key;
   return true;
 }
 
@@ -54,16 +55,16 @@ Cost Machine::cost_after(const Thread& thread) const {
   return plus(plus(owed, thread.is_doubtful() ? doubt_margin : 1), thread.outer);
 }
 
-void Machine::add_item_thread(Thread thread, Shape& shape, std::uint32_t count) {
-  if (grammar_->cost(shape) == impossible) return;
-  thread.child = &shape;
+void Machine::add_item_thread(Thread thread, ValueSet& value_set, std::uint32_t count) {
+  if (grammar_->cost(value_set) == impossible) return;
+  thread.child = &value_set;
   thread.owed = grammar_->items_cost(*thread.at, count, thread.progress);
-  if (thread.owed != impossible) threads_.push(cursor_.threads, thread);
+  if (thread.owed != impossible) threads_.push(read_state_.threads, thread);
 }
 
 bool Machine::begin_item() {
   Frame next = frame();
-  const std::uint32_t first = cursor_.threads;
+  const std::uint32_t first = read_state_.threads;
   for (std::uint32_t index = next.first_thread; index < next.last_thread; ++index) {
     Thread thread = threads_[index];
     const Items& items = thread.at->items;
@@ -79,23 +80,23 @@ bool Machine::begin_item() {
     ++thread.progress;
     add_item_thread(thread, *items.matching, next.count + 1);
   }
-  if (cursor_.threads == first) return refuse(Why::too_many);
+  if (read_state_.threads == first) return refuse(Why::too_many);
   ++next.count;
   next.first_thread = first;
-  next.last_thread = cursor_.threads;
+  next.last_thread = read_state_.threads;
   const auto is_unique = [](const Thread& thread) { return thread.at->items.unique; };
   next.some_unique = std::ranges::any_of(threads(next), is_unique);
   next.all_unique = std::ranges::all_of(threads(next), is_unique);
-  frames_.push(cursor_.frames, next);
-  cursor_.phase = Phase::value;
+  frames_.push(read_state_.frames, next);
+  read_state_.phase = Phase::value;
   return !next.all_unique || next.last_seen == none || !generates() || has_fresh_item() ||
          refuse(Why::duplicate_item);
 }
 
 bool Machine::has_fresh_item() {
-  const Cursor before = cursor_;
+  const ReadState before = read_state_;
   for (std::uint32_t index = frame().first_thread; index < frame().last_thread; ++index) {
-    for (const Case* const item : threads_[index].child->cases) {
+    for (const Alternative* const item : threads_[index].child->alternatives) {
       bool is_fresh = item->kind >= Kind::array;
       if (item->kind <= Kind::no) is_fresh = !has_seen(false, word_of(item->kind));
       if (item->kind == Kind::number) is_fresh = number_ending(*item, "").has_value();
@@ -112,7 +113,7 @@ bool Machine::has_room_for_optional(const Thread& thread) const {
 }
 
 bool Machine::offers_member(const Thread& thread, std::uint32_t index) {
-  Case& object = *thread.at;
+  Alternative& object = *thread.at;
   const Member& member = object.members.known[index];
   if (!member.required && !has_room_for_optional(thread)) return false;
   if (manner_.schema_order) {
@@ -129,10 +130,10 @@ bool Machine::offers_member(const Thread& thread, std::uint32_t index) {
 }
 
 bool Machine::expect_key() {
-  const Phase before = std::exchange(cursor_.phase, Phase::next_key);
-  cursor_.first_reading = cursor_.readings;
-  cursor_.content = cursor_.decoded;
-  cursor_.length = 0;
+  const Phase before = std::exchange(read_state_.phase, Phase::next_key);
+  read_state_.first_reading = read_state_.readings;
+  read_state_.content = read_state_.decoded;
+  read_state_.length = 0;
   for (std::uint32_t index = frame().first_thread; index < frame().last_thread; ++index) {
     const Thread& thread = threads_[index];
     const Strings& keys = thread.at->strings;
@@ -140,10 +141,10 @@ bool Machine::expect_key() {
                               !(manner_.schema_order && thread.missing > 0);
     Reading reading{thread.at, 0, static_cast<std::uint32_t>(keys.literals.size()),
                     takes_others ? keys.automaton->start() : automaton::dead, index};
-    if (is_alive(reading)) readings_.push(cursor_.readings, reading);
+    if (is_alive(reading)) readings_.push(read_state_.readings, reading);
   }
-  if (cursor_.readings > cursor_.first_reading) return true;
-  cursor_.phase = before;
+  if (read_state_.readings > read_state_.first_reading) return true;
+  read_state_.phase = before;
   return refuse(Why::too_many);
 }
 

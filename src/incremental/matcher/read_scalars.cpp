@@ -36,88 +36,89 @@ bool Machine::begin_word(Kind kind) {
   find_candidates(kind);
   if (candidates_.empty()) return refuse(Why::type);
   if (frame().all_unique && has_seen(false, word_of(kind))) return refuse(Why::duplicate_item);
-  cursor_.first_reading = cursor_.readings;
+  read_state_.first_reading = read_state_.readings;
   for (const Candidate& candidate : candidates_)
-    readings_.push(cursor_.readings, {.at = candidate.at, .context = candidate.outer});
-  cursor_.phase = Phase::word;
-  cursor_.length = 1;
+    readings_.push(read_state_.readings, {.at = candidate.at, .context = candidate.outer});
+  read_state_.phase = Phase::word;
+  read_state_.length = 1;
   return true;
 }
 
 bool Machine::take_in_word(std::uint8_t byte) {
   const std::string_view word = word_of(readings().front().at->kind);
-  if (word[cursor_.length] != static_cast<char>(byte)) return refuse(Why::syntax);
-  text_.push(cursor_.text, static_cast<char>(byte));
-  if (++cursor_.length < word.size()) return true;
+  if (word[read_state_.length] != static_cast<char>(byte)) return refuse(Why::syntax);
+  text_.push(read_state_.text, static_cast<char>(byte));
+  if (++read_state_.length < word.size()) return true;
   survivors_.clear();
   for (const Reading& reading : readings()) survivors_.push_back(reading.at);
-  return end_value(cursor_.offset, frame(), false);
+  return end_value(read_state_.offset, frame(), false);
 }
 
 bool Machine::begin_number(std::uint8_t byte) {
   find_candidates(Kind::number);
   if (candidates_.empty()) return refuse(Why::type);
-  cursor_.first_reading = cursor_.readings;
+  read_state_.first_reading = read_state_.readings;
   for (const Candidate& candidate : candidates_)
-    readings_.push(cursor_.readings, {.at = candidate.at, .context = candidate.outer});
-  cursor_.phase = Phase::number;
-  cursor_.number =
+    readings_.push(read_state_.readings, {.at = candidate.at, .context = candidate.outer});
+  read_state_.phase = Phase::number;
+  read_state_.number =
       byte == '-' ? NumberPart::minus : (byte == '0' ? NumberPart::zero : NumberPart::whole);
   return narrow_numbers();
 }
 
 bool Machine::take_in_number(std::uint8_t byte) {
   const auto character = static_cast<char>(byte);
-  const std::optional<NumberPart> part = part_after(cursor_.number, character);
+  const std::optional<NumberPart> part = part_after(read_state_.number, character);
   if (!part) {
     const bool ends = json::is_space(character) || byte == ',' || byte == ']' || byte == '}';
     return ends ? end_number() && take_mark(byte) : refuse(Why::syntax);
   }
-  text_.push(cursor_.text, character);
-  cursor_.number = *part;
-  if (cursor_.room == 0 || !json::is_digit(character)) return narrow_numbers();
-  --cursor_.room;
+  text_.push(read_state_.text, character);
+  read_state_.number = *part;
+  if (read_state_.room == 0 || !json::is_digit(character)) return narrow_numbers();
+  --read_state_.room;
   return true;
 }
 
 bool Machine::narrow_numbers() {
-  const std::string_view start = text().substr(cursor_.offset);
+  const std::string_view start = text().substr(read_state_.offset);
   const numeric::Spelling spelling =
       generates() ? numeric::Spelling::plain : numeric::Spelling::any;
   const bool avoids = generates() && frame().all_unique && frame().last_seen != none;
-  const std::uint32_t first = cursor_.first_reading;
-  const std::uint32_t last = cursor_.readings;
+  const std::uint32_t first = read_state_.first_reading;
+  const std::uint32_t last = read_state_.readings;
   // A model that strays past the point of an integer would write zeros up to the cap on digits.
   const bool has_long_fraction =
-      generates() && cursor_.number == NumberPart::fraction && start[start.size() - 2] != '.';
+      generates() && read_state_.number == NumberPart::fraction && start[start.size() - 2] != '.';
   std::size_t room = avoids ? 0 : UINT32_MAX;
   for (std::uint32_t index = first; index < last; ++index) {
     const Reading reading = readings_[index];
     const numeric::NumberSet& set = *reading.at->numbers;
     if (has_long_fraction && (reading.at->form->types & types::fraction) == 0) continue;
     if (!set.admits(start, spelling) || (avoids && !number_ending(*reading.at, start))) continue;
-    readings_.push(cursor_.readings, reading);
+    readings_.push(read_state_.readings, reading);
     if (room > 0) room = std::min(room, set.free_digits(start, spelling));
   }
-  if (cursor_.readings == last) return refuse(Why::number, readings_[first].at);
-  cursor_.first_reading = last;
-  cursor_.room = static_cast<std::uint32_t>(room);
+  if (read_state_.readings == last) return refuse(Why::number, readings_[first].at);
+  read_state_.first_reading = last;
+  read_state_.room = static_cast<std::uint32_t>(room);
   return true;
 }
 
 bool Machine::end_number() {
-  if (cursor_.number < NumberPart::zero) return refuse(Why::syntax);
-  const std::string_view number = text().substr(cursor_.offset);
-  if (cursor_.number == NumberPart::exponent && is_past_limit(number)) return refuse(Why::limit);
+  if (read_state_.number < NumberPart::zero) return refuse(Why::syntax);
+  const std::string_view number = text().substr(read_state_.offset);
+  if (read_state_.number == NumberPart::exponent && is_past_limit(number))
+    return refuse(Why::limit);
   survivors_.clear();
   for (const Reading& reading : readings()) {
     if (reading.at->numbers->contains(number)) survivors_.push_back(reading.at);
   }
   if (survivors_.empty()) return refuse(Why::number, readings().front().at);
-  return end_value(cursor_.offset, frame(), false);
+  return end_value(read_state_.offset, frame(), false);
 }
 
-std::optional<std::string> Machine::number_ending(const Case& number, std::string_view start,
+std::optional<std::string> Machine::number_ending(const Alternative& number, std::string_view start,
                                                   std::size_t skip) const {
   const bool avoids = frame().all_unique && frame().last_seen != none;
   const std::size_t tries = skip + 1 + (avoids ? frame().count : 0);

@@ -47,7 +47,7 @@ void narrow_window(Strings& strings, automaton::Window window, std::string_view 
 /// The automata that a string must pass or fail.
 class Parts {
  public:
-  explicit Parts(Case& string) : string_(string) {}
+  explicit Parts(Alternative& string) : string_(string) {}
 
   void require(const automaton::Language& language, const Term& term, std::string_view keyword) {
     narrow_window(string_.strings, language.lengths, keyword);
@@ -79,7 +79,7 @@ class Parts {
     sources_.push_back(deferred_atom(term, keyword));
   }
 
-  Case& string_;
+  Alternative& string_;
   std::vector<automaton::Shared> automata_;
   std::vector<Atom> sources_;
   std::uint64_t wanted_ = 0;
@@ -140,7 +140,7 @@ const automaton::Language& Grammar::language_of(const regex::Pattern& pattern,
   return place->second;
 }
 
-void Grammar::build_string(Case& string) {
+void Grammar::build_string(Alternative& string) {
   const Form& form = *string.form;
   const auto listed = listed_values(form);
   if (!listed) {
@@ -162,7 +162,7 @@ void Grammar::build_string(Case& string) {
   sort_literals(string.strings);
 }
 
-void Grammar::build_open_string(Case& string, bool narrows) {
+void Grammar::build_open_string(Alternative& string, bool narrows) {
   Strings& strings = string.strings;
   Parts parts(string);
   for (const Atom& atom : string.form->atoms) {
@@ -210,7 +210,7 @@ void Grammar::build_open_string(Case& string, bool narrows) {
   if (sample) string.cost = capped_cost(spelled_size(*sample) + 2);
 }
 
-void Grammar::build_number(Case& number) {
+void Grammar::build_number(Alternative& number) {
   const Form& form = *number.form;
   number.numbers = std::make_unique<numeric::NumberSet>();
   numeric::NumberSet& set = *number.numbers;
@@ -230,7 +230,7 @@ void Grammar::build_number(Case& number) {
     }
   }
   if (!set.is_exact()) {
-    for (const Term& term : number.shape->terms) defer_check(number, term, "type");
+    for (const Term& term : number.value_set->terms) defer_check(number, term, "type");
   }
   if (set.is_empty()) return;
   number.slack = plus(capped_cost(set.longest_ending()), detour);

@@ -6,13 +6,13 @@
 namespace holdform::matcher {
 
 bool Machine::avoids_seen() const {
-  return frame().last_seen != none && (cursor_.phase != Phase::string || frame().all_unique);
+  return frame().last_seen != none && (read_state_.phase != Phase::string || frame().all_unique);
 }
 
 bool Machine::is_alive(Reading& reading) {
   if (reading.state != automaton::dead) {
     const Strings& strings = reading.at->strings;
-    if (strings.automaton->can_finish(reading.state, strings.window.after(cursor_.length)) &&
+    if (strings.automaton->can_finish(reading.state, strings.window.after(read_state_.length)) &&
         (!is_scarce(reading) || ending(reading))) {
       return true;
     }
@@ -39,8 +39,8 @@ bool Machine::is_scarce(const Reading& reading) const {
   if (reading.first == reading.last && !(generates() && avoids_seen())) return false;
   const Strings& strings = reading.at->strings;
   // Writing out so long an ending for each character would take quadratic time.
-  if (strings.window.after(cursor_.length).min > max_sampled_length) return false;
-  if (strings.automaton->is_free(reading.state)) return cursor_.length == strings.window.max;
+  if (strings.window.after(read_state_.length).min > max_sampled_length) return false;
+  if (strings.automaton->is_free(reading.state)) return read_state_.length == strings.window.max;
   return strings.window.max != automaton::unlimited || strings.automaton->is_finite(reading.state);
 }
 
@@ -65,8 +65,8 @@ std::optional<std::string> Machine::ending(const Reading& reading, std::size_t s
     }
     return skip-- == 0;
   };
-  return strings.automaton->ending(reading.state, strings.window.after(cursor_.length), is_wanted,
-                                   tries);
+  return strings.automaton->ending(reading.state, strings.window.after(read_state_.length),
+                                   is_wanted, tries);
 }
 
 bool Machine::is_on_literal() const {
@@ -77,7 +77,7 @@ bool Machine::is_on_literal() const {
 ByteSet Machine::literal_bytes() const {
   static constexpr ByteSet escapes("\"\\/bfnrtu0123456789abcdefABCDEF");
   ByteSet bytes;
-  if (cursor_.lexer.is_pending()) {
+  if (read_state_.lexer.is_pending()) {
     bytes = escapes;
     for (unsigned continuation = 0x80; continuation < 0xC0; ++continuation)
       bytes.add(static_cast<std::uint8_t>(continuation));

@@ -18,7 +18,7 @@ struct TextMatcher::State {
   bool attempt(std::string_view bytes, bool keep) {
     if (fault || bytes.size() > json::max_bytes - offset) return false;
     const auto held = lock();
-    const matcher::Cursor before = machine.cursor();
+    const matcher::ReadState before = machine.read_state();
     const bool taken = machine.feed(bytes);
     if (taken && keep) {
       offset += bytes.size();
@@ -37,7 +37,7 @@ struct TextMatcher::State {
 TextMatcher::TextMatcher(const Schema& schema, const MatchOptions& options)
     : state_(new State{
           {std::make_shared<matcher::Grammar>(schema, matcher::Profile::judge, options), {}}}) {
-  if (state_->machine.grammar().root().cases.empty())
+  if (state_->machine.grammar().root().alternatives.empty())
     state_->fault = {.keyword = "type", .message = "can have no valid value"};
 }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "json/text.hpp"
-#include "prefix/claim.hpp"
-#include "prefix/referee.hpp"
+#include "prefix/answer_detector.hpp"
+#include "prefix/matcher_feed.hpp"
 #include "prefix/sketch.hpp"
 #include "prefix/wrapper.hpp"
 #include "recover/text.hpp"
@@ -16,17 +16,17 @@ struct Candidate {
   Candidate(const Schema& schema, const Rules& rules, const Opening& opening, Scope scope)
       : begin(opening.at),
         tokens(opening.at, rules.strict),
-        claim(schema.program(), opening,
-              rules.restorer != nullptr ? rules.restorer->treatment({}).wrapper : ""),
-        referee(rules, tokens, scope == Scope::response, 0),
+        detector(schema.program(), opening,
+                 rules.restorer != nullptr ? rules.restorer->treatment({}).wrapper : ""),
+        matcher_feed(rules, tokens, scope == Scope::response, 0),
         sketch(opening.at) {
     if (scope == Scope::response && !rules.strict) wrapper.emplace(schema.program(), rules, tokens);
   }
 
   std::size_t begin;
   Tokenizer tokens;
-  Claim claim;
-  Referee referee;
+  AnswerDetector detector;
+  MatcherFeed matcher_feed;
   Sketch sketch;
   std::optional<Wrapper> wrapper;
   /// Whether it has had a key or an item, so that what is inside it is no value of its own.
@@ -44,25 +44,25 @@ class Watcher::State {
   void feed(std::string_view bytes) {
     if (text.size() <= max_response_bytes) text += bytes;
     if (text.size() > max_response_bytes) {
-      if (!doom) doom = {.category = Category::limit_exceeded, .message = too_long};
+      if (!early_fault) early_fault = {.category = Category::limit_exceeded, .message = too_long};
       return;
     }
     while (!is_settled_ && (candidate_ || find()) && read() && !weigh()) pass_over();
-    if (!doom && is_the_value() && (scope_ == Scope::first_value || dooms_response())) {
-      doom = candidate_->referee.doom();
+    if (!early_fault && is_the_value() && (scope_ == Scope::first_value || is_final())) {
+      early_fault = candidate_->matcher_feed.early_fault();
     }
   }
 
   /// An envelope names all that its class would coerce, which is no advice for a model. The schema
   /// that the model was given says it better, unless it has stopped at something else.
-  void reword(Doom& fault) const {
+  void reword(EarlyFault& fault) const {
     if (options_.arbiter == nullptr || fault.keyword.empty()) return;
     DiagnoseOptions options = options_;
     options.arbiter = nullptr;
     State plain(schema_, options, scope_);
     plain.feed(text);
-    if (plain.doom && plain.doom->path == fault.path) {
-      fault = *plain.doom;
+    if (plain.early_fault && plain.early_fault->path == fault.path) {
+      fault = *plain.early_fault;
     } else if (json::is_one_of(fault.keyword, {"type", "pattern"})) {
       fault.message = "does not have the type and form that the schema asks for";
     }
@@ -76,13 +76,13 @@ class Watcher::State {
   }
 
   std::string text;
-  std::optional<Doom> doom;
+  std::optional<EarlyFault> early_fault;
 
  private:
   static constexpr const char* too_long = "the response is longer than 64 MiB";
 
   [[nodiscard]] bool is_the_value() const {
-    return candidate_ && (rules_.strict || candidate_->claim.is_made());
+    return candidate_ && (rules_.strict || candidate_->detector.is_made());
   }
 
   bool find() {
@@ -96,8 +96,8 @@ class Watcher::State {
     Candidate& one = *candidate_;
     while (const auto token = one.tokens.next(text)) {
       const std::span<const Step> path = one.tokens.path();
-      one.claim.take(*token, path);
-      one.referee.take(*token, text);
+      one.detector.take(*token, path);
+      one.matcher_feed.take(*token, text);
       one.sketch.take(*token, one.tokens);
       if (one.wrapper) one.wrapper->take(*token, text);
       one.has_entries |= token->kind == Token::Kind::colon || token->kind == Token::Kind::comma;
@@ -116,17 +116,18 @@ class Watcher::State {
     at = whole_text_counts ? recover::skip_space(text, at)
                            : recover::skip(text, at, recover::is_blank);
     if (at == text.size()) return false;
-    if (std::string_view("\n`~</").find(text[at]) != recover::npos) one.claim.note_alone();
+    if (std::string_view("\n`~</").find(text[at]) != recover::npos) one.detector.note_alone();
     const bool goes_on = rules_.strict || (is_the_value() && recover::is_closer(text[at]));
-    if (goes_on && !one.referee.doom() && scope_ == Scope::first_value) {
-      doom = {.offset = at, .message = std::string(describe(json::Fault::trailing_text))};
+    if (goes_on && !one.matcher_feed.early_fault() && scope_ == Scope::first_value) {
+      early_fault = {.offset = at, .message = std::string(describe(json::Fault::trailing_text))};
     }
     return true;
   }
 
-  [[nodiscard]] bool dooms_response() const {
+  [[nodiscard]] bool is_final() const {
     const Candidate& one = *candidate_;
-    return !one.after && (!one.wrapper || (one.claim.is_binding() && !one.wrapper->is_possible()));
+    return !one.after &&
+           (!one.wrapper || (one.detector.is_binding() && !one.wrapper->is_possible()));
   }
 
   /// Returns whether the candidate settles it. One that is valid does, wherever it stands.
@@ -134,9 +135,9 @@ class Watcher::State {
     const Candidate& one = *candidate_;
     // One that has closed without a field of the schema is no rival to a later one.
     const bool gives_way =
-        one.wrapper && !one.wrapper->is_possible() && one.after && !one.claim.names_field();
-    is_settled_ = one.referee.doom() ? is_the_value() && !gives_way
-                                     : is_the_value() || !one.claim.is_passed_over();
+        one.wrapper && !one.wrapper->is_possible() && one.after && !one.detector.names_field();
+    is_settled_ = one.matcher_feed.early_fault() ? is_the_value() && !gives_way
+                                                 : is_the_value() || !one.detector.is_passed_over();
     return is_settled_;
   }
 
@@ -167,17 +168,18 @@ Watcher::Watcher(const Schema& schema, const DiagnoseOptions& options, Scope sco
 Watcher::~Watcher() = default;
 
 void Watcher::feed(std::string_view bytes) {
-  const bool was_doomed = state_->doom.has_value();
+  const bool had_early_fault = state_->early_fault.has_value();
   state_->feed(bytes);
-  if (auto& doom = state_->doom; doom && !was_doomed) state_->reword(*doom);
+  if (auto& early_fault = state_->early_fault; early_fault && !had_early_fault)
+    state_->reword(*early_fault);
 }
 
 const std::string& Watcher::text() const {
   return state_->text;
 }
 
-const std::optional<Doom>& Watcher::doom() const {
-  return state_->doom;
+const std::optional<EarlyFault>& Watcher::early_fault() const {
+  return state_->early_fault;
 }
 
 std::size_t Watcher::sketched_bytes() const {

@@ -12,7 +12,7 @@
 #include <string>
 #include <string_view>
 
-#include "diagnose/doom.hpp"
+#include "diagnose/early_fault.hpp"
 #include "holdform/diagnose.hpp"
 
 namespace holdform::prefix {
@@ -40,7 +40,7 @@ class Watcher {
   /// All that was fed.
   [[nodiscard]] const std::string& text() const;
   /// Once present, it stays.
-  [[nodiscard]] const std::optional<diagnosis::Doom>& doom() const;
+  [[nodiscard]] const std::optional<diagnosis::EarlyFault>& early_fault() const;
 
   /// How many bytes of the value `sketch` would hold. It is 0 until the value has begun.
   [[nodiscard]] std::size_t sketched_bytes() const;

@@ -15,10 +15,10 @@ void Wrapper::take(const Token& token, std::string_view text) {
   }
   if (!is_possible_ || !inner_) return;
   inner_->take(token, text);
-  is_possible_ = !inner_->doom();
+  is_possible_ = !inner_->early_fault();
 }
 
-/// The conditions of Mender::unwrap, as far as the value's first token shows them.
+/// The conditions of ValueRecovery::unwrap, as far as the value's first token shows them.
 bool Wrapper::may_hold(const Token& token, const Step& step) const {
   if (program_.root().types == schema::types::all && token.kind != Token::Kind::open) return false;
   return !step.in_object ||

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "prefix/referee.hpp"
+#include "prefix/matcher_feed.hpp"
 #include "schema/program.hpp"
 
 namespace holdform::prefix {
@@ -17,7 +17,7 @@ class Wrapper {
   Wrapper(const schema::Program& program, const Rules& rules, const Tokenizer& tokens)
       : program_(program), rules_(rules), tokens_(tokens) {}
 
-  /// As Referee::take.
+  /// As MatcherFeed::take.
   void take(const Token& token, std::string_view text);
   [[nodiscard]] bool is_possible() const { return is_possible_; }
 
@@ -27,7 +27,7 @@ class Wrapper {
   const schema::Program& program_;
   const Rules& rules_;
   const Tokenizer& tokens_;
-  std::optional<Referee> inner_;
+  std::optional<MatcherFeed> inner_;
   bool is_possible_ = true;
 };
 

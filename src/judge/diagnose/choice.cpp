@@ -36,11 +36,11 @@ void collect_keys(Value value, std::unordered_set<std::string_view>& keys) {
 
 class Chooser {
  public:
-  Chooser(std::span<const Candidate> candidates, std::string_view text, Mender& mender)
-      : candidates_(candidates), text_(text), mender_(mender), program_(mender.program()) {}
+  Chooser(std::span<const Candidate> candidates, std::string_view text, ValueRecovery& recovery)
+      : candidates_(candidates), text_(text), recovery_(recovery), program_(recovery.program()) {}
 
   Choice run() {
-    const Mender::Mark start = mender_.mark();
+    const ValueRecovery::Mark start = recovery_.mark();
     try_each();
     Choice choice{answer_ != nullptr ? answer_ : likeliest_attempt()};
     if (choice.focus != nullptr) {
@@ -48,7 +48,7 @@ class Chooser {
       answer_is_declared_ = std::any_of(keys_.begin(), keys_.end(), declared_);
       for (const Candidate& candidate : candidates_) weigh(candidate, choice);
     }
-    mender_.rewind(start);
+    recovery_.rewind(start);
     return choice;
   }
 
@@ -60,10 +60,10 @@ class Chooser {
     for (std::size_t i = 0; i < candidates_.size(); ++i) {
       const Candidate& candidate = candidates_[i];
       if (candidate.state != State::whole) continue;
-      const Mender::Mark before = mender_.mark();
+      const ValueRecovery::Mark before = recovery_.mark();
       const Judgement judgement = candidate.standing == Standing::embedded
-                                      ? mender_.judge_mention(candidate.value)
-                                      : mender_.judge(candidate.value, true);
+                                      ? recovery_.judge_mention(candidate.value)
+                                      : recovery_.judge(candidate.value, true);
       const bool one_reading =
           std::all_of(candidate.slips.begin(), candidate.slips.end(),
                       [](const recover::Slip& slip) { return slip.is_mended(); });
@@ -81,7 +81,7 @@ class Chooser {
         const bool same = judgement.holds && one_reading && judgement.value == answer_value_;
         trials_[i] = same ? Trial::agrees : Trial::disputes;
       }
-      mender_.rewind(before);
+      recovery_.rewind(before);
     }
   }
 
@@ -159,9 +159,9 @@ class Chooser {
 
   std::span<const Candidate> candidates_;
   std::string_view text_;
-  Mender& mender_;
+  ValueRecovery& recovery_;
   const schema::Program& program_;
-  const KeyTest declared_ = [this](std::string_view key) { return mender_.declares(key); };
+  const KeyTest declared_ = [this](std::string_view key) { return recovery_.declares(key); };
 
   std::vector<Trial> trials_;
   const Candidate* answer_ = nullptr;
@@ -172,11 +172,12 @@ class Chooser {
 
 }  // namespace
 
-Choice choose(std::span<const Candidate> candidates, std::string_view text, Mender& mender) {
+Choice choose(std::span<const Candidate> candidates, std::string_view text,
+              ValueRecovery& recovery) {
   if (candidates.size() == 1 && candidates.front().standing != Standing::embedded) {
     return {&candidates.front()};
   }
-  return Chooser(candidates, text, mender).run();
+  return Chooser(candidates, text, recovery).run();
 }
 
 }  // namespace holdform::diagnosis

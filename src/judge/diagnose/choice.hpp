@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "diagnose/mender.hpp"
+#include "diagnose/value_recovery.hpp"
 #include "recover/scanner.hpp"
 
 namespace holdform::diagnosis {
@@ -21,6 +21,6 @@ struct Choice {
 
 /// Leaves no findings behind in `mender`.
 [[nodiscard]] Choice choose(std::span<const recover::Candidate> candidates, std::string_view text,
-                            Mender& mender);
+                            ValueRecovery& recovery);
 
 }  // namespace holdform::diagnosis

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "diagnose/case.hpp"
 #include "diagnose/choice.hpp"
 #include "diagnose/forcing.hpp"
+#include "diagnose/verdict_state.hpp"
 #include "json/compare.hpp"
 #include "json/text.hpp"
 #include "recover/latex.hpp"
@@ -28,37 +28,37 @@ constexpr std::size_t large_response_bytes = std::size_t{1} << 20;
 /// Each step records its findings, and returns the value that they are about.
 class Diagnosis {
  public:
-  Diagnosis(Case& state, std::string_view text, const DiagnoseOptions& options)
-      : case_(state), text_(text), options_(options), cut_(options.finish == Finish::length) {}
+  Diagnosis(VerdictState& state, std::string_view text, const DiagnoseOptions& options)
+      : state_(state), text_(text), options_(options), cut_(options.finish == Finish::length) {}
 
   std::optional<Value> run() {
     if (text_.size() > max_response_bytes) {
       return fail(Category::limit_exceeded, {}, "the response is longer than 64 MiB");
     }
-    if (options_.doom != nullptr) return fail_as_doomed(*options_.doom);
+    if (options_.early_fault != nullptr) return fail_early(*options_.early_fault);
     if (options_.finish == Finish::refusal) {
       return fail(Category::refusal, whole_text(), "the model or a filter declined to answer");
     }
     if (cut_ && options_.tool_call) {
       return fail(Category::truncated, last_character(), "the token cap stopped the tool call");
     }
-    error_ = case_.as_sent.read(text_);
+    error_ = state_.as_sent.read(text_);
     if (options_.strict) return parse_then_validate();
-    if (error_ || case_.as_sent.has_duplicate_keys() ||
-        (case_.as_sent.has_escape_before_letter() && recover::may_hold_command(text_))) {
+    if (error_ || state_.as_sent.has_duplicate_keys() ||
+        (state_.as_sent.has_escape_before_letter() && recover::may_hold_command(text_))) {
       // The tolerant reader builds values of its own, and a large response needs no two sets.
-      if (text_.size() > large_response_bytes) case_.as_sent = {};
+      if (text_.size() > large_response_bytes) state_.as_sent = {};
       return take_apart();
     }
     const Value value = value_as_sent();
     if (value.is_number() && cut_) return fail_as_cut_number(value.span());
-    return case_.mender.judge(value, false).value;
+    return state_.recovery.judge(value, false).value;
   }
 
  private:
   Value value_as_sent() {
-    const Value root = case_.as_sent.root();
-    case_.mender.note_text(root, recover::slice(text_, root.span()));
+    const Value root = state_.as_sent.root();
+    state_.recovery.note_text(root, recover::slice(text_, root.span()));
     return root;
   }
 
@@ -66,11 +66,11 @@ class Diagnosis {
     if (!error_) {
       Value value = value_as_sent();
       if (value.is_number() && cut_) return fail_as_cut_number(value.span());
-      if (case_.as_sent.has_duplicate_keys()) {
-        json::keep_last_of_repeated_keys(value, case_.last_keys);
-        value = case_.last_keys.root();
+      if (state_.as_sent.has_duplicate_keys()) {
+        json::keep_last_of_repeated_keys(value, state_.last_keys);
+        value = state_.last_keys.root();
       }
-      return case_.mender.validate(value).value;
+      return state_.recovery.validate(value).value;
     }
     if (json::trim_end(text_).empty()) return fail_without_json();
     const Span span = recover::word_at(text_, error_->offset);
@@ -81,7 +81,7 @@ class Diagnosis {
   }
 
   std::optional<Value> take_apart() {
-    const Scan& scan = case_.scanner.scan(text_);
+    const Scan& scan = state_.scanner.scan(text_);
     note_reasoning(scan);
     if (scan.reasoning_is_open) {
       return fail(Category::truncated, last_character(), "the response ends inside its reasoning");
@@ -96,7 +96,7 @@ class Diagnosis {
       }
     }
 
-    const Choice choice = choose(scan.candidates, text_, case_.mender);
+    const Choice choice = choose(scan.candidates, text_, state_.recovery);
     if (choice.focus == nullptr) return fail_without_json();
     note_wrappers(scan, choice);
     const Candidate& focus = *choice.focus;
@@ -104,7 +104,7 @@ class Diagnosis {
     if (cut_) return fail_as_cut();
     note_syntax_place(focus.fault_span);
     const bool hidden = is_behind_wrapper(focus);
-    case_.records.push_back(
+    state_.records.push_back(
         {Category::parse_error, false, hidden, focus.fault_span, Remark{focus.fault}});
     return std::nullopt;
   }
@@ -120,15 +120,15 @@ class Diagnosis {
   }
 
   std::optional<Value> judge(const Candidate& candidate) {
-    const Value value = case_.mender.judge(candidate.value, error_.has_value()).value;
+    const Value value = state_.recovery.judge(candidate.value, error_.has_value()).value;
     const bool wrapped = is_behind_wrapper(candidate);
     for (const recover::Slip& slip : candidate.slips) {
-      if (case_.records.size() > max_findings) break;
+      if (state_.records.size() > max_findings) break;
       // A parser stops at the first fault in the syntax, and passes the other slips in silence.
       const bool reported =
           slip.breaks_parser() || slip.kind == recover::SlipKind::ambiguous_backslash;
-      case_.records.push_back({category_of(slip.kind), slip.is_mended(),
-                               wrapped || !reported || !error_, slip.span, slip, value});
+      state_.records.push_back({category_of(slip.kind), slip.is_mended(),
+                                wrapped || !reported || !error_, slip.span, slip, value});
     }
     return value;
   }
@@ -141,15 +141,15 @@ class Diagnosis {
 
   void note_reasoning(const Scan& scan) {
     if (is_empty(scan.reasoning)) return;
-    case_.remark(Category::reasoning_wrap, true, scan.reasoning,
-                 "the response holds a block of reasoning");
+    state_.remark(Category::reasoning_wrap, true, scan.reasoning,
+                  "the response holds a block of reasoning");
   }
 
   void note_wrappers(const Scan& scan, const Choice& choice) {
     const Candidate& focus = *choice.focus;
     if (!is_empty(focus.fence)) {
-      case_.remark(Category::markdown_wrap, true, focus.fence,
-                   "the value is inside a Markdown fence");
+      state_.remark(Category::markdown_wrap, true, focus.fence,
+                    "the value is inside a Markdown fence");
     }
 
     Span prose = scan.prose;
@@ -161,25 +161,25 @@ class Diagnosis {
         !is_empty(prose) && prose.begin < focus.span.begin &&
         recover::opens_with_refusal(recover::slice(text_, {prose.begin, focus.span.begin}));
     if (refuses) {
-      case_.remark(Category::prose_wrap, false, prose,
-                   "the text opens with a refusal, so the value in it is no answer");
+      state_.remark(Category::prose_wrap, false, prose,
+                    "the text opens with a refusal, so the value in it is no answer");
     } else if (!is_empty(focus.tag) &&
                recover::names_failure_or_example(recover::slice(text_, focus.tag))) {
-      case_.remark(Category::prose_wrap, false, focus.tag,
-                   "this tag marks the value as an error or an example");
+      state_.remark(Category::prose_wrap, false, focus.tag,
+                    "this tag marks the value as an error or an example");
     } else if (!is_empty(prose)) {
-      case_.remark(Category::prose_wrap, true, prose, "there is other text around the value");
+      state_.remark(Category::prose_wrap, true, prose, "there is other text around the value");
     }
 
     if (choice.other != nullptr) {
       const Candidate& second = choice.other > choice.focus ? *choice.other : focus;
-      case_.remark(Category::multiple_values, !choice.other_is_rival, second.span,
-                   choice.other_is_rival ? "the response holds rival values; exactly one is wanted"
-                                         : "the response holds more than one value");
+      state_.remark(Category::multiple_values, !choice.other_is_rival, second.span,
+                    choice.other_is_rival ? "the response holds rival values; exactly one is wanted"
+                                          : "the response holds more than one value");
     }
     // An empty fence, say, is all that keeps this text from being JSON.
-    if (case_.records.empty() && focus.slips.empty() && focus.state == State::whole && error_) {
-      case_.remark(Category::markdown_wrap, true, whole_text(), "there is a stray Markdown fence");
+    if (state_.records.empty() && focus.slips.empty() && focus.state == State::whole && error_) {
+      state_.remark(Category::markdown_wrap, true, whole_text(), "there is a stray Markdown fence");
     }
   }
 
@@ -188,15 +188,15 @@ class Diagnosis {
     const std::size_t begin = recover::skip(
         text_, fault.begin - std::min<std::size_t>(fault.begin, context), json::is_continuation);
     const std::size_t end = recover::skip(text_, fault.begin + context / 2, json::is_continuation);
-    case_.syntax_place =
+    state_.syntax_place =
         SyntaxPlace{position_in(text_, fault.begin), std::string(text_.substr(begin, end - begin))};
   }
 
-  std::nullopt_t fail_as_doomed(const Doom& doom) {
-    const Span span = recover::word_at(text_, std::min(doom.offset, text_.size()));
+  std::nullopt_t fail_early(const EarlyFault& early_fault) {
+    const Span span = recover::word_at(text_, std::min(early_fault.offset, text_.size()));
     bool hidden = false;
     if (!options_.strict) {
-      const Scan& scan = case_.scanner.scan(text_);
+      const Scan& scan = state_.scanner.scan(text_);
       note_reasoning(scan);
       const auto holder =
           std::find_if(scan.candidates.rbegin(), scan.candidates.rend(),
@@ -206,9 +206,9 @@ class Diagnosis {
         hidden = is_behind_wrapper(*holder);
       }
     }
-    if (doom.category == Category::parse_error) note_syntax_place(span);
-    case_.doom = doom;
-    case_.records.push_back({doom.category, false, hidden, span, &case_.doom});
+    if (early_fault.category == Category::parse_error) note_syntax_place(span);
+    state_.early_fault = early_fault;
+    state_.records.push_back({early_fault.category, false, hidden, span, &state_.early_fault});
     return std::nullopt;
   }
 
@@ -231,7 +231,7 @@ class Diagnosis {
   }
 
   std::nullopt_t fail(Category category, Span span, std::string_view text) {
-    case_.remark(category, false, span, text);
+    state_.remark(category, false, span, text);
     return std::nullopt;
   }
 
@@ -244,7 +244,7 @@ class Diagnosis {
     return recover::last_character(json::trim_end(text_));
   }
 
-  Case& case_;
+  VerdictState& state_;
   std::string_view text_;
   const DiagnoseOptions& options_;
   bool cut_;
@@ -252,7 +252,7 @@ class Diagnosis {
 };
 
 /// With one tool, a value in the text can mean only one thing. With several, it is a guess.
-void note_missing_call(Case& state, const DiagnoseOptions& options) {
+void note_missing_call(VerdictState& state, const DiagnoseOptions& options) {
   const auto is_cut_or_refused = [](const Record& record) {
     return record.category == Category::refusal || record.category == Category::truncated;
   };
@@ -275,7 +275,7 @@ namespace holdform {
 
 void diagnose(const Schema& schema, std::string_view response, const DiagnoseOptions& options,
               Verdict& verdict) {
-  diagnosis::Case& state = verdict.state();
+  diagnosis::VerdictState& state = verdict.state();
   state.open(schema, options, response.size());
   std::optional<json::Value> value;
   try {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "diagnose/case.hpp"
+#include "diagnose/verdict_state.hpp"
 #include "json/utf8.hpp"
 #include "json/writer.hpp"
 
@@ -78,14 +78,16 @@ std::string Verdict::feedback() const {
   }
   if (faults.empty()) return "";
 
-  const auto is_doom = [](const diagnosis::Record& record) { return record.doom() != nullptr; };
-  std::string text = std::ranges::any_of(case_->records, is_doom)
+  const auto is_early_fault = [](const diagnosis::Record& record) {
+    return record.early_fault() != nullptr;
+  };
+  std::string text = std::ranges::any_of(state_->records, is_early_fault)
                          ? "Your answer was stopped at its first fault:\n"
                          : "Your answer could not be used:\n";
   const std::size_t in_full = std::min(faults.size(), most_lines);
   for (const Finding* fault : std::span(faults).first(in_full)) {
-    const bool stopped_reading = case_->syntax_place && fault->category() == Category::parse_error;
-    text += "- " + (stopped_reading ? label(*case_->syntax_place) : label(*fault)) +
+    const bool stopped_reading = state_->syntax_place && fault->category() == Category::parse_error;
+    text += "- " + (stopped_reading ? label(*state_->syntax_place) : label(*fault)) +
             fault->message() + "\n";
   }
   append_folded(text, std::span(faults).subspan(in_full));

@@ -42,7 +42,7 @@ std::string Finding::message() const {
 }
 
 std::string_view Finding::keyword() const {
-  if (record_->doom() != nullptr) return record_->doom()->keyword;
+  if (record_->early_fault() != nullptr) return record_->early_fault()->keyword;
   return record_->violation() != nullptr ? record_->violation()->keyword : record_->forcing_limit();
 }
 
@@ -55,7 +55,7 @@ std::optional<json::Value> Finding::subschema() const {
 }
 
 std::optional<json::Value> Finding::instance() const {
-  if (const auto* const overruling = record_->overruling()) return overruling->place;
+  if (const auto* const arbiter_finding = record_->arbiter_finding()) return arbiter_finding->place;
   const schema::Violation* const violation = record_->violation();
   return violation != nullptr ? std::optional(violation->instance) : std::nullopt;
 }

@@ -24,7 +24,8 @@ Remark remark_on(const Forced& place) {
 
 }  // namespace
 
-void note_forced(Case& state, std::span<const Forced> places, std::optional<json::Value> value) {
+void note_forced(VerdictState& state, std::span<const Forced> places,
+                 std::optional<json::Value> value) {
   auto& records = state.records;
   const auto is_refusal = [](const Record& record) { return record.category == Category::refusal; };
   if (std::any_of(records.begin(), records.end(), is_refusal)) return;

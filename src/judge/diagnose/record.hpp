@@ -7,7 +7,7 @@
 #include <variant>
 
 #include "diagnose/arbiter.hpp"
-#include "diagnose/doom.hpp"
+#include "diagnose/early_fault.hpp"
 #include "holdform/verdict.hpp"
 #include "recover/slip.hpp"
 #include "schema/violation.hpp"
@@ -29,7 +29,7 @@ struct Remark {
 };
 
 /// A finding of the Arbiter's.
-struct Overruling {
+struct ArbiterFinding {
   const Objection* objection = nullptr;
   /// How far the objection's path leads into the value, and what is left of it.
   json::Value place;
@@ -42,17 +42,20 @@ struct Record {
   bool recovered = false;
   bool hidden = false;
   Span span;
-  std::variant<Remark, recover::Slip, schema::Violation, Overruling, const Doom*> detail;
+  std::variant<Remark, recover::Slip, schema::Violation, ArbiterFinding, const EarlyFault*> detail;
   /// The value that the path starts from.
   json::Value root;
 
   [[nodiscard]] const schema::Violation* violation() const {
     return std::get_if<schema::Violation>(&detail);
   }
-  [[nodiscard]] const Doom* doom() const {
-    return std::holds_alternative<const Doom*>(detail) ? std::get<const Doom*>(detail) : nullptr;
+  [[nodiscard]] const EarlyFault* early_fault() const {
+    return std::holds_alternative<const EarlyFault*>(detail) ? std::get<const EarlyFault*>(detail)
+                                                             : nullptr;
   }
-  [[nodiscard]] const Overruling* overruling() const { return std::get_if<Overruling>(&detail); }
+  [[nodiscard]] const ArbiterFinding* arbiter_finding() const {
+    return std::get_if<ArbiterFinding>(&detail);
+  }
   [[nodiscard]] std::string_view forcing_limit() const {
     const auto* const remark = std::get_if<Remark>(&detail);
     return remark != nullptr ? remark->limit : std::string_view();

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "diagnose/mender.hpp"
+#include "diagnose/value_recovery.hpp"
 #include "recover/reader.hpp"
 
 namespace holdform::diagnosis {
@@ -34,11 +34,11 @@ bool Restoration::decode(Value text, json::Document& out) {
   return true;
 }
 
-bool Mender::declares(std::string_view name) const {
+bool ValueRecovery::declares(std::string_view name) const {
   return program_->declares(name) || (restorer_ != nullptr && restorer_->declares(name));
 }
 
-const Restoration::Alias* Mender::alias(Span object, std::string_view name) const {
+const Restoration::Alias* ValueRecovery::alias(Span object, std::string_view name) const {
   const auto& aliases = restoration_.aliases;
   auto found = std::partition_point(aliases.begin(), aliases.end(), [&](const auto& alias) {
     return alias.object.begin < object.begin;
@@ -49,7 +49,7 @@ const Restoration::Alias* Mender::alias(Span object, std::string_view name) cons
   return nullptr;
 }
 
-Value Mender::restore(Value written, bool hidden) {
+Value ValueRecovery::restore(Value written, bool hidden) {
   if (restorer_ == nullptr) return written;
   restoration_.records.clear();
   json::Document& restored = new_document();
@@ -67,14 +67,14 @@ Value Mender::restore(Value written, bool hidden) {
   return restored.root();
 }
 
-void Mender::begin_value(Value written) {
+void ValueRecovery::begin_value(Value written) {
   decoded_.clear();
   unrestored_.clear();
   restoration_.aliases.clear();
   if (restorer_ != nullptr) written_ = written;
 }
 
-bool Mender::is_unrestored(Value value) const {
+bool ValueRecovery::is_unrestored(Value value) const {
   return std::binary_search(unrestored_.begin(), unrestored_.end(), value.span().begin);
 }
 

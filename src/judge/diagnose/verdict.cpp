@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "diagnose/case.hpp"
+#include "diagnose/verdict_state.hpp"
 #include "recover/latex.hpp"
 
 namespace holdform {
@@ -35,33 +35,33 @@ std::optional<Category> leading_category(std::span<const Record> records, bool u
 
 }  // namespace
 
-Verdict::Verdict() : case_(std::make_unique<diagnosis::Case>()) {}
+Verdict::Verdict() : state_(std::make_unique<diagnosis::VerdictState>()) {}
 Verdict::Verdict(Verdict&&) noexcept = default;
 Verdict& Verdict::operator=(Verdict&&) noexcept = default;
 Verdict::~Verdict() = default;
 
 Outcome Verdict::outcome() const {
-  return case_->outcome;
+  return state_->outcome;
 }
 
 std::optional<json::Value> Verdict::value() const {
-  return case_->answer;
+  return state_->answer;
 }
 
 std::string Verdict::value_text(int indent) const {
-  return case_->answer ? recover::unambiguous_text(*case_->answer, indent) : "";
+  return state_->answer ? recover::unambiguous_text(*state_->answer, indent) : "";
 }
 
 std::span<const Finding> Verdict::findings() const {
-  return case_->findings;
+  return state_->findings;
 }
 
 std::optional<Category> Verdict::primary() const {
-  return case_->records.empty() ? std::nullopt : leading_category(case_->records, false);
+  return state_->records.empty() ? std::nullopt : leading_category(state_->records, false);
 }
 
 std::optional<Category> Verdict::cause() const {
-  return case_->answer ? std::nullopt : leading_category(case_->records, true);
+  return state_->answer ? std::nullopt : leading_category(state_->records, true);
 }
 
 }  // namespace holdform

@@ -178,7 +178,7 @@ string describe_rule(const Violation& violation) {
   return text + values;
 }
 
-string describe_violation(const Case& owner, const Record& record, const Violation& v) {
+string describe_violation(const VerdictState& owner, const Record& record, const Violation& v) {
   switch (v.check) {
     case Check::false_schema: return "no value is allowed here" + got(v);
     case Check::type: return describe_type(v);
@@ -286,13 +286,14 @@ string describe(const Objection& objection) {
   return unquoted(objection.message, list_bytes);
 }
 
-string describe(const Case& owner, const Record& record) {
-  if (record.doom() != nullptr) return unquoted(record.doom()->message, 2 * list_bytes);
-  if (const Overruling* const overruling = record.overruling()) {
-    const bool is_shown = overruling->rest.empty() && !overruling->place.is_container();
-    return describe(*overruling->objection) +
-           (is_shown ? (overruling->objection->about_key ? "; got the key " : "; got ") +
-                           excerpt(overruling->place)
+string describe(const VerdictState& owner, const Record& record) {
+  if (record.early_fault() != nullptr)
+    return unquoted(record.early_fault()->message, 2 * list_bytes);
+  if (const ArbiterFinding* const arbiter_finding = record.arbiter_finding()) {
+    const bool is_shown = arbiter_finding->rest.empty() && !arbiter_finding->place.is_container();
+    return describe(*arbiter_finding->objection) +
+           (is_shown ? (arbiter_finding->objection->about_key ? "; got the key " : "; got ") +
+                           excerpt(arbiter_finding->place)
                      : "");
   }
   if (const auto* remark = std::get_if<Remark>(&record.detail))

@@ -4,13 +4,13 @@
 #include <optional>
 #include <string>
 
-#include "diagnose/case.hpp"
+#include "diagnose/verdict_state.hpp"
 #include "regex/pattern.hpp"
 
 namespace holdform::diagnosis {
 
 /// What is allowed and what was sent, in one line. It quotes only short excerpts.
-[[nodiscard]] std::string describe(const Case& owner, const Record& record);
+[[nodiscard]] std::string describe(const VerdictState& owner, const Record& record);
 
 /// An arbiter's own words, in one line.
 [[nodiscard]] std::string describe(const Objection& objection);

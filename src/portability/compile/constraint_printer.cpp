@@ -22,13 +22,13 @@ void ConstraintPrinter::enumeration(const Shape& shape, std::string& sentences) 
       count == 1 && std::ranges::any_of(shape.nodes, [](const schema::Node* node) {
         return !node->enumerations.empty() && node->enumerations.front().origin.keyword == "const";
       });
-  if (was_const && job_.carrier.carries(type, "const", values) == Carried::by_keyword) {
+  if (was_const && job_.keyword_support.carries(type, "const", values) == Carried::by_keyword) {
     out_.key("const").raw(values);
     return;
   }
   const Carried carried = count > job_.allowance.enum_values
                               ? Carried::by_words
-                              : job_.carrier.carries(type, "enum", "[" + values + "]");
+                              : job_.keyword_support.carries(type, "enum", "[" + values + "]");
   if (carried != Carried::by_keyword) {
     describe(shape, sentences, (count == 1 ? "Must be " : "Must be one of ") + values + ".");
   }
@@ -41,7 +41,8 @@ void ConstraintPrinter::enumeration(const Shape& shape, std::string& sentences) 
 Carried ConstraintPrinter::carry(const Shape& shape, const Constraint::Form& form,
                                  std::vector<std::string_view>& sent) {
   if (std::ranges::find(sent, form.keyword) != sent.end()) return Carried::by_words;
-  const Carried carried = job_.carrier.carries(type_name(shape.types), form.keyword, form.value);
+  const Carried carried =
+      job_.keyword_support.carries(type_name(shape.types), form.keyword, form.value);
   if (carried == Carried::by_words) return carried;
   if (form.keyword == "maxItems") {
     const std::size_t items = std::stoull(form.value);

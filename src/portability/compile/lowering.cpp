@@ -117,11 +117,12 @@ struct Lowering::State {
 
   void compile(const Plan& drawn, const dialect::Dialect& dialect, const Options& options) {
     Allowance allowance(dialect);
-    Carrier carrier(dialect);
+    KeywordSupport keyword_support(dialect);
     std::string obstacle = "it would be larger than 8 MiB";
     for (int attempt = 0; attempt < most_attempts && allowance.size > 0; ++attempt) {
       plan = fit(drawn, original.program(), dialect, allowance, options.flatten);
-      auto printed = print_schema({plan, drawn, original.source(), dialect, allowance, carrier});
+      auto printed =
+          print_schema({plan, drawn, original.source(), dialect, allowance, keyword_support});
       if (!printed) {
         allowance.size /= 4;
         continue;

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "compile/carrier.hpp"
 #include "compile/fitting.hpp"
+#include "compile/keyword_support.hpp"
 #include "compile/lowering.hpp"
 
 namespace holdform::compile {
@@ -27,7 +27,7 @@ struct PrintJob {
   json::Value source;
   const dialect::Dialect& dialect;
   const Allowance& allowance;
-  Carrier& carrier;
+  KeywordSupport& keyword_support;
 };
 
 /// The JSON text of the compiled schema; nothing if it would pass `most_printed_bytes`.

@@ -121,7 +121,7 @@ void check_pattern(json::Value value, const Checking& checking) {
   }
   regex::Node tree;
   try {
-    tree = regex::parse(pattern, regex::Dialect::tolerant);
+    tree = regex::parse(pattern, regex::Flavour::tolerant);
   } catch (const regex::PatternError&) {
     return;  // Loading the schema reports it.
   }

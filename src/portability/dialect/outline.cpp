@@ -14,7 +14,7 @@ namespace holdform::dialect {
 
 namespace {
 
-using schema::Shape;
+using schema::KeywordType;
 
 std::string_view from_snake_case(std::string_view name) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 9> spellings{{
@@ -79,16 +79,17 @@ class Outliner {
 
   void add_children(std::size_t parent, const Entry& entry) {
     const schema::Keyword* const keyword = schema::find_keyword(entry.keyword);
-    const Shape shape = keyword != nullptr ? keyword->shape : Shape::any;
-    if (shape == Shape::schema_map || shape == Shape::dependency_map) {
+    const KeywordType keyword_type = keyword != nullptr ? keyword->keyword_type : KeywordType::any;
+    if (keyword_type == KeywordType::schema_map || keyword_type == KeywordType::dependency_map) {
       for (const json::Member member : entry.value.members()) {
-        if (shape == Shape::dependency_map && member.value.is_array()) continue;
+        if (keyword_type == KeywordType::dependency_map && member.value.is_array()) continue;
         add({member.value, parent, entry.keyword, member.key});
       }
-    } else if (shape == Shape::schemas ||
-               (shape == Shape::schema_or_tuple && entry.value.is_array())) {
+    } else if (keyword_type == KeywordType::schemas ||
+               (keyword_type == KeywordType::schema_or_tuple && entry.value.is_array())) {
       for (const json::Value item : entry.value.items()) add({item, parent, entry.keyword});
-    } else if (shape == Shape::schema || shape == Shape::schema_or_tuple) {
+    } else if (keyword_type == KeywordType::schema ||
+               keyword_type == KeywordType::schema_or_tuple) {
       add({entry.value, parent, entry.keyword});
     }
   }

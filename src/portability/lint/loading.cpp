@@ -88,7 +88,7 @@ std::string in_standard_form(std::string text, const Sites& sites) {
         overwrite(text, entry.key, json::quoted(entry.keyword));
       }
       const schema::Keyword* const keyword = schema::find_keyword(entry.keyword);
-      if (keyword == nullptr || keyword->shape != schema::Shape::count) continue;
+      if (keyword == nullptr || keyword->keyword_type != schema::KeywordType::count) continue;
       if (const auto count = site.count(entry.keyword); count && entry.value.is_string()) {
         overwrite(text, entry.value, std::to_string(*count));
       }

@@ -30,7 +30,7 @@ std::size_t watch_valid_answers(json::Value group, std::string_view dialect,
     for (const std::string& text : spellings(lowering, test.find("data").value_or(json::Value()))) {
       if (diagnose(schema, text, options).outcome() != Outcome::valid) continue;
       ++watched;
-      EXPECT_EQ(prefix::bytes_to_doom(schema, text, options), std::nullopt)
+      EXPECT_EQ(prefix::bytes_to_fault(schema, text, options), std::nullopt)
           << dialect << ": " << text;
     }
   }
@@ -61,20 +61,20 @@ TEST(DialectWatch, AWrappedRootIsJudgedWithItsWrapperOrWithout) {
   const Schema schema = Schema::parse(R"({"type": "array", "items": {"type": "object",
     "properties": {"e": {"enum": ["red"]}, "n": {"type": "integer"}}, "required": ["e"]}})");
   const auto lowering = provider::lower_for(schema, {provider::Mode::native, "openai-strict"}, 0);
-  const auto doomed_at = [&](std::string_view text) {
-    return prefix::bytes_to_doom(schema, text, {.restorer = lowering.restorer()},
-                                 prefix::Scope::response);
+  const auto faulty_at = [&](std::string_view text) {
+    return prefix::bytes_to_fault(schema, text, {.restorer = lowering.restorer()},
+                                  prefix::Scope::response);
   };
   for (const std::string_view text : {R"({"value": [{"n": null, "e": "b)", R"([{"e": "b)",
                                       "Here it is:\n{\"value\": [1", R"({"rows": [1)"}) {
-    EXPECT_EQ(doomed_at(text), text.size()) << text;
+    EXPECT_EQ(faulty_at(text), text.size()) << text;
   }
   for (const std::string_view text :
        {R"({"value": [{"n": null, "e": "red"}], "value": [{"n": null, "e": "red"}]})",
         R"([{"e": "red"}])", R"({"value": "[]"})", R"("{\"value\": []}")",
         R"({"rows": [{"e": "red"}]})", R"({"result": {"value": []}})"}) {
     ASSERT_TRUE(diagnose(schema, text, {.restorer = lowering.restorer()}).value()) << text;
-    EXPECT_EQ(doomed_at(text), std::nullopt) << text;
+    EXPECT_EQ(faulty_at(text), std::nullopt) << text;
   }
 }
 

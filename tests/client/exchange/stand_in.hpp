@@ -148,8 +148,8 @@ struct Played {
 };
 
 struct Rig {
-  explicit Rig(Options options, std::vector<Shape> shapes = {{person()}})
-      : plan(std::move(shapes), std::move(options), keys), run(plan) {}
+  explicit Rig(Options options, std::vector<AnswerType> answer_types = {{person()}})
+      : plan(std::move(answer_types), std::move(options), keys), run(plan) {}
 
   Played play(const std::vector<Served>& script, Instant now = {}) { return {run, script, now}; }
 

@@ -56,7 +56,7 @@ TEST(Engines, AutomataAgreeWithPcre2) {
   Generator generate(true);
   for (int round = 0; round < 3000; ++round) {
     const std::string source = generate.pattern();
-    const Node root = parse(source, Dialect::ecma);
+    const Node root = parse(source, Flavour::ecma);
     const Backtracker backtracker(root, Jit::never);
     const Nfa nfa(root, Counts::exact);
     const auto dfa = Dfa::build(nfa);
@@ -76,7 +76,7 @@ TEST(Engines, JitChangesNeitherResultNorCost) {
   Generator generate(false);
   for (int round = 0; round < 2000; ++round) {
     const std::string source = generate.pattern();
-    const Node root = parse(source, Dialect::ecma);
+    const Node root = parse(source, Flavour::ecma);
     const Backtracker interpreted(root, Jit::never);
     const Backtracker compiled(root);
     for (int trial = 0; trial < 10; ++trial) {

@@ -19,8 +19,8 @@ struct Savings {
 };
 
 /// Whether the answer is one of those that Scope::first_value does not wait for.
-bool is_unanticipated(const Verdict& verdict, std::string_view response, std::size_t doomed_at) {
-  const bool comes_later = verdict.value().value_or(json::Value()).span().begin >= doomed_at;
+bool is_unanticipated(const Verdict& verdict, std::string_view response, std::size_t faulty_at) {
+  const bool comes_later = verdict.value().value_or(json::Value()).span().begin >= faulty_at;
   return (comes_later && verdict.value()->span().end <= response.size()) ||
          std::ranges::any_of(verdict.findings(), [](const Finding& finding) {
            return finding.category() == Category::extra_wrapper;
@@ -35,18 +35,18 @@ void weigh(const Schema& schema, json::Value record, std::map<Scope, Savings>& t
   const Verdict verdict =
       diagnose(schema, response, {.finish = parse_finish_reason(field("finish_reason").string())});
   for (const Scope scope : {Scope::first_value, Scope::response}) {
-    const auto doomed_at = bytes_to_doom(schema, response, {}, scope);
+    const auto faulty_at = bytes_to_fault(schema, response, {}, scope);
     Savings& total = totals[scope];
     ++(verdict.value() ? total.answers : total.failures);
     total.bytes += verdict.value() ? 0 : response.size();
-    if (!doomed_at) continue;
+    if (!faulty_at) continue;
     if (verdict.value()) {
       ++total.lost;
-      EXPECT_TRUE(scope == Scope::first_value && is_unanticipated(verdict, response, *doomed_at))
-          << field("id").string() << ": " << response.substr(0, *doomed_at);
-    } else if (*doomed_at < response.size()) {
+      EXPECT_TRUE(scope == Scope::first_value && is_unanticipated(verdict, response, *faulty_at))
+          << field("id").string() << ": " << response.substr(0, *faulty_at);
+    } else if (*faulty_at < response.size()) {
       ++total.stopped;
-      total.saved += response.size() - *doomed_at;
+      total.saved += response.size() - *faulty_at;
     }
   }
 }

@@ -60,18 +60,20 @@ TEST(WatcherProperty, NoStartOfAnAnswerIsDoomedAndMostFailuresAre) {
       const DiagnoseOptions options{
           .accept = {random.below(4) == 0, random.below(4) == 0, random.below(4) == 0}};
       const Verdict verdict = diagnose(schema, text, options);
-      const bool is_doomed = bytes_to_doom(schema, text, options).has_value();
+      const bool has_early_fault = bytes_to_fault(schema, text, options).has_value();
       if (!verdict.value()) {
         ++failures;
-        stopped += is_doomed ? 1 : 0;
+        stopped += has_early_fault ? 1 : 0;
         continue;
       }
       ++answers;
       const bool is_wrapped = std::ranges::any_of(verdict.findings(), [](const Finding& finding) {
         return finding.category() == Category::extra_wrapper;
       });
-      ASSERT_TRUE(is_wrapped || !is_doomed) << source << "\n" << text << "\n" << verdict.to_json();
-      ASSERT_EQ(bytes_to_doom(schema, text, options, Scope::response), std::nullopt) << text;
+      ASSERT_TRUE(is_wrapped || !has_early_fault) << source << "\n"
+                                                  << text << "\n"
+                                                  << verdict.to_json();
+      ASSERT_EQ(bytes_to_fault(schema, text, options, Scope::response), std::nullopt) << text;
     }
   }
   EXPECT_GT(answers, 2000U);
@@ -104,8 +106,8 @@ TEST(WatcherProperty, ReadsSyntaxAsRecoveryDoesWhereverTheTextIsSplit) {
       watcher.feed(read.substr(at, size = 1 + random.below(9)));
     }
     broken += is_whole ? 0 : 1;
-    ASSERT_EQ(watcher.doom().has_value(), !is_whole) << value;
-    ASSERT_EQ(bytes_to_doom(anything, read).has_value(), !is_whole) << value;
+    ASSERT_EQ(watcher.early_fault().has_value(), !is_whole) << value;
+    ASSERT_EQ(bytes_to_fault(anything, read).has_value(), !is_whole) << value;
     if (is_whole) {
       ASSERT_EQ(watcher.sketch(), json::to_string(document.root())) << value;
     }

@@ -51,7 +51,7 @@ TEST(Watcher, NeverDoomsWhatRecoveryMends) {
           R"({"title": "Form", "type": "object", "properties": {"n": {"type": "number"}}} {"n": 1})",
       }) {
     ASSERT_TRUE(diagnose(form(), text).value()) << text;
-    EXPECT_EQ(bytes_to_doom(form(), text), std::nullopt) << text;
+    EXPECT_EQ(bytes_to_fault(form(), text), std::nullopt) << text;
   }
 }
 
@@ -95,32 +95,33 @@ TEST(Watcher, DoomsAtTheByteThatDecides) {
       {"null\n", type_mismatch, ""},
   };
   for (const auto& each : cases) {
-    EXPECT_EQ(bytes_to_doom(form(), each.text), each.text.size()) << each.text;
+    EXPECT_EQ(bytes_to_fault(form(), each.text), each.text.size()) << each.text;
     Watcher watcher(form(), {}, Scope::first_value);
     watcher.feed(each.text);
-    const diagnosis::Doom doom = watcher.doom().value_or(diagnosis::Doom{Category::refusal});
-    const Verdict verdict = diagnose(form(), each.text, {.doom = &doom});
+    const diagnosis::EarlyFault early_fault =
+        watcher.early_fault().value_or(diagnosis::EarlyFault{Category::refusal});
+    const Verdict verdict = diagnose(form(), each.text, {.early_fault = &early_fault});
     EXPECT_EQ(verdict.outcome(), Outcome::invalid) << each.text;
-    EXPECT_EQ(verdict.cause(), each.category) << each.text << ": " << doom.message;
+    EXPECT_EQ(verdict.cause(), each.category) << each.text << ": " << early_fault.message;
     EXPECT_EQ(verdict.findings().back().path(), each.path) << each.text;
   }
 }
 
 TEST(Watcher, JudgesAScalarOnlyWhereItCannotBeProse) {
   const Schema word = Schema::parse(R"({"type": "string", "maxLength": 2})");
-  EXPECT_EQ(bytes_to_doom(word, "\"abcdef"), 4U);
+  EXPECT_EQ(bytes_to_fault(word, "\"abcdef"), 4U);
   const Schema digit = Schema::parse(R"({"type": "integer", "maximum": 9})");
-  EXPECT_EQ(bytes_to_doom(digit, "12\n"), 3U);
-  EXPECT_EQ(bytes_to_doom(digit, "\"abc\""), 5U);
-  EXPECT_EQ(bytes_to_doom(digit, "So 12 minus 7 is:\n5"), std::nullopt);
-  EXPECT_EQ(bytes_to_doom(digit, "12 minus 7 is:\n5", {}, Scope::response), std::nullopt);
+  EXPECT_EQ(bytes_to_fault(digit, "12\n"), 3U);
+  EXPECT_EQ(bytes_to_fault(digit, "\"abc\""), 5U);
+  EXPECT_EQ(bytes_to_fault(digit, "So 12 minus 7 is:\n5"), std::nullopt);
+  EXPECT_EQ(bytes_to_fault(digit, "12 minus 7 is:\n5", {}, Scope::response), std::nullopt);
 }
 
 TEST(Watcher, JudgesAListOfNumbersUnlessItMayBeACitation) {
   const Schema words = Schema::parse(R"({"type": "array", "items": {"type": "string"}})");
-  EXPECT_EQ(bytes_to_doom(words, "[123"), 2U);
-  EXPECT_EQ(bytes_to_doom(words, "Here:\n[1, 2"), 9U);
-  EXPECT_EQ(bytes_to_doom(words, "As [1, 2] say:\n[1] too:\n[\"a\"]"), std::nullopt);
+  EXPECT_EQ(bytes_to_fault(words, "[123"), 2U);
+  EXPECT_EQ(bytes_to_fault(words, "Here:\n[1, 2"), 9U);
+  EXPECT_EQ(bytes_to_fault(words, "As [1, 2] say:\n[1] too:\n[\"a\"]"), std::nullopt);
 }
 
 TEST(Watcher, AllowsWhatEachOptionAllows) {
@@ -139,12 +140,12 @@ TEST(Watcher, AllowsWhatEachOptionAllows) {
       {R"({"n": 1, "s": "\beta"})", {.strict = true}},
   };
   for (const auto& each : cases) {
-    EXPECT_EQ(bytes_to_doom(form(), each.text, each.lenient).has_value(),
+    EXPECT_EQ(bytes_to_fault(form(), each.text, each.lenient).has_value(),
               !diagnose(form(), each.text, each.lenient).value())
         << each.text;
-    EXPECT_TRUE(bytes_to_doom(form(), each.text, each.stern)) << each.text;
+    EXPECT_TRUE(bytes_to_fault(form(), each.text, each.stern)) << each.text;
   }
-  EXPECT_TRUE(bytes_to_doom(form(), R"({"x": null, "e": "B)", {.accept = {true, true, true}}));
+  EXPECT_TRUE(bytes_to_fault(form(), R"({"x": null, "e": "B)", {.accept = {true, true, true}}));
 }
 
 TEST(Watcher, LeavesAResponseRoomForAWrapperOrADraft) {
@@ -158,8 +159,8 @@ TEST(Watcher, LeavesAResponseRoomForAWrapperOrADraft) {
            "{}\n{\"n\": 1}",
        }) {
     ASSERT_TRUE(diagnose(form(), text).value()) << text;
-    EXPECT_TRUE(bytes_to_doom(form(), text)) << text;
-    EXPECT_EQ(bytes_to_doom(form(), text, {}, Scope::response), std::nullopt) << text;
+    EXPECT_TRUE(bytes_to_fault(form(), text)) << text;
+    EXPECT_EQ(bytes_to_fault(form(), text, {}, Scope::response), std::nullopt) << text;
   }
 }
 
@@ -180,7 +181,7 @@ TEST(Watcher, DoomsAResponseOnceNoWrapperOrDraftCanExplainIt) {
            "Here it is.\n```js\n{\"n\": [",
            "<think>Hm.</think>So {\"n\": 1, \"xyz\"",
        }) {
-    EXPECT_EQ(bytes_to_doom(form(), text, {}, Scope::response), text.size()) << text;
+    EXPECT_EQ(bytes_to_fault(form(), text, {}, Scope::response), text.size()) << text;
   }
 }
 
@@ -189,8 +190,8 @@ TEST(Watcher, JudgesOnlySyntaxForAnArbiterWithoutAnEnvelope) {
     void begin() override {}
     std::span<const diagnosis::Objection> review(std::string_view /*json*/) override { return {}; }
   } arbiter;
-  EXPECT_EQ(bytes_to_doom(form(), R"({"n": "one"})", {.arbiter = &arbiter}), std::nullopt);
-  EXPECT_TRUE(bytes_to_doom(form(), R"({"n": one)", {.arbiter = &arbiter}));
+  EXPECT_EQ(bytes_to_fault(form(), R"({"n": "one"})", {.arbiter = &arbiter}), std::nullopt);
+  EXPECT_TRUE(bytes_to_fault(form(), R"({"n": one)", {.arbiter = &arbiter}));
 }
 
 TEST(Watcher, SketchesOnlyWhatIsSettled) {
@@ -223,7 +224,7 @@ TEST(Watcher, TakesLinearTimeWhenLongRunsComeByteByByte) {
         "/*" + run("*"), "{\"free\": //" + run("a"), "{\"free\": “\"" + run(" "),
         "{\"free\": \"" + run("\\n"), "{\"n\": \"0." + run("1"), "{\"n\": 1" + run(", \"n\": 1"),
         "{\"free\": {\"" + run("k") + "\": 1, \"" + run("k"), "{\"n\": 1}" + run("\n")}) {
-    std::ignore = bytes_to_doom(form(), text, {}, Scope::response);
+    std::ignore = bytes_to_fault(form(), text, {}, Scope::response);
   }
   // Any of them would take minutes in quadratic time.
   EXPECT_LT(std::chrono::steady_clock::now() - began, std::chrono::seconds(30));

@@ -9,13 +9,13 @@
 namespace holdform::prefix {
 
 /// How many bytes of `text` it takes to doom it, when they come one by one.
-inline std::optional<std::size_t> bytes_to_doom(const Schema& schema, std::string_view text,
-                                                const DiagnoseOptions& options = {},
-                                                Scope scope = Scope::first_value) {
+inline std::optional<std::size_t> bytes_to_fault(const Schema& schema, std::string_view text,
+                                                 const DiagnoseOptions& options = {},
+                                                 Scope scope = Scope::first_value) {
   Watcher watcher(schema, options, scope);
   for (std::size_t at = 0; at < text.size(); ++at) {
     watcher.feed(text.substr(at, 1));
-    if (watcher.doom()) return at + 1;
+    if (watcher.early_fault()) return at + 1;
   }
   return std::nullopt;
 }

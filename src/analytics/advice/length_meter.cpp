@@ -1,4 +1,4 @@
-#include "advice/gauge.hpp"
+#include "advice/length_meter.hpp"
 
 #include <utility>
 
@@ -40,7 +40,7 @@ void count_if_within(Cap& cap, json::Value value) {
 
 }  // namespace
 
-Gauge::Gauge(Schema schema)
+LengthMeter::LengthMeter(Schema schema)
     : schema_(std::move(schema)), stations_(schema_.program().nodes().size()) {
   const std::vector<Reached> reached = outline(schema_.program());
   const json::Locator locator(schema_.source());
@@ -61,7 +61,7 @@ Gauge::Gauge(Schema schema)
   }
 }
 
-void Gauge::add_caps(const Node& node, const Cap& place) {
+void LengthMeter::add_caps(const Node& node, const Cap& place) {
   const auto add = [&](Cap cap, const schema::Origin& origin) {
     by_limit_[origin.value.node()] = caps_.size();
     stations_[node.index].caps.push_back(caps_.size());
@@ -81,25 +81,25 @@ void Gauge::add_caps(const Node& node, const Cap& place) {
   }
 }
 
-std::optional<std::size_t> Gauge::find(json::Value limit) const {
+std::optional<std::size_t> LengthMeter::find(json::Value limit) const {
   const auto found = by_limit_.find(limit.node());
   return found == by_limit_.end() ? std::nullopt : std::optional(found->second);
 }
 
-void Gauge::count_passing(json::Value value, std::vector<Cap>& caps) {
+void LengthMeter::count_passing(json::Value value, std::vector<Cap>& caps) {
   ++visit_;
   push(&schema_.program().root());
   walk(value, 0, caps);
 }
 
-void Gauge::push(const Node* node) {
+void LengthMeter::push(const Node* node) {
   if (node == nullptr) return;
   Station& station = stations_[node->index];
   if (station.leads_to_cap && std::exchange(station.visit, visit_) != visit_)
     stack_.push_back(node);
 }
 
-void Gauge::push_in_place(const schema::InPlace& in_place, json::Value value) {
+void LengthMeter::push_in_place(const schema::InPlace& in_place, json::Value value) {
   for (const Node* const node : in_place.all) push(node);
   for (const schema::Union& alternatives : in_place.unions) {
     const auto& discriminator = alternatives.discriminator;
@@ -118,7 +118,7 @@ void Gauge::push_in_place(const schema::InPlace& in_place, json::Value value) {
   push(in_place.dynamic_default);
 }
 
-void Gauge::push_for_member(const schema::ObjectChecks& object, std::string_view name) {
+void LengthMeter::push_for_member(const schema::ObjectChecks& object, std::string_view name) {
   const std::uint32_t index = object.names.find(name);
   const Node* const named = index == schema::absent ? nullptr : object.properties[index].node;
   push(named);
@@ -132,7 +132,7 @@ void Gauge::push_for_member(const schema::ObjectChecks& object, std::string_view
   if (!covered) push(object.additional.node);
 }
 
-void Gauge::walk(json::Value value, std::size_t first, std::vector<Cap>& caps) {
+void LengthMeter::walk(json::Value value, std::size_t first, std::vector<Cap>& caps) {
   if (stack_.size() == first) return;
   for (std::size_t at = first; at < stack_.size(); ++at) {
     const Node& node = *stack_[at];
@@ -143,7 +143,7 @@ void Gauge::walk(json::Value value, std::size_t first, std::vector<Cap>& caps) {
   stack_.resize(first);
 }
 
-void Gauge::walk_children(json::Value value, std::size_t first, std::vector<Cap>& caps) {
+void LengthMeter::walk_children(json::Value value, std::size_t first, std::vector<Cap>& caps) {
   const std::size_t end = stack_.size();
   for (const json::Member member : value.members()) {
     ++visit_;

@@ -1,4 +1,4 @@
-#include "diagnose/mender.hpp"
+#include "diagnose/value_recovery.hpp"
 
 #include <algorithm>
 #include <stdexcept>
@@ -30,11 +30,11 @@ bool in_document_order(const Violation& left, const Violation& right) {
 }
 
 /// The one value in `outer`, unless its key gives that value a meaning.
-std::optional<Value> wrapped_value(const Mender& mender, Value outer) {
+std::optional<Value> wrapped_value(const ValueRecovery& recovery, Value outer) {
   if (outer.size() != 1) return std::nullopt;
   if (outer.is_array()) return *outer.items().begin();
   const json::Member member = *outer.members().begin();
-  if (mender.declares(member.name()) || recover::names_failure_or_example(member.name())) {
+  if (recovery.declares(member.name()) || recover::names_failure_or_example(member.name())) {
     return std::nullopt;
   }
   return member.value;
@@ -49,15 +49,16 @@ bool passes_on_merit(const schema::Program& program, Value outer, Value inner) {
 }
 
 /// The arbiter takes the value, as a plain validator would, but ignores all that it holds.
-bool asks_to_unwrap(const Appeal& appeal) {
-  const auto& overrulings = appeal.overrulings();
-  return overrulings.size() == 1 && overrulings[0].objection->category == Category::extra_wrapper;
+bool asks_to_unwrap(const ArbiterReview& review) {
+  const auto& arbiter_findings = review.arbiter_findings();
+  return arbiter_findings.size() == 1 &&
+         arbiter_findings[0].objection->category == Category::extra_wrapper;
 }
 
 }  // namespace
 
-void Mender::start(const schema::Program& program, const DiagnoseOptions& options,
-                   std::size_t response_bytes) {
+void ValueRecovery::start(const schema::Program& program, const DiagnoseOptions& options,
+                          std::size_t response_bytes) {
   program_ = &program;
   accept_ = options.accept;
   restorer_ = options.restorer;
@@ -69,33 +70,33 @@ void Mender::start(const schema::Program& program, const DiagnoseOptions& option
   const bool runs_rules = !options.strict || options.rules_when_strict;
   evaluator_.start(response_bytes,
                    runs_rules ? std::optional(options.rule_variables) : std::nullopt);
-  appeal_.start(program, options.arbiter, runs_rules);
+  review_.start(program, options.arbiter, runs_rules);
   in_prose_ = false;
 }
 
-void Mender::rewind(Mark mark) {
+void ValueRecovery::rewind(Mark mark) {
   records_.erase(records_.begin() + std::ptrdiff_t(mark.records), records_.end());
   documents_used_ = mark.documents;
 }
 
-Judgement Mender::validate(Value written) {
+Judgement ValueRecovery::validate(Value written) {
   begin_value(written);
   const Value value = restore(written, false);
   Judgement judgement = evaluate(value);
-  if (asks_to_unwrap(appeal_)) {
-    appeal_.forget_value();
+  if (asks_to_unwrap(review_)) {
+    review_.forget_value();
     judgement.holds = violations_.empty() && unrestored_.empty();
   }
   record_faults(value, false);
   return judgement;
 }
 
-Judgement Mender::judge(Value value, bool hidden) {
+Judgement ValueRecovery::judge(Value value, bool hidden) {
   begin_value(value);
   const std::size_t first = records_.size();
   Judgement outer = decode_until_valid(restore(value, hidden), hidden);
   if (outer.holds) return outer;
-  hidden |= asks_to_unwrap(appeal_);
+  hidden |= asks_to_unwrap(review_);
 
   const std::size_t decodings_end = records_.size();
   record_faults(outer.value, hidden);
@@ -128,24 +129,24 @@ Judgement Mender::judge(Value value, bool hidden) {
   return outer;
 }
 
-Judgement Mender::judge_mention(Value value) {
+Judgement ValueRecovery::judge_mention(Value value) {
   in_prose_ = true;
   const Judgement judgement = judge(value, true);
   in_prose_ = false;
   return judgement;
 }
 
-Judgement Mender::evaluate(Value value) {
+Judgement ValueRecovery::evaluate(Value value) {
   violations_.clear();
-  appeal_.forget_value();
-  const bool appeals = appeal_.has_arbiter() &&
+  review_.forget_value();
+  const bool reviews = review_.has_arbiter() &&
                        (!in_prose_ || (schema::type_of(value) & program_->root().types) != 0);
-  Judgement judgement{value, appeals && appeal_.accepts(value)};
-  if (!appeals) {
+  Judgement judgement{value, reviews && review_.accepts(value)};
+  if (!reviews) {
     judgement.holds = evaluator_.explain(*program_, value, violations_);
-  } else if (!judgement.holds || appeal_.guards_rules()) {
+  } else if (!judgement.holds || review_.guards_rules()) {
     evaluator_.explain(*program_, value, violations_);
-    appeal_.reconcile(value, violations_);
+    review_.reconcile(value, violations_);
     judgement.holds &= violations_.empty();
   }
   judgement.holds &= unrestored_.empty();
@@ -155,15 +156,15 @@ Judgement Mender::evaluate(Value value) {
   return judgement;
 }
 
-Judgement Mender::decode_until_valid(Value value, bool hidden) {
+Judgement ValueRecovery::decode_until_valid(Value value, bool hidden) {
   for (int round = 0;; ++round) {
     Judgement judgement = evaluate(value);
-    const bool passes = judgement.holds || asks_to_unwrap(appeal_);
+    const bool passes = judgement.holds || asks_to_unwrap(review_);
     if (is_echo(*program_, value, passes)) {
       records_.push_back({Category::schema_mirroring, false, hidden || passes || round > 0,
                           value.span(),
                           Remark{"this repeats the schema; only the data is wanted"}});
-      if (passes) appeal_.forget_value();
+      if (passes) review_.forget_value();
       return {value, false, true};
     }
     if (judgement.holds || judgement.undecided || !plan_decoding(value, hidden)) return judgement;
@@ -176,7 +177,7 @@ Judgement Mender::decode_until_valid(Value value, bool hidden) {
   }
 }
 
-std::optional<Judgement> Mender::unwrap(Value outer, bool guessing) {
+std::optional<Judgement> ValueRecovery::unwrap(Value outer, bool guessing) {
   const auto inner = wrapped_value(*this, outer);
   if (!inner) return std::nullopt;
   const Value value = restore(*inner, true);
@@ -188,7 +189,7 @@ std::optional<Judgement> Mender::unwrap(Value outer, bool guessing) {
   return judgement;
 }
 
-Judgement Mender::guess_until_valid(Value value, bool hidden) {
+Judgement ValueRecovery::guess_until_valid(Value value, bool hidden) {
   kept_nulls_.clear();
   Judgement judgement = decode_until_valid(value, hidden);
   for (int round = 0; round < max_rounds; ++round) {
@@ -215,7 +216,7 @@ Judgement Mender::guess_until_valid(Value value, bool hidden) {
   return judgement;
 }
 
-bool Mender::plan_decoding(Value root, bool hidden) {
+bool ValueRecovery::plan_decoding(Value root, bool hidden) {
   if (std::none_of(violations_.begin(), violations_.end(), forbids_string)) return false;
   if (!std::is_sorted(violations_.begin(), violations_.end(), in_document_order)) {
     std::stable_sort(violations_.begin(), violations_.end(), in_document_order);
@@ -247,7 +248,7 @@ bool Mender::plan_decoding(Value root, bool hidden) {
   return !edits_.empty();
 }
 
-bool Mender::decode(const Violation& violation, Value root, json::Builder& out) {
+bool ValueRecovery::decode(const Violation& violation, Value root, json::Builder& out) {
   std::string_view text = violation.instance.string();
   for (int round = 0; round < max_rounds; ++round) {
     json::Document& document = encoded_[round % 2];
@@ -279,7 +280,7 @@ bool Mender::decode(const Violation& violation, Value root, json::Builder& out) 
   return false;
 }
 
-bool Mender::plan_guesses(Value root, bool hidden) {
+bool ValueRecovery::plan_guesses(Value root, bool hidden) {
   edits_.clear();
   std::stable_sort(violations_.begin(), violations_.end(), in_document_order);
   const json::Locator locator(root);
@@ -300,34 +301,34 @@ bool Mender::plan_guesses(Value root, bool hidden) {
   return !edits_.empty();
 }
 
-std::optional<Value> Mender::apply_edits(Value root) {
+std::optional<Value> ValueRecovery::apply_edits(Value root) {
   json::Document& edited = new_document();
   json::Builder builder(edited);
   return add_edited(root, edits_, builder) ? std::optional(edited.root()) : std::nullopt;
 }
 
-void Mender::record(const Violation& violation, Value root, bool hidden) {
+void ValueRecovery::record(const Violation& violation, Value root, bool hidden) {
   const Span span = violation.instance.span();
   if (is_unrestored(violation.instance)) return;
   records_.push_back(
       {category_of(violation.check), false, hidden || was_decoded(span), span, violation, root});
 }
 
-void Mender::record_faults(Value root, bool hidden) {
+void ValueRecovery::record_faults(Value root, bool hidden) {
   for (const Violation& violation : violations_) record(violation, root, hidden);
-  for (const Overruling& overruling : appeal_.overrulings()) {
-    const Span span = overruling.place.span();
-    if (is_unrestored(overruling.place)) continue;
-    records_.push_back({overruling.objection->category, false, hidden || was_decoded(span), span,
-                        overruling, root});
+  for (const ArbiterFinding& arbiter_finding : review_.arbiter_findings()) {
+    const Span span = arbiter_finding.place.span();
+    if (is_unrestored(arbiter_finding.place)) continue;
+    records_.push_back({arbiter_finding.objection->category, false, hidden || was_decoded(span),
+                        span, arbiter_finding, root});
   }
 }
 
-bool Mender::was_decoded(Span span) const {
+bool ValueRecovery::was_decoded(Span span) const {
   return std::binary_search(decoded_.begin(), decoded_.end(), span.begin);
 }
 
-json::Document& Mender::new_document() {
+json::Document& ValueRecovery::new_document() {
   if (documents_used_ == documents_.size()) documents_.emplace_back();
   return documents_[documents_used_++];
 }

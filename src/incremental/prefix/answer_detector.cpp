@@ -1,4 +1,4 @@
-#include "prefix/claim.hpp"
+#include "prefix/answer_detector.hpp"
 
 #include <algorithm>
 
@@ -53,14 +53,15 @@ bool Likeness::follows(const Token& token, std::span<const Step> path) {
   }
 }
 
-Claim::Claim(const schema::Program& program, const Opening& opening, std::string_view wrapper)
+AnswerDetector::AnswerDetector(const schema::Program& program, const Opening& opening,
+                               std::string_view wrapper)
     : program_(program),
       opening_(opening),
       wrapper_(wrapper),
       like_schema_(program.source()),
       like_properties_(program.source().find("properties").value_or(Value())) {}
 
-void Claim::take(const Token& token, std::span<const Step> path) {
+void AnswerDetector::take(const Token& token, std::span<const Step> path) {
   like_schema_.take(token, path);
   like_properties_.take(token, path);
   if (token.begins_value() && path.empty()) {
@@ -80,7 +81,7 @@ void Claim::take(const Token& token, std::span<const Step> path) {
   is_meant_ |= wants_scalar && path.empty() && token.ends_value() && stands(Stand::expected);
 }
 
-void Claim::take_in_object(const Token& token, std::span<const Step> path) {
+void AnswerDetector::take_in_object(const Token& token, std::span<const Step> path) {
   if (path.size() > 1) return;
   if (token.kind == Kind::key_begin && !token.text.empty()) {
     is_meant_ |= stands(fits_ ? Stand::offered : Stand::expected);
@@ -92,7 +93,7 @@ void Claim::take_in_object(const Token& token, std::span<const Step> path) {
       (fits_ && program_.declares_at_root(key)) || (!wrapper_.empty() && key == wrapper_);
 }
 
-void Claim::take_in_array(const Token& token, std::span<const Step> path) {
+void AnswerDetector::take_in_array(const Token& token, std::span<const Step> path) {
   const bool was_empty = path.empty() && token.begin == opening_.at + 1;
   const bool has_two = token.kind == Kind::comma;
   is_bare_ &= !(token.begins_value() && token.kind != Kind::number_begin) &&
@@ -109,12 +110,12 @@ void Claim::take_in_array(const Token& token, std::span<const Step> path) {
                   program_.declares(path[1].key) && !program_.declares_fields_at_root();
 }
 
-void Claim::note_alone() {
+void AnswerDetector::note_alone() {
   is_alone_ = true;
   is_meant_ |= !is_object_ && stands(fits_ ? Stand::offered : Stand::expected);
 }
 
-bool Claim::is_passed_over() const {
+bool AnswerDetector::is_passed_over() const {
   if (is_array_) return is_bare_ && !stands(Stand::offered);
   return !is_object_ && !is_alone_;
 }

@@ -1,5 +1,5 @@
 // The machine's state. Frames, threads and readings are never changed once written: each step adds
-// new ones to piles whose heights the Cursor holds, so going back is copying a Cursor.
+// new ones to piles whose heights the ReadState holds, so going back is copying a ReadState.
 #pragma once
 
 #include <cstdint>
@@ -13,9 +13,9 @@ namespace holdform::matcher {
 
 /// One case that an open array or object may still be.
 struct Thread {
-  Case* at;  // Null at the root.
+  Alternative* at;  // Null at the root.
   /// Of the item or member value that is due or being read.
-  Shape* child;
+  ValueSet* child;
   /// Items that count for `contains`; or in an object, the next place in the schema's order.
   std::uint32_t progress;
   /// Required members not yet seen, and their cost.
@@ -33,7 +33,7 @@ struct Thread {
 
 /// One case that the open scalar may still be, or for a key, one thread of its object.
 struct Reading {
-  Case* at;
+  Alternative* at;
   /// The literals that begin with the text so far.
   std::uint32_t first;
   std::uint32_t last;
@@ -92,7 +92,7 @@ enum class NumberPart : std::uint8_t {
   exponent,
 };
 
-struct Cursor {
+struct ReadState {
   Phase phase = Phase::value;
   NumberPart number = NumberPart::minus;
   /// Whether a step needed text that was taken on trust.

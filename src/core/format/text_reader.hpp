@@ -32,9 +32,9 @@ constexpr bool is_one_of(char c, std::string_view set) {
 /// Whether a format takes characters beyond ASCII.
 enum class Alphabet : bool { ascii, unicode };
 
-class Cursor {
+class TextReader {
  public:
-  explicit Cursor(std::string_view text) : rest_(text) {}
+  explicit TextReader(std::string_view text) : rest_(text) {}
 
   [[nodiscard]] bool at_end() const { return rest_.empty(); }
   [[nodiscard]] std::string_view rest() const { return rest_; }

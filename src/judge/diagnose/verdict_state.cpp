@@ -1,4 +1,4 @@
-#include "diagnose/case.hpp"
+#include "diagnose/verdict_state.hpp"
 
 #include <algorithm>
 
@@ -21,7 +21,8 @@ bool comes_before(const Record& left, const Record& right) {
 
 }  // namespace
 
-void Case::open(const Schema& schema, const DiagnoseOptions& options, std::size_t response_bytes) {
+void VerdictState::open(const Schema& schema, const DiagnoseOptions& options,
+                        std::size_t response_bytes) {
   // Copying the handle would make every thread write to one shared counter.
   if (!schema_ || &schema_->program() != &schema.program()) schema_ = schema;
   response_bytes_ = response_bytes;
@@ -29,10 +30,10 @@ void Case::open(const Schema& schema, const DiagnoseOptions& options, std::size_
   findings.clear();
   syntax_place.reset();
   locators_.clear();
-  mender.start(schema_->program(), options, response_bytes);
+  recovery.start(schema_->program(), options, response_bytes);
 }
 
-void Case::close(std::optional<json::Value> value) {
+void VerdictState::close(std::optional<json::Value> value) {
   outcome = records.empty() ? Outcome::valid : Outcome::recovered;
   if (!std::is_sorted(records.begin(), records.end(), comes_before)) {
     std::stable_sort(records.begin(), records.end(), comes_before);
@@ -50,7 +51,7 @@ void Case::close(std::optional<json::Value> value) {
                                            : Outcome::invalid;
 }
 
-void Case::drop_excess_records() {
+void VerdictState::drop_excess_records() {
   std::size_t kept = std::min(records.size(), max_findings);
   // Every finding under one long key repeats it, which could make a report quadratic.
   if (kept * response_bytes_ > max_path_bytes) {
@@ -66,8 +67,8 @@ void Case::drop_excess_records() {
   remark(Category::limit_exceeded, false, span, too_many_findings);
 }
 
-std::string Case::path(const Record& record, bool fold_indices) const {
-  if (record.doom() != nullptr) return fold_indices ? doom.field : doom.path;
+std::string VerdictState::path(const Record& record, bool fold_indices) const {
+  if (record.early_fault() != nullptr) return fold_indices ? early_fault.field : early_fault.path;
   if (const auto* slip = std::get_if<recover::Slip>(&record.detail)) {
     const auto owner = slip->has_owner() ? value_at(record.root, slip->owner) : std::nullopt;
     return owner ? locator(record.root).pointer(*owner, fold_indices) : "";
@@ -77,8 +78,10 @@ std::string Case::path(const Record& record, bool fold_indices) const {
     const json::Value value(record.root.node() + *remark->node);
     return locator(record.root).pointer(value, fold_indices);
   }
-  if (const Overruling* const overruling = record.overruling()) {
-    return locator(record.root).pointer(overruling->place, fold_indices).append(overruling->rest);
+  if (const ArbiterFinding* const arbiter_finding = record.arbiter_finding()) {
+    return locator(record.root)
+        .pointer(arbiter_finding->place, fold_indices)
+        .append(arbiter_finding->rest);
   }
   const schema::Violation* const violation = record.violation();
   std::string pointer = locator(record.root).pointer(violation->instance, fold_indices);
@@ -88,14 +91,14 @@ std::string Case::path(const Record& record, bool fold_indices) const {
   return pointer;
 }
 
-std::string Case::path(const Record& record, json::Value value) const {
+std::string VerdictState::path(const Record& record, json::Value value) const {
   return locator(record.root).pointer(value);
 }
 
 // A restored value keeps the spans of its text, so they lead back to what was written.
-std::string Case::written_path(const Record& record) const {
-  if (record.doom() != nullptr) return doom.path;
-  const std::optional<json::Value> root = mender.written();
+std::string VerdictState::written_path(const Record& record) const {
+  if (record.early_fault() != nullptr) return early_fault.path;
+  const std::optional<json::Value> root = recovery.written();
   const auto* const slip = std::get_if<recover::Slip>(&record.detail);
   const auto* const remark = std::get_if<Remark>(&record.detail);
   const bool has_place = slip != nullptr ? slip->has_owner() : remark == nullptr || remark->node;
@@ -105,12 +108,12 @@ std::string Case::written_path(const Record& record) const {
   if (!place) return path(record, false);
 
   std::string pointer = locator(*root).pointer(*place);
-  if (const Overruling* const overruling = record.overruling()) {
-    return pointer.append(overruling->rest);
+  if (const ArbiterFinding* const arbiter_finding = record.arbiter_finding()) {
+    return pointer.append(arbiter_finding->rest);
   }
   if (record.category != Category::missing_field || remark != nullptr) return pointer;
   std::string_view name = record.violation()->limit.string();
-  if (const auto* const alias = mender.alias(record.span, name)) {
+  if (const auto* const alias = recovery.alias(record.span, name)) {
     if (!place->is_object()) pointer.erase(std::min(pointer.rfind('/'), pointer.size()));
     name = alias->written;
   } else if (!place->is_object()) {
@@ -120,7 +123,7 @@ std::string Case::written_path(const Record& record) const {
   return pointer;
 }
 
-const json::Locator& Case::locator(json::Value root) const {
+const json::Locator& VerdictState::locator(json::Value root) const {
   for (const auto& [known, locator] : locators_) {
     if (known.node() == root.node()) return locator;
   }

@@ -14,9 +14,9 @@ namespace holdform::advice {
 /// Finds the caps of one schema, and measures values against them. The evaluator reports only
 /// what fails, so the lengths that pass take a walk of their own, which enters only the parts of
 /// a value that have a cap somewhere below.
-class Gauge {
+class LengthMeter {
  public:
-  explicit Gauge(Schema schema);
+  explicit LengthMeter(Schema schema);
 
   /// With nothing counted, and in an order that depends on the schema alone.
   [[nodiscard]] const std::vector<Cap>& caps() const { return caps_; }

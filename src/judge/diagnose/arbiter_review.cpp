@@ -1,4 +1,4 @@
-#include "diagnose/appeal.hpp"
+#include "diagnose/arbiter_review.hpp"
 
 #include <algorithm>
 #include <map>
@@ -14,7 +14,7 @@ using json::Value;
 using schema::Check;
 using schema::Violation;
 
-Overruling locate(const Objection& objection, PlaceFinder& finder) {
+ArbiterFinding locate(const Objection& objection, PlaceFinder& finder) {
   const auto [member, rest] = finder.follow(objection.path);
   return {&objection, objection.about_key && rest.empty() ? member.key : member.value, rest};
 }
@@ -73,11 +73,11 @@ Place place_of(const Violation& violation) {
 
 }  // namespace
 
-void Appeal::start(const schema::Program& program, Arbiter* arbiter, bool runs_rules) {
+void ArbiterReview::start(const schema::Program& program, Arbiter* arbiter, bool runs_rules) {
   arbiter_ = arbiter;
   runs_rules_ = runs_rules;
   spelt_ = nullptr;
-  overrulings_.clear();
+  arbiter_findings_.clear();
   if (!kept_.empty()) kept_.clear();
   if (arbiter == nullptr) {
     reach_.program = nullptr;
@@ -87,7 +87,7 @@ void Appeal::start(const schema::Program& program, Arbiter* arbiter, bool runs_r
   arbiter->begin();
 }
 
-void Appeal::survey_rules(const schema::Program& program) {
+void ArbiterReview::survey_rules(const schema::Program& program) {
   reach_ = {&program};
   for (const schema::Node& node : program.nodes()) {
     if (!node.in_place) continue;
@@ -99,7 +99,7 @@ void Appeal::survey_rules(const schema::Program& program) {
   }
 }
 
-bool Appeal::accepts(Value value) {
+bool ArbiterReview::accepts(Value value) {
   if (value.node() != spelt_) {
     written_.clear();
     json::Writer(written_).value(value);
@@ -110,7 +110,8 @@ bool Appeal::accepts(Value value) {
 
 // A rule is passed over when what it reads is missing or malformed, and so is one in a union's
 // branch that fails. If the arbiter could waive that finding, the rule would never be checked.
-bool Appeal::obstructs_rules(const Violation& violation, const json::Locator& locator) const {
+bool ArbiterReview::obstructs_rules(const Violation& violation,
+                                    const json::Locator& locator) const {
   if (violation.check == Check::rule || violation.check == Check::work_limit) return true;
   const Category category = category_of(violation.check);
   if (category == Category::union_mismatch &&
@@ -131,24 +132,25 @@ bool Appeal::obstructs_rules(const Violation& violation, const json::Locator& lo
   return false;
 }
 
-void Appeal::reconcile(Value value, std::vector<Violation>& violations) {
+void ArbiterReview::reconcile(Value value, std::vector<Violation>& violations) {
   if (violations.empty() && objections_.empty()) return;
   PlaceFinder finder(value);
   std::multimap<Place, std::size_t> by_place;
   for (const Objection& objection : objections_) {
-    const Overruling& placed =
-        overrulings_.emplace_back(locate(kept_.emplace_back(objection), finder));
-    by_place.emplace(Place(placed.place.node(), placed.rest), overrulings_.size() - 1);
+    const ArbiterFinding& placed =
+        arbiter_findings_.emplace_back(locate(kept_.emplace_back(objection), finder));
+    by_place.emplace(Place(placed.place.node(), placed.rest), arbiter_findings_.size() - 1);
   }
 
   const json::Locator locator(value);
-  std::vector<bool> stated(overrulings_.size());
+  std::vector<bool> stated(arbiter_findings_.size());
   std::erase_if(violations, [&](const Violation& violation) {
     bool stands = guards_rules() && obstructs_rules(violation, locator);
     if (violation.check == Check::rule) return !stands;
     const auto [first, last] = by_place.equal_range(place_of(violation));
     for (auto entry = first; entry != last; ++entry) {
-      const bool same = says_the_same(violation, overrulings_[entry->second].objection->category);
+      const bool same =
+          says_the_same(violation, arbiter_findings_[entry->second].objection->category);
       if (same) stated[entry->second] = true;
       stands |= same || may_hide_container(violation);
     }
@@ -157,9 +159,9 @@ void Appeal::reconcile(Value value, std::vector<Violation>& violations) {
 
   std::size_t left = 0;
   for (std::size_t index = 0; index < stated.size(); ++index) {
-    if (!stated[index]) overrulings_[left++] = overrulings_[index];
+    if (!stated[index]) arbiter_findings_[left++] = arbiter_findings_[index];
   }
-  overrulings_.resize(left);
+  arbiter_findings_.resize(left);
 }
 
 }  // namespace holdform::diagnosis

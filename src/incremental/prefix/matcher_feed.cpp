@@ -1,4 +1,4 @@
-#include "prefix/referee.hpp"
+#include "prefix/matcher_feed.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -15,15 +15,15 @@ using Kind = Token::Kind;
 namespace {
 
 /// Leads `doom` one step further.
-void add_step(Doom& doom, const Step& step) {
-  json::append_token(doom.path, step.in_object ? step.key : std::to_string(step.index));
-  json::append_token(doom.field, step.in_object ? step.key : "*");
+void add_step(EarlyFault& early_fault, const Step& step) {
+  json::append_token(early_fault.path, step.in_object ? step.key : std::to_string(step.index));
+  json::append_token(early_fault.field, step.in_object ? step.key : "*");
 }
 
 }  // namespace
 
-void Referee::take(const Token& token, std::string_view text) {
-  if (doom_) return;
+void MatcherFeed::take(const Token& token, std::string_view text) {
+  if (early_fault_) return;
   offset_ = token.begin;
   is_in_run_ = (token.kind == Kind::string_part || token.kind == Kind::key_part) &&
                text[token.begin] != '\\' && (text[token.begin] & 0x80) == 0;
@@ -36,12 +36,12 @@ void Referee::take(const Token& token, std::string_view text) {
   if (!wrapper_.empty() && (token.begins_value() || token.kind == Kind::close)) unwrap(token);
   if (!hidden_) token.begins_value() ? begin_value(token) : take_inside(token);
   const std::size_t depth = own_path().size();
-  if (!doom_ && token.ends_value() && hidden_.value_or(depth) == depth) end_value(text);
+  if (!early_fault_ && token.ends_value() && hidden_.value_or(depth) == depth) end_value(text);
 }
 
 /// The first key has come. A model may write the wrapper that it was asked for, or the value
 /// itself.
-void Referee::unwrap(const Token& token) {
+void MatcherFeed::unwrap(const Token& token) {
   const std::string_view wrapper = std::exchange(wrapper_, {});
   if (!token.begins_value() || tokens_.path().back().key != wrapper) return send("{");
   ++depth_;
@@ -50,7 +50,7 @@ void Referee::unwrap(const Token& token) {
   is_unwrapped_ = true;
 }
 
-void Referee::take_inside(const Token& token) {
+void MatcherFeed::take_inside(const Token& token) {
   switch (token.kind) {
     case Kind::key_begin:
       key_is_held_ = true;
@@ -80,7 +80,7 @@ void Referee::take_inside(const Token& token) {
   }
 }
 
-void Referee::take_key_part(const Token& token) {
+void MatcherFeed::take_key_part(const Token& token) {
   if (!key_is_held_) {
     is_sending_key_ = true;
     send_content(token.text);
@@ -91,7 +91,7 @@ void Referee::take_key_part(const Token& token) {
   }
 }
 
-void Referee::take_string_part(const Token& token) {
+void MatcherFeed::take_string_part(const Token& token) {
   if (!matcher_) return;
   if (!held_) return send_content(token.text);
   if (held_->add(token.text, *matcher_)) return;
@@ -101,7 +101,7 @@ void Referee::take_string_part(const Token& token) {
   send_content(content);
 }
 
-void Referee::begin_value(const Token& token) {
+void MatcherFeed::begin_value(const Token& token) {
   const std::span<const Step> path = own_path();
   const diagnosis::Treatment treatment =
       rules_.restorer != nullptr ? rules_.restorer->treatment(path) : diagnosis::Treatment();
@@ -130,7 +130,7 @@ void Referee::begin_value(const Token& token) {
 }
 
 /// Sends the key, if it was held back and recovery will keep the member.
-bool Referee::admit_member(const Token& token, bool null_is_absent) {
+bool MatcherFeed::admit_member(const Token& token, bool null_is_absent) {
   if (!key_is_held_) return true;
   const std::string& key = tokens_.path().back().key;
   if (open_.back().members.has(key)) {
@@ -150,13 +150,13 @@ bool Referee::admit_member(const Token& token, bool null_is_absent) {
   return true;
 }
 
-void Referee::end_string() {
+void MatcherFeed::end_string() {
   if (!held_ || !matcher_) return send("\"");
   const std::string stand_in = held_->stand_in(*matcher_);
   stand_in.empty() ? trust_value() : send(stand_in);
 }
 
-void Referee::end_value(std::string_view text) {
+void MatcherFeed::end_value(std::string_view text) {
   hidden_.reset();
   held_.reset();
   key_is_held_ = false;
@@ -167,26 +167,26 @@ void Referee::end_value(std::string_view text) {
   const Span written = recover::span_of(object.value_begin, tokens_.position());
   if (object.members.add(path.back().key, text, written) || rules_.strict) return;
   offset_ = written.begin;
-  Doom& doom = fail(Category::duplicate_key, recover::faults::conflicting_key);
-  for (const Step& step : path) add_step(doom, step);
+  EarlyFault& early_fault = fail(Category::duplicate_key, recover::faults::conflicting_key);
+  for (const Step& step : path) add_step(early_fault, step);
 }
 
-std::string Referee::entry_start() const {
+std::string MatcherFeed::entry_start() const {
   return open_.back().has_entries ? "," : "";
 }
 
-bool Referee::may_drop_members() const {
+bool MatcherFeed::may_drop_members() const {
   return rules_.restorer != nullptr || rules_.accept.null_as_absent || rules_.accept.extra_fields;
 }
 
 /// A literal that the matcher would refuse is wrong however it goes on.
-void Referee::foresee(std::string_view literal) {
+void MatcherFeed::foresee(std::string_view literal) {
   const bool is_item = !open_.empty() && !tokens_.path().back().in_object && !rules_.strict;
   const std::string json = (is_item ? entry_start() : "").append(literal);
   if (matcher_ && !matcher_->allows(json)) send(json);
 }
 
-void Referee::send_key(std::string_view ending) {
+void MatcherFeed::send_key(std::string_view ending) {
   is_sending_key_ = true;
   if (std::exchange(key_is_held_, false)) {
     send(entry_start() + "\"");
@@ -197,30 +197,30 @@ void Referee::send_key(std::string_view ending) {
   is_sending_key_ = false;
 }
 
-void Referee::send(std::string_view json) {
-  if (!matcher_ || doom_) return;
+void MatcherFeed::send(std::string_view json) {
+  if (!matcher_ || early_fault_) return;
   sent_ += json.size();
   if (matcher_->feed(json) == Progress::dead) take_fault(*matcher_->fault());
 }
 
-void Referee::send_content(std::string_view content) {
-  if (doom_) return;
+void MatcherFeed::send_content(std::string_view content) {
+  if (early_fault_) return;
   const std::string quoted = json::quoted(content);
   send(std::string_view(quoted).substr(1, quoted.size() - 2));
-  if (!doom_ || !is_in_run_ || !matcher_ || !matcher_->fault()) return;
+  if (!early_fault_ || !is_in_run_ || !matcher_ || !matcher_->fault()) return;
   // A run of plain characters is one token, and both it and `content` end where the tokenizer is.
   const std::size_t refused = sent_ - matcher_->fault()->offset;
-  doom_->offset = tokens_.position() - std::min(refused, tokens_.position() - offset_);
+  early_fault_->offset = tokens_.position() - std::min(refused, tokens_.position() - offset_);
 }
 
-void Referee::trust_value() {
+void MatcherFeed::trust_value() {
   hidden_ = own_path().size();
-  if (matcher_ && !doom_ && matcher_->skip_value() == Progress::dead) {
+  if (matcher_ && !early_fault_ && matcher_->skip_value() == Progress::dead) {
     take_fault(*matcher_->fault());
   }
 }
 
-void Referee::take_fault(const MatchFault& fault) {
+void MatcherFeed::take_fault(const MatchFault& fault) {
   // The matcher's limits are not those of `diagnose`.
   if (fault.keyword == "limit") return matcher_.reset();
   // All else that is sent was made well-formed.
@@ -230,23 +230,24 @@ void Referee::take_fault(const MatchFault& fault) {
   }
   // No repeat is sent, so this is a key that begins like an earlier one and may be no other.
   const bool begins_as_repeat = fault.keyword == "duplicate_key";
-  Doom& doom = begins_as_repeat ? fail(Category::extra_field, "has a field that is not allowed")
+  EarlyFault& early_fault = begins_as_repeat
+                                ? fail(Category::extra_field, "has a field that is not allowed")
                                 : fail(category_of_keyword(fault.keyword), fault.message);
-  if (!begins_as_repeat) doom.keyword = fault.keyword;
+  if (!begins_as_repeat) early_fault.keyword = fault.keyword;
   const std::span<const Step> path = own_path();
   const auto depth = std::size_t(std::ranges::count(fault.pointer, '/'));
-  for (const Step& step : path.first(std::min(depth, path.size()))) add_step(doom, step);
+  for (const Step& step : path.first(std::min(depth, path.size()))) add_step(early_fault, step);
   // As in a whole response, an extra field has its own path, and not its object's.
-  if (doom.category == Category::extra_field && is_sending_key_ && depth < path.size()) {
-    add_step(doom, path.back());
+  if (early_fault.category == Category::extra_field && is_sending_key_ && depth < path.size()) {
+    add_step(early_fault, path.back());
     // The matcher speaks of the object, and after a semicolon of the fields that are left.
-    doom.message.replace(0, doom.message.find(';'), "this field is not allowed");
+    early_fault.message.replace(0, early_fault.message.find(';'), "this field is not allowed");
   }
 }
 
-Doom& Referee::fail(Category category, std::string_view message) {
-  return doom_.emplace(
-      Doom{.category = category, .offset = offset_, .message = std::string(message)});
+EarlyFault& MatcherFeed::fail(Category category, std::string_view message) {
+  return early_fault_.emplace(
+      EarlyFault{.category = category, .offset = offset_, .message = std::string(message)});
 }
 
 }  // namespace holdform::prefix

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "diagnose/mender.hpp"
 #include "diagnose/record.hpp"
+#include "diagnose/value_recovery.hpp"
 #include "holdform/diagnose.hpp"
 #include "json/pointer.hpp"
 #include "recover/scanner.hpp"
@@ -21,7 +21,7 @@ struct SyntaxPlace {
 
 /// All that a Verdict holds: the conclusions, and the memory that they point into, which the
 /// next response reuses.
-class Case {
+class VerdictState {
  public:
   void open(const Schema& schema, const DiagnoseOptions& options, std::size_t response_bytes);
   /// Puts the records in order, and decides the outcome. `value` is kept only if every record
@@ -42,12 +42,12 @@ class Case {
   std::vector<Record> records;
   std::vector<Finding> findings;
   std::optional<SyntaxPlace> syntax_place;
-  Doom doom;
+  EarlyFault early_fault;
 
   json::Document as_sent;
   json::Document last_keys;  // The same, as a plain parser reads repeated keys.
   recover::Scanner scanner;
-  Mender mender{records};
+  ValueRecovery recovery{records};
 
  private:
   void drop_excess_records();

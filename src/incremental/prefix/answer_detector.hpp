@@ -30,10 +30,10 @@ class Likeness {
   bool holds_;
 };
 
-class Claim {
+class AnswerDetector {
  public:
   /// For `wrapper`, see diagnosis::Treatment.
-  Claim(const schema::Program& program, const Opening& opening, std::string_view wrapper);
+  AnswerDetector(const schema::Program& program, const Opening& opening, std::string_view wrapper);
 
   void take(const Token& token, std::span<const Step> path);
   /// The value has ended, and so has its line.

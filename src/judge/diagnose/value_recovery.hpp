@@ -6,7 +6,7 @@
 #include <deque>
 #include <vector>
 
-#include "diagnose/appeal.hpp"
+#include "diagnose/arbiter_review.hpp"
 #include "diagnose/edits.hpp"
 #include "diagnose/record.hpp"
 #include "diagnose/restorer.hpp"
@@ -24,10 +24,10 @@ struct Judgement {
   bool undecided = false;
 };
 
-class Mender {
+class ValueRecovery {
  public:
   /// Findings are appended to `records`.
-  explicit Mender(std::vector<Record>& records) : records_(records) {}
+  explicit ValueRecovery(std::vector<Record>& records) : records_(records) {}
 
   /// Begins a response: one work budget, and the end of all earlier values.
   void start(const schema::Program& program, const DiagnoseOptions& options,
@@ -42,7 +42,7 @@ class Mender {
   [[nodiscard]] Judgement validate(json::Value written);
 
   /// Says that `text` spells `value`.
-  void note_text(json::Value value, std::string_view text) { appeal_.note_text(value, text); }
+  void note_text(json::Value value, std::string_view text) { review_.note_text(value, text); }
 
   [[nodiscard]] const schema::Program& program() const { return *program_; }
 
@@ -86,7 +86,7 @@ class Mender {
   Accept accept_;
   const Restorer* restorer_ = nullptr;
   Restoration restoration_;
-  Appeal appeal_;
+  ArbiterReview review_;
   bool in_prose_ = false;
   std::optional<json::Value> written_;
   /// Where the parts begin that could not be restored. They have their finding already.

@@ -1,4 +1,4 @@
-#include "net/carrier.hpp"
+#include "net/transport.hpp"
 
 #include <algorithm>
 #include <thread>
@@ -13,7 +13,7 @@ constexpr std::chrono::milliseconds longest_rest{50};
 
 }  // namespace
 
-void Carrier::start(std::size_t tag, Post post, const Schema& schema) {
+void Transport::start(std::size_t tag, Post post, const Schema& schema) {
   if (post.url.starts_with(provider::in_process_scheme)) {
     local_.push_back(
         {tag, runtime_.start(std::move(post.url), std::move(post.body), schema, limits_.total)});
@@ -24,7 +24,7 @@ void Carrier::start(std::size_t tag, Post post, const Schema& schema) {
   ++over_http_;
 }
 
-void Carrier::hang_up(std::size_t tag) {
+void Transport::hang_up(std::size_t tag) {
   if (const auto found = std::ranges::find(local_, tag, &LocalCall::tag); found != local_.end()) {
     found->call->cancel();
     local_.erase(found);
@@ -34,7 +34,7 @@ void Carrier::hang_up(std::size_t tag) {
   }
 }
 
-std::vector<Arrival> Carrier::wait(std::chrono::milliseconds longest) {
+std::vector<Arrival> Transport::wait(std::chrono::milliseconds longest) {
   std::vector<Arrival> arrivals;
   if (over_http_ > 0) {
     arrivals = http_->wait(std::exchange(longest, {}));

@@ -15,9 +15,9 @@ enum class Carried : std::uint8_t { by_keyword, by_both, by_words };
 
 /// Asks the dialect's own check about one keyword at a time, so that `compile` and `lint` cannot
 /// differ over a pattern, a format or a bound.
-class Carrier {
+class KeywordSupport {
  public:
-  explicit Carrier(const dialect::Dialect& dialect) : dialect_(dialect) {}
+  explicit KeywordSupport(const dialect::Dialect& dialect) : dialect_(dialect) {}
 
   /// `value` is JSON text.
   [[nodiscard]] Carried carries(std::string_view type, std::string_view keyword,

@@ -11,9 +11,9 @@
 namespace holdform::net {
 
 /// Its methods are those of Http. Neither way is set up before a request needs it.
-class Carrier {
+class Transport {
  public:
-  explicit Carrier(Limits limits) : limits_(std::move(limits)) {}
+  explicit Transport(Limits limits) : limits_(std::move(limits)) {}
 
   /// A model in this process masks its tokens by `schema`.
   void start(std::size_t tag, Post post, const Schema& schema);

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "diagnose/doom.hpp"
+#include "diagnose/early_fault.hpp"
 #include "prefix/held_string.hpp"
 #include "prefix/members.hpp"
 #include "prefix/rules.hpp"
@@ -15,13 +15,13 @@
 
 namespace holdform::prefix {
 
-using diagnosis::Doom;
+using diagnosis::EarlyFault;
 
-class Referee {
+class MatcherFeed {
  public:
   /// Both must outlive it. With `whole_words`, a key or a literal is judged only once it has
   /// ended, which is a few bytes later and gives a fuller reason. `depth` is that of its value.
-  Referee(const Rules& rules, const Tokenizer& tokens, bool whole_words, std::size_t depth)
+  MatcherFeed(const Rules& rules, const Tokenizer& tokens, bool whole_words, std::size_t depth)
       : rules_(rules),
         tokens_(tokens),
         whole_words_(whole_words),
@@ -31,7 +31,7 @@ class Referee {
   /// `token` is the tokenizer's last, and `text` the response so far.
   void take(const Token& token, std::string_view text);
   /// The first fault that recovery cannot mend.
-  [[nodiscard]] const std::optional<Doom>& doom() const { return doom_; }
+  [[nodiscard]] const std::optional<EarlyFault>& early_fault() const { return early_fault_; }
 
  private:
   struct Container {
@@ -59,7 +59,7 @@ class Referee {
   void send_content(std::string_view content);
   void trust_value();
   void take_fault(const MatchFault& fault);
-  Doom& fail(Category category, std::string_view message);
+  EarlyFault& fail(Category category, std::string_view message);
 
   const Rules& rules_;
   const Tokenizer& tokens_;
@@ -82,7 +82,7 @@ class Referee {
   bool is_in_run_ = false;
   /// Bytes that the matcher was given.
   std::size_t sent_ = 0;
-  std::optional<Doom> doom_;
+  std::optional<EarlyFault> early_fault_;
 };
 
 }  // namespace holdform::prefix

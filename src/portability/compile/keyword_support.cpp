@@ -1,11 +1,12 @@
-#include "compile/carrier.hpp"
+#include "compile/keyword_support.hpp"
 
 #include "dialect/check.hpp"
 #include "json/writer.hpp"
 
 namespace holdform::compile {
 
-Carried Carrier::carries(std::string_view type, std::string_view keyword, std::string_view value) {
+Carried KeywordSupport::carries(std::string_view type, std::string_view keyword,
+                                std::string_view value) {
   if (dialect_.support(keyword) == dialect::Support::rejected) return Carried::by_words;
   std::string trial;
   json::Writer out(trial);

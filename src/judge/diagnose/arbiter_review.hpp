@@ -16,7 +16,7 @@
 
 namespace holdform::diagnosis {
 
-class Appeal {
+class ArbiterReview {
  public:
   /// Begins a response. `arbiter` may be null.
   void start(const schema::Program& program, Arbiter* arbiter, bool runs_rules);
@@ -35,8 +35,10 @@ class Appeal {
   /// violation states.
   void reconcile(json::Value value, std::vector<schema::Violation>& violations);
   /// Those objections. What they point to lives until the next start.
-  [[nodiscard]] std::span<const Overruling> overrulings() const { return overrulings_; }
-  void forget_value() { overrulings_.clear(); }
+  [[nodiscard]] std::span<const ArbiterFinding> arbiter_findings() const {
+    return arbiter_findings_;
+  }
+  void forget_value() { arbiter_findings_.clear(); }
 
  private:
   /// What the rules of a schema may read.
@@ -58,7 +60,7 @@ class Appeal {
   std::string_view spelling_;
   std::string written_;
   std::span<const Objection> objections_;
-  std::vector<Overruling> overrulings_;
+  std::vector<ArbiterFinding> arbiter_findings_;
   std::deque<Objection> kept_;
 };
 

@@ -11,7 +11,7 @@
 
 namespace holdform::diagnosis {
 
-struct Doom {
+struct EarlyFault {
   Category category = Category::parse_error;
   /// Of the byte at which it was certain.
   std::size_t offset = 0;
@@ -23,8 +23,8 @@ struct Doom {
 };
 
 /// As one object, which the journal keeps.
-void write_doom(json::Writer& out, const Doom& doom);
+void write_early_fault(json::Writer& out, const EarlyFault& early_fault);
 /// Nothing unless `written` is such an object.
-[[nodiscard]] std::optional<Doom> read_doom(json::Value written);
+[[nodiscard]] std::optional<EarlyFault> read_early_fault(json::Value written);
 
 }  // namespace holdform::diagnosis
