@@ -36,8 +36,9 @@ include(cmake/Package.cmake)
 holdform_areas(core judge io portability incremental client analytics apps)
 
 # The library. It needs only PCRE2.
-holdform_module(core/json HEADERS json.hpp forced.hpp)
-holdform_module(core/regex LINKS PkgConfig::PCRE2)
+holdform_module(core/text)
+holdform_module(core/json USES text HEADERS json.hpp forced.hpp)
+holdform_module(core/regex USES text LINKS PkgConfig::PCRE2)
 holdform_module(core/format USES regex)
 holdform_module(core/rules USES json regex)
 holdform_module(core/schema USES json regex format rules HEADERS schema.hpp)

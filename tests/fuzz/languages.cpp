@@ -1,11 +1,11 @@
 #include <optional>
 
 #include "fuzz/targets.hpp"
-#include "json/utf8.hpp"
 #include "json/writer.hpp"
 #include "regex/backtracker.hpp"
 #include "regex/nfa.hpp"
 #include "rules/rule.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::fuzz {
 namespace {
@@ -27,7 +27,7 @@ void require_engines_agree(const regex::Pattern& pattern, std::string_view subje
   const Match match = pattern.search(subject, budget);
   const regex::Mismatch mismatch = pattern.explain(subject);
   if (match == Match::yes) {
-    const std::size_t length = json::count_code_points(subject);
+    const std::size_t length = text::count_code_points(subject);
     const regex::Lengths lengths = pattern.lengths();
     require(length >= lengths.min && length <= lengths.max.value_or(length),
             "a match has a length that the pattern allows");

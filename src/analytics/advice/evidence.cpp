@@ -5,7 +5,7 @@
 
 #include "advice/field.hpp"
 #include "diagnose/wording.hpp"
-#include "json/utf8.hpp"
+#include "json/lexical.hpp"
 
 namespace holdform::advice {
 namespace {
@@ -95,7 +95,7 @@ class Reading {
 
   /// Returns whether the cap should be raised for it.
   static bool count_failure(Cap& cap, json::Value value) {
-    const std::size_t length = value.is_array() ? value.size() : json::count_code_points(value);
+    const std::size_t length = value.is_array() ? value.size() : json::string_length(value);
     cap.failed = true;
     if (cap.limit && length > *cap.limit) cap.count(length);
     return cap.should_pass(length);

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "advice/outline.hpp"
+#include "json/lexical.hpp"
 #include "json/pointer.hpp"
-#include "json/utf8.hpp"
 #include "regex/length.hpp"
 
 namespace holdform::advice {
@@ -34,7 +34,7 @@ Cap pattern_cap(Cap cap, const schema::StringChecks& strings, const regex::Lengt
 
 void count_if_within(Cap& cap, json::Value value) {
   if (cap.kind == Cap::Kind::max_items ? !value.is_array() : !value.is_string()) return;
-  const std::size_t length = value.is_array() ? value.size() : json::count_code_points(value);
+  const std::size_t length = value.is_array() ? value.size() : json::string_length(value);
   if (length <= cap.limit) cap.count(length);
 }
 

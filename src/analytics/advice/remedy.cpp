@@ -4,8 +4,9 @@
 #include <numeric>
 
 #include "diagnose/wording.hpp"
-#include "json/text.hpp"
 #include "json/writer.hpp"
+#include "text/ascii.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::advice {
 namespace {
@@ -24,7 +25,7 @@ std::string without_separators(std::string_view text) {
   std::string bare;
   for (const char c : text) {
     if (std::string_view(" \t\n_-./").find(c) != std::string_view::npos) continue;
-    bare += json::to_lower(c);
+    bare += text::to_lower(c);
   }
   return bare;
 }
@@ -75,7 +76,7 @@ std::string describe_choice(const Violation& violation) {
 std::string constraint_text(const Violation& violation) {
   if (violation.keyword.empty()) return "a schema that allows nothing";
   return std::string(violation.keyword) + " " +
-         json::clipped(json::to_string(violation.limit), longest_limit);
+         text::clipped(json::to_string(violation.limit), longest_limit);
 }
 
 std::string rule_text(json::Value entry) {

@@ -7,8 +7,8 @@
 
 #include "analyze/judge.hpp"
 #include "analyze/pipeline.hpp"
-#include "json/text.hpp"
 #include "json/writer.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::analyze {
 
@@ -154,7 +154,7 @@ bool groups_by_text(const Job& job) {
   const auto place_of = [&](std::string name) {
     if (const auto mapped = job.fields.find(name); mapped != job.fields.end())
       name = mapped->second;
-    return (name.starts_with('/') ? "" : "/") + json::lowered(name) + "/";
+    return (name.starts_with('/') ? "" : "/") + text::lowered(name) + "/";
   };
   for (const std::string& field : job.by) {
     for (const char* const text : {"response", "feedback"}) {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "json/utf8.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::logs {
 
@@ -130,7 +130,7 @@ void Call::take_answers(std::vector<provider::Answer> answers) {
 void Call::fail(const Cursor& error) {
   std::string reason = "the call got no answer";
   if (error)
-    reason.append(": ").append(json::first_code_points(provider::error_message(error), 120));
+    reason.append(": ").append(text::first_code_points(provider::error_message(error), 120));
   leave_out(Skip::Kind::provider_error, std::move(reason));
 }
 

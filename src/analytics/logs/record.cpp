@@ -6,10 +6,10 @@
 
 #include "diagnose/early_fault.hpp"
 #include "diagnose/forcing.hpp"
-#include "json/utf8.hpp"
 #include "json/writer.hpp"
 #include "logs/layouts.hpp"
 #include "logs/unknown_layout.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::logs {
 
@@ -227,7 +227,7 @@ class Record::State {
                                   : std::nullopt;
     skip = call.is_journal ? std::nullopt : mark_of_logger(attempt.text);
     if (entry.form == records::Entry::Form::row && attempt.text.size() >= spreadsheet_cell_limit &&
-        json::count_code_points(attempt.text) == spreadsheet_cell_limit) {
+        text::count_code_points(attempt.text) == spreadsheet_cell_limit) {
       skip = {Skip::Kind::clipped, "a spreadsheet clipped the cell at 32,767 characters"};
     }
     if (attempt.finish == Finish::unknown || fields_.contains("finish_reason")) {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "files/input.hpp"
-#include "json/utf8.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::logs {
 
@@ -32,13 +32,13 @@ std::variant<const SchemaSet::Member*, std::string> SchemaSet::find(std::string_
   if (const auto known = members_.find(name); known != members_.end()) return &known->second;
   if (name.empty()) return "no \"schema\" name, which a folder of schemas needs";
   if (path_.empty()) {
-    return fmt::format("unknown schema: none is named {}", json::first_code_points(name, 80));
+    return fmt::format("unknown schema: none is named {}", text::first_code_points(name, 80));
   }
 
   const auto file = files::file_inside(path_, std::string(name) + ".json");
   if (!file) {
     return fmt::format("unknown schema: no file {}.json inside {}",
-                       json::first_code_points(name, 80), path_.string());
+                       text::first_code_points(name, 80), path_.string());
   }
   return &members_.emplace(name, Member{loader_.load(*file), *file}).first->second;
 }

@@ -6,7 +6,7 @@
 
 #include "json/cursor.hpp"
 #include "json/pointer.hpp"
-#include "json/utf8.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::logs {
 
@@ -17,7 +17,7 @@ std::string first_keys(json::Value object) {
   for (const json::Member member : object.members()) {
     if (keys.size() > 160) return keys + ", ...";
     if (!keys.empty()) keys += ", ";
-    keys += json::first_code_points(member.name(), 40);
+    keys += text::first_code_points(member.name(), 40);
   }
   return keys.empty() ? "none" : keys;
 }
@@ -55,7 +55,7 @@ std::string explain_unknown_layout(json::Value record, std::string_view source) 
   const std::string pointer =
       guess.best.is_null() ? "POINTER" : json::Locator(record).pointer(guess.best);
   return fmt::format("no \"{}\" (fields found: {}); say where it is, as in --field response={}",
-                     source, first_keys(record), json::first_code_points(pointer, 120));
+                     source, first_keys(record), text::first_code_points(pointer, 120));
 }
 
 }  // namespace holdform::logs

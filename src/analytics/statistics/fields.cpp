@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "advice/field.hpp"
-#include "json/text.hpp"
-#include "json/utf8.hpp"
 #include "statistics/random.hpp"
+#include "text/strings.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::statistics {
 
@@ -17,15 +17,15 @@ constexpr std::size_t context_bytes = 100;
 constexpr std::size_t marked_characters = 240;
 
 void quote(Example& example, const Finding& finding, std::string_view response) {
-  example.path = json::clipped(finding.path(), marked_characters, "…");
+  example.path = text::clipped(finding.path(), marked_characters, "…");
   example.message = finding.message();
   const std::size_t end = std::min<std::size_t>(finding.span().end, response.size());
   const std::size_t begin = std::min<std::size_t>(finding.span().begin, end);
   std::size_t from = begin - std::min(begin, context_bytes);
-  while (from < begin && json::is_continuation(response[from])) ++from;
+  while (from < begin && text::is_continuation(response[from])) ++from;
   example.before = std::string(from > 0 ? "…" : "").append(response.substr(from, begin - from));
-  example.marked = json::clipped(response.substr(begin, end - begin), marked_characters, "…");
-  example.after = json::clipped(response.substr(end), context_bytes, "…");
+  example.marked = text::clipped(response.substr(begin, end - begin), marked_characters, "…");
+  example.after = text::clipped(response.substr(end), context_bytes, "…");
 }
 
 }  // namespace

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "json/pointer.hpp"
-#include "json/text.hpp"
-#include "json/utf8.hpp"
 #include "schema/program.hpp"
 #include "schema/unions.hpp"
+#include "text/strings.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::statistics {
 namespace {
@@ -37,7 +37,7 @@ bool has_preamble(std::string_view text) {
   const std::size_t brace = text.find('{');
   return !visible.starts_with('{') && !visible.starts_with('[') &&
          text.find('}', brace) != std::string_view::npos &&
-         json::count_code_points(text.substr(0, brace)) >= shortest_preamble;
+         text::count_code_points(text.substr(0, brace)) >= shortest_preamble;
 }
 
 bool has_schema_keys(json::Value root) {
@@ -63,9 +63,9 @@ PaperCategory category_of_wrong_type(const Finding& finding) {
 PaperCategory category_of_rule(const Finding& finding) {
   const auto rule = finding.limit();
   const std::string message =
-      json::lowered(rule ? std::string(rule->find("message").value_or(json::Value()).string())
+      text::lowered(rule ? std::string(rule->find("message").value_or(json::Value()).string())
                          : finding.message());
-  const bool about_pattern = json::holds_one_of(message, {"pattern", "regex"});
+  const bool about_pattern = text::holds_one_of(message, {"pattern", "regex"});
   return about_pattern ? PaperCategory::regex_pattern : PaperCategory::cross_field_ref;
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "json/pointer.hpp"
-#include "json/text.hpp"
+#include "text/ascii.hpp"
 
 namespace holdform::statistics {
 
@@ -14,8 +14,8 @@ namespace {
 bool has_word(std::string_view text, std::string_view word) {
   for (auto at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
     const std::size_t end = at + word.size();
-    if ((at == 0 || !json::is_word(text[at - 1])) &&
-        (end == text.size() || !json::is_word(text[end]))) {
+    if ((at == 0 || !text::is_word(text[at - 1])) &&
+        (end == text.size() || !text::is_word(text[end]))) {
       return true;
     }
   }

@@ -13,7 +13,7 @@
 #include "cli/judging.hpp"
 #include "cli/schema_source.hpp"
 #include "files/input.hpp"
-#include "json/utf8.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::cli {
 
@@ -24,7 +24,7 @@ constexpr std::size_t max_prompt_bytes = std::size_t{64} << 20;
 std::string require_utf8(std::string text, const std::string& name) {
   for (std::string_view rest = text; !rest.empty();) {
     const bool ascii = static_cast<unsigned char>(rest.front()) < 0x80;
-    const std::size_t length = ascii ? 1 : json::sequence_length(rest);
+    const std::size_t length = ascii ? 1 : text::sequence_length(rest);
     if (length == 0) throw FileError(name, "is not UTF-8 text; an image or PDF takes --attach");
     rest.remove_prefix(length);
   }

@@ -1,11 +1,11 @@
 #include "cli/schema_source.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <system_error>
 #include <utility>
 
 #include "cli/command.hpp"
+#include "text/ascii.hpp"
 
 namespace holdform::cli {
 
@@ -18,7 +18,7 @@ Importer& process_importer() {
 
 bool is_dotted_name(std::string_view text) {
   const auto belongs = [](unsigned char byte) {
-    return std::isalnum(byte) != 0 || byte == '_' || byte == '.' || byte >= 0x80;
+    return text::is_alnum(char(byte)) || byte == '_' || byte == '.' || byte >= 0x80;
   };
   return !text.empty() && !text.ends_with(".json") &&
          std::all_of(text.begin(), text.end(), belongs);

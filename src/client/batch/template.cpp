@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <optional>
 
 #include "json/cursor.hpp"
+#include "text/ascii.hpp"
 
 namespace holdform::batch {
 
@@ -18,11 +18,11 @@ struct Place {
 };
 
 bool opens_name(unsigned char c) {
-  return std::isalpha(c) != 0 || c == '_' || c >= 0x80;
+  return text::is_letter(char(c)) || c == '_' || c >= 0x80;
 }
 
 bool continues_name(unsigned char c) {
-  return opens_name(c) || std::isdigit(c) != 0 || c == ' ' || c == '-' || c == '.';
+  return opens_name(c) || text::is_digit(char(c)) || c == ' ' || c == '-' || c == '.';
 }
 
 std::optional<Place> place_between(std::string_view text, std::string_view open,

@@ -1,8 +1,8 @@
 // The JSON that leaves an exchange. src/analytics/logs/journal_record.cpp reads the journal back.
 #include "diagnose/forcing.hpp"
 #include "exchange/exchange.hpp"
-#include "json/text.hpp"
 #include "json/writer.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::exchange {
 
@@ -11,7 +11,7 @@ namespace {
 /// The members of both. Each is an object with at least one.
 std::string joined(std::string_view left, std::string_view right) {
   left.remove_suffix(1);
-  return std::string(json::trim_end(left)).append(",").append(right.substr(1));
+  return std::string(text::trim_end(left)).append(",").append(right.substr(1));
 }
 
 void write_usage(json::Writer& out, const provider::Usage& usage) {

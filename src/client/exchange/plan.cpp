@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "json/text.hpp"
 #include "provider/route_schema.hpp"
+#include "text/ascii.hpp"
 
 namespace holdform::exchange {
 
@@ -24,12 +24,12 @@ std::string_view annotation(const AnswerType& answer_type, std::string_view keyw
 /// What every API allows: at most 64 letters, digits, "_" and "-", and no digit or "-" first.
 std::string tool_name(const AnswerType& answer_type) {
   std::string name(answer_type.name.empty() ? annotation(answer_type, "title") : answer_type.name);
-  if (std::none_of(name.begin(), name.end(), json::is_letter)) return "answer";
+  if (std::none_of(name.begin(), name.end(), text::is_letter)) return "answer";
   const auto is_other = [](char c) {
-    return !json::is_letter(c) && (c < '0' || c > '9') && c != '-';
+    return !text::is_letter(c) && (c < '0' || c > '9') && c != '-';
   };
   std::replace_if(name.begin(), name.end(), is_other, '_');
-  if (!json::is_letter(name[0]) && name[0] != '_') name.insert(0, "_");
+  if (!text::is_letter(name[0]) && name[0] != '_') name.insert(0, "_");
   return name.substr(0, 64);
 }
 

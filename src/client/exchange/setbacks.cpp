@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "exchange/machine.hpp"
-#include "json/text.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::exchange {
 
@@ -153,7 +153,7 @@ Action Exchange::Machine::fall_back(const std::string& reason, std::string_view 
 
 /// On one line. Redacting comes before shortening, which could leave half a key.
 std::string Exchange::Machine::words_of(const Failure& failure) const {
-  std::string words = json::clipped(plan.redact(failure.message), longest_quote);
+  std::string words = text::clipped(plan.redact(failure.message), longest_quote);
   const auto is_control = [](char c) { return static_cast<unsigned char>(c) < ' '; };
   std::replace_if(words.begin(), words.end(), is_control, ' ');
   const int status = reception_->head().status;

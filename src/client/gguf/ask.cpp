@@ -1,7 +1,7 @@
 #include "gguf/ask.hpp"
 
-#include "json/text.hpp"
 #include "json/writer.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::gguf {
 
@@ -76,7 +76,7 @@ void take_field(json::Member field, Ask& ask) {
     ask.threads = int(whole_in(field, 1, 512));
   } else if (name == "gpu_layers") {
     ask.gpu_layers = int(whole_in(field, 0, INT32_MAX));
-  } else if (!take_sampling(field, ask) && !json::is_one_of(name, {"model", "stream_options"})) {
+  } else if (!take_sampling(field, ask) && !text::is_one_of(name, {"model", "stream_options"})) {
     throw Failure(Failure::Kind::other,
                   "the extra body has no field " + json::quoted(name) +
                       "; there are seed, top_k, top_p, min_p, key_order, chat_template, threads "

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "gguf/prompt.hpp"
-#include "json/text.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::gguf {
 
@@ -26,7 +26,7 @@ decoding::Thinking thinking_after(std::span<const Token> prompt,
   for (const Token token : prompt.last(std::min(prompt.size(), thinking_start.size() + 2))) {
     tail += pieces[token];
   }
-  return json::trim_end(tail).ends_with(thinking_start) ? decoding::Thinking::open
+  return text::trim_end(tail).ends_with(thinking_start) ? decoding::Thinking::open
                                                         : decoding::Thinking::optional;
 }
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "gguf/ask.hpp"
-#include "json/text.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::gguf {
 
@@ -16,7 +16,7 @@ namespace {
 thread_local std::string logged_error;
 
 void keep_first_error(ggml_log_level level, const char* text, void*) {
-  if (level == GGML_LOG_LEVEL_ERROR && logged_error.empty()) logged_error = json::trim_end(text);
+  if (level == GGML_LOG_LEVEL_ERROR && logged_error.empty()) logged_error = text::trim_end(text);
 }
 
 void* require_loaded(void* address) {

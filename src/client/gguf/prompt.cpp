@@ -4,8 +4,8 @@
 
 #include <charconv>
 
-#include "json/text.hpp"
 #include "recover/text.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::gguf {
 
@@ -44,7 +44,7 @@ std::vector<Token> prompt_tokens(const Model& model, const std::string& chat_tem
   std::vector<Token> tokens;
   std::string stretch;
   const auto end_stretch = [&](bool trimmed) {
-    const std::vector<Token> plain = model.tokenize(trimmed ? json::trim_end(stretch) : stretch);
+    const std::vector<Token> plain = model.tokenize(trimmed ? text::trim_end(stretch) : stretch);
     tokens.insert(tokens.end(), plain.begin(), plain.end());
     stretch.clear();
   };

@@ -3,8 +3,8 @@
 #include <array>
 
 #include "diagnose/forcing.hpp"
-#include "json/utf8.hpp"
 #include "json/writer.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::gguf {
 
@@ -14,9 +14,9 @@ namespace {
 std::size_t settled_bytes(std::string_view text) {
   std::size_t lead = text.size();
   while (lead > 0 && text.size() - lead < 3) {
-    if (json::is_continuation(text[--lead])) continue;
+    if (text::is_continuation(text[--lead])) continue;
     const bool is_ascii = static_cast<unsigned char>(text[lead]) < 0x80;
-    return is_ascii || json::sequence_length(text.substr(lead)) > 0 ? text.size() : lead;
+    return is_ascii || text::sequence_length(text.substr(lead)) > 0 ? text.size() : lead;
   }
   return text.size();
 }

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <new>
 #include <stdexcept>
-#include "json/text.hpp"
+
+#include "text/strings.hpp"
 
 namespace holdform::net {
 
@@ -132,8 +133,8 @@ std::size_t Transfer::take_header(char* data, std::size_t, std::size_t size, voi
   const std::string_view line(data, size);
   if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
     std::string name(line.substr(0, colon));
-    name = json::lowered(name);
-    transfer.arrival_.headers.emplace_back(std::move(name), json::trimmed(line.substr(colon + 1)));
+    name = text::lowered(name);
+    transfer.arrival_.headers.emplace_back(std::move(name), text::trimmed(line.substr(colon + 1)));
   }
   return size;
 }

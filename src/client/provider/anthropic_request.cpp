@@ -1,5 +1,7 @@
 #include "provider/request_apis.hpp"
 
+#include "text/strings.hpp"
+
 namespace holdform::provider {
 
 namespace {
@@ -31,7 +33,7 @@ void write_anthropic_fields(json::Writer& out, const Ask& ask) {
 
 void write_anthropic_part(json::Writer& out, const Part& part) {
   if (part.kind == Part::Kind::text) {
-    if (is_blank(part.data)) return;
+    if (text::is_blank_text(part.data)) return;
     out.begin_object().key("type").string("text").key("text").string(part.data).end_object();
     return;
   }

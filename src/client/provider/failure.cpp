@@ -7,9 +7,9 @@
 #include <iomanip>
 #include <sstream>
 
-#include "json/text.hpp"
 #include "provider/apis.hpp"
 #include "provider/complaint.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::provider {
 
@@ -19,7 +19,7 @@ using std::chrono::milliseconds;
 
 std::string_view header_value(std::span<const Header> headers, std::string_view name) {
   for (const Header& header : headers) {
-    if (json::same_name(header.name, name)) return json::trimmed(header.value);
+    if (json::same_name(header.name, name)) return text::trimmed(header.value);
   }
   return {};
 }
@@ -58,10 +58,10 @@ std::optional<milliseconds> delay_asked(std::span<const Header> headers, const C
 std::string_view words_of_text(std::string_view body) {
   if (!body.starts_with('<')) return body;
   constexpr std::string_view tag = "<title>";
-  const std::size_t at = json::lowered(body).find(tag);
+  const std::size_t at = text::lowered(body).find(tag);
   if (at == std::string::npos) return {};
   body.remove_prefix(at + tag.size());
-  return json::trimmed(body.substr(0, body.find('<')));
+  return text::trimmed(body.substr(0, body.find('<')));
 }
 
 std::string message_of(int status, std::span<const Header> headers, std::string_view body,
@@ -99,7 +99,7 @@ Complaint complaint_of(int status, const Cursor& error, const std::string& messa
        {details["error_code"], error["code"], error["type"], error["status"]}) {
     complaint.codes.emplace_back(code.text());
   }
-  complaint.words = json::lowered(complaint.words);
+  complaint.words = text::lowered(complaint.words);
   return complaint;
 }
 
@@ -125,7 +125,7 @@ std::string_view name(FailureKind kind) {
 
 std::optional<Failure> classify(int status, std::span<const Header> headers, std::string_view body,
                                 milliseconds now) {
-  body = json::trimmed(body);
+  body = text::trimmed(body);
   json::Document document;
   const auto fault = document.read(body);
   if (fault && fault->is_limit() && status / 100 == 2) {

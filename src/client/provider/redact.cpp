@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "json/lexical.hpp"
-#include "json/utf8.hpp"
 #include "provider/providers.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::provider {
 
@@ -61,7 +61,7 @@ class Unescaper {
       note_decoded(2, 1);
     } else if (const auto escape =
                    json::read_unicode_escape(std::string_view(text_).substr(from_))) {
-      note_decoded(escape->length, std::size_t(json::encode(escape->code_point, out) - out));
+      note_decoded(escape->length, std::size_t(text::encode(escape->code_point, out) - out));
     } else {
       keep(1);
     }

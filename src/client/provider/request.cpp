@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "json/text.hpp"
 #include "provider/request_apis.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::provider {
 
@@ -61,7 +61,8 @@ void check_messages(const Target& target, std::span<const Message> messages) {
   if (last == messages.rend() || last->role != Role::user) {
     throw ConfigError("the last message must be the user's");
   }
-  if (is_only_text(*last) && is_blank(text_of(*last))) throw ConfigError("the prompt is empty");
+  if (is_only_text(*last) && text::is_blank_text(text_of(*last)))
+    throw ConfigError("the prompt is empty");
   for (const Message& message : messages) {
     if (message.role != Role::user && !is_only_text(message)) {
       throw ConfigError("only the user's messages can hold images and PDFs");
@@ -97,7 +98,7 @@ Conversation::Conversation(const Target& target, std::string_view system,
 }
 
 void Conversation::add(const Message& message) {
-  if (is_only_text(message) && is_blank(text_of(message))) return;
+  if (is_only_text(message) && text::is_blank_text(text_of(message))) return;
   const Api api = target_->provider->api;
   if (message.role == Role::system && (api == Api::anthropic || api == Api::gemini)) {
     return add_paragraph(system_, text_of(message));
@@ -110,21 +111,21 @@ void Conversation::reply_to(const Cursor& body, const Answer& answer, std::strin
   // Shown a value that the masks cut short, a model copies it, and that would pass as its choice.
   const bool whole = answer.finish != Finish::length && answer.forced.empty();
   const bool calls = !answer.tool_calls.empty();
-  if (whole && (calls || !is_blank(answer.text)) &&
+  if (whole && (calls || !text::is_blank_text(answer.text)) &&
       writer_for(*target_).replay(turns_, *target_, body, answer, text)) {
     if (calls) return;
   } else if (target_->provider->api == Api::openai_chat) {
     // Many chat templates refuse two user turns in a row, and a model repeats any made-up turn.
     const std::string_view said =
         whole && calls ? answer.tool_calls[0].arguments : std::string_view();
-    if (is_blank(said)) return extend_chat_turn(turns_.back(), text);
+    if (text::is_blank_text(said)) return extend_chat_turn(turns_.back(), text);
     add(text_message(Role::assistant, std::string(said)));
   }
   add(text_message(Role::user, std::string(text)));
 }
 
 void Conversation::reply_to_text(std::string_view said, std::string_view text) {
-  if (is_blank(said)) return reply_to({}, {}, text);
+  if (text::is_blank_text(said)) return reply_to({}, {}, text);
   add(text_message(Role::assistant, std::string(said)));
   add(text_message(Role::user, std::string(text)));
 }
@@ -149,10 +150,6 @@ Request Conversation::request(const Route& route, std::span<const Format> format
 
 std::string_view name(Role role) {
   return role == Role::system ? "system" : role == Role::user ? "user" : "assistant";
-}
-
-bool is_blank(std::string_view text) {
-  return json::trim_end(text).empty();
 }
 
 bool is_only_text(const Message& message) {

@@ -39,7 +39,6 @@ extern const RequestWriter gemini_writer;
 void extend_chat_turn(std::string& turn, std::string_view paragraph);
 
 [[nodiscard]] std::string_view name(Role role);
-[[nodiscard]] bool is_blank(std::string_view text);
 [[nodiscard]] bool is_only_text(const Message& message);
 /// The text parts, a blank line apart.
 [[nodiscard]] std::string text_of(const Message& message);

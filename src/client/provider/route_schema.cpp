@@ -1,7 +1,7 @@
 #include "provider/route_schema.hpp"
 
-#include "json/text.hpp"
 #include "json/writer.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::provider {
 
@@ -32,12 +32,12 @@ void write_without_rules(json::Writer& out, json::Value value, bool keys_are_nam
   out.begin_object();
   for (const json::Member member : value.members()) {
     const std::string_view keyword = keys_are_names ? "" : member.name();
-    if (json::is_one_of(keyword, {"const", "enum", "default", "examples"})) {
+    if (text::is_one_of(keyword, {"const", "enum", "default", "examples"})) {
       out.key(keyword).value(member.value);
     } else if (keyword != "x-rules") {
       write_without_rules(
           out.key(member.name()), member.value,
-          json::is_one_of(keyword, {"properties", "patternProperties", "$defs", "definitions",
+          text::is_one_of(keyword, {"properties", "patternProperties", "$defs", "definitions",
                                     "dependencies", "dependentSchemas", "dependentRequired"}));
     }
   }

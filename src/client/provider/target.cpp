@@ -1,14 +1,15 @@
 // From a model name and the environment to an address and its headers.
 #include <algorithm>
 
-#include "json/text.hpp"
 #include "provider/providers.hpp"
+#include "text/ascii.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::provider {
 
 namespace {
 
-using json::lowered;
+using text::lowered;
 
 /// The later version refuses `temperature`, and adds nothing that a request here needs.
 constexpr std::string_view anthropic_version = "2023-06-01";
@@ -20,11 +21,11 @@ bool is_control_byte(char c) {
 }
 
 bool is_word_byte(char c, std::string_view others) {
-  return json::is_letter(c) || (c >= '0' && c <= '9') || others.find(c) != std::string_view::npos;
+  return text::is_letter(c) || (c >= '0' && c <= '9') || others.find(c) != std::string_view::npos;
 }
 
 bool names_a_credential(std::string_view name) {
-  return json::holds_one_of(
+  return text::holds_one_of(
       lowered(name), {"auth", "key", "token", "secret", "cookie", "password", "credential", "sig"});
 }
 
@@ -148,11 +149,11 @@ class Resolver {
 
  private:
   [[nodiscard]] std::string variable(std::string_view name) const {
-    return name.empty() ? "" : std::string(json::trimmed(environment_(std::string(name))));
+    return name.empty() ? "" : std::string(text::trimmed(environment_(std::string(name))));
   }
 
   [[nodiscard]] std::string base_url() const {
-    if (std::string given(json::trimmed(access_.base_url)); !given.empty()) return given;
+    if (std::string given(text::trimmed(access_.base_url)); !given.empty()) return given;
     if (std::string own = variable(provider_.base_url_variable); !own.empty()) return own;
     // People reach local servers with OpenAI's SDK. But its address may be that of a hosted
     // service, which must not get prompts that were meant to stay here.
@@ -213,7 +214,7 @@ class Resolver {
 
   void add_key(const BaseUrl& base) {
     const auto variables = key_variables(base);
-    std::string key(json::trimmed(access_.key));
+    std::string key(text::trimmed(access_.key));
     std::string source = "the key that was given";
     for (const std::string_view name : variables) {
       if (!key.empty()) break;
@@ -264,8 +265,8 @@ Header parse_header(std::string_view line) {
   const std::size_t colon = line.find(':');
   Header header;
   if (colon != std::string_view::npos) {
-    header.name = json::trimmed(line.substr(0, colon));
-    header.value = json::trimmed(line.substr(colon + 1));
+    header.name = text::trimmed(line.substr(0, colon));
+    header.value = text::trimmed(line.substr(colon + 1));
   }
   check_header(header);
   header.secret = names_a_credential(header.name);

@@ -5,6 +5,7 @@
 
 #include "format/text_reader.hpp"
 #include "regex/code_set.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::format::punycode {
 namespace {
@@ -56,9 +57,8 @@ std::size_t digits_of(std::int64_t delta, std::int64_t bias) {
 std::string to_utf8(std::u32string_view codes) {
   std::string text;
   for (const char32_t code : codes) {
-    int following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    text += static_cast<char>((following == 0 ? 0 : 0xFF80U >> following) | code >> 6 * following);
-    while (following-- > 0) text += static_cast<char>(0x80 | (code >> 6 * following & 0x3F));
+    char bytes[4];
+    text.append(bytes, text::encode(code, bytes));
   }
   return text;
 }
@@ -91,7 +91,7 @@ std::optional<std::string> decode(std::string_view encoded) {
 std::size_t encoded_size(std::string_view label) {
   std::u32string codes;
   for (std::size_t offset = 0; offset < label.size();)
-    codes += regex::next_code_point(label, offset);
+    codes += text::next_code_point(label, offset);
   const std::int64_t basic = std::count_if(label.begin(), label.end(), is_ascii);
   auto size = static_cast<std::size_t>(basic > 0 ? basic + 1 : 0);
   std::int64_t bias = initial_bias;

@@ -5,26 +5,17 @@
 #include <optional>
 #include <string_view>
 
+#include "text/ascii.hpp"
+
 namespace holdform::format {
 
-constexpr bool is_ascii(char c) {
-  return (c & 0x80) == 0;
-}
-constexpr bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
-constexpr char to_lower(char c) {
-  return c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c;
-}
-constexpr bool is_alpha(char c) {
-  return to_lower(c) >= 'a' && to_lower(c) <= 'z';
-}
-constexpr bool is_alnum(char c) {
-  return is_alpha(c) || is_digit(c);
-}
-constexpr bool is_hex(char c) {
-  return is_digit(c) || (to_lower(c) >= 'a' && to_lower(c) <= 'f');
-}
+using text::is_alnum;
+using text::is_ascii;
+using text::is_digit;
+using text::is_hex;
+using text::is_letter;
+using text::to_lower;
+
 constexpr bool is_one_of(char c, std::string_view set) {
   return set.find(c) != std::string_view::npos;
 }

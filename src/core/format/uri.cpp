@@ -1,5 +1,6 @@
 #include "format/parsers.hpp"
 #include "regex/code_set.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::format {
 namespace {
@@ -47,7 +48,7 @@ void skip(TextReader& in, Component component, Alphabet alphabet) {
     if (take_percent_escape(in)) continue;
     if (in.at_end() || alphabet == Alphabet::ascii) return;
     std::size_t bytes = 0;
-    const char32_t code = regex::next_code_point(in.rest(), bytes);
+    const char32_t code = text::next_code_point(in.rest(), bytes);
     if (!is_international(code) && !(component.private_use && is_private_use(code))) return;
     in.skip(bytes);
   }
@@ -57,7 +58,7 @@ bool take_scheme(TextReader& in) {
   TextReader ahead = in;
   const std::string_view name =
       ahead.take_while([](char c) { return is_alnum(c) || is_one_of(c, "+-."); });
-  if (name.empty() || !is_alpha(name.front()) || !ahead.take(":")) return false;
+  if (name.empty() || !is_letter(name.front()) || !ahead.take(":")) return false;
   in = ahead;
   return true;
 }

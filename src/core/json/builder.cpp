@@ -15,7 +15,7 @@ constexpr std::uint32_t bits_of(Type type, bool plain = false) {
   return 1U << Node::extent_shift | std::uint32_t(type) | (plain ? Node::plain : 0);
 }
 
-bool is_ascii(std::string_view text) {
+bool is_all_ascii(std::string_view text) {
   unsigned char all = 0;
   for (const char byte : text) all |= static_cast<unsigned char>(byte);
   return all < 0x80;
@@ -81,7 +81,7 @@ void Builder::number(std::string_view digits, Span span) {
 }
 
 void Builder::string(std::string_view text, Span span) {
-  *append(1) = {store(text), std::uint32_t(text.size()), bits_of(Type::string, is_ascii(text)),
+  *append(1) = {store(text), std::uint32_t(text.size()), bits_of(Type::string, is_all_ascii(text)),
                 span};
 }
 

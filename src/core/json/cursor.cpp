@@ -1,5 +1,6 @@
 #include "json/cursor.hpp"
-#include "json/text.hpp"
+
+#include "text/ascii.hpp"
 
 namespace holdform::json {
 
@@ -16,7 +17,7 @@ int take_letter(std::string_view& name) {
   while (!name.empty()) {
     const char c = name.front();
     name.remove_prefix(1);
-    if (!is_filler(c)) return static_cast<unsigned char>(json::to_lower(c));
+    if (!is_filler(c)) return static_cast<unsigned char>(text::to_lower(c));
   }
   return -1;
 }

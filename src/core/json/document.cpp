@@ -3,7 +3,7 @@
 
 #include "holdform/json.hpp"
 #include "json/builder.hpp"
-#include "json/utf8.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform {
 
@@ -11,7 +11,7 @@ Position position_in(std::string_view text, std::size_t offset) {
   const std::string_view before = text.substr(0, offset);
   const std::size_t line_start = before.rfind('\n') + 1;  // npos + 1 is 0.
   return {std::size_t(std::count(before.begin(), before.end(), '\n')) + 1,
-          json::count_code_points(before.substr(line_start)) + 1};
+          text::count_code_points(before.substr(line_start)) + 1};
 }
 
 }  // namespace holdform

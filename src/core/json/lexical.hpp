@@ -8,20 +8,10 @@
 #include <string_view>
 
 #include "holdform/json.hpp"
+#include "text/ascii.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::json {
-
-[[nodiscard]] constexpr bool is_space(char c) {
-  return c == ' ' || c == '\n' || c == '\r' || c == '\t';
-}
-
-[[nodiscard]] constexpr bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
-
-[[nodiscard]] constexpr bool is_lower(char c) {
-  return c >= 'a' && c <= 'z';
-}
 
 /// The character that a backslash and `letter` stand for, or 0. A table, since a text with many
 /// escapes makes a switch mispredict.
@@ -34,6 +24,12 @@ namespace holdform::json {
     return table;
   }();
   return meanings[static_cast<unsigned char>(letter)];
+}
+
+/// The length of a string value, as JSON Schema counts it.
+[[nodiscard]] inline std::size_t string_length(Value string) {
+  const bool ascii = (string.node()->bits & detail::Node::plain) != 0;
+  return ascii ? string.string().size() : text::count_code_points(string.string());
 }
 
 struct UnicodeEscape {
@@ -56,13 +52,13 @@ template <typename Peek>
 [[nodiscard]] inline NumberToken scan_number(const char* at, Peek peek) {
   const auto skip_digits = [&] {
     const char* const start = at;
-    while (is_digit(peek(at))) ++at;
+    while (text::is_digit(peek(at))) ++at;
     return std::size_t(at - start);
   };
   std::uint32_t flags = detail::Node::plain | detail::Node::without_exponent;
   if (peek(at) == '-') ++at;
   if (peek(at) == '0') {
-    if (is_digit(peek(++at))) return {at, 0, Fault::bad_number};
+    if (text::is_digit(peek(++at))) return {at, 0, Fault::bad_number};
   } else if (skip_digits() == 0) {
     return {at, 0, Fault::bad_number};
   }
@@ -75,7 +71,7 @@ template <typename Peek>
     ++at;
     flags = 0;
     if (peek(at) == '+' || peek(at) == '-') ++at;
-    if (!is_digit(peek(at))) return {at, 0, Fault::bad_number};
+    if (!text::is_digit(peek(at))) return {at, 0, Fault::bad_number};
     while (peek(at) == '0') ++at;
     if (skip_digits() > max_exponent_digits) return {at, 0, Fault::huge_exponent};
   }

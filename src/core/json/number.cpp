@@ -6,7 +6,7 @@
 #include <limits>
 #include <string>
 
-#include "json/lexical.hpp"
+#include "text/ascii.hpp"
 
 namespace holdform::json {
 namespace {
@@ -59,7 +59,7 @@ Number::Number(std::string_view digits) {
   std::size_t last = 0;
   int count = 0;  // Digits from the first that is not zero.
   bool after_point = false;
-  for (; at < digits.size() && (is_digit(digits[at]) || digits[at] == '.'); ++at) {
+  for (; at < digits.size() && (text::is_digit(digits[at]) || digits[at] == '.'); ++at) {
     const char digit = digits[at];
     if (digit == '.') {
       after_point = true;

@@ -7,7 +7,8 @@
 #include "json/compare.hpp"
 #include "json/lexical.hpp"
 #include "json/scan.hpp"
-#include "json/utf8.hpp"
+#include "text/ascii.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::json {
 
@@ -137,7 +138,7 @@ class Parser {
 
   [[gnu::always_inline]] const char* read_scalar(const char* at, Node& node) {
     if (*at == '"') return read_string(at, node);
-    if (is_digit(*at) || *at == '-') return read_number(at, node);
+    if (text::is_digit(*at) || *at == '-') return read_number(at, node);
     if (*at == 't') return read_word(at, "true", Type::boolean, 1, node);
     if (*at == 'f') return read_word(at, "false", Type::boolean, 0, node);
     if (*at == 'n') return read_word(at, "null", Type::null, 0, node);
@@ -229,7 +230,7 @@ class Parser {
   [[gnu::always_inline]] bool decode_escape(const char*& at, char*& out, bool& ascii,
                                             unsigned& escape_before_letter) {
     if (const char meaning = simple_escape(at[1]); meaning != 0) {
-      escape_before_letter |= unsigned{meaning < ' '} & unsigned{is_lower(at[2])};
+      escape_before_letter |= unsigned{meaning < ' '} & unsigned{text::is_lower(at[2])};
       *out++ = meaning;
       at += 2;
       return true;
@@ -242,7 +243,7 @@ class Parser {
       return fail(Fault::bad_escape, cut_short ? end_ : at);
     }
     ascii &= escape->code_point < 0x80;
-    out = encode(escape->code_point, out);
+    out = text::encode(escape->code_point, out);
     at += escape->length;
     return true;
   }

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "json/scan.hpp"
-#include "json/utf8.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::json {
 namespace {
@@ -44,13 +44,13 @@ void append_ascii(std::string& out, std::string_view text, std::size_t at, Spell
 /// Returns the bytes taken from `rest`.
 std::size_t append_non_ascii(std::string& out, std::string_view rest) {
   const auto byte = [&](std::size_t i) { return unsigned{static_cast<unsigned char>(rest[i])}; };
-  const std::size_t length = sequence_length(rest);
+  const std::size_t length = text::sequence_length(rest);
   if (length == 2 && byte(0) == 0xC2 && byte(1) < 0xA0) {
     append_code_unit(out, byte(1));
   } else if (length != 0) {
     out += rest.substr(0, length);
-  } else if (rest.size() >= 3 && byte(0) == 0xED && is_continuation(rest[1]) &&
-             is_continuation(rest[2])) {
+  } else if (rest.size() >= 3 && byte(0) == 0xED && text::is_continuation(rest[1]) &&
+             text::is_continuation(rest[2])) {
     append_code_unit(out, 0xD000U | (byte(1) & 0x3FU) << 6U | (byte(2) & 0x3FU));
     return 3;
   } else {

@@ -3,6 +3,7 @@
 #include "regex/backtracker.hpp"
 #include "regex/pattern.hpp"
 #include "regex/syntax.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::regex {
 namespace {
@@ -24,8 +25,8 @@ bool equal_ignoring_case(std::string_view left, std::string_view right) {
   while (!left.empty() && !right.empty()) {
     std::size_t left_bytes = 0;
     std::size_t right_bytes = 0;
-    const char32_t a = ascii_lower(next_code_point(left, left_bytes));
-    const char32_t b = ascii_lower(next_code_point(right, right_bytes));
+    const char32_t a = ascii_lower(text::next_code_point(left, left_bytes));
+    const char32_t b = ascii_lower(text::next_code_point(right, right_bytes));
     if (a != b && ((a | b) < 0x80 ||
                    !fold_together(left.substr(0, left_bytes), right.substr(0, right_bytes))))
       return false;

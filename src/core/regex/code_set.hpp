@@ -10,19 +10,6 @@ namespace holdform::regex {
 
 inline constexpr char32_t max_code_point = 0x10FFFF;
 
-/// Decodes the code point at `offset`, which is inside `text`, and moves past it. The text is
-/// UTF-8, in which a lone surrogate may stand in its three-byte form.
-inline char32_t next_code_point(std::string_view text, std::size_t& offset) {
-  const auto lead = static_cast<unsigned char>(text[offset++]);
-  if (lead < 0x80) return lead;
-  int following = lead < 0xE0 ? 1 : (lead < 0xF0 ? 2 : 3);
-  char32_t code = lead & (0x3FU >> following);
-  for (; following > 0 && offset < text.size(); --following) {
-    code = code << 6 | (static_cast<unsigned char>(text[offset++]) & 0x3FU);
-  }
-  return code;
-}
-
 /// Both ends are included.
 struct Range {
   char32_t first;

@@ -4,6 +4,8 @@
 #include <map>
 #include <utility>
 
+#include "text/utf8.hpp"
+
 namespace holdform::regex {
 namespace {
 
@@ -77,7 +79,7 @@ bool Dfa::matches(std::string_view subject) const {
   const std::size_t first_open_state = final_rows * (columns + 1);
   std::size_t state = start_;
   for (std::size_t offset = 0; offset < subject.size() && state >= first_open_state;) {
-    const char32_t code = next_code_point(subject, offset);
+    const char32_t code = text::next_code_point(subject, offset);
     state = table_[state + (code < ascii_columns_.size() ? ascii_columns_[code] : column_of(code))];
   }
   return table_[state + columns] != 0;

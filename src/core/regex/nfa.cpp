@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "text/utf8.hpp"
+
 namespace holdform::regex {
 namespace {
 
@@ -115,7 +117,7 @@ Match Nfa::search(std::string_view subject, Budget& budget) const {
   while (offset < subject.size() && !walk.matched() && !walk.is_dead() &&
          walk.work() <= budget.steps) {
     const std::size_t begin = offset;
-    const char32_t code = next_code_point(subject, offset);
+    const char32_t code = text::next_code_point(subject, offset);
     walk.step(code, subject.substr(begin, offset - begin));
   }
   budget.steps -= walk.work();

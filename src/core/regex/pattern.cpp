@@ -8,6 +8,7 @@
 #include "regex/dfa.hpp"
 #include "regex/nfa.hpp"
 #include "regex/syntax.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::regex {
 namespace {
@@ -38,11 +39,6 @@ class Lazy {
   mutable std::optional<Value> value_;
 };
 
-std::size_t count_code_points(std::string_view text) {
-  return static_cast<std::size_t>(
-      std::count_if(text.begin(), text.end(), [](char byte) { return (byte & 0xC0) != 0x80; }));
-}
-
 /// Records the first character with which no match can go on, if there is one.
 void find_bad_character(const Nfa& nfa, std::string_view subject, Mismatch& mismatch) {
   const std::int64_t max_work = Budget().steps + allowance_for(subject);
@@ -53,7 +49,7 @@ void find_bad_character(const Nfa& nfa, std::string_view subject, Mismatch& mism
     // Past the end of the pattern, the fault is the length and not the character.
     if (mismatch.too_long && !walk.expects_more()) return;
     const std::size_t begin = offset;
-    const char32_t code = next_code_point(subject, offset);
+    const char32_t code = text::next_code_point(subject, offset);
     const std::string_view character = subject.substr(begin, offset - begin);
     walk.step(code, character);
     if (walk.is_dead()) {
@@ -122,7 +118,7 @@ Mismatch Pattern::explain(std::string_view subject) const {
   const Compiled& compiled = *compiled_;
   Mismatch mismatch;
   if (is_anchored(compiled.root)) {
-    const std::size_t length = count_code_points(subject);
+    const std::size_t length = text::count_code_points(subject);
     mismatch.too_short = length < compiled.lengths.min;
     mismatch.too_long = length > compiled.lengths.max.value_or(length);
     // Where the length already accounts for a wrong count, no character is blamed for it too.

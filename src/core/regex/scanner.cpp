@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string>
 
+#include "text/utf8.hpp"
+
 namespace holdform::regex {
 namespace {
 
@@ -36,13 +38,13 @@ Ranges all_but_line_ends() {
 
 void Scanner::fail(std::string_view problem) const {
   std::size_t characters = 0;
-  for (std::size_t at = 0; at < offset_; ++characters) next_code_point(source_, at);
+  for (std::size_t at = 0; at < offset_; ++characters) text::next_code_point(source_, at);
   throw PatternError(std::string(problem) + " at character " + std::to_string(characters));
 }
 
 char32_t Scanner::take_code_point() {
   if (at_end()) fail("the pattern ends too early");
-  return next_code_point(source_, offset_);
+  return text::next_code_point(source_, offset_);
 }
 
 std::optional<std::uint32_t> Scanner::take_number(std::uint32_t base, std::size_t min_digits,

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <charconv>
 
-#include "json/lexical.hpp"
-#include "json/text.hpp"
-#include "json/utf8.hpp"
 #include "json/writer.hpp"
 #include "rules/rule.hpp"
+#include "text/ascii.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::rules {
 namespace {
@@ -32,11 +31,11 @@ void Lexer::advance(std::size_t bytes) {
 
 std::string_view Lexer::next_word() const {
   const std::string_view text = rest();
-  return text.substr(0, std::find_if_not(text.begin(), text.end(), json::is_word) - text.begin());
+  return text.substr(0, std::find_if_not(text.begin(), text.end(), text::is_word) - text.begin());
 }
 
 bool Lexer::take(std::string_view token) {
-  if (json::is_word(token[0]) ? next_word() != token : !rest().starts_with(token)) return false;
+  if (text::is_word(token[0]) ? next_word() != token : !rest().starts_with(token)) return false;
   advance(token.size());
   return true;
 }
@@ -47,7 +46,7 @@ void Lexer::expect(std::string_view token) {
 
 std::string_view Lexer::take_name() {
   const std::string_view word = next_word();
-  if (word.empty() || json::is_digit(word[0])) return {};
+  if (word.empty() || text::is_digit(word[0])) return {};
   advance(word.size());
   return word;
 }
@@ -67,11 +66,11 @@ std::optional<std::string> Lexer::take_number() {
   const auto at = [&](std::size_t index) { return index < text.size() ? text[index] : '\0'; };
   std::size_t end = 0;
   const auto skip_digits = [&] {
-    while (json::is_digit(at(end))) ++end;
+    while (text::is_digit(at(end))) ++end;
   };
   skip_digits();
   const std::size_t whole = end;
-  if (at(end) == '.' && json::is_digit(at(end + 1))) {
+  if (at(end) == '.' && text::is_digit(at(end + 1))) {
     ++end;
     skip_digits();
   }
@@ -84,7 +83,7 @@ std::optional<std::string> Lexer::take_number() {
   const std::size_t zeros = std::min(text.find_first_not_of('0'), whole);
   std::string digits = (zeros == whole ? "0" : "") + std::string(text.substr(zeros, end - zeros));
   if (end == whole && (at(end) == 'u' || at(end) == 'U')) ++end;
-  if (json::is_word(at(end)) || json::Document().read(digits)) fail(offset_, "bad number");
+  if (text::is_word(at(end)) || json::Document().read(digits)) fail(offset_, "bad number");
   advance(end);
   return digits;
 }
@@ -131,7 +130,7 @@ std::size_t Lexer::read_escape(std::size_t at, std::string& out) const {
     fail(at, "bad escape; to keep a backslash, use a raw string such as r'\\d'");
   }
   char bytes[4];
-  out.append(bytes, json::encode(char32_t(*code), bytes));
+  out.append(bytes, text::encode(char32_t(*code), bytes));
   return length;
 }
 
@@ -143,7 +142,7 @@ void Lexer::fail(std::size_t offset, const std::string& problem) const {
 
 void Lexer::fail_expecting(const std::string& wanted) const {
   const std::string_view found =
-      next_word().empty() ? json::first_code_points(rest(), 1) : next_word();
+      next_word().empty() ? text::first_code_points(rest(), 1) : next_word();
   fail(offset_, "expected " + wanted + ", not " + (at_end() ? "the end" : json::quoted(found)));
 }
 

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "json/number.hpp"
-#include "json/utf8.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::rules {
 namespace {
@@ -43,7 +43,7 @@ Datum Operations::unary(const Expression& at, const Datum& operand) {
   if (at.op == Op::sum && operand.is(Type::array)) return sum(at, operand);
   if (at.op == Op::size && operand.is(Type::string)) {
     meter_.read(operand.string().size());
-    return Datum(arithmetic_.read(std::to_string(json::count_code_points(operand.string()))));
+    return Datum(arithmetic_.read(std::to_string(text::count_code_points(operand.string()))));
   }
   if (at.op == Op::size && (operand.is(Type::array) || operand.is(Type::object))) {
     return Datum(arithmetic_.read(std::to_string(operand.size())));

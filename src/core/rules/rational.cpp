@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "json/lexical.hpp"
+#include "text/ascii.hpp"
 
 namespace holdform::rules {
 namespace {
@@ -121,7 +121,7 @@ Rational Arithmetic::read(std::string_view digits) const {
   bool in_fraction = false;
   for (const char c : digits.substr(0, mark)) {
     in_fraction |= c == '.';
-    if (!json::is_digit(c)) continue;
+    if (!text::is_digit(c)) continue;
     if (c != '0' || !numerator.empty()) numerator += c;
     if (in_fraction) --exponent;
   }

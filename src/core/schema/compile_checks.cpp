@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "format/format.hpp"
-#include "json/text.hpp"
 #include "schema/compiler.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::schema {
 
@@ -41,7 +41,7 @@ void Compiler::add_type(Node& node, json::Value type) const {
   const bool open_api = resource_->keyword_rules.open_api;
   const auto allow = [&](json::Value name) {
     const Types found =
-        open_api ? find_type(json::lowered(name.string())) : find_type(name.string());
+        open_api ? find_type(text::lowered(name.string())) : find_type(name.string());
     if (found == 0) {
       sources_.refuse(
           name, "unknown type " + cite(name) +

@@ -1,6 +1,6 @@
 #include "format/format.hpp"
+#include "json/lexical.hpp"
 #include "json/number.hpp"
-#include "json/utf8.hpp"
 #include "schema/evaluator.hpp"
 #include "schema/number_limit.hpp"
 
@@ -53,7 +53,7 @@ bool Evaluator::check_string(const Node& node, Subject subject) {
   bool valid = true;
   // A code point takes one to four bytes, which settles most lengths without counting.
   if (text.size() > checks.length.max || (text.size() + 3) / 4 < checks.length.min) {
-    valid = check_size(checks.length, json::count_code_points(subject.value), Check::min_length,
+    valid = check_size(checks.length, json::string_length(subject.value), Check::min_length,
                        Check::max_length, node, subject);
     if (!valid && probing()) return false;
   }

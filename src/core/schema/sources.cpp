@@ -5,8 +5,8 @@
 #include "holdform/schema.hpp"
 #include "json/compare.hpp"
 #include "json/pointer.hpp"
-#include "json/utf8.hpp"
 #include "json/writer.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::schema {
 
@@ -54,7 +54,7 @@ void Sources::refuse(json::Value where, std::string problem) const {
 }
 
 std::string cite(std::string_view text) {
-  const std::string_view shown = json::first_code_points(text, longest_citation);
+  const std::string_view shown = text::first_code_points(text, longest_citation);
   return json::quoted(shown) + (shown.size() < text.size() ? "..." : "");
 }
 

@@ -12,8 +12,8 @@
 #include <mutex>
 #include <new>
 
-#include "json/utf8.hpp"
 #include "regex/pattern.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::automaton {
 namespace {
@@ -27,7 +27,7 @@ std::string spell_out(const Ranges& ranges) {
   std::string text(4 * count, '\0');
   char* end = text.data();
   for (const Range range : ranges) {
-    for (char32_t code = range.first; code <= range.last; ++code) end = json::encode(code, end);
+    for (char32_t code = range.first; code <= range.last; ++code) end = text::encode(code, end);
   }
   text.resize(static_cast<std::size_t>(end - text.data()));
   return text;
@@ -75,9 +75,9 @@ Ranges look_up(const std::string& item) {
   if (const auto entry = known.find(item); entry != known.end()) return entry->second;
   Ranges ranges;
   each_match(item + "++", text, [&](std::size_t begin, std::size_t end) {
-    ranges.push_back(
-        {regex::next_code_point(text, begin),
-         end < text.size() ? regex::next_code_point(text, end) - 1 : regex::max_code_point});
+    ranges.push_back({text::next_code_point(text, begin), end < text.size()
+                                                              ? text::next_code_point(text, end) - 1
+                                                              : regex::max_code_point});
   });
   return known[item] = ranges;
 }
@@ -121,7 +121,7 @@ Ranges other_cases(const Ranges& ranges) {
   Ranges others;
   each_match(pattern + "]++", cased, [&](std::size_t begin, std::size_t end) {
     while (begin < end) {
-      const char32_t code = regex::next_code_point(cased, begin);
+      const char32_t code = text::next_code_point(cased, begin);
       others.push_back({code, code});
     }
   });

@@ -2,8 +2,8 @@
 #include <array>
 
 #include "automaton/automaton.hpp"
-#include "json/utf8.hpp"
 #include "regex/code_set.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::automaton {
 namespace {
@@ -80,7 +80,7 @@ class Speller {
         if (!lengths_.has_between(edge->target, rest, rest)) continue;
         place.code = std::max(first, edge->first);
         std::array<char, 4> bytes{};
-        text_.append(bytes.data(), json::encode(place.code, bytes.data()));
+        text_.append(bytes.data(), text::encode(place.code, bytes.data()));
         return edge->target;
       }
     }

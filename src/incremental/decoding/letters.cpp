@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "json/utf8.hpp"
 #include "matcher/string_lexer.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::decoding {
 namespace {
@@ -49,11 +49,11 @@ Letters Letters::hidden_in(std::string_view token) {
   Letters letters;
   for (std::size_t offset = 0; offset < token.size();) {
     if (static_cast<std::uint8_t>(token[offset]) >= 0x80 &&
-        json::sequence_length(token.substr(offset)) == 0) {
+        text::sequence_length(token.substr(offset)) == 0) {
       letters.set(irregular);
       break;
     }
-    const char32_t code = regex::next_code_point(token, offset);
+    const char32_t code = text::next_code_point(token, offset);
     if (code >= 0x80 && are_wide_spaces(code, code)) letters.set(wide_space);
   }
   return letters;

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "decoding/mask.hpp"
-#include "json/utf8.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::decoding {
 namespace {
@@ -54,7 +54,7 @@ void Lexicon::summarise() {
   written_.resize(mask_words());
   Mask(written_).add(trie_.under(Trie::root));
   for (const Token token : trie_.under(Trie::root))
-    characters_.push_back(static_cast<std::int16_t>(json::count_code_points(bytes(token))));
+    characters_.push_back(static_cast<std::int16_t>(text::count_code_points(bytes(token))));
   letters_below_.resize(trie_.size());
   // Children come after their parent.
   for (auto node = static_cast<std::uint32_t>(trie_.size()); node-- > 0;) {

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "decoding/lexicon.hpp"
-#include "json/utf8.hpp"
 #include "matcher/spelling.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::decoding {
 namespace {
@@ -37,7 +37,7 @@ class Survey {
     for (std::uint32_t child = trie_[node].first_child; child < trie_[node].last_child; ++child) {
       const std::uint8_t byte = trie_.byte(child);
       const std::int32_t starts =
-          earlier_starts + (json::is_continuation(static_cast<char>(byte)) ? 0 : 1);
+          earlier_starts + (text::is_continuation(static_cast<char>(byte)) ? 0 : 1);
       StringLexer next = lexer;
       char32_t code = byte;
       const StringLexer::Event event = !lexer.is_pending() && StringLexer::is_plain(byte)

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "json/lexical.hpp"
 #include "json/writer.hpp"
+#include "text/ascii.hpp"
 
 namespace holdform::matcher {
 namespace {
@@ -126,7 +126,7 @@ void blame_string(MatchFault& fault, const Alternative& string, std::string_view
 }
 
 void blame_number(MatchFault& fault, const Alternative& number, std::string_view start) {
-  while (!start.empty() && !json::is_digit(start.back())) start.remove_suffix(1);
+  while (!start.empty() && !text::is_digit(start.back())) start.remove_suffix(1);
   const json::Number sent(start.empty() ? "-1" : start);
   std::string message =
       (number.form->types & types::fraction) == 0 ? "must be an integer" : "must be a number";

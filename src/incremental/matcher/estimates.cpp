@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "text/ascii.hpp"
+
 namespace holdform::matcher {
 namespace {
 
@@ -108,7 +110,7 @@ std::uint64_t completion_key(const Machine& machine, const ReadState& base) {
     std::string_view closed = machine.text().substr(base.text);
     if (machine.is_in_string()) closed = closed.substr(0, closed.rfind('"') + 1);
     for (const char byte : closed) {
-      if (!json::is_space(byte)) hasher.add(static_cast<std::uint8_t>(byte));
+      if (!text::is_space(byte)) hasher.add(static_cast<std::uint8_t>(byte));
     }
   }
   if (read_state.phase < Phase::key) return hasher.value();

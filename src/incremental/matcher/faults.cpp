@@ -5,6 +5,7 @@
 #include "json/writer.hpp"
 #include "matcher/blame.hpp"
 #include "matcher/machine.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::matcher {
 
@@ -90,7 +91,7 @@ bool Machine::is_repeating(std::string_view literal) const {
   if (refusal_.is_closing) return offset == literal.size();
   if (!read_state_.lexer.is_pending()) return true;
   if (offset == literal.size()) return false;
-  const char32_t next = regex::next_code_point(literal, offset);
+  const char32_t next = text::next_code_point(literal, offset);
   const StringLexer::Prospects prospects = read_state_.lexer.prospects(surrogates_);
   return std::any_of(prospects.begin(), prospects.end(), [next](regex::Range codes) {
     return codes.first <= next && next <= codes.last;

@@ -6,6 +6,7 @@
 
 #include "matcher/spelling.hpp"
 #include "schema/program.hpp"
+#include "text/ascii.hpp"
 
 namespace holdform::matcher {
 namespace {
@@ -63,7 +64,7 @@ std::uint32_t Machine::max_spaces() const {
 
 bool Machine::take_mark(std::uint8_t byte) {
   text_.push(read_state_.text, static_cast<char>(byte));
-  if (json::is_space(static_cast<char>(byte))) {
+  if (text::is_space(static_cast<char>(byte))) {
     if (read_state_.spaces == max_spaces()) return refuse(Why::limit);
     ++read_state_.spaces;
     return true;
@@ -106,7 +107,7 @@ bool Machine::take_thought(std::uint8_t byte) {
     if (read_state_.phase == Phase::thinking) read_state_.length = 0;
     return true;
   }
-  if (read_state_.phase == Phase::preamble && json::is_space(character)) return take_mark(byte);
+  if (read_state_.phase == Phase::preamble && text::is_space(character)) return take_mark(byte);
   // A tag such as [THINK] begins like a value.
   read_state_.phase = Phase::value;
   return feed(tag.substr(0, read_state_.length)) && take(byte);
@@ -147,7 +148,7 @@ bool Machine::begin_value(std::uint8_t byte) {
     case 't': return begin_word(Kind::yes);
     case 'f': return begin_word(Kind::no);
     default:
-      if (byte != '-' && !json::is_digit(static_cast<char>(byte))) return refuse(Why::syntax);
+      if (byte != '-' && !text::is_digit(static_cast<char>(byte))) return refuse(Why::syntax);
       return begin_number(byte);
   }
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "matcher/spelling.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::matcher {
 namespace {
@@ -171,7 +172,7 @@ class Options {
       if (at.kind == Kind::object) {
         automaton::State state = reading.state;
         for (std::size_t offset = 0; offset < rest->size();)
-          state = at.strings.automaton->next(state, regex::next_code_point(*rest, offset));
+          state = at.strings.automaton->next(state, text::next_code_point(*rest, offset));
         total += at.members.others[at.strings.automaton->label(state) - 1]->cost + member_marks;
       }
       add(rank_of(at, total, UINT32_MAX), spelled(*rest) + '"');

@@ -2,13 +2,14 @@
 #include <algorithm>
 
 #include "matcher/machine.hpp"
+#include "text/ascii.hpp"
 
 namespace holdform::matcher {
 namespace {
 
 std::optional<NumberPart> part_after(NumberPart part, char byte) {
   using enum NumberPart;
-  if (json::is_digit(byte)) {
+  if (text::is_digit(byte)) {
     switch (part) {
       case minus: return byte == '0' ? zero : whole;
       case zero: return std::nullopt;
@@ -70,12 +71,12 @@ bool Machine::take_in_number(std::uint8_t byte) {
   const auto character = static_cast<char>(byte);
   const std::optional<NumberPart> part = part_after(read_state_.number, character);
   if (!part) {
-    const bool ends = json::is_space(character) || byte == ',' || byte == ']' || byte == '}';
+    const bool ends = text::is_space(character) || byte == ',' || byte == ']' || byte == '}';
     return ends ? end_number() && take_mark(byte) : refuse(Why::syntax);
   }
   text_.push(read_state_.text, character);
   read_state_.number = *part;
-  if (read_state_.room == 0 || !json::is_digit(character)) return narrow_numbers();
+  if (read_state_.room == 0 || !text::is_digit(character)) return narrow_numbers();
   --read_state_.room;
   return true;
 }

@@ -1,16 +1,16 @@
 // Strings and keys. Each reading follows the literals of its case and its automaton side by side.
 #include <algorithm>
 
-#include "json/utf8.hpp"
 #include "matcher/machine.hpp"
 #include "matcher/spelling.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::matcher {
 namespace {
 
 /// The code point of `literal` at `offset`, plus one; 0 at its end. Literals sort by this.
 char32_t rank_at(std::string_view literal, std::size_t offset) {
-  return offset < literal.size() ? regex::next_code_point(literal, offset) + 1 : 0;
+  return offset < literal.size() ? text::next_code_point(literal, offset) + 1 : 0;
 }
 
 /// Keeps the literals that have one of `codes` at `offset`.
@@ -120,7 +120,7 @@ void Machine::append_decoded(char32_t code) {
   ++read_state_.length;
   if (code < 0x80) return decoded_.push(read_state_.decoded, static_cast<char>(code));
   char bytes[4];
-  std::for_each(bytes, json::encode(code, bytes),
+  std::for_each(bytes, text::encode(code, bytes),
                 [this](char byte) { decoded_.push(read_state_.decoded, byte); });
 }
 

@@ -1,8 +1,8 @@
 // The cases of strings and numbers.
-#include "json/utf8.hpp"
 #include "matcher/grammar.hpp"
 #include "matcher/spelling.hpp"
 #include "regex/code_set.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::matcher {
 namespace {
@@ -20,7 +20,7 @@ regex::Match search(const regex::Pattern& pattern, std::string_view text) {
 
 bool passes_string_atom(const Atom& atom, std::string_view text) {
   const auto has_length = [&](std::size_t min, std::size_t max) {
-    const std::size_t length = json::count_code_points(text);
+    const std::size_t length = text::count_code_points(text);
     return length >= min && length <= max;
   };
   if (atom.kind == Atom::Kind::size) return has_length(atom.min, atom.max);
@@ -115,7 +115,7 @@ bool takes(const Strings& strings, std::string_view text) {
   automaton::State state = strings.automaton->start();
   std::size_t length = 0;
   for (std::size_t offset = 0; offset < text.size(); ++length)
-    state = strings.automaton->next(state, regex::next_code_point(text, offset));
+    state = strings.automaton->next(state, text::next_code_point(text, offset));
   return !is_literal && strings.automaton->label(state) != 0 && length >= strings.window.min &&
          length <= strings.window.max;
 }

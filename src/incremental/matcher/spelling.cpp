@@ -6,6 +6,7 @@
 #include "json/writer.hpp"
 #include "numeric/number_set.hpp"
 #include "regex/code_set.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::matcher {
 
@@ -36,7 +37,7 @@ std::string in_ascii(std::string_view text) {
       out += text[offset++];
       continue;
     }
-    const char32_t code = regex::next_code_point(text, offset);
+    const char32_t code = text::next_code_point(text, offset);
     if (code > 0xFFFF) append_escape(0xD800 + ((code - 0x10000) >> 10));
     append_escape(code > 0xFFFF ? 0xDC00 + (code & 0x3FF) : code);
   }

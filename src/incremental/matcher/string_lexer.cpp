@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "json/lexical.hpp"
+#include "text/ascii.hpp"
 
 namespace holdform::matcher {
 namespace {
@@ -27,12 +28,6 @@ Range with_tail(char32_t head, unsigned bits) {
 
 char32_t joined(char32_t high, char32_t low) {
   return 0x10000 + ((high - high_halves.first) << 10) + (low - low_halves.first);
-}
-
-int hex_digit(std::uint8_t byte) {
-  if (byte >= '0' && byte <= '9') return byte - '0';
-  const int letter = byte | 0x20;
-  return letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : -1;
 }
 
 }  // namespace
@@ -84,7 +79,7 @@ StringLexer::Event StringLexer::take_escape(std::uint8_t byte, Surrogates surrog
 }
 
 StringLexer::Event StringLexer::take_hex(std::uint8_t byte, Surrogates surrogates, char32_t& code) {
-  const int digit = hex_digit(byte);
+  const int digit = text::hex_value(char(byte));
   if (digit < 0) return Event::bad;
   const char32_t value = value_ << 4 | static_cast<char32_t>(digit);
   const Range units = with_tail(value, 4U * (left_ - 1U));

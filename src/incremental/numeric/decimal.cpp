@@ -5,7 +5,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "json/lexical.hpp"
+#include "text/ascii.hpp"
 
 namespace holdform::numeric {
 namespace {
@@ -36,7 +36,7 @@ Decimal::Decimal(std::string_view text) {
   std::int64_t magnitude = 0;
   bool after_point = false;
   std::size_t at = 0;
-  for (; at < text.size() && (json::is_digit(text[at]) || text[at] == '.'); ++at) {
+  for (; at < text.size() && (text::is_digit(text[at]) || text[at] == '.'); ++at) {
     const char digit = text[at];
     if (digit == '.') {
       after_point = true;

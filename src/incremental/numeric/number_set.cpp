@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include "json/lexical.hpp"
 #include "numeric/sizes.hpp"
 #include "numeric/spelling.hpp"
+#include "text/ascii.hpp"
 
 namespace holdform::numeric {
 namespace {
@@ -158,7 +158,7 @@ bool NumberSet::admits(std::string_view start, Spelling spelling) const {
   if (text.size() < max_digits &&
       (!limits_ || (limits_->side_of(start).is_unbounded() && !text.starts_with('0')))) {
     std::size_t at = 0;
-    while (at < text.size() && (json::is_digit(text[at]) || (!limits_ && text[at] == '.'))) ++at;
+    while (at < text.size() && (text::is_digit(text[at]) || (!limits_ && text[at] == '.'))) ++at;
     if (at == text.size()) return true;
   }
   return side_admits(limits().side_of(start), text, spelling);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "text/ascii.hpp"
+
 namespace holdform::prefix {
 
 using json::Value;
@@ -98,7 +100,7 @@ void AnswerDetector::take_in_array(const Token& token, std::span<const Step> pat
   const bool has_two = token.kind == Kind::comma;
   is_bare_ &= !(token.begins_value() && token.kind != Kind::number_begin) &&
               !(token.kind == Kind::number_part &&
-                !std::ranges::all_of(token.text, [](char c) { return json::is_digit(c); }));
+                !std::ranges::all_of(token.text, [](char c) { return text::is_digit(c); }));
   // A number or a word may yet go on as prose: [1.5 million], [None of these].
   const bool is_no_prose = has_two || token.kind == Kind::open || token.kind == Kind::close ||
                            token.kind == Kind::string_begin;

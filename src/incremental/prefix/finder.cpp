@@ -1,8 +1,9 @@
 #include "prefix/finder.hpp"
 
-#include "json/text.hpp"
 #include "recover/phrases.hpp"
 #include "recover/words.hpp"
+#include "text/ascii.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::prefix {
 
@@ -21,11 +22,11 @@ bool may_become_fence(std::string_view rest) {
   if (marks < 3) return marks == rest.size();
   const std::size_t stop = rest.find_first_of("\n{[`", marks);
   return stop == npos ||
-         (rest[stop] == '{' && recover::skip(rest, stop + 1, json::is_word) == rest.size());
+         (rest[stop] == '{' && recover::skip(rest, stop + 1, text::is_word) == rest.size());
 }
 
 bool may_begin_scalar(std::string_view text, std::size_t at) {
-  return recover::quotes_at(text, at) || json::is_word(text[at]) || text[at] == '-';
+  return recover::quotes_at(text, at) || text::is_word(text[at]) || text[at] == '-';
 }
 
 }  // namespace
@@ -68,7 +69,7 @@ Finder::Passage Finder::pass_fence(std::string_view text) {
   }
   in_slot_ = fenced_ == Fenced::no || (fence->names_language && recover::starts_line(text, at_));
   const std::string language =
-      json::lowered(text.substr(fence->marks_end, fence->end - fence->marks_end));
+      text::lowered(text.substr(fence->marks_end, fence->end - fence->marks_end));
   fenced_ = !in_slot_                       ? Fenced::no
             : language.empty()              ? Fenced::plain
             : language.find("json") != npos ? Fenced::json

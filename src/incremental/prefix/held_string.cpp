@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "json/lexical.hpp"
-#include "json/utf8.hpp"
 #include "json/writer.hpp"
 #include "regex/pattern.hpp"
+#include "text/ascii.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::prefix {
 namespace {
@@ -25,16 +25,16 @@ bool HeldString::add(std::string_view part, TextMatcher& matcher) {
   may_be_json_ = may_be_json_ &&
                  std::ranges::all_of(part, [&](char c) { return goes_on_as_json(c, matcher); });
   if (!constants_.empty()) {
-    const std::size_t length = json::count_code_points(text_);
+    const std::size_t length = text::count_code_points(text_);
     std::erase_if(constants_, [&](std::string_view constant) {
-      return !regex::equal_ignoring_case(json::first_code_points(constant, length), text_);
+      return !regex::equal_ignoring_case(text::first_code_points(constant, length), text_);
     });
   }
   return may_be_json_ || !constants_.empty();
 }
 
 bool HeldString::goes_on_as_json(char c, TextMatcher& matcher) {
-  if (start_.empty() && (json::is_space(c) || c == '"')) {
+  if (start_.empty() && (text::is_space(c) || c == '"')) {
     if (c == '"') start_ += c;
     has_room_for_json_ = has_room_for_json_ || std::ranges::any_of(first_characters, [&](char any) {
                            return allows_first(matcher, any);
@@ -43,11 +43,11 @@ bool HeldString::goes_on_as_json(char c, TextMatcher& matcher) {
   }
   if (start_.empty()) return allows_first(matcher, (start_ += c).front());
   const char first = start_.front();
-  if (json::is_space(c) || first == '"' || first == '{' || first == '[') return true;
+  if (text::is_space(c) || first == '"' || first == '{' || first == '[') return true;
   if (first == 't' || first == 'f') {
     return std::string_view(first == 't' ? "true" : "false").starts_with(start_ += c);
   }
-  return json::is_digit(c) || std::string_view(".eE+-").find(c) != std::string_view::npos;
+  return text::is_digit(c) || std::string_view(".eE+-").find(c) != std::string_view::npos;
 }
 
 std::string HeldString::stand_in(TextMatcher& matcher) const {

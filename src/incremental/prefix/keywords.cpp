@@ -1,13 +1,13 @@
 #include "prefix/keywords.hpp"
 
-#include "json/text.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::prefix {
 
 Category category_of_keyword(std::string_view keyword) {
   using enum Category;
   const auto is = [&](std::initializer_list<std::string_view> keywords) {
-    return json::is_one_of(keyword, keywords);
+    return text::is_one_of(keyword, keywords);
   };
   if (is({"type"})) return type_mismatch;
   if (is({"enum", "const"})) return enum_violation;

@@ -1,8 +1,8 @@
 #include "prefix/tokenizer.hpp"
 
-#include "json/text.hpp"
 #include "recover/phrases.hpp"
 #include "recover/words.hpp"
+#include "text/ascii.hpp"
 
 namespace holdform::prefix {
 
@@ -62,7 +62,7 @@ Tokenizer::Next Tokenizer::after_trivia() {
     if (comment_) {
       if (const Next fault = pass_comment(); fault || comment_) return fault;
     }
-    for (; json::is_space(peek()); ++at_) passed_line_ |= peek() == '\n';
+    for (; text::is_space(peek()); ++at_) passed_line_ |= peek() == '\n';
     if (!has(1) || recover::ends_inside_character(text_, at_)) return std::nullopt;
     if (strict_ || (peek() != '/' && peek() != '.')) break;
     if (!has(2)) return std::nullopt;
@@ -102,7 +102,7 @@ Tokenizer::Next Tokenizer::value() {
   if (const auto quotes = recover::quotes_at(text_, at_)) {
     return begin_string(*quotes, Kind::string_begin);
   }
-  if (json::is_digit(first) || (first == '-' && !json::is_letter(peek(1)))) {
+  if (text::is_digit(first) || (first == '-' && !text::is_letter(peek(1)))) {
     number_begin_ = at_;
     return take(Kind::number_begin, 0, Due::number);
   }
@@ -170,9 +170,9 @@ Tokenizer::Next Tokenizer::bare_key() {
 
 Tokenizer::Next Tokenizer::number() {
   const auto may_follow = [&](std::size_t at) {
-    const char c = json::to_lower(text_[at]);
-    if (c == '-' || c == '+') return at == number_begin_ || json::to_lower(text_[at - 1]) == 'e';
-    return json::is_digit(c) || c == '.' || c == 'e';
+    const char c = text::to_lower(text_[at]);
+    if (c == '-' || c == '+') return at == number_begin_ || text::to_lower(text_[at - 1]) == 'e';
+    return text::is_digit(c) || c == '.' || c == 'e';
   };
   std::size_t end = at_;
   while (end < text_.size() && may_follow(end)) ++end;
@@ -188,7 +188,7 @@ Tokenizer::Next Tokenizer::number() {
 
 Tokenizer::Next Tokenizer::literal() {
   const std::size_t end = recover::skip(text_.substr(0, at_ + longest_word + 1),
-                                        at_ + (peek() == '-' ? 1 : 0), json::is_word);
+                                        at_ + (peek() == '-' ? 1 : 0), text::is_word);
   const std::string_view word = text_.substr(at_, end - at_);
   for (const recover::Literal& known : recover::literals) {
     if (strict_ && known.word != spelling_of(known)) continue;

@@ -3,10 +3,11 @@
 #include <array>
 #include <cctype>
 
-#include "json/text.hpp"
 #include "prefix/tokenizer.hpp"
 #include "recover/latex.hpp"
 #include "recover/words.hpp"
+#include "text/ascii.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::prefix {
 
@@ -49,7 +50,7 @@ Tokenizer::Next Tokenizer::string() {
   }
   if (recover::ends_inside_character(text_, at_)) return std::nullopt;
   if (recover::has_at(text_, at_, quotes_.open)) return fail(recover::faults::two_kinds_of_quotes);
-  const std::size_t length = json::sequence_length(text_.substr(at_));
+  const std::size_t length = text::sequence_length(text_.substr(at_));
   return length == 0 ? fail(json::Fault::bad_utf8) : content(length, {run, length});
 }
 
@@ -71,7 +72,7 @@ Tokenizer::Next Tokenizer::escape() {
   if (meaning != 0 && meaning < ' ') return control_escape(meaning);
   if (letter == '\\') {
     // Before white space it may be a LaTeX row break, which keeps both backslashes.
-    return has(3) ? content(2, "\\", !json::is_space(peek(2))) : std::nullopt;
+    return has(3) ? content(2, "\\", !text::is_space(peek(2))) : std::nullopt;
   }
   if (meaning != 0 || letter == '\'' || letter == '_') return content(2, {&letter, 1});
   return content(1, "\\");
@@ -79,7 +80,7 @@ Tokenizer::Next Tokenizer::escape() {
 
 Tokenizer::Next Tokenizer::control_escape(char meaning) {
   const std::string_view near = text_.substr(0, at_ + recover::longest_command + 2);
-  const std::size_t end = recover::skip(near, at_ + 1, json::is_letter);
+  const std::size_t end = recover::skip(near, at_ + 1, text::is_letter);
   // Up to two bytes after the word say whether it is a command.
   const bool is_word = end > at_ + 2;
   if (end == text_.size() || (is_word && end + 1 == text_.size() && text_[end] == ' ')) {
@@ -87,7 +88,7 @@ Tokenizer::Next Tokenizer::control_escape(char meaning) {
   }
   const recover::Command command = recover::command_at(text_, at_);
   // Otherwise valid JSON is searched for commands only if some escape has a lower-case letter next.
-  if (command == recover::Command::certain && json::is_lower(peek(2))) return content(1, "\\");
+  if (command == recover::Command::certain && text::is_lower(peek(2))) return content(1, "\\");
   return content(2, {&meaning, 1}, command < recover::Command::doubtful);
 }
 
@@ -99,7 +100,7 @@ Tokenizer::Next Tokenizer::unicode_escape() {
   const bool is_first_half = escape->code_point >= 0xD800 && escape->code_point < 0xDC00;
   if (is_first_half && begins_unicode_escape(rest.substr(escape->length))) return std::nullopt;
   std::array<char, 4> bytes{};
-  return content(escape->length, {bytes.data(), json::encode(escape->code_point, bytes.data())});
+  return content(escape->length, {bytes.data(), text::encode(escape->code_point, bytes.data())});
 }
 
 Tokenizer::Next Tokenizer::content(std::size_t length, std::string_view meaning, bool certain) {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "json/text.hpp"
 #include "prefix/answer_detector.hpp"
 #include "prefix/matcher_feed.hpp"
 #include "prefix/sketch.hpp"
 #include "prefix/wrapper.hpp"
 #include "recover/text.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::prefix {
 
@@ -63,7 +63,7 @@ class Watcher::State {
     plain.feed(text);
     if (plain.early_fault && plain.early_fault->path == fault.path) {
       fault = *plain.early_fault;
-    } else if (json::is_one_of(fault.keyword, {"type", "pattern"})) {
+    } else if (text::is_one_of(fault.keyword, {"type", "pattern"})) {
       fault.message = "does not have the type and form that the schema asks for";
     }
   }

@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "holdform/json.hpp"
-#include "json/lexical.hpp"
 #include "json/scan.hpp"
 #include "records/splitter.hpp"
+#include "text/ascii.hpp"
 
 namespace holdform::records {
 
@@ -13,7 +13,7 @@ constexpr std::size_t npos = std::string_view::npos;
 constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
 
 std::string_view without_leading_space(std::string_view text) {
-  while (!text.empty() && json::is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && text::is_space(text.front())) text.remove_prefix(1);
   return text;
 }
 
@@ -82,7 +82,7 @@ std::size_t length_of_value(std::string_view text, std::size_t indent) {
       const std::size_t next = text.find_first_not_of(" \t", at + 1);
       if (next != npos && text[next] == '{' && next - at - 1 <= indent) return at;
     }
-    if (!json::is_space(c)) previous = c;
+    if (!text::is_space(c)) previous = c;
   }
   return npos;
 }
@@ -117,7 +117,7 @@ class ValueSplitter final : public Splitter {
       const char c = text.front();
       if (c == '[' || c == ']') {
         in_array_ = c == '[';
-      } else if (c != ',' && !json::is_space(c)) {
+      } else if (c != ',' && !text::is_space(c)) {
         return true;
       }
       line_ += c == '\n' ? 1 : 0;

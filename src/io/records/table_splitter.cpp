@@ -6,9 +6,9 @@
 #include "holdform/files.hpp"
 #include "json/cursor.hpp"
 #include "json/pointer.hpp"
-#include "json/utf8.hpp"
 #include "records/csv_parser.hpp"
 #include "records/splitter.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::records {
 
@@ -194,7 +194,7 @@ std::string why_no_table(std::string_view head, const FieldMap& fields) {
   if (cells.empty()) return "this is neither JSON nor a table with a header";
   std::string found;
   for (std::size_t index = 0; index < std::min<std::size_t>(cells.size(), 30); ++index) {
-    found += fmt::format("{}{}", index == 0 ? "" : ", ", json::first_code_points(cells[index], 40));
+    found += fmt::format("{}{}", index == 0 ? "" : ", ", text::first_code_points(cells[index], 40));
   }
   return fmt::format("this is neither JSON nor a table with a column \"{}\" (columns found: {})",
                      response_columns(fields).front(), found);

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "diagnose/place_finder.hpp"
-#include "json/utf8.hpp"
 #include "json/writer.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::diagnosis {
 namespace {
@@ -38,7 +38,7 @@ bool may_blame_unicode(const Violation& violation) {
     return violation.limit.string().find(escape) != std::string_view::npos;
   };
   const auto escapes = {"\\w", "\\W", "\\d", "\\D", "\\b", "\\B"};
-  return std::any_of(text.begin(), text.end(), json::is_continuation) &&
+  return std::any_of(text.begin(), text.end(), text::is_continuation) &&
          std::any_of(escapes.begin(), escapes.end(), is_used);
 }
 

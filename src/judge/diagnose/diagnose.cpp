@@ -9,10 +9,11 @@
 #include "diagnose/forcing.hpp"
 #include "diagnose/verdict_state.hpp"
 #include "json/compare.hpp"
-#include "json/text.hpp"
 #include "recover/latex.hpp"
 #include "recover/phrases.hpp"
 #include "recover/text.hpp"
+#include "text/strings.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::diagnosis {
 namespace {
@@ -72,7 +73,7 @@ class Diagnosis {
       }
       return state_.recovery.validate(value).value;
     }
-    if (json::trim_end(text_).empty()) return fail_without_json();
+    if (text::trim_end(text_).empty()) return fail_without_json();
     const Span span = recover::word_at(text_, error_->offset);
     if (error_->is_limit()) return fail(Category::limit_exceeded, span, describe(error_->fault));
     if (cut_ || error_->fault == json::Fault::unexpected_end) return fail_as_cut();
@@ -186,8 +187,8 @@ class Diagnosis {
   void note_syntax_place(Span fault) {
     constexpr std::size_t context = 16;
     const std::size_t begin = recover::skip(
-        text_, fault.begin - std::min<std::size_t>(fault.begin, context), json::is_continuation);
-    const std::size_t end = recover::skip(text_, fault.begin + context / 2, json::is_continuation);
+        text_, fault.begin - std::min<std::size_t>(fault.begin, context), text::is_continuation);
+    const std::size_t end = recover::skip(text_, fault.begin + context / 2, text::is_continuation);
     state_.syntax_place =
         SyntaxPlace{position_in(text_, fault.begin), std::string(text_.substr(begin, end - begin))};
   }
@@ -216,7 +217,7 @@ class Diagnosis {
     if (cut_)
       return fail(Category::truncated, last_character(),
                   "the token cap was reached before any value");
-    if (json::trim_end(text_).empty())
+    if (text::trim_end(text_).empty())
       return fail(Category::empty_response, {}, "the response is empty");
     return fail(Category::no_json, whole_text(), "the response holds no JSON value");
   }
@@ -236,12 +237,12 @@ class Diagnosis {
   }
 
   [[nodiscard]] Span whole_text() const {
-    const std::size_t end = json::trim_end(text_).size();
+    const std::size_t end = text::trim_end(text_).size();
     return recover::span_of(std::min(recover::skip_space(text_, 0), end), end);
   }
 
   [[nodiscard]] Span last_character() const {
-    return recover::last_character(json::trim_end(text_));
+    return recover::last_character(text::trim_end(text_));
   }
 
   VerdictState& state_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "json/text.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::diagnosis {
 namespace {
@@ -12,13 +12,13 @@ using json::Value;
 
 bool is_keyword(std::string_view name) {
   return name.starts_with('$') || name.starts_with("x-") ||
-         json::is_one_of(name, {"type", "properties", "required", "title", "description",
+         text::is_one_of(name, {"type", "properties", "required", "title", "description",
                                 "additionalProperties", "definitions", "items", "anyOf", "allOf",
                                 "oneOf", "enum", "default", "examples", "minItems", "maxItems"});
 }
 
 bool names_a_type(Value value) {
-  return json::is_one_of(value.string(),
+  return text::is_one_of(value.string(),
                          {"object", "array", "string", "number", "integer", "boolean"});
 }
 
@@ -37,7 +37,7 @@ bool repeats_properties(Value source, Value value) {
 bool has_structure_keyword(const schema::Program& program, Value value) {
   return !all_members(value, [&](const Member& member) {
     return !member.value.is_container() ||
-           !json::is_one_of(member.name(), {"properties", "$defs", "definitions", "items", "anyOf",
+           !text::is_one_of(member.name(), {"properties", "$defs", "definitions", "items", "anyOf",
                                             "allOf", "oneOf"}) ||
            program.declares_at_root(member.name());
   });

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "diagnose/verdict_state.hpp"
-#include "json/utf8.hpp"
 #include "json/writer.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform {
 namespace {
@@ -16,7 +16,7 @@ constexpr std::size_t longest_path = 200;
 /// Keys are the model's own text, so a path may be long or hold line breaks.
 std::string label(const std::string& path) {
   if (path.empty()) return "";
-  const std::string_view start = json::first_code_points(path, longest_path);
+  const std::string_view start = text::first_code_points(path, longest_path);
   const std::string escaped = json::quoted(start);
   return escaped.substr(1, escaped.size() - 2) + (start.size() < path.size() ? "...: " : ": ");
 }

@@ -1,5 +1,7 @@
 #include "holdform/diagnose.hpp"
-#include "json/text.hpp"
+
+#include "text/ascii.hpp"
+#include "text/strings.hpp"
 
 namespace holdform {
 
@@ -8,9 +10,9 @@ Finish parse_finish_reason(std::string_view word) {
   // their enums as "FinishReason.STOP".
   std::string key;
   for (const char c : word.substr(word.rfind('.') + 1)) {
-    if (json::is_letter(c)) key += json::to_lower(c);
+    if (text::is_letter(c)) key += text::to_lower(c);
   }
-  using json::is_one_of;
+  using text::is_one_of;
   if (is_one_of(key, {"stop", "endturn", "stopsequence", "toolcalls", "toolcall", "tooluse",
                       "functioncall", "completed", "complete", "eos", "eostoken"})) {
     return Finish::stop;

@@ -3,10 +3,11 @@
 #include <vector>
 
 #include "format/format.hpp"
-#include "json/text.hpp"
-#include "json/utf8.hpp"
+#include "json/lexical.hpp"
 #include "json/writer.hpp"
 #include "recover/words.hpp"
+#include "text/strings.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::diagnosis {
 namespace {
@@ -30,15 +31,15 @@ string unquoted(std::string_view text, std::size_t characters = schema_character
     if (json[at] == '\\' && (json[at + 1] == '\\' || json[at + 1] == '"')) ++at;
     plain += json[at];
   }
-  return json::clipped(plain, characters);
+  return text::clipped(plain, characters);
 }
 
 string schema_text(Value value) {
-  return json::clipped(json::to_string(value), schema_characters);
+  return text::clipped(json::to_string(value), schema_characters);
 }
 
 string counted(std::string_view number, std::string_view noun) {
-  return json::clipped(number, excerpt_characters) + " " + string(noun) +
+  return text::clipped(number, excerpt_characters) + " " + string(noun) +
          (number == "1" ? "" : "s");
 }
 
@@ -98,14 +99,13 @@ string describe_bound(const Violation& violation, std::string_view relation) {
 string describe_pattern(const Violation& violation) {
   const regex::Mismatch mismatch = explain_mismatch(violation);
   const regex::Lengths lengths = violation.pattern->lengths();
-  const string length =
-      counted(to_string(json::count_code_points(violation.instance)), "character");
+  const string length = counted(to_string(json::string_length(violation.instance)), "character");
   string text = "must match " + unquoted(violation.pattern->source()) + got(violation);
   if (mismatch.too_long) {
     text += ", which is too long (" + length +
             (lengths.max ? ", at most " + to_string(*lengths.max) : "") + ")";
   } else if (mismatch.too_short) {
-    const bool below = json::count_code_points(violation.instance) < lengths.min;
+    const bool below = json::string_length(violation.instance) < lengths.min;
     text += ", which is too short (" + length +
             (below ? ", at least " + to_string(lengths.min) : "") + ")";
   }
@@ -225,7 +225,7 @@ string describe_remark(const Remark& remark, Value root) {
   const Value capped = names_cap ? Value(root.node() + *remark.node) : Value();
   if (!capped.is_string()) return string(remark.text);
   return string(remark.text) + ", well under " +
-         counted(to_string(json::count_code_points(capped)), "character");
+         counted(to_string(json::string_length(capped)), "character");
 }
 
 std::string_view describe_slip(recover::SlipKind kind) {
@@ -258,8 +258,8 @@ std::string_view describe_slip(recover::SlipKind kind) {
 
 string excerpt(Value value) {
   if (value.is_container()) return value.is_object() ? "an object" : "an array";
-  if (!value.is_string()) return json::clipped(json::to_string(value), excerpt_characters);
-  const std::string_view start = json::first_code_points(value.string(), excerpt_characters);
+  if (!value.is_string()) return text::clipped(json::to_string(value), excerpt_characters);
+  const std::string_view start = text::first_code_points(value.string(), excerpt_characters);
   return json::quoted(start) + (start.size() < value.string().size() ? "..." : "");
 }
 
@@ -270,7 +270,7 @@ regex::Mismatch explain_mismatch(const Violation& violation) {
 std::optional<std::size_t> measure(const Violation& violation) {
   switch (violation.check) {
     case Check::min_length:
-    case Check::max_length: return json::count_code_points(violation.instance);
+    case Check::max_length: return json::string_length(violation.instance);
     case Check::min_items:
     case Check::max_items:
     case Check::extra_items:

@@ -2,6 +2,7 @@
 
 #include "recover/markup.hpp"
 #include "recover/text.hpp"
+#include "text/ascii.hpp"
 
 namespace holdform::recover {
 namespace {
@@ -77,9 +78,9 @@ Extent match_brackets(std::string_view text, std::size_t at, std::size_t depth,
       if (is_opener(c)) ++depth;
       if (is_closer(c) && --depth == 0) return {at, true};
     }
-    if (!json::is_space(c)) previous = c;
+    if (!text::is_space(c)) previous = c;
   }
-  return {skip_back(text, at, json::is_space), false};
+  return {skip_back(text, at, text::is_space), false};
 }
 
 bool goes_on_after(std::string_view text, Span value) {
@@ -96,7 +97,7 @@ bool goes_on_after(std::string_view text, Span value) {
     const char c = text[at];
     if (is_opener(c) || c == '`' || is_blank_line(text, at)) break;
     if (is_closer(c) && !is_quote(byte_at(text, at + 1))) {
-      return first == ',' || is_quote(text[skip_back(text, at, json::is_space) - 1]);
+      return first == ',' || is_quote(text[skip_back(text, at, text::is_space) - 1]);
     }
   }
   return false;

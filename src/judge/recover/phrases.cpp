@@ -2,6 +2,7 @@
 
 #include "recover/phrase_set.hpp"
 #include "recover/text.hpp"
+#include "text/ascii.hpp"
 
 namespace holdform::recover {
 namespace {
@@ -17,7 +18,7 @@ std::string spaced_words(std::string_view text) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
     const bool apostrophe = c == "’"[0] && has_at(text, at, "’");
-    const bool in_word = is_letter(c) || json::is_digit(c) || c == '\'' || (c & 0x80) != 0;
+    const bool in_word = is_letter(c) || text::is_digit(c) || c == '\'' || (c & 0x80) != 0;
     words[size] = apostrophe ? '\'' : in_word ? to_lower(c) : ' ';
     size += in_word || words[size - 1] != ' ' ? 1 : 0;
     if (apostrophe) at += 2;
@@ -110,7 +111,7 @@ bool counts_more(std::string_view words) {
   const std::size_t more = words.find(" more ");
   return more != npos && !has_at(words, more, " more than ") &&
          (words.ends_with(" more ") || words.ends_with(" more here ") ||
-          (more > 0 && json::is_digit(words[more - 1])) ||
+          (more > 0 && text::is_digit(words[more - 1])) ||
           holds_one_of(words, {" and more ", " add more "}));
 }
 
@@ -198,7 +199,7 @@ bool names_failure_or_example(std::string_view key) {
 }
 
 Lead lead_of(std::string_view before) {
-  const auto is_decoration = [](char c) { return json::is_space(c) || c == '*' || c == '`'; };
+  const auto is_decoration = [](char c) { return text::is_space(c) || c == '*' || c == '`'; };
   before = before.substr(0, skip_back(before, before.size(), is_decoration));
   const std::string_view last = before.substr(skip_back(before, before.size(), is_letter));
   const bool labels = before.ends_with(':') || before.ends_with("：") || before.ends_with('=');

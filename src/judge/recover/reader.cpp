@@ -5,6 +5,7 @@
 #include "recover/repeats.hpp"
 #include "recover/strings.hpp"
 #include "recover/words.hpp"
+#include "text/ascii.hpp"
 
 namespace holdform::recover {
 namespace {
@@ -36,7 +37,7 @@ class Pass {
     const char c = peek();
     if (is_opener(c)) return container(depth + 1, c == '{');
     if (const auto quotes = quotes_at(text_, at_)) return string(*quotes, false);
-    if (json::is_digit(c) || (c == '-' && !is_letter(byte_at(text_, at_ + 1)))) return number();
+    if (text::is_digit(c) || (c == '-' && !is_letter(byte_at(text_, at_ + 1)))) return number();
     return literal();
   }
 
@@ -139,7 +140,7 @@ class Pass {
     const std::string_view word = slice(text_, span);
     for (const Literal& known : literals) {
       if (word == known.word) {
-        if (!json::is_lower(word.front())) slips_.note(SlipKind::python_literal, span);
+        if (!text::is_lower(word.front())) slips_.note(SlipKind::python_literal, span);
         known.type == json::Type::null ? out_.null(span) : out_.boolean(known.truth, span);
         at_ = span.end;
         return true;

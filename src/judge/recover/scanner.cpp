@@ -4,6 +4,7 @@
 #include "recover/markup.hpp"
 #include "recover/phrases.hpp"
 #include "recover/text.hpp"
+#include "text/ascii.hpp"
 
 namespace holdform::recover {
 namespace {
@@ -93,7 +94,7 @@ class Scanner::Walk {
   void note_prose(std::size_t end) {
     if (is_empty(scan_.prose) || in_first_prose_) {
       scan_.prose = span_of(is_empty(scan_.prose) ? at_ : scan_.prose.begin,
-                            skip_back(text_, end, json::is_space));
+                            skip_back(text_, end, text::is_space));
       in_first_prose_ = !fence_at(text_, skip_space(text_, end));
     }
     at_ = end;
@@ -227,7 +228,7 @@ class Scanner::Walk {
 
   [[nodiscard]] Surroundings here() const {
     const bool follows_value =
-        !scan_.candidates.empty() && skip_back(text_, at_, json::is_space) <= taken_until_;
+        !scan_.candidates.empty() && skip_back(text_, at_, text::is_space) <= taken_until_;
     return {text_, at_, in_slot_, follows_value};
   }
 

@@ -1,21 +1,17 @@
 #include "recover/strings.hpp"
 
-#include <cctype>
 #include <cstring>
 
 #include "json/scan.hpp"
-#include "json/utf8.hpp"
 #include "recover/latex.hpp"
 #include "recover/words.hpp"
+#include "text/ascii.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::recover {
 namespace {
 
 using faults::two_kinds_of_quotes;
-
-bool is_hex(char c) {
-  return std::isxdigit(static_cast<unsigned char>(c)) != 0;
-}
 
 }  // namespace
 
@@ -73,11 +69,11 @@ void StringReader::copy_ordinary(char quote) {
 
 std::string_view StringReader::read_non_ascii() {
   if (quotes_.open.size() > 1 && has_at(text_, at_, quotes_.open)) return two_kinds_of_quotes;
-  const std::size_t length = json::sequence_length(text_.substr(at_));
+  const std::size_t length = text::sequence_length(text_.substr(at_));
   if (length == 0) {
     const bool cut_short = static_cast<unsigned char>(text_[at_]) >= 0xC2 &&
                            text_.size() - at_ < 4 &&
-                           skip(text_, at_ + 1, json::is_continuation) == text_.size();
+                           skip(text_, at_ + 1, text::is_continuation) == text_.size();
     if (cut_short) at_ = text_.size();
     return describe(json::Fault::bad_utf8);
   }
@@ -92,7 +88,7 @@ void StringReader::read_escape() {
 
   if (meaning != 0) {
     const bool row_break =
-        letter == '\\' && text_[at_ - 1] != '\\' && json::is_space(byte_at(text_, at_ + 2));
+        letter == '\\' && text_[at_ - 1] != '\\' && text::is_space(byte_at(text_, at_ + 2));
     depended_on_escaping_ |= row_break && !unescaped_;
     if (row_break && unescaped_) put(meaning);
     put(meaning);
@@ -103,12 +99,12 @@ void StringReader::read_escape() {
     put(letter);
     at_ += 2;
   } else if (const auto escape = json::read_unicode_escape(text_.substr(at_))) {
-    size_ = std::size_t(json::encode(escape->code_point, &buffer_[size_]) - buffer_.data());
+    size_ = std::size_t(text::encode(escape->code_point, &buffer_[size_]) - buffer_.data());
     at_ += escape->length;
   } else {
     // Single quotes are Python's, where \xe9 is one character.
-    if (quotes_.close == "'" && letter == 'x' && is_hex(byte_at(text_, at_ + 2)) &&
-        is_hex(byte_at(text_, at_ + 3))) {
+    if (quotes_.close == "'" && letter == 'x' && text::is_hex(byte_at(text_, at_ + 2)) &&
+        text::is_hex(byte_at(text_, at_ + 3))) {
       slips_.note(SlipKind::ambiguous_backslash, span_of(at_, at_ + 4), std::uint32_t(begin_));
     }
     keep_backslash(SlipKind::invalid_escape, letter > ' ' ? 2 : 1);
@@ -122,8 +118,8 @@ void StringReader::read_control_escape(char meaning) {
       (command == Command::doubtful && (unescaped_ || between_dollars()))) {
     return keep_backslash(SlipKind::lost_backslash, skip(text_, at_ + 1, is_letter) - at_);
   }
-  depended_on_escaping_ |= json::is_lower(next) && !unescaped_;
-  if (unescaped_ && json::is_lower(next)) {
+  depended_on_escaping_ |= text::is_lower(next) && !unescaped_;
+  if (unescaped_ && text::is_lower(next)) {
     slips_.note(SlipKind::ambiguous_backslash, span_of(at_, at_ + 2), std::uint32_t(begin_));
   } else if (command == Command::suspect && between_dollars()) {
     slips_.note(SlipKind::suspect_backslash, span_of(at_, at_ + 3), std::uint32_t(begin_));

@@ -3,6 +3,7 @@
 #include "recover/markup.hpp"
 #include "recover/phrases.hpp"
 #include "recover/text.hpp"
+#include "text/ascii.hpp"
 
 namespace holdform::recover {
 namespace {
@@ -13,7 +14,7 @@ bool is_like_citation(json::Value value) {
   return (value.is_array() || value.size() == 0) &&
          std::all_of(items.begin(), items.end(), [](json::Value item) {
            return item.is_number() &&
-                  skip(item.digits(), 0, json::is_digit) == item.digits().size();
+                  skip(item.digits(), 0, text::is_digit) == item.digits().size();
          });
 }
 
@@ -40,7 +41,7 @@ Standing Surroundings::standing(std::size_t end) const {
 
 bool Surroundings::admits_scalar() const {
   return in_slot ||
-         (starts_line(text, at) && byte_at(text, skip_back(text, at, json::is_space) - 1) == ':' &&
+         (starts_line(text, at) && byte_at(text, skip_back(text, at, text::is_space) - 1) == ':' &&
           lead_of(text.substr(0, at)) == Lead::label);
 }
 
@@ -59,7 +60,7 @@ bool Surroundings::is_mention(json::Value value, Standing standing, std::size_t 
   if (value.is_array() && !in_slot && (attached || byte_at(text, end) == '(')) return true;
   if (!is_like_citation(value)) return false;
   if (value.size() > 1) {
-    const bool opens_response = in_slot && !json::is_lower(byte_at(text, skip_space(text, end)));
+    const bool opens_response = in_slot && !text::is_lower(byte_at(text, skip_space(text, end)));
     return standing == Standing::embedded && !opens_response;
   }
   const bool ends_sentence = ends_line(text, end) || byte_at(text, end) == '.';

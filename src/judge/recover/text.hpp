@@ -8,18 +8,19 @@
 
 #include "holdform/json.hpp"
 #include "json/lexical.hpp"
-#include "json/text.hpp"
-#include "json/utf8.hpp"
+#include "text/ascii.hpp"
+#include "text/strings.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::recover {
 
-using json::holds_one_of;
-using json::is_letter;
-using json::is_one_of;
-using json::is_word;
-using json::lowered;
-using json::to_lower;
-using json::trim_end;
+using text::holds_one_of;
+using text::is_letter;
+using text::is_one_of;
+using text::is_word;
+using text::lowered;
+using text::to_lower;
+using text::trim_end;
 
 inline constexpr std::size_t npos = std::string_view::npos;
 
@@ -49,7 +50,7 @@ inline constexpr std::size_t npos = std::string_view::npos;
 }
 
 [[nodiscard]] constexpr bool is_blank(char c) {
-  return json::is_space(c) && c != '\n';
+  return text::is_space(c) && c != '\n';
 }
 
 /// The first offset from `at` whose byte does not pass `test`.
@@ -67,7 +68,7 @@ template <typename Test>
 }
 
 [[nodiscard]] inline std::size_t skip_space(std::string_view text, std::size_t at) {
-  return skip(text, at, [](char c) { return json::is_space(c); });
+  return skip(text, at, [](char c) { return text::is_space(c); });
 }
 
 [[nodiscard]] inline bool starts_line(std::string_view text, std::size_t at) {
@@ -85,11 +86,11 @@ template <typename Test>
   const char first = byte_at(text, at);
   const std::size_t next = std::min(at + 1, text.size());
   return span_of(at, is_word(first) || first == '-' ? skip(text, next, is_word)
-                                                    : skip(text, next, json::is_continuation));
+                                                    : skip(text, next, text::is_continuation));
 }
 
 [[nodiscard]] inline Span last_character(std::string_view text) {
-  const std::size_t begin = skip_back(text, text.size(), json::is_continuation);
+  const std::size_t begin = skip_back(text, text.size(), text::is_continuation);
   return span_of(begin > 0 ? begin - 1 : 0, text.size());
 }
 

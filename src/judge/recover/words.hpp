@@ -6,8 +6,9 @@
 #include <cstddef>
 #include <string_view>
 
-#include "json/utf8.hpp"
 #include "recover/text.hpp"
+#include "text/ascii.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::recover {
 
@@ -61,12 +62,12 @@ inline constexpr std::array<Literal, 6> literals = {{{"true", json::Type::boolea
   for (const std::string_view block : {"\xC2", "\xE2", "\xE3\x80", "\xEF\xBB", "\xEF\xBC"}) {
     if (has_at(text, at, block)) return 0;
   }
-  return json::sequence_length(text.substr(at));
+  return text::sequence_length(text.substr(at));
 }
 
 /// Whether the unquoted key at `at` is really the last digits of a number such as 1,234.
 [[nodiscard]] inline bool continues_number(std::string_view text, std::size_t at) {
-  return json::is_digit(text[at]) && text[at - 1] == ',' && json::is_digit(text[at - 2]);
+  return text::is_digit(text[at]) && text[at - 1] == ',' && text::is_digit(text[at - 2]);
 }
 
 /// Whether the text ends inside the UTF-8 character that begins at `at`.
@@ -74,7 +75,7 @@ inline constexpr std::array<Literal, 6> literals = {{{"true", json::Type::boolea
   const auto lead = static_cast<unsigned char>(text[at]);
   const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
   return lead >= 0xC2 && lead <= 0xF4 && text.size() - at < length &&
-         skip(text, at + 1, json::is_continuation) == text.size();
+         skip(text, at + 1, text::is_continuation) == text.size();
 }
 
 }  // namespace holdform::recover

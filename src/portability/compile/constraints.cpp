@@ -6,7 +6,7 @@
 #include "compile/rule_words.hpp"
 #include "compile/sketch.hpp"
 #include "format/format.hpp"
-#include "json/utf8.hpp"
+#include "json/lexical.hpp"
 #include "json/writer.hpp"
 #include "schema/number_limit.hpp"
 
@@ -220,7 +220,7 @@ Constraints constraints_of(const Shape& shape) {
 bool keeps_constraints(const Shape& shape, json::Value value, regex::Budget& budget) {
   if (value.is_string() || value.is_array()) {
     const schema::Size size = value.is_string() ? length_of(shape) : count_of(shape);
-    const std::size_t actual = value.is_string() ? json::count_code_points(value) : value.size();
+    const std::size_t actual = value.is_string() ? json::string_length(value) : value.size();
     if (actual < size.min || actual > size.max) return false;
   }
   return std::ranges::all_of(shape.nodes,

@@ -1,6 +1,6 @@
 #include "compile/definitions.hpp"
 
-#include <cctype>
+#include "text/ascii.hpp"
 
 namespace holdform::compile {
 namespace {
@@ -33,7 +33,7 @@ const std::string& Definitions::name_of(ShapeId id) {
   const auto [entry, is_new] = names_.emplace(id, plan_[id].notes.title.string().substr(0, 40));
   std::string& name = entry->second;
   if (!is_new) return name;
-  std::erase_if(name, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; });
+  std::erase_if(name, [](char c) { return !text::is_alnum(c); });
   named_.push_back(id);
   if (name.empty() || !titles_.insert(name).second) {
     name = (name.empty() ? "shape" : name) + "_" + std::to_string(named_.size());

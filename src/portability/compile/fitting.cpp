@@ -1,10 +1,10 @@
 #include "compile/fitting.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <set>
 
 #include "regex/pattern.hpp"
+#include "text/ascii.hpp"
 
 namespace holdform::compile {
 namespace {
@@ -123,7 +123,7 @@ void rename_root_fields(Shape& root, const std::string& pattern_text) {
     if (pattern.search(field.written, budget) == regex::Match::yes) continue;
     std::string stem = field.written.empty() ? "_" : field.written.substr(0, longest_stem);
     std::ranges::replace_if(
-        stem, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, '_');
+        stem, [](char c) { return !text::is_alnum(c); }, '_');
     if (taken.contains(stem)) stem += "_" + std::to_string(taken.size());
     const std::string name =
         unused_name(stem, [&](const auto& other) { return taken.contains(other); });

@@ -4,8 +4,8 @@
 
 #include "compile/constraints.hpp"
 #include "compile/rule_words.hpp"
-#include "json/text.hpp"
 #include "json/writer.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::compile {
 namespace {
@@ -130,7 +130,7 @@ string sketch(const Plan& drawn, ShapeId id) {
     Sketcher bare(drawn, depth, Detail::none);
     bare.add_structure(id);
     if (bare.is_full() && depth > 1) continue;
-    if (bare.is_full()) return json::clipped(bare.text, longest_sketch - 1);
+    if (bare.is_full()) return text::clipped(bare.text, longest_sketch - 1);
     for (const Detail detail : {Detail::all, Detail::constraints}) {
       Sketcher fuller(drawn, depth, detail);
       fuller.add_structure(id);
@@ -148,7 +148,7 @@ string condition_in_words(const schema::Node& node) {
     words = (values.size() == 1 ? "be " : "be one of ") + listed(values);
   }
   if (words.empty()) words = "fit the schema " + json::to_string(without_rules(node.source).root());
-  return json::clipped(words, longest_condition);
+  return text::clipped(words, longest_condition);
 }
 
 string union_in_words(const schema::Union& alternatives) {

@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "dialect/checks.hpp"
-#include "json/utf8.hpp"
 #include "regex/syntax.hpp"
 #include "schema/keywords.hpp"
 #include "schema/sources.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::dialect {
 
@@ -64,7 +64,7 @@ void check_values(const Entry& entry, const Checking& checking) {
                           "Write the values as strings");
   }
   std::size_t characters = 0;
-  for (const json::Value value : values) characters += json::count_code_points(value.string());
+  for (const json::Value value : values) characters += text::count_code_points(value.string());
   if (values.size() > rules.long_enum_values && characters > rules.max_long_enum_characters) {
     checking.reject("max_long_enum_characters", entry.key,
                     "an enum of more than " + std::to_string(rules.long_enum_values) +

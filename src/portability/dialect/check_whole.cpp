@@ -2,9 +2,9 @@
 
 #include "dialect/checks.hpp"
 #include "dialect/graph.hpp"
-#include "json/utf8.hpp"
 #include "regex/pattern.hpp"
 #include "schema/sources.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::dialect {
 
@@ -68,16 +68,16 @@ void add_to(Totals& totals, const Site& site, const std::vector<Site>& sites) {
   for (const std::size_t index : site.children) {
     const Site& child = sites[index];
     if (child.under != "properties" && !child.is_definition()) continue;
-    totals.characters += json::count_code_points(child.name());
+    totals.characters += text::count_code_points(child.name());
     if (child.is_definition()) continue;
     ++totals.properties;
     if (!child.required) ++totals.optional;
     if (child.has("anyOf") || child.types.size() > 1) ++totals.unions;
   }
   totals.enum_values += site["enum"].size();
-  totals.characters += json::count_code_points(site["const"].string());
+  totals.characters += text::count_code_points(site["const"].string());
   for (const json::Value value : site["enum"].items()) {
-    totals.characters += json::count_code_points(value.string());
+    totals.characters += text::count_code_points(value.string());
   }
   totals.items += std::min(site.count("maxItems").value_or(0), unlimited - totals.items);
 }

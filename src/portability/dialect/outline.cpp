@@ -6,9 +6,9 @@
 #include <unordered_set>
 
 #include "json/pointer.hpp"
-#include "json/text.hpp"
 #include "schema/keywords.hpp"
 #include "schema/uri.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::dialect {
 
@@ -74,7 +74,7 @@ class Outliner {
     if (type.is_string()) site.types.emplace_back(type.string());
     for (const json::Value item : type.items()) site.types.emplace_back(item.string());
     if (!open_api_) return;
-    for (std::string& name : site.types) name = json::lowered(name);
+    for (std::string& name : site.types) name = text::lowered(name);
   }
 
   void add_children(std::size_t parent, const Entry& entry) {

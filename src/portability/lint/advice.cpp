@@ -3,10 +3,11 @@
 #include <algorithm>
 
 #include "dialect/graph.hpp"
-#include "json/text.hpp"
 #include "json/writer.hpp"
 #include "regex/length.hpp"
 #include "schema/sources.hpp"
+#include "text/ascii.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::lint {
 
@@ -27,12 +28,12 @@ Names words_of(std::string_view name) {
   Names words(1);
   bool after_small = false;
   for (const char letter : name) {
-    const bool is_letter = json::is_letter(letter);
-    if ((!is_letter || (after_small && !json::is_lower(letter))) && !words.back().empty()) {
+    const bool is_letter = text::is_letter(letter);
+    if ((!is_letter || (after_small && !text::is_lower(letter))) && !words.back().empty()) {
       words.emplace_back();
     }
-    if (is_letter) words.back() += json::to_lower(letter);
-    after_small = json::is_lower(letter);
+    if (is_letter) words.back() += text::to_lower(letter);
+    after_small = text::is_lower(letter);
   }
   if (words.size() > 1 && words.back().empty()) words.pop_back();
   return words;
@@ -67,7 +68,7 @@ bool may_name_prose(const Names& words) {
 }
 
 bool asks_for_prose(const Site& site) {
-  const std::string description = json::lowered(site["description"].string());
+  const std::string description = text::lowered(site["description"].string());
   return std::ranges::any_of(
       Names{"sentence", "paragraph", "explain", "summar", "free text", "free-text"},
       [&](const std::string& cue) { return description.find(cue) != std::string::npos; });

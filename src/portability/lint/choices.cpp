@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
-#include "json/text.hpp"
 #include "lint/advice.hpp"
+#include "text/ascii.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::lint {
 
@@ -88,7 +88,7 @@ class ListReader {
   }
 
   static bool is_word_letter(char letter) {
-    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '-';
+    return text::is_alnum(letter) || letter == '_' || letter == '-';
   }
 
   std::string_view rest_;
@@ -98,7 +98,7 @@ class ListReader {
 }  // namespace
 
 std::vector<std::string_view> listed_choices(std::string_view description) {
-  const std::string lower = json::lowered(description);
+  const std::string lower = text::lowered(description);
   const auto after = [&](std::string_view mark) {
     const std::size_t at = lower.find(mark);
     if (at == std::string::npos) return Listing();

@@ -7,9 +7,9 @@
 #include <array>
 #include <unordered_set>
 
-#include "json/text.hpp"
 #include "lint/advice.hpp"
 #include "schema/sources.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::lint {
 
@@ -37,7 +37,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 15> foreign_
 }};
 
 std::string folded(std::string_view name) {
-  std::string letters = json::lowered(name);
+  std::string letters = text::lowered(name);
   std::erase_if(letters, [](char c) { return c == '_' || c == '-' || c == ' ' || c == '$'; });
   return letters;
 }

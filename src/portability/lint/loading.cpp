@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "json/pointer.hpp"
-#include "json/text.hpp"
 #include "json/writer.hpp"
 #include "schema/keywords.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::lint {
 
@@ -81,7 +81,7 @@ std::string in_standard_form(std::string text, const Sites& sites) {
   for (const Site& site : sites) {
     if (site["type"].is_string()) overwrite(text, site["type"], json::quoted(site.types.front()));
     for (const json::Value type : site["type"].items()) {
-      if (type.is_string()) overwrite(text, type, json::quoted(json::lowered(type.string())));
+      if (type.is_string()) overwrite(text, type, json::quoted(text::lowered(type.string())));
     }
     for (const dialect::Entry& entry : site.entries) {
       if (entry.keyword != entry.key.string()) {

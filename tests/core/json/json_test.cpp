@@ -4,11 +4,12 @@
 
 #include "json/builder.hpp"
 #include "json/compare.hpp"
+#include "json/lexical.hpp"
 #include "json/number.hpp"
 #include "json/pointer.hpp"
-#include "json/utf8.hpp"
 #include "json/writer.hpp"
 #include "support/random_json.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::json {
 namespace {
@@ -61,7 +62,7 @@ TEST(Parser, JudgesUtf8InChunksAsItIsJudgedByteByByte) {
     for (std::size_t count = 1 + random.below(4); count > 0; --count)
       text += char(random.pick(edges));
     std::string_view rest = text;
-    while (const std::size_t length = rest.starts_with('a') ? 1 : sequence_length(rest))
+    while (const std::size_t length = rest.starts_with('a') ? 1 : text::sequence_length(rest))
       rest.remove_prefix(length);
     ASSERT_EQ(fault_of('"' + text + '"'),
               rest.empty() ? std::nullopt : std::optional(Fault::bad_utf8));
@@ -77,7 +78,7 @@ TEST(Parser, StopsAtTheDepthLimit) {
 TEST(Parser, JoinsSurrogatePairsAndKeepsLoneOnes) {
   const Document document = Document::parse(R"(["\ud83e\udd68", "\ud83e!"])");
   EXPECT_EQ(document.root().at("/0")->string(), "🥨");
-  EXPECT_EQ(count_code_points(*document.root().at("/1")), 2U);
+  EXPECT_EQ(string_length(*document.root().at("/1")), 2U);
   EXPECT_EQ(to_string(document.root()), R"(["🥨","\ud83e!"])");
 }
 

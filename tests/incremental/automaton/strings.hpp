@@ -6,28 +6,28 @@
 #include <string_view>
 
 #include "automaton/languages.hpp"
-#include "json/utf8.hpp"
 #include "regex/code_set.hpp"
 #include "regex/pattern.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::automaton {
 
 inline Label label_of(const Automaton& automaton, std::string_view text) {
   State state = automaton.start();
   for (std::size_t offset = 0; offset < text.size();)
-    state = automaton.next(state, regex::next_code_point(text, offset));
+    state = automaton.next(state, text::next_code_point(text, offset));
   return automaton.label(state);
 }
 
 inline bool has(const Language& language, std::string_view text) {
-  const std::size_t length = json::count_code_points(text);
+  const std::size_t length = text::count_code_points(text);
   return length >= language.lengths.min && length <= language.lengths.max &&
          label_of(*language.automaton, text) != 0;
 }
 
 inline std::string utf8(char32_t code) {
   std::array<char, 4> bytes{};
-  return {bytes.data(), json::encode(code, bytes.data())};
+  return {bytes.data(), text::encode(code, bytes.data())};
 }
 
 /// A string of a language that is not empty. The ends of edges are favoured.
@@ -58,7 +58,7 @@ inline std::string random_member(const Language& language, std::mt19937& random)
 /// Inserts, removes, replaces or repeats a little.
 inline std::string mutated(std::string_view text, std::mt19937& random) {
   std::u32string codes;
-  for (std::size_t offset = 0; offset < text.size();) codes += regex::next_code_point(text, offset);
+  for (std::size_t offset = 0; offset < text.size();) codes += text::next_code_point(text, offset);
   constexpr std::u32string_view extras =
       U"0123569afnxzTZPS:.-/@%#?[]{}()\\\"~*,^ \n\u00E9\u3002\uE000";
   const std::size_t place = random() % (codes.size() + 1);

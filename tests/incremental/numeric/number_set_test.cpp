@@ -10,6 +10,7 @@
 
 #include "json/lexical.hpp"
 #include "json/number.hpp"
+#include "text/ascii.hpp"
 
 namespace holdform::numeric {
 namespace {
@@ -248,7 +249,7 @@ bool can_end(const Reference& reference, const std::string& start, int depth, bo
   }
   if (depth == 0) return false;
   for (const char byte : std::string_view("0123456789.-")) {
-    const int left = json::is_digit(byte) ? depth - 1 : depth;
+    const int left = text::is_digit(byte) ? depth - 1 : depth;
     if (is_start(start + byte) && can_end(reference, start + byte, left, exponent)) return true;
   }
   return false;

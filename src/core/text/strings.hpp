@@ -1,4 +1,4 @@
-// Small helpers for text. Case is that of ASCII, whatever the locale, and white space is JSON's.
+// Small helpers for strings. Letter case and white space are those of ascii.hpp.
 #pragma once
 
 #include <algorithm>
@@ -7,22 +7,10 @@
 #include <string>
 #include <string_view>
 
-#include "json/lexical.hpp"
-#include "json/utf8.hpp"
+#include "text/ascii.hpp"
+#include "text/utf8.hpp"
 
-namespace holdform::json {
-
-[[nodiscard]] constexpr char to_lower(char c) {
-  return c >= 'A' && c <= 'Z' ? char(c - 'A' + 'a') : c;
-}
-
-[[nodiscard]] constexpr bool is_letter(char c) {
-  return is_lower(to_lower(c));
-}
-
-[[nodiscard]] constexpr bool is_word(char c) {
-  return is_letter(c) || is_digit(c) || c == '_';
-}
+namespace holdform::text {
 
 [[nodiscard]] inline std::string lowered(std::string_view text) {
   std::string lower(text);
@@ -38,6 +26,10 @@ namespace holdform::json {
 [[nodiscard]] inline std::string_view trimmed(std::string_view text) {
   while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
   return trim_end(text);
+}
+
+[[nodiscard]] inline bool is_blank_text(std::string_view text) {
+  return trim_end(text).empty();
 }
 
 /// At most so many characters of `text`, and `mark` if there were more.
@@ -60,4 +52,4 @@ namespace holdform::json {
   });
 }
 
-}  // namespace holdform::json
+}  // namespace holdform::text

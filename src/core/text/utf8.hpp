@@ -4,9 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "holdform/json.hpp"
-
-namespace holdform::json {
+namespace holdform::text {
 
 [[nodiscard]] inline bool is_continuation(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80;
@@ -25,18 +23,25 @@ namespace holdform::json {
   return (lead == 0xF0 && second < 0x90) || (lead == 0xF4 && second > 0x8F) ? 0 : 4;
 }
 
+/// Decodes the code point at `offset`, which is inside `text`, and moves past it. The text is
+/// UTF-8, in which a lone surrogate may stand in its three-byte form.
+inline char32_t next_code_point(std::string_view text, std::size_t& offset) {
+  const auto lead = static_cast<unsigned char>(text[offset++]);
+  if (lead < 0x80) return lead;
+  int following = lead < 0xE0 ? 1 : (lead < 0xF0 ? 2 : 3);
+  char32_t code = lead & (0x3FU >> following);
+  for (; following > 0 && offset < text.size(); --following) {
+    code = code << 6 | (static_cast<unsigned char>(text[offset++]) & 0x3FU);
+  }
+  return code;
+}
+
 /// Writes one to four bytes, and returns the place after them.
 char* encode(char32_t code_point, char* out);
 
 [[nodiscard]] std::size_t count_code_points(std::string_view text);
 
-/// The length of a string value, as JSON Schema counts it.
-[[nodiscard]] inline std::size_t count_code_points(Value string) {
-  const bool ascii = (string.node()->bits & detail::Node::plain) != 0;
-  return ascii ? string.string().size() : count_code_points(string.string());
-}
-
 /// At most the first `count` code points of `text`.
 [[nodiscard]] std::string_view first_code_points(std::string_view text, std::size_t count);
 
-}  // namespace holdform::json
+}  // namespace holdform::text

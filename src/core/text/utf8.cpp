@@ -1,6 +1,6 @@
-#include "json/utf8.hpp"
+#include "text/utf8.hpp"
 
-namespace holdform::json {
+namespace holdform::text {
 
 char* encode(char32_t code_point, char* out) {
   if (code_point < 0x80) {
@@ -26,4 +26,4 @@ std::string_view first_code_points(std::string_view text, std::size_t count) {
   return text;
 }
 
-}  // namespace holdform::json
+}  // namespace holdform::text
