@@ -32,7 +32,8 @@ include(cmake/Llama.cmake)
 include(cmake/Modules.cmake)
 include(cmake/Package.cmake)
 
-# Each area is a folder under src/, and may use only those before it. docs/architecture.md has the map.
+# Each area is a folder under src/, and may use only those before it.
+# docs/contributing/architecture.md has the map.
 holdform_areas(core judge io portability incremental client analytics apps)
 
 # The library. It needs only PCRE2.

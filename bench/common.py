@@ -13,7 +13,7 @@ TEST_DATA = Path(os.environ.get("HOLDFORM_TEST_DATA", ROOT.parent / "shared" / "
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """In Markdown, ready for docs/performance.md."""
+    """In Markdown, ready for docs/measure/performance.md."""
     for row in (header, ["---"] + ["--:"] * (len(header) - 1), *rows):
         print("| " + " | ".join(row) + " |", flush=True)
     print()

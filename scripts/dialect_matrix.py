@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints docs/dialects.md with its matrix made afresh from the tables, or with --write saves it."""
+"""Prints docs/schemas/dialects.md with a matrix made from the tables; --write saves it."""
 
 import json
 import sys
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGE = ROOT / "docs/dialects.md"
+PAGE = ROOT / "docs/schemas/dialects.md"
 START, END = "<!-- matrix: scripts/dialect_matrix.py --write -->\n", "<!-- end of matrix -->\n"
 MARKS = {"enforced": "yes", "unenforced": "ignored", "rejected": "**no**"}
 

@@ -11,7 +11,7 @@ Outcome = Literal["valid", "recovered", "invalid", "truncated", "refused"]
 
 
 class Finding(NamedTuple):
-    """One thing that was wrong with a response. docs/categories.md explains the categories."""
+    """One thing that was wrong with a response. docs/check/categories.md lists the categories."""
 
     category: str
     path: str

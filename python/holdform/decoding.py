@@ -1,4 +1,4 @@
-"""Token masks, so that a local model can write only valid values. See docs/transformers.md."""
+"""Token masks, which keep a local model to valid values. See docs/constrain/transformers.md."""
 
 import operator
 from collections.abc import Collection, Iterable, Mapping

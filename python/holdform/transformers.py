@@ -1,4 +1,4 @@
-"""Token masks for `generate` of Hugging Face transformers. See docs/transformers.md."""
+"""Token masks for `generate` of Hugging Face transformers. See docs/constrain/transformers.md."""
 
 import math
 from typing import Any, Generic, TypeVar, overload

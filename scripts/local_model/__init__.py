@@ -1,1 +1,1 @@
-"""A real language model on loopback, with no key. See docs/local-model.md."""
+"""A real language model on loopback, with no key. See docs/start/local-model.md."""

@@ -148,6 +148,6 @@ def test_half_precision_and_wider_logits(vocabulary, dtype):
 
 
 def test_the_manuals_example_runs(capsys):
-    page = (Path(__file__).parents[2] / "docs/transformers.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/constrain/transformers.md").read_text()
     exec(page.split("```python\n")[1].split("```")[0], {"__name__": __name__})
     assert capsys.readouterr().out.splitlines() == ["name='Ada' age=36", "name='Grace' age=41"]

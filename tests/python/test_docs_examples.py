@@ -20,7 +20,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BLOCK = re.compile(r"^(<!-- not run: .+? -->\n+)?```python\n((?s:.*?))^```$", re.MULTILINE)
 PAGES = [
     page
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
     if BLOCK.search(page.read_text())
 ]
 BASE_URLS = [
@@ -72,6 +72,14 @@ def value_for(schema, root):
 def answer(request):
     schema = schema_in(request.body)
     return Answer(json.dumps(value_for(schema, schema)) if schema else "{}")
+
+
+def test_every_page_with_python_is_found():
+    folders = {page.parent.name for page in PAGES}
+    assert folders >= {"start", "check", "extract", "analyze", "constrain"}
+    for page in ROOT.glob("docs/**/*.md"):
+        text = page.read_text()
+        assert len(BLOCK.findall(text)) == len(re.findall(r"``` *py", text)), page
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class AnalysisOptions(TypedDict, total=False):
-    """docs/python-analysis.md explains each."""
+    """docs/analyze/python-analysis.md explains each."""
 
     by: str | Iterable[str] | None
     fields: Mapping[str, str]

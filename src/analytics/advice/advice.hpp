@@ -1,4 +1,5 @@
-// What to change first, from the evidence of a log. docs/advice.md says how savings are counted.
+// What to change first, from the evidence of a log. docs/analyze/advice.md says how savings are
+// counted.
 #pragma once
 
 #include <cstdint>

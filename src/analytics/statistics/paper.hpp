@@ -1,4 +1,4 @@
-// The taxonomy of Verma (2026), arXiv:2610.33949. docs/paper-taxonomy.md describes it.
+// The taxonomy of Verma (2026), arXiv:2610.33949. docs/analyze/paper-taxonomy.md describes it.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,5 @@
-// Reports as `analyze --json` and `compare --json` print them. docs/analysis.md lists the fields.
+// Reports as `analyze --json` and `compare --json` print them. docs/analyze/analysis.md lists the
+// fields.
 #include "json/writer.hpp"
 #include "statistics/report.hpp"
 

@@ -1,5 +1,5 @@
 // A study's plan as it is written, with the line of everything that can later prove wrong.
-// docs/study.md describes the format.
+// docs/measure/study.md describes the format.
 #pragma once
 
 #include <cstddef>

@@ -10,7 +10,7 @@
 
 namespace holdform::batch {
 
-/// Every answer received, as docs/journal.md describes. Several processes may share one.
+/// Every answer received, as docs/extract/journal.md describes. Several processes may share one.
 /// Every fault throws FileError.
 class Journal {
  public:

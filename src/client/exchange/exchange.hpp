@@ -1,5 +1,5 @@
 // One prompt, from the first request to a result. Events go in and actions come out; the caller
-// owns the sockets and the clock. docs/retries.md describes the decisions.
+// owns the sockets and the clock. docs/extract/retries.md describes the decisions.
 //
 //   const Plan plan({{schema}}, {.model = "openai/MODEL"}, environment);
 //   Run run(plan);

@@ -34,7 +34,7 @@ struct Turn {
   std::string content;
 };
 
-/// docs/gguf.md explains each. The defaults of sampling are those of llama.cpp's server.
+/// docs/constrain/gguf.md explains each. The defaults of sampling are those of llama.cpp's server.
 struct Ask {
   std::string path;
   std::vector<Turn> turns;

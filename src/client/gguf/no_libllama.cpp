@@ -7,7 +7,7 @@ std::unique_ptr<Model> load_model(const Ask&, const Checkpoint&) {
   throw Failure(Failure::Kind::unusable_model,
                 "this holdform was built without libllama. Build it with `make gguf`, or install "
                 "the package with HOLDFORM_LLAMA set to the folder that llama.cpp is installed in "
-                "(docs/gguf.md)");
+                "(docs/constrain/gguf.md)");
 }
 
 }  // namespace holdform::gguf

@@ -1,4 +1,4 @@
-// Checks across fields, in a subset of CEL. docs/rules.md defines it.
+// Checks across fields, in a subset of CEL. docs/schemas/rules.md defines it.
 #pragma once
 
 #include <cstddef>

@@ -10,7 +10,7 @@ namespace {
 
 using diagnosis::Record;
 
-/// The precedence of docs/categories.md. Records are sorted by level, and then by place.
+/// The precedence of docs/check/categories.md. Records are sorted by level, and then by place.
 std::optional<Category> leading_category(std::span<const Record> records, bool unrecovered_only) {
   std::array<std::size_t, category_count> counts{};
   for (const Record& record : records) {

@@ -1,4 +1,4 @@
-// Reading one string, in any quotes, under the rules for backslashes in docs/recovery.md.
+// Reading one string, in any quotes, under the rules for backslashes in docs/check/recovery.md.
 #pragma once
 
 #include <cstddef>

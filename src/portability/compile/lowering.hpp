@@ -29,7 +29,7 @@ struct Target {
 
 /// One way in which the compiled schema differs from the original.
 struct Change {
-  /// A stable name, such as "closed" or "json_string". docs/compile.md lists them.
+  /// A stable name, such as "closed" or "json_string". docs/schemas/compile.md lists them.
   std::string kind;
   /// A JSON Pointer into the original schema.
   std::string path;

@@ -1,4 +1,4 @@
-// What one provider does with a JSON Schema, read from a dated table. See docs/dialects.md.
+// What one provider does with a JSON Schema, read from a dated table. See docs/schemas/dialects.md.
 //
 //   const Dialect* strict = dialect::find_built_in("openai-strict");
 //   strict->support("oneOf");      // Support::rejected

@@ -64,4 +64,6 @@ def test_unusable_input_exits_2_and_names_the_cause(holdform):
 
 def test_the_matrix_in_the_docs_is_that_of_the_tables(root):
     fresh = subprocess.check_output([sys.executable, root / "scripts/dialect_matrix.py"], text=True)
-    assert fresh == (root / "docs/dialects.md").read_text(), "run scripts/dialect_matrix.py --write"
+    assert fresh == (root / "docs/schemas/dialects.md").read_text(), (
+        "run scripts/dialect_matrix.py --write"
+    )

@@ -250,5 +250,5 @@ def test_the_recorded_journal_gives_the_published_result(holdform, root):
     options = ["--journal", "recorded.jsonl", "--model", "llamacpp/SmolLM2-135M-Instruct"]
     done = holdform.run("study", root / "examples/study/feedback.toml", *options, "--max-calls=0")
     assert done.returncode == 0, done.stderr
-    published = (root / "docs/study.md").read_text().split("```text\n")[1].split("```")[0]
+    published = (root / "docs/measure/study.md").read_text().split("```text\n")[1].split("```")[0]
     assert set(published.splitlines()) <= set(done.stdout.splitlines())
