@@ -4,8 +4,13 @@
 //   void archive(auto& each) { each(count, names); }
 //
 // Integers, enums, strings, pairs, optionals, arrays, vectors, sets and maps need nothing.
+//
+// Users store these bytes in pickles, so every later release must load them. Enumerators are saved
+// as numbers: add new ones at the end. For any other change, raise `archive_version` and go on
+// reading the older layouts. tests/python/test_stored_pickles.py holds this to account.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -15,11 +20,18 @@
 
 namespace holdform::advice {
 
+inline constexpr unsigned archive_version = 2;
+
 class Saver {
  public:
   template <typename... Values>
   void operator()(const Values&... values) {
     (save(values), ...);
+  }
+
+  /// For an array with an element for each enumerator, which a later release may make longer.
+  void by_enumerator(const auto& array, std::size_t /*size_in_version_1*/) {
+    (*this)(array.size(), array);
   }
 
   [[nodiscard]] std::string take() { return std::move(bytes_); }
@@ -56,11 +68,18 @@ class Saver {
 /// Fills empty values. Throws std::invalid_argument if the bytes end too soon.
 class Loader {
  public:
-  explicit Loader(std::string_view bytes) : bytes_(bytes) {}
+  explicit Loader(std::string_view bytes, unsigned version = archive_version)
+      : bytes_(bytes), version_(version) {}
 
   template <typename... Values>
   void operator()(Values&... values) {
     (load(values), ...);
+  }
+
+  void by_enumerator(auto& array, std::size_t size_in_version_1) {
+    const std::size_t size = version_ == 1 ? size_in_version_1 : next<std::size_t>();
+    if (size > array.size()) throw std::invalid_argument("a later holdform saved this analysis");
+    for (std::size_t index = 0; index < size; ++index) load(array[index]);
   }
 
   [[nodiscard]] bool done() const { return bytes_.empty(); }
@@ -116,6 +135,7 @@ class Loader {
   }
 
   std::string_view bytes_;
+  unsigned version_;
 };
 
 }  // namespace holdform::advice

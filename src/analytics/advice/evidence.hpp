@@ -71,7 +71,11 @@ class Evidence {
   /// By the name of the schema.
   [[nodiscard]] const Caps& caps() const { return caps_; }
 
-  void archive(auto& each) { each(redact_, needs_, caps_); }
+  void archive(auto& each) {
+    each(redact_);
+    each.by_enumerator(needs_, 21);
+    each(caps_);
+  }
 
  private:
   bool redact_;

@@ -7,8 +7,13 @@ namespace holdform::statistics {
 
 namespace {
 
+/// Saved reports hold labels as numbers, so none may move. After `none` come the first 29
+/// categories, then the paper's, then all further categories.
+constexpr std::size_t first_paper_label = 30;
+constexpr std::size_t past_paper_labels = first_paper_label + paper_category_count;
+
 bool is_papers(Label label) {
-  return std::size_t(label) > category_count;
+  return std::size_t(label) >= first_paper_label && std::size_t(label) < past_paper_labels;
 }
 
 void write_label(json::Writer& out, Label label) {
@@ -18,16 +23,19 @@ void write_label(json::Writer& out, Label label) {
 }  // namespace
 
 Label label_of(std::optional<Category> category) {
-  return category ? Label(1 + std::size_t(*category)) : Label::none;
+  if (!category) return Label::none;
+  const std::size_t number = 1 + std::size_t(*category);
+  return Label(number < first_paper_label ? number : number + paper_category_count);
 }
 
 Label label_of(std::optional<PaperCategory> category) {
-  return category ? Label(1 + category_count + std::size_t(*category)) : Label::none;
+  return category ? Label(first_paper_label + std::size_t(*category)) : Label::none;
 }
 
 std::string_view name(Label label) {
-  const std::size_t index = std::size_t(label) - 1;
-  return is_papers(label) ? name(PaperCategory(index - category_count)) : name(Category(index));
+  const auto number = std::size_t(label);
+  if (is_papers(label)) return name(PaperCategory(number - first_paper_label));
+  return name(Category(number - 1 - (number < first_paper_label ? 0 : paper_category_count)));
 }
 
 Summary summarise(const Verdict& verdict) {

@@ -27,7 +27,8 @@ class Counts {
   [[nodiscard]] Group finish(bool from_zero, KnownRates& known);
 
   void archive(auto& each) {
-    each(outcomes_, numbered_, labels_, fenced_pure_, questions_, loners_);
+    each.by_enumerator(outcomes_, 5);
+    each(numbered_, labels_, fenced_pure_, questions_, loners_);
   }
 
  private:

@@ -9,21 +9,29 @@ namespace holdform::statistics {
 
 namespace {
 
-/// Change them with any member that is archived, or with the numbering of the labels.
-constexpr std::string_view archive_tag = "holdform tally 1\n";
-constexpr std::string_view comparison_tag = "holdform comparison 1\n";
+constexpr std::string_view archive_tag = "holdform tally";
+constexpr std::string_view comparison_tag = "holdform comparison";
+
+std::string first_line(std::string_view tag, unsigned version) {
+  return std::string(tag) + " " + std::to_string(version) + "\n";
+}
 
 std::string saved(std::string_view tag, const auto&... members) {
   advice::Saver saver;
   saver(members...);
-  return std::string(tag) + saver.take();
+  return first_line(tag, advice::archive_version) + saver.take();
+}
+
+advice::Loader loader_for(std::string_view bytes, std::string_view tag) {
+  for (unsigned version = 1; version <= advice::archive_version; ++version) {
+    const std::string line = first_line(tag, version);
+    if (bytes.starts_with(line)) return advice::Loader(bytes.substr(line.size()), version);
+  }
+  throw std::invalid_argument("not an analysis that this or an earlier holdform saved");
 }
 
 void load_into(std::string_view bytes, std::string_view tag, auto&... members) {
-  if (!bytes.starts_with(tag)) {
-    throw std::invalid_argument("not an analysis that this version of holdform saved");
-  }
-  advice::Loader loader(bytes.substr(tag.size()));
+  advice::Loader loader = loader_for(bytes, tag);
   loader(members...);
   if (!loader.done()) throw std::invalid_argument("bytes follow the saved analysis");
 }
