@@ -21,7 +21,7 @@ class Schema:
         strict: bool,
         finish_reason: str,
         accept: int,
-        lowering: Lowering | None,
+        compilation: Compilation | None,
         judge: object,
         context: object,
         may_defer: bool,
@@ -34,12 +34,12 @@ class Schema:
         strict: bool,
         finish_reason: str,
         accept: int,
-        lowering: Lowering | None,
+        compilation: Compilation | None,
         judge: object,
         context: object,
     ) -> _Judged: ...
 
-class Lowering:
+class Compilation:
     def __init__(self, schema: Schema, dialect: str, flatten: int) -> None: ...
     def compiled(self) -> str: ...
 

@@ -85,7 +85,7 @@ class Schema(Generic[T]):
         self._target = target
         self._reading = reading
         self._judge: Judge | None = None
-        self._lowerings: dict[tuple[str, int], _core.Lowering] = {}
+        self._compilations: dict[tuple[str, int], _core.Compilation] = {}
         self._requests: dict[tuple[str, str], _core.SdkRequest] = {}
         if isinstance(target, _Source):
             self._compiled = _core.Schema(target.text, target.path, *reading)
@@ -119,20 +119,20 @@ class Schema(Generic[T]):
         if reason and not isinstance(reason, str):
             raise TypeError(f"finish_reason takes a str, not {type(reason).__name__}")
         flags = accept_flags(accept, strict=strict) if accept else 0
-        lowering = None if dialect is None else self._lowering(dialect, flatten)
+        compilation = None if dialect is None else self._compilation(dialect, flatten)
         compiled, judge = self._compiled, self._judge
         if isinstance(response, (str, bytes)):
             outcome, instance, report = compiled.check(
-                response, strict, reason, flags, lowering, judge, context, judge is not None
+                response, strict, reason, flags, compilation, judge, context, judge is not None
             )
             if report is None:
-                deferred = compiled, response, strict, reason, flags, lowering
+                deferred = compiled, response, strict, reason, flags, compilation
                 return Verdict(outcome, instance, deferred)
         else:
             body, from_sdk = _sdk.body_of(response)
             requests = list(self._requests.values())
             outcome, instance, report = compiled.check_reply(
-                body, from_sdk, requests, strict, reason, flags, lowering, judge, context
+                body, from_sdk, requests, strict, reason, flags, compilation, judge, context
             )
             assert report is not None
         return self._verdict(outcome, instance, report)
@@ -166,15 +166,17 @@ class Schema(Generic[T]):
 
     def compile(self, dialect: str, *, flatten: int = 0) -> dict[str, Any]:
         """The schema as that provider accepts it. Raises SchemaError if it cannot be said."""
-        compiled: dict[str, Any] = loads(self._lowering(dialect, flatten).compiled())
+        compiled: dict[str, Any] = loads(self._compilation(dialect, flatten).compiled())
         return compiled
 
-    def _lowering(self, dialect: str, flatten: int) -> _core.Lowering:
-        if (dialect, flatten) not in self._lowerings:
+    def _compilation(self, dialect: str, flatten: int) -> _core.Compilation:
+        if (dialect, flatten) not in self._compilations:
             if not isinstance(flatten, int) or flatten < 0:
                 raise ValueError(f"flatten takes a whole number from 0; not {flatten!r}")
-            self._lowerings[dialect, flatten] = _core.Lowering(self._compiled, dialect, flatten)
-        return self._lowerings[dialect, flatten]
+            self._compilations[dialect, flatten] = _core.Compilation(
+                self._compiled, dialect, flatten
+            )
+        return self._compilations[dialect, flatten]
 
     def __getstate__(self) -> tuple[Any, ...]:
         return self._target, self._reading, list(self._requests)

@@ -44,7 +44,7 @@ def _finding(fields: dict[str, Any]) -> Finding:
     return Finding(**known)
 
 
-Deferred = tuple[_core.Schema, str | bytes, bool, str, int, _core.Lowering | None]
+Deferred = tuple[_core.Schema, str | bytes, bool, str, int, _core.Compilation | None]
 """A schema and the arguments of its `check`, in which the user's class raised no objection."""
 
 

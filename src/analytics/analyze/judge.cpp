@@ -69,13 +69,13 @@ const diagnosis::Restorer* Judge::restorer_for(const logs::Record& record) {
   if (record.is_journal()) return restorer_of_journal(record);
   if (!job_.target) return nullptr;
   const std::string_view name = sent_.is_folder() ? record.text("schema") : "";
-  auto known = lowerings_.find(name);
-  if (known == lowerings_.end()) {
+  auto known = compilations_.find(name);
+  if (known == compilations_.end()) {
     const auto found = sent_.find(name);
     const auto* const member = std::get_if<const Member*>(&found);
     // The record is then skipped by the judge of those schemas.
     if (member == nullptr) return nullptr;
-    known = lowerings_
+    known = compilations_
                 .try_emplace(std::string(name), (*member)->schema, job_.target->dialect,
                              job_.target->options)
                 .first;
@@ -90,16 +90,16 @@ const diagnosis::Restorer* Judge::restorer_of_journal(const logs::Record& record
   const std::string_view mode = record.text("mode");
   const std::array key{std::string(name), std::string(dialect), std::string(mode),
                        std::string(record.text("flatten"))};
-  auto known = journal_lowerings_.find(key);
-  if (known == journal_lowerings_.end()) {
+  auto known = journal_compilations_.find(key);
+  if (known == journal_compilations_.end()) {
     const auto found = sent_.find(name);
     const auto* const member = std::get_if<const Member*>(&found);
     if (member == nullptr) return nullptr;
     const provider::Route route{provider::parse_mode(mode).value_or(provider::Mode::native),
                                 dialect};
     const auto flatten = record.field("flatten").value_or(json::Value()).to_integer().value_or(0);
-    known = journal_lowerings_
-                .emplace(key, provider::lower_for((*member)->schema, route, std::size_t(flatten)))
+    known = journal_compilations_
+                .emplace(key, provider::compile_for((*member)->schema, route, std::size_t(flatten)))
                 .first;
   }
   return known->second.restorer();

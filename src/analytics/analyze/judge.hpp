@@ -37,9 +37,9 @@ class Judge {
   const Job& job_;
   logs::SchemaSet& schemas_;
   logs::SchemaSet& sent_;
-  std::map<std::string, compile::Lowering, std::less<>> lowerings_;
+  std::map<std::string, compile::Compilation, std::less<>> compilations_;
   /// By schema name, dialect, mode and depth of flattening.
-  std::map<std::array<std::string, 4>, compile::Lowering> journal_lowerings_;
+  std::map<std::array<std::string, 4>, compile::Compilation> journal_compilations_;
   std::map<std::string, Known, std::less<>> known_;  // Spares the set's lock.
   statistics::PaperClassifier paper_;
   Verdict verdict_;

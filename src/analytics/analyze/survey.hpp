@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "compile/lowering.hpp"
+#include "compile/compilation.hpp"
 #include "holdform/diagnose.hpp"
 #include "logs/schema_set.hpp"
 #include "records/log_reader.hpp"

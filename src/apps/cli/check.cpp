@@ -62,9 +62,9 @@ class Check : public Command {
     const Schema& schema = source.schema;
     const auto arbiter = source.arbiter();
     options.arbiter = arbiter.get();
-    std::optional<compile::Lowering> lowering;
+    std::optional<compile::Compilation> compilation;
     if (const auto target = judging_.target()) {
-      options.restorer = lowering.emplace(schema, target->dialect, target->options).restorer();
+      options.restorer = compilation.emplace(schema, target->dialect, target->options).restorer();
     }
     files::Input input(file_);
     const std::string response = input.read_text(max_response_bytes);

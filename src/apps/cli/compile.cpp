@@ -12,11 +12,11 @@ namespace holdform::cli {
 
 namespace {
 
-std::string schema_and_changes(const compile::Lowering& lowering) {
+std::string schema_and_changes(const compile::Compilation& compilation) {
   std::string text;
   json::Writer out(text, json_indent());
-  out.begin_object().key("schema").value(lowering.compiled()).key("changes").begin_array();
-  for (const compile::Change& change : lowering.changes()) {
+  out.begin_object().key("schema").value(compilation.compiled()).key("changes").begin_array();
+  for (const compile::Change& change : compilation.changes()) {
     out.begin_object().key("kind").string(change.kind).key("path").string(change.path);
     out.key("message").string(change.message).end_object();
   }
@@ -24,9 +24,9 @@ std::string schema_and_changes(const compile::Lowering& lowering) {
   return text;
 }
 
-std::string changes_as_lines(const compile::Lowering& lowering) {
+std::string changes_as_lines(const compile::Compilation& compilation) {
   std::string text;
-  for (const compile::Change& change : lowering.changes()) {
+  for (const compile::Change& change : compilation.changes()) {
     text += fmt::format("change[{}]{}{}: {}\n", change.kind, change.path.empty() ? "" : " at ",
                         terminal::printable(change.path), terminal::printable(change.message));
   }
@@ -69,7 +69,7 @@ class Compile : public Command {
     files::SchemaLoader loader = reading_.schema_loader();
     const Schema schema = open_schema(schema_, loader).schema;
     try {
-      print(compile::Lowering(schema, target->dialect, target->options));
+      print(compile::Compilation(schema, target->dialect, target->options));
     } catch (const compile::Refusal& refusal) {
       print_error(refusal.what());
       return ExitStatus::negative_answer;
@@ -78,14 +78,14 @@ class Compile : public Command {
   }
 
  private:
-  void print(const compile::Lowering& lowering) const {
+  void print(const compile::Compilation& compilation) const {
     if (!value_.empty()) {
-      print_json(lowering.write(read_value(value_).root(), json_indent()));
+      print_json(compilation.write(read_value(value_).root(), json_indent()));
     } else if (json_) {
-      print_json(schema_and_changes(lowering));
+      print_json(schema_and_changes(compilation));
     } else {
-      print_diagnostics(changes_as_lines(lowering));
-      print_json(json::to_string(lowering.compiled(), json_indent()));
+      print_diagnostics(changes_as_lines(compilation));
+      print_json(json::to_string(compilation.compiled(), json_indent()));
     }
   }
 

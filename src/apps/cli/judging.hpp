@@ -8,7 +8,7 @@
 
 #include "cli/command.hpp"
 #include "cli/dialect_option.hpp"
-#include "compile/lowering.hpp"
+#include "compile/compilation.hpp"
 #include "files/schema_loader.hpp"
 #include "holdform/diagnose.hpp"
 

@@ -87,16 +87,16 @@ class WatchedArbiter final : public diagnosis::Arbiter {
 };
 
 DiagnoseOptions options_of(bool strict, std::string_view finish_reason, unsigned accept,
-                           const compile::Lowering* lowering) {
+                           const compile::Compilation* compilation) {
   return {.strict = strict,
           .accept = accept_from(accept),
           .finish = finish_reason.empty() ? Finish::unknown : parse_finish_reason(finish_reason),
-          .restorer = lowering != nullptr ? lowering->restorer() : nullptr};
+          .restorer = compilation != nullptr ? compilation->restorer() : nullptr};
 }
 
 nb::tuple check_text(const Schema& schema, nb::handle response, bool strict,
                      std::string_view finish_reason, unsigned accept,
-                     const compile::Lowering* lowering, nb::handle judge, nb::handle context,
+                     const compile::Compilation* compilation, nb::handle judge, nb::handle context,
                      bool may_defer) {
   std::string_view text;
   std::string with_surrogates;
@@ -106,15 +106,16 @@ nb::tuple check_text(const Schema& schema, nb::handle response, bool strict,
   } else if (!nb::try_cast(response, text)) {
     text = with_surrogates = utf8_of(response);
   }
-  return judge_text(schema, text, options_of(strict, finish_reason, accept, lowering), judge,
+  return judge_text(schema, text, options_of(strict, finish_reason, accept, compilation), judge,
                     context, may_defer);
 }
 
 nb::tuple check_reply(const Schema& schema, const std::string& body, bool from_sdk,
                       const std::vector<const SdkRequest*>& requests, bool strict,
                       std::string_view finish_reason, unsigned accept,
-                      const compile::Lowering* lowering, nb::handle judge, nb::handle context) {
-  DiagnoseOptions options = options_of(strict, finish_reason, accept, lowering);
+                      const compile::Compilation* compilation, nb::handle judge,
+                      nb::handle context) {
+  DiagnoseOptions options = options_of(strict, finish_reason, accept, compilation);
   const std::string response = response_in(body, from_sdk, requests, options);
   return judge_text(schema, response, options, judge, context, false);
 }
@@ -175,15 +176,16 @@ void bind_schema(nb::module_& module) {
   schema_error.attr("pointer") = "";
   schema_error.attr("__doc__") = "A schema that cannot be loaded, or compiled for a dialect.";
 
-  nb::class_<compile::Lowering>(module, "Lowering")
+  nb::class_<compile::Compilation>(module, "Compilation")
       .def("__init__",
-           [](compile::Lowering* self, const Schema& schema, std::string_view dialect,
+           [](compile::Compilation* self, const Schema& schema, std::string_view dialect,
               std::size_t flatten) {
-             with_schema_errors(
-                 [&] { new (self) compile::Lowering(schema, dialect_named(dialect), {flatten}); });
+             with_schema_errors([&] {
+               new (self) compile::Compilation(schema, dialect_named(dialect), {flatten});
+             });
            })
       .def("compiled",
-           [](const compile::Lowering& self) { return json::to_string(self.compiled()); });
+           [](const compile::Compilation& self) { return json::to_string(self.compiled()); });
 
   nb::class_<SdkRequest>(module, "SdkRequest")
       .def("__init__",

@@ -39,7 +39,7 @@ std::string response_of(const Answer& answer, const Stage* stage, DiagnoseOption
     options.finish = answer.finish;
   }
   if (stage != nullptr && options.restorer == nullptr) {
-    options.restorer = stage->lowerings[0].restorer();
+    options.restorer = stage->compilations[0].restorer();
   }
   options.tools_offered = wants_call ? 1 : 0;
   std::string inputs;

@@ -52,7 +52,8 @@ DiagnoseOptions judging_options(const Plan& plan, const Prompt& prompt, const St
   options.rule_variables = prompt.rule_variables;
   options.tool_call = is_call;
   options.tools_offered = stage.route.mode == provider::Mode::tool ? stage.formats.size() : 0;
-  options.restorer = stage.lowerings.empty() ? nullptr : stage.lowerings[answer_type].restorer();
+  options.restorer =
+      stage.compilations.empty() ? nullptr : stage.compilations[answer_type].restorer();
   if (!prompt.arbiters.empty()) options.arbiter = prompt.arbiters.at(answer_type);
   return options;
 }

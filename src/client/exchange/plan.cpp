@@ -66,19 +66,19 @@ Stage make_stage(const Route& route, std::span<const AnswerType> answer_types,
   try {
     for (const AnswerType& answer_type :
          options.as_written ? answer_types.first(0) : answer_types) {
-      stage.lowerings.push_back(
-          provider::lower_for(answer_type.schema, route, is_masked ? 0 : options.flatten));
+      stage.compilations.push_back(
+          provider::compile_for(answer_type.schema, route, is_masked ? 0 : options.flatten));
     }
   } catch (const compile::Refusal&) {
     // Any schema can be shown as it is.
     if (route.dialect != provider::shown_dialect) throw;
-    stage.lowerings.clear();
+    stage.compilations.clear();
   }
   for (std::size_t index = 0; index < answer_types.size(); ++index) {
     stage.formats.push_back({tool_name(answer_types[index]), tool_description(answer_types[index]),
-                             stage.lowerings.empty()
+                             stage.compilations.empty()
                                  ? provider::without_rules(answer_types[index].schema)
-                                 : json::to_string(stage.lowerings[index].compiled())});
+                                 : json::to_string(stage.compilations[index].compiled())});
   }
   return stage;
 }

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "compile/lowering.hpp"
+#include "compile/compilation.hpp"
 #include "holdform/diagnose.hpp"
 #include "provider/request.hpp"
 
@@ -70,9 +70,9 @@ struct AnswerType {
 /// One way of asking one model, with every shape compiled for it.
 struct Stage {
   provider::Route route;
-  /// One for each shape, as is `lowerings` unless nothing was compiled.
+  /// One for each shape, as is `compilations` unless nothing was compiled.
   std::vector<provider::Format> formats;
-  std::vector<compile::Lowering> lowerings;
+  std::vector<compile::Compilation> compilations;
   /// What the system prompt gains.
   std::string instructions;
 };

@@ -46,7 +46,7 @@ void write_without_rules(json::Writer& out, json::Value value, bool keys_are_nam
 
 }  // namespace
 
-compile::Lowering lower_for(const Schema& schema, const Route& route, std::size_t flatten) {
+compile::Compilation compile_for(const Schema& schema, const Route& route, std::size_t flatten) {
   const dialect::Dialect* const built_in = dialect::find_built_in(route.dialect);
   if (built_in == nullptr && route.dialect != shown_dialect) {
     throw compile::Refusal("there is no dialect " + json::quoted(route.dialect));

@@ -4,14 +4,14 @@
 #include <cstddef>
 #include <string>
 
-#include "compile/lowering.hpp"
+#include "compile/compilation.hpp"
 #include "provider/providers.hpp"
 
 namespace holdform::provider {
 
 /// Throws compile::Refusal, also for an unknown dialect.
-[[nodiscard]] compile::Lowering lower_for(const Schema& schema, const Route& route,
-                                          std::size_t flatten);
+[[nodiscard]] compile::Compilation compile_for(const Schema& schema, const Route& route,
+                                               std::size_t flatten);
 
 /// The schema as it was written, but for `x-rules`.
 [[nodiscard]] std::string without_rules(const Schema& schema);

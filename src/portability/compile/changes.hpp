@@ -7,7 +7,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "compile/lowering.hpp"
+#include "compile/compilation.hpp"
 #include "compile/plan.hpp"
 #include "json/pointer.hpp"
 

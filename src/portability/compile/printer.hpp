@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "compile/compilation.hpp"
 #include "compile/fitting.hpp"
 #include "compile/keyword_support.hpp"
-#include "compile/lowering.hpp"
 
 namespace holdform::compile {
 

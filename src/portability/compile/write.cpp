@@ -3,8 +3,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "compile/compilation.hpp"
 #include "compile/constraints.hpp"
-#include "compile/lowering.hpp"
 #include "compile/values.hpp"
 #include "json/pointer.hpp"
 #include "json/writer.hpp"

@@ -11,9 +11,9 @@ namespace holdform::exchange {
 namespace {
 
 /// What a model may write for `value`: the compiled form, if there is one, and the value itself.
-std::vector<std::string> spellings(const compile::Lowering& lowering, json::Value value) {
+std::vector<std::string> spellings(const compile::Compilation& compilation, json::Value value) {
   try {
-    return {lowering.write(value), json::to_string(value)};
+    return {compilation.write(value), json::to_string(value)};
   } catch (const compile::Refusal&) {
     return {json::to_string(value)};
   }
@@ -23,11 +23,13 @@ std::size_t watch_valid_answers(json::Value group, std::string_view dialect,
                                 std::size_t flatten) try {
   const Schema schema =
       Schema::parse(json::to_string(group.find("schema").value_or(json::Value())));
-  const auto lowering = provider::lower_for(schema, {provider::Mode::native, dialect}, flatten);
-  const DiagnoseOptions options{.restorer = lowering.restorer()};
+  const auto compilation =
+      provider::compile_for(schema, {provider::Mode::native, dialect}, flatten);
+  const DiagnoseOptions options{.restorer = compilation.restorer()};
   std::size_t watched = 0;
   for (const json::Value test : group.find("tests").value_or(json::Value()).items()) {
-    for (const std::string& text : spellings(lowering, test.find("data").value_or(json::Value()))) {
+    for (const std::string& text :
+         spellings(compilation, test.find("data").value_or(json::Value()))) {
       if (diagnose(schema, text, options).outcome() != Outcome::valid) continue;
       ++watched;
       EXPECT_EQ(prefix::bytes_to_fault(schema, text, options), std::nullopt)
@@ -60,9 +62,10 @@ TEST(DialectWatch, NoValidAnswerToACompiledRealSchemaIsDoomed) {
 TEST(DialectWatch, AWrappedRootIsJudgedWithItsWrapperOrWithout) {
   const Schema schema = Schema::parse(R"({"type": "array", "items": {"type": "object",
     "properties": {"e": {"enum": ["red"]}, "n": {"type": "integer"}}, "required": ["e"]}})");
-  const auto lowering = provider::lower_for(schema, {provider::Mode::native, "openai-strict"}, 0);
+  const auto compilation =
+      provider::compile_for(schema, {provider::Mode::native, "openai-strict"}, 0);
   const auto faulty_at = [&](std::string_view text) {
-    return prefix::bytes_to_fault(schema, text, {.restorer = lowering.restorer()},
+    return prefix::bytes_to_fault(schema, text, {.restorer = compilation.restorer()},
                                   prefix::Scope::response);
   };
   for (const std::string_view text : {R"({"value": [{"n": null, "e": "b)", R"([{"e": "b)",
@@ -73,7 +76,7 @@ TEST(DialectWatch, AWrappedRootIsJudgedWithItsWrapperOrWithout) {
        {R"({"value": [{"n": null, "e": "red"}], "value": [{"n": null, "e": "red"}]})",
         R"([{"e": "red"}])", R"({"value": "[]"})", R"("{\"value\": []}")",
         R"({"rows": [{"e": "red"}]})", R"({"result": {"value": []}})"}) {
-    ASSERT_TRUE(diagnose(schema, text, {.restorer = lowering.restorer()}).value()) << text;
+    ASSERT_TRUE(diagnose(schema, text, {.restorer = compilation.restorer()}).value()) << text;
     EXPECT_EQ(faulty_at(text), std::nullopt) << text;
   }
 }

@@ -3,7 +3,7 @@
 #include <cstdio>
 
 #include "json/writer.hpp"
-#include "portability/compile/lowered.hpp"
+#include "portability/compile/compiling.hpp"
 #include "support/test_data.hpp"
 
 namespace holdform::compile {
@@ -19,28 +19,28 @@ struct Totals {
 };
 
 /// A schema that became one string has not kept its structure.
-bool keeps_a_property(const Lowering& lowering) {
+bool keeps_a_property(const Compilation& compilation) {
   const json::Value properties =
-      lowering.original().source().find("properties").value_or(json::Value());
-  const std::string text = json::to_string(lowering.compiled());
+      compilation.original().source().find("properties").value_or(json::Value());
+  const std::string text = json::to_string(compilation.compiled());
   return properties.size() == 0 ||
          std::ranges::any_of(properties.members(), [&](json::Member member) {
            return text.find(json::quoted(member.name()) + ":") != std::string::npos;
          });
 }
 
-void write_values(const Lowering& lowering, const dialect::Dialect& dialect, json::Value tests,
-                  Totals& totals) {
+void write_values(const Compilation& compilation, const dialect::Dialect& dialect,
+                  json::Value tests, Totals& totals) {
   for (const json::Value test : tests.items()) {
     const json::Value value = *test.find("data");
     if (!test.find("valid")->is_true() || (value.find("$schema") && value.find("properties")))
       continue;
     ++totals.values;
     try {
-      const std::string written = lowering.write(value);
+      const std::string written = compilation.write(value);
       ++totals.written;
-      EXPECT_TRUE(fits_compiled(lowering, dialect, written));
-      const Verdict back = restored(lowering, written);
+      EXPECT_TRUE(fits_compiled(compilation, dialect, written));
+      const Verdict back = restored(compilation, written);
       EXPECT_TRUE(back.value()) << back.feedback();
     } catch (const Refusal& refusal) {
       EXPECT_STRNE(refusal.what(), "the value would come back changed");
@@ -48,7 +48,7 @@ void write_values(const Lowering& lowering, const dialect::Dialect& dialect, jso
   }
 }
 
-TEST(LowerCorpus, RealSchemasCompileAndTheirValuesComeBack) {
+TEST(CompileCorpus, RealSchemasCompileAndTheirValuesComeBack) {
   REQUIRE_TEST_DATA();
   const auto dialects = dialect::built_in_dialects();
   std::vector<Totals> totals(dialects.size());
@@ -65,11 +65,11 @@ TEST(LowerCorpus, RealSchemasCompileAndTheirValuesComeBack) {
     for (std::size_t index = 0; index < dialects.size(); ++index) {
       SCOPED_TRACE(file.path().stem().string() + " " + dialects[index].name);
       try {
-        const Lowering lowering(*schema, dialects[index]);
-        EXPECT_TRUE(is_accepted(lowering, dialects[index]));
-        totals[index].compiled += keeps_a_property(lowering) ? 1 : 0;
-        write_values(lowering, dialects[index], group.root().find("tests").value_or(json::Value()),
-                     totals[index]);
+        const Compilation compilation(*schema, dialects[index]);
+        EXPECT_TRUE(is_accepted(compilation, dialects[index]));
+        totals[index].compiled += keeps_a_property(compilation) ? 1 : 0;
+        write_values(compilation, dialects[index],
+                     group.root().find("tests").value_or(json::Value()), totals[index]);
       } catch (const Refusal& refusal) {
         EXPECT_STREQ(refusal.what(), "no value can satisfy this schema");
       }
@@ -85,7 +85,7 @@ TEST(LowerCorpus, RealSchemasCompileAndTheirValuesComeBack) {
   }
 }
 
-TEST(LowerCorpus, GeneratedSchemasCompileOnceAndForAll) {
+TEST(CompileCorpus, GeneratedSchemasCompileOnceAndForAll) {
   REQUIRE_TEST_DATA();
   std::size_t count = 0;
   for (const auto& file : fs::directory_iterator(testing::test_data() / "generated-schemas")) {
@@ -96,10 +96,10 @@ TEST(LowerCorpus, GeneratedSchemasCompileOnceAndForAll) {
         Schema::parse(json::to_string(group.root().find("schema").value_or(group.root())));
     for (const dialect::Dialect& dialect : dialect::built_in_dialects()) {
       SCOPED_TRACE(file.path().stem().string() + " " + dialect.name);
-      const Lowering lowering(schema, dialect);
-      EXPECT_TRUE(is_accepted(lowering, dialect));
-      EXPECT_TRUE(keeps_a_property(lowering));
-      const Lowering again(Schema::parse(json::to_string(lowering.compiled())), dialect);
+      const Compilation compilation(schema, dialect);
+      EXPECT_TRUE(is_accepted(compilation, dialect));
+      EXPECT_TRUE(keeps_a_property(compilation));
+      const Compilation again(Schema::parse(json::to_string(compilation.compiled())), dialect);
       EXPECT_TRUE(again.changes().empty());
     }
   }

@@ -2,7 +2,7 @@
 #include <functional>
 #include <vector>
 
-#include "portability/compile/lowered.hpp"
+#include "portability/compile/compiling.hpp"
 #include "support/random_json.hpp"
 
 namespace holdform::compile {
@@ -134,20 +134,20 @@ class Sampler {
   testing::RandomJson random_;
 };
 
-void expect_round_trip(const Lowering& lowering, const dialect::Dialect& dialect,
+void expect_round_trip(const Compilation& compilation, const dialect::Dialect& dialect,
                        const string& text) {
   SCOPED_TRACE(text);
   const auto value = json::Document::parse(text);
   string written;
-  ASSERT_NO_THROW(written = lowering.write(value.root()));
+  ASSERT_NO_THROW(written = compilation.write(value.root()));
   SCOPED_TRACE(written);
-  ASSERT_TRUE(fits_compiled(lowering, dialect, written));
-  const Verdict back = restored(lowering, written);
+  ASSERT_TRUE(fits_compiled(compilation, dialect, written));
+  const Verdict back = restored(compilation, written);
   ASSERT_EQ(back.outcome(), Outcome::valid) << back.feedback();
   ASSERT_TRUE(*back.value() == value.root()) << back.value_text();
 }
 
-TEST(LowerProperty, EveryValueIsWrittenAndComesBackEqual) {
+TEST(CompileProperty, EveryValueIsWrittenAndComesBackEqual) {
   std::vector<dialect::Dialect> dialects(dialect::built_in_dialects().begin(),
                                          dialect::built_in_dialects().end());
   dialect::Dialect& cramped = dialects.emplace_back(*dialect::find_built_in("anthropic-strict"));
@@ -162,12 +162,12 @@ TEST(LowerProperty, EveryValueIsWrittenAndComesBackEqual) {
     const Sample sample = sampler.root();
     const Schema schema = Schema::parse(sample.schema);
     for (const dialect::Dialect& dialect : dialects) {
-      const Lowering lowering(schema, dialect, {.flatten = seed % 3});
+      const Compilation compilation(schema, dialect, {.flatten = seed % 3});
       SCOPED_TRACE(dialect.name + " " + std::to_string(seed) + " " + sample.schema + "\n" +
-                   json::to_string(lowering.compiled()));
-      ASSERT_TRUE(is_accepted(lowering, dialect));
+                   json::to_string(compilation.compiled()));
+      ASSERT_TRUE(is_accepted(compilation, dialect));
       for (int i = 0; i < 4; ++i)
-        ASSERT_NO_FATAL_FAILURE(expect_round_trip(lowering, dialect, sample.value()));
+        ASSERT_NO_FATAL_FAILURE(expect_round_trip(compilation, dialect, sample.value()));
     }
   }
 }

@@ -1,8 +1,8 @@
 // A schema as one provider accepts it, and the way back.
 //
-//   const compile::Lowering lowering(schema, dialect);
-//   send(lowering.compiled());
-//   const Verdict verdict = diagnose(schema, response, {.restorer = lowering.restorer()});
+//   const compile::Compilation compilation(schema, dialect);
+//   send(compilation.compiled());
+//   const Verdict verdict = diagnose(schema, response, {.restorer = compilation.restorer()});
 #pragma once
 
 #include <cstddef>
@@ -43,10 +43,10 @@ class Refusal : public std::runtime_error {
 };
 
 /// Immutable, cheap to copy, and safe to share between threads.
-class Lowering {
+class Compilation {
  public:
   /// Throws Refusal. `dialect` need not outlive the call.
-  Lowering(const Schema& schema, const dialect::Dialect& dialect, const Options& options = {});
+  Compilation(const Schema& schema, const dialect::Dialect& dialect, const Options& options = {});
 
   [[nodiscard]] const Schema& original() const;
   /// The schema to send.
@@ -59,7 +59,7 @@ class Lowering {
   [[nodiscard]] std::string write(json::Value value, int indent = 0,
                                   json::Value rule_variables = {}) const;
 
-  /// For DiagnoseOptions::restorer. It lives as long as any copy of this lowering, and is null
+  /// For DiagnoseOptions::restorer. It lives as long as any copy of this compilation, and is null
   /// if values keep their shape.
   [[nodiscard]] const diagnosis::Restorer* restorer() const;
 

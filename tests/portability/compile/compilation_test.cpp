@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "portability/compile/lowered.hpp"
+#include "portability/compile/compiling.hpp"
 
 namespace holdform::compile {
 namespace {
@@ -11,16 +11,16 @@ string compact(std::string_view text) {
   return json::to_string(json::Document::parse(text).root());
 }
 
-string written(const Lowering& lowering, std::string_view value) {
+string written(const Compilation& compilation, std::string_view value) {
   try {
-    return lowering.write(json::Document::parse(value).root());
+    return compilation.write(json::Document::parse(value).root());
   } catch (const Refusal& refusal) {
     return refusal.what();
   }
 }
 
-string at(const Lowering& lowering, std::string_view pointer) {
-  const auto value = lowering.compiled().at(pointer);
+string at(const Compilation& compilation, std::string_view pointer) {
+  const auto value = compilation.compiled().at(pointer);
   return !value ? "(none)" : value->is_string() ? string(value->string()) : json::to_string(*value);
 }
 
@@ -40,41 +40,41 @@ constexpr std::string_view order = R"({"type": "object", "required": ["id"], "pr
               "properties": {"name": {"type": "string"}, "age": {"type": "integer"}}}}})";
 constexpr std::string_view numbers = R"({"type": "array", "items": {"type": "integer"}})";
 
-TEST(Lower, LeavesASchemaThatFitsAsItIs) {
+TEST(Compile, LeavesASchemaThatFitsAsItIs) {
   const string schema = R"({"$comment": "c", "type": "object", "additionalProperties": false,
       "properties": {"b": {"const": 1.50, "type": "number"}}, "required": ["b"]})";
-  const Lowering lowering = lowered(schema, "openai-strict", 2);
-  EXPECT_EQ(json::to_string(lowering.compiled()), compact(schema));
-  EXPECT_TRUE(lowering.changes().empty());
-  EXPECT_EQ(lowering.restorer(), nullptr);
+  const Compilation compilation = compiled_for(schema, "openai-strict", 2);
+  EXPECT_EQ(json::to_string(compilation.compiled()), compact(schema));
+  EXPECT_TRUE(compilation.changes().empty());
+  EXPECT_EQ(compilation.restorer(), nullptr);
 }
 
-TEST(Lower, SendsTheMessagesOfRulesAndNeverTheRules) {
+TEST(Compile, SendsTheMessagesOfRulesAndNeverTheRules) {
   const string schema = R"({"type": "object", "properties": {"x-rules": {"type": "integer"}},
       "x-rules": [{"rule": "size(self) > 0", "message": "Give a field"}]})";
   for (const std::string_view dialect : {"anthropic-tool", "openai-strict"}) {
-    const Lowering lowering = lowered(schema, dialect);
-    EXPECT_EQ(at(lowering, "/x-rules"), "(none)");
-    EXPECT_NE(at(lowering, "/properties/x-rules"), "(none)");
-    EXPECT_EQ(at(lowering, "/description"), "Give a field.");
-    EXPECT_FALSE(lowering.changes().empty());
+    const Compilation compilation = compiled_for(schema, dialect);
+    EXPECT_EQ(at(compilation, "/x-rules"), "(none)");
+    EXPECT_NE(at(compilation, "/properties/x-rules"), "(none)");
+    EXPECT_EQ(at(compilation, "/description"), "Give a field.");
+    EXPECT_FALSE(compilation.changes().empty());
   }
 }
 
-TEST(Lower, DescribesWhatTheDialectCannotCarryAndStillEnforcesIt) {
-  const Lowering lowering =
-      lowered(R"({"type": "object", "required": ["n"], "properties": {"n": {"allOf": [
+TEST(Compile, DescribesWhatTheDialectCannotCarryAndStillEnforcesIt) {
+  const Compilation compilation =
+      compiled_for(R"({"type": "object", "required": ["n"], "properties": {"n": {"allOf": [
       {"type": "integer", "description": "Stars.", "maximum": 9}, {"maximum": 5}]}}})",
-              "anthropic-strict");
-  EXPECT_EQ(at(lowering, "/properties/n"),
+                   "anthropic-strict");
+  EXPECT_EQ(at(compilation, "/properties/n"),
             compact(R"({"type": "integer", "description": "Stars. At most 5."})"));
-  EXPECT_EQ(restored(lowering, R"({"n": 6})").cause(), Category::range_bound);
+  EXPECT_EQ(restored(compilation, R"({"n": 6})").cause(), Category::range_bound);
   for (const std::string_view kind : {"closed", "merged", "described"}) {
-    EXPECT_EQ(std::ranges::count(lowering.changes(), kind, &Change::kind), 1) << kind;
+    EXPECT_EQ(std::ranges::count(compilation.changes(), kind, &Change::kind), 1) << kind;
   }
 }
 
-TEST(Lower, WritesEachShapeAsTheManualSays) {
+TEST(Compile, WritesEachShapeAsTheManualSays) {
   struct Row {
     std::string_view schema;
     std::size_t flatten;
@@ -98,53 +98,56 @@ TEST(Lower, WritesEachShapeAsTheManualSays) {
            "a": {"required": ["b"], "properties": {"b": {"type": "integer"}}}}})",
        1, R"({"a.b": 1, "a": {"b": 2}})", R"({"a.b": 1, "a.b_2": 2})"}};
   for (const Row& row : rows) {
-    const Lowering lowering = lowered(row.schema, "openai-strict", row.flatten);
-    EXPECT_EQ(written(lowering, row.value), compact(row.expected));
-    const Verdict back = restored(lowering, row.expected, true);
+    const Compilation compilation = compiled_for(row.schema, "openai-strict", row.flatten);
+    EXPECT_EQ(written(compilation, row.value), compact(row.expected));
+    const Verdict back = restored(compilation, row.expected, true);
     EXPECT_EQ(back.outcome(), Outcome::valid) << row.expected;
     EXPECT_EQ(back.value_text(), compact(row.value));
   }
 }
 
-TEST(Lower, SaysWhyAValueOrASchemaIsRefused) {
-  const Lowering lowering = lowered(order, "openai-strict");
-  EXPECT_TRUE(written(lowering, R"({"id": 1, "other": 2})")
+TEST(Compile, SaysWhyAValueOrASchemaIsRefused) {
+  const Compilation compilation = compiled_for(order, "openai-strict");
+  EXPECT_TRUE(written(compilation, R"({"id": 1, "other": 2})")
                   .starts_with("cannot write /other: it is not declared"));
-  EXPECT_TRUE(written(lowering, R"({"id": "1"})").starts_with("the value is not valid: /id: "));
-  EXPECT_THROW(lowered(R"({"allOf": [{"const": 1}, {"const": 2}]})", "openai-strict"), Refusal);
+  EXPECT_TRUE(written(compilation, R"({"id": "1"})").starts_with("the value is not valid: /id: "));
+  EXPECT_THROW(compiled_for(R"({"allOf": [{"const": 1}, {"const": 2}]})", "openai-strict"),
+               Refusal);
 }
 
-TEST(Lower, LeavesRoomForFieldsThatOnlyAConditionDeclares) {
-  const Lowering lowering =
-      lowered(R"({"properties": {"kind": {"type": "string"}}, "required": ["kind"],
+TEST(Compile, LeavesRoomForFieldsThatOnlyAConditionDeclares) {
+  const Compilation compilation =
+      compiled_for(R"({"properties": {"kind": {"type": "string"}}, "required": ["kind"],
       "if": {"properties": {"kind": {"const": "box"}}},
       "then": {"properties": {"size": {"type": "integer"}}, "required": ["size"]}})",
-              "openai-strict");
-  EXPECT_EQ(restored(lowering, R"({"kind": "bag", "size": null})").value_text(),
+                   "openai-strict");
+  EXPECT_EQ(restored(compilation, R"({"kind": "bag", "size": null})").value_text(),
             compact(R"({"kind": "bag"})"));
-  EXPECT_EQ(restored(lowering, R"({"kind": "box", "size": null})").cause(),
+  EXPECT_EQ(restored(compilation, R"({"kind": "box", "size": null})").cause(),
             Category::missing_field);
 }
 
-TEST(Lower, PutsRecursionIntoAStringAndTellsItsShape) {
-  const Lowering lowering = lowered(R"({"type": "object", "required": ["n"], "properties": {
+TEST(Compile, PutsRecursionIntoAStringAndTellsItsShape) {
+  const Compilation compilation =
+      compiled_for(R"({"type": "object", "required": ["n"], "properties": {
       "n": {"type": "integer"}, "next": {"$ref": "#"}}})",
-                                    "anthropic-strict");
-  EXPECT_EQ(written(lowering, R"({"n": 1, "next": {"n": 2}})"),
+                   "anthropic-strict");
+  EXPECT_EQ(written(compilation, R"({"n": 1, "next": {"n": 2}})"),
             compact(R"({"n": 1, "next": "{\"n\":2}"})"));
-  EXPECT_TRUE(at(lowering, "/properties/next/description")
+  EXPECT_TRUE(at(compilation, "/properties/next/description")
                   .ends_with(R"({"n": integer, "next"?: this whole shape again}.)"));
 }
 
-TEST(Lower, TellsTheConstraintsAndDescriptionsInsideAString) {
-  const Lowering lowering = lowered(R"({"type": "object", "properties": {"next": {"$ref": "#"},
+TEST(Compile, TellsTheConstraintsAndDescriptionsInsideAString) {
+  const Compilation compilation =
+      compiled_for(R"({"type": "object", "properties": {"next": {"$ref": "#"},
       "n": {"type": "integer", "minimum": 1, "description": "Stars."}}})",
-                                    "anthropic-strict");
-  EXPECT_TRUE(at(lowering, "/properties/next/description")
+                   "anthropic-strict");
+  EXPECT_TRUE(at(compilation, "/properties/next/description")
                   .ends_with(R"("n"?: integer (Stars. At least 1.)}.)"));
 }
 
-TEST(Lower, RewritesWhatAProviderWouldAcceptAndMisread) {
+TEST(Compile, RewritesWhatAProviderWouldAcceptAndMisread) {
   struct Row {
     std::string_view dialect;
     std::string_view schema;
@@ -167,19 +170,20 @@ TEST(Lower, RewritesWhatAProviderWouldAcceptAndMisread) {
        R"({"type": "array", "prefixItems": [{"type": "string"}], "items": {"type": "null"}})",
        "/properties/value/prefixItems/0/type", "string"}};
   for (const Row& row : rows) {
-    EXPECT_EQ(at(lowered(row.schema, row.dialect), row.pointer), row.expected) << row.schema;
+    EXPECT_EQ(at(compiled_for(row.schema, row.dialect), row.pointer), row.expected) << row.schema;
   }
 }
 
-TEST(Lower, KeepsEveryFieldPastTheLimitsOnOptionalFieldsAndUnions) {
-  const Lowering lowering = lowered(object_of(60, R"({"type": "integer"})"), "anthropic-strict");
-  EXPECT_EQ(at(lowering, "/properties/p0/type"), "integer");
-  EXPECT_EQ(at(lowering, "/properties/p59/items/type"), "integer");
-  EXPECT_EQ(restored(lowering, written(lowering, R"({"p59": 1})")).value_text(),
+TEST(Compile, KeepsEveryFieldPastTheLimitsOnOptionalFieldsAndUnions) {
+  const Compilation compilation =
+      compiled_for(object_of(60, R"({"type": "integer"})"), "anthropic-strict");
+  EXPECT_EQ(at(compilation, "/properties/p0/type"), "integer");
+  EXPECT_EQ(at(compilation, "/properties/p59/items/type"), "integer");
+  EXPECT_EQ(restored(compilation, written(compilation, R"({"p59": 1})")).value_text(),
             compact(R"({"p59": 1})"));
 }
 
-TEST(Lower, BoundsSchemasThatMultiply) {
+TEST(Compile, BoundsSchemasThatMultiply) {
   const auto chain = [](int length, const string& before, const string& between,
                         const string& after) {
     string definitions;
@@ -198,9 +202,9 @@ TEST(Lower, BoundsSchemasThatMultiply) {
         object_of(6000, R"({"enum": ["a", "b"]})")}) {
     for (const std::string_view name :
          {"openai-strict", "anthropic-strict", "gemini-response-schema"}) {
-      const Lowering lowering = lowered(schema, name, 2);
-      EXPECT_TRUE(is_accepted(lowering, *dialect::find_built_in(name)));
-      EXPECT_LT(json::to_string(lowering.compiled()).size(), std::size_t{8} << 20);
+      const Compilation compilation = compiled_for(schema, name, 2);
+      EXPECT_TRUE(is_accepted(compilation, *dialect::find_built_in(name)));
+      EXPECT_LT(json::to_string(compilation.compiled()).size(), std::size_t{8} << 20);
     }
   }
 }
@@ -225,7 +229,7 @@ TEST(Restore, LeavesRecoveryItsWork) {
       {numbers, "[1]", std::nullopt, "[1]"},
       {numbers, R"("{\"value\": [1]}")", Category::stringified_json, "[1]"}};
   for (const Row& row : rows) {
-    const Verdict verdict = restored(lowered(row.schema, "openai-strict"), row.response);
+    const Verdict verdict = restored(compiled_for(row.schema, "openai-strict"), row.response);
     EXPECT_EQ(verdict.primary(), row.primary) << row.response;
     EXPECT_EQ(verdict.value_text(), compact(row.value));
   }
@@ -262,7 +266,7 @@ TEST(Restore, ReportsEachFaultOnceAtBothPathsAndInTheText) {
   for (const Row& row : rows) {
     SCOPED_TRACE(row.response);
     const Verdict verdict =
-        restored(lowered(row.schema, "openai-strict", row.flatten), row.response);
+        restored(compiled_for(row.schema, "openai-strict", row.flatten), row.response);
     ASSERT_EQ(verdict.findings().size(), 1) << verdict.to_json();
     const Finding& finding = verdict.findings().front();
     EXPECT_EQ(verdict.cause(), row.category);
@@ -277,23 +281,23 @@ TEST(Restore, ReportsEachFaultOnceAtBothPathsAndInTheText) {
 TEST(Restore, DoesNotTakeAnEntryWithoutItsListForAMap) {
   const string map = R"("properties": {"m": {"additionalProperties": {"type": "string"}}})";
   for (const string& schema : {"{" + map + "}", "{" + map + R"(, "required": ["m"]})"}) {
-    const Lowering lowering = lowered(schema, "openai-strict");
-    EXPECT_EQ(restored(lowering, R"({"m": {"key": "a", "value": "b"}})").cause(),
+    const Compilation compilation = compiled_for(schema, "openai-strict");
+    EXPECT_EQ(restored(compilation, R"({"m": {"key": "a", "value": "b"}})").cause(),
               Category::type_mismatch);
-    EXPECT_EQ(restored(lowering, R"({"m": {"key": "a"}})").outcome(), Outcome::valid);
+    EXPECT_EQ(restored(compilation, R"({"m": {"key": "a"}})").outcome(), Outcome::valid);
   }
 }
 
 TEST(Restore, DoesNotGuessBetweenBranchesThatDisagree) {
-  const Lowering lowering = lowered(R"({"anyOf": [
+  const Compilation compilation = compiled_for(R"({"anyOf": [
       {"type": "object", "properties": {"a": {"type": "object"}, "b": {"type": "integer"}}, "required": ["a"]},
       {"type": "object", "properties": {"a": {"type": "string"}, "c": {"type": "integer"}}, "required": ["a", "c"]}]})",
-                                    "openai-strict");
-  EXPECT_EQ(restored(lowering, R"({"value": {"a": "{}", "b": null}})").value_text(),
+                                               "openai-strict");
+  EXPECT_EQ(restored(compilation, R"({"value": {"a": "{}", "b": null}})").value_text(),
             compact(R"({"a": {}})"));
-  EXPECT_EQ(restored(lowering, R"({"value": {"a": "{}", "c": 1}})").value_text(),
+  EXPECT_EQ(restored(compilation, R"({"value": {"a": "{}", "c": 1}})").value_text(),
             compact(R"({"a": "{}", "c": 1})"));
-  EXPECT_NE(restored(lowering, R"({"value": {"a": "{}"}})").outcome(), Outcome::valid);
+  EXPECT_NE(restored(compilation, R"({"value": {"a": "{}"}})").outcome(), Outcome::valid);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "compile/lowering.hpp"
+#include "compile/compilation.hpp"
 
 #include <algorithm>
 #include <unordered_map>
@@ -54,20 +54,20 @@ bool fits_as_it_is(json::Value schema, const schema::Program& program,
 /// Gives up a little of whatever `rule` is about. False if nothing can be given up.
 bool shrink(Allowance& allowance, std::string_view rule, std::size_t largest_enum) {
   constexpr std::size_t short_enum = 8;
-  const auto lower = [](std::size_t& amount, std::size_t from) {
+  const auto reduce = [](std::size_t& amount, std::size_t from) {
     amount = from - std::min(from, from / 4 + 1);
     return from > 0;
   };
   if (rule == "recursion") return std::exchange(allowance.recursion, false);
   if (rule == "max_depth") return allowance.depth > 1 && --allowance.depth > 0;
-  if (rule == "max_optional") return lower(allowance.optional, allowance.optional);
-  if (rule.starts_with("max_unions")) return lower(allowance.unions, allowance.unions);
+  if (rule == "max_optional") return reduce(allowance.optional, allowance.optional);
+  if (rule.starts_with("max_unions")) return reduce(allowance.unions, allowance.unions);
   if (rule == "max_enum_values" || (rule == "max_characters" && largest_enum > short_enum)) {
-    return lower(allowance.enum_values, largest_enum);
+    return reduce(allowance.enum_values, largest_enum);
   }
   if (rule == "max_characters")
     return std::exchange(allowance.properties, allowance.properties / 2) > 0;
-  return rule == "max_properties" && lower(allowance.properties, allowance.properties);
+  return rule == "max_properties" && reduce(allowance.properties, allowance.properties);
 }
 
 bool was_flattened(const Plan& plan) {
@@ -96,7 +96,7 @@ std::string first_fault(const Verdict& verdict) {
 
 }  // namespace
 
-struct Lowering::State {
+struct Compilation::State {
   State(const Schema& schema, const dialect::Dialect& dialect, const Options& options)
       : original(schema), compiled(without_rules(schema.source())) {
     const bool fits = fits_as_it_is(compiled.root(), schema.program(), dialect);
@@ -156,26 +156,27 @@ struct Lowering::State {
   std::optional<PlanRestorer> restorer;
 };
 
-Lowering::Lowering(const Schema& schema, const dialect::Dialect& dialect, const Options& options)
+Compilation::Compilation(const Schema& schema, const dialect::Dialect& dialect,
+                         const Options& options)
     : state_(std::make_shared<const State>(schema, dialect, options)) {}
 
-const Schema& Lowering::original() const {
+const Schema& Compilation::original() const {
   return state_->original;
 }
 
-json::Value Lowering::compiled() const {
+json::Value Compilation::compiled() const {
   return state_->compiled.root();
 }
 
-std::span<const Change> Lowering::changes() const {
+std::span<const Change> Compilation::changes() const {
   return state_->changes;
 }
 
-const diagnosis::Restorer* Lowering::restorer() const {
+const diagnosis::Restorer* Compilation::restorer() const {
   return state_->restorer ? &*state_->restorer : nullptr;
 }
 
-std::string Lowering::write(json::Value value, int indent, json::Value rule_variables) const {
+std::string Compilation::write(json::Value value, int indent, json::Value rule_variables) const {
   DiagnoseOptions options{
       .strict = true, .rules_when_strict = true, .rule_variables = rule_variables};
   const Verdict given = diagnose(original(), recover::unambiguous_text(value), options);
