@@ -11,7 +11,7 @@ namespace {
 
 /// Walks over the trie recurse once for each byte.
 constexpr std::size_t max_token_bytes = 1024;
-constexpr std::size_t max_reach_memory = std::size_t{128} << 20;
+constexpr std::size_t max_cache_memory = std::size_t{128} << 20;
 
 }  // namespace
 
@@ -40,8 +40,8 @@ Lexicon::Lexicon(std::span<const std::string> tokens, std::span<const Token> end
   summarise();
   // Nearly every schema has a free string, and its first mask should not wait for this.
   const automaton::Shared& free = automaton::anything();
-  const std::shared_ptr<const Reach> of_free = reach(free, free->start(), {});
-  for (const Layer& layer : of_free->layers) static_cast<void>(layer.by_count());
+  const std::shared_ptr<const StringTokens> of_free = string_tokens(free, free->start(), {});
+  for (const InnerTokens& group : of_free->inner) static_cast<void>(group.by_count());
 }
 
 void Lexicon::summarise() {
@@ -54,16 +54,16 @@ void Lexicon::summarise() {
   written_.resize(mask_words());
   Mask(written_).add(trie_.under(Trie::root));
   for (const Token token : trie_.under(Trie::root))
-    characters_.push_back(static_cast<std::int16_t>(text::count_code_points(bytes(token))));
-  letters_below_.resize(trie_.size());
+    lengths_.push_back(static_cast<std::int16_t>(text::count_code_points(bytes(token))));
+  characters_below_.resize(trie_.size());
   // Children come after their parent.
   for (auto node = static_cast<std::uint32_t>(trie_.size()); node-- > 0;) {
     for (std::uint32_t child = trie_[node].first_child; child < trie_[node].last_child; ++child) {
-      Letters& letters = letters_below_[node];
-      letters.add(trie_.byte(child));
-      letters.add(letters_below_[child]);
+      CharacterSet& characters = characters_below_[node];
+      characters.add(trie_.byte(child));
+      characters.add(characters_below_[child]);
       if (!trie_.own(child).empty())
-        letters.add(Letters::hidden_in(bytes(trie_.own(child).front())));
+        characters.add(CharacterSet::hidden_in(bytes(trie_.own(child).front())));
     }
   }
 }
@@ -72,9 +72,9 @@ bool Lexicon::is_end(Token token) const {
   return std::ranges::find(end_tokens_, token) != end_tokens_.end();
 }
 
-std::span<const Token> Lexicon::holding(char byte) const {
+std::span<const Token> Lexicon::tokens_with(char byte) const {
   const std::lock_guard lock(mutex_);
-  const auto [place, is_new] = holders_.try_emplace(byte);
+  const auto [place, is_new] = tokens_by_byte_.try_emplace(byte);
   for (Token token = 0; is_new && token < size(); ++token) {
     if (bytes(token).find(byte) != std::string_view::npos) place->second.push_back(token);
   }
@@ -99,16 +99,16 @@ std::vector<Token> Lexicon::spell(std::string_view text) const {
     }
   }
   std::vector<Token> tokens;
-  for (std::size_t at = 0; at < text.size();) {
-    tokens.push_back(ways[at].token);
-    at += tokens.back() == unwritable ? 1 : bytes(tokens.back()).size();
+  for (std::size_t offset = 0; offset < text.size();) {
+    tokens.push_back(ways[offset].token);
+    offset += tokens.back() == unwritable ? 1 : bytes(tokens.back()).size();
   }
   return tokens;
 }
 
-std::shared_ptr<const Reach> Lexicon::reach(const automaton::Shared& automaton,
-                                            automaton::State state,
-                                            matcher::StringLexer lexer) const {
+std::shared_ptr<const StringTokens> Lexicon::string_tokens(const automaton::Shared& automaton,
+                                                           automaton::State state,
+                                                           matcher::StringLexer lexer) const {
   const Key key{automaton->hash(), state, lexer.key()};
   {
     const std::lock_guard lock(mutex_);
@@ -117,16 +117,17 @@ std::shared_ptr<const Reach> Lexicon::reach(const automaton::Shared& automaton,
       if (known.automaton != automaton && *known.automaton == *automaton)
         known.automaton = automaton;
       known_.splice(known_.begin(), known_, place->second);
-      if (known.automaton == automaton) return known.reach;
+      if (known.automaton == automaton) return known.string_tokens;
     }
   }
-  auto found = std::make_shared<const Reach>(find_reach(*this, *automaton, state, lexer));
+  auto found =
+      std::make_shared<const StringTokens>(find_string_tokens(*this, *automaton, state, lexer));
   const std::lock_guard lock(mutex_);
   if (places_.contains(key)) return found;
   known_.push_front({key, automaton, found});
   places_.emplace(key, known_.begin());
-  for (memory_ += found->memory(); memory_ > max_reach_memory; known_.pop_back()) {
-    memory_ -= known_.back().reach->memory();
+  for (memory_ += found->memory(); memory_ > max_cache_memory; known_.pop_back()) {
+    memory_ -= known_.back().string_tokens->memory();
     places_.erase(known_.back().key);
   }
   return found;

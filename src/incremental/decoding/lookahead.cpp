@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "matcher/pieces.hpp"
+#include "matcher/completion.hpp"
 #include "matcher/spelling.hpp"
 
 namespace holdform::decoding {
@@ -23,8 +23,9 @@ std::vector<Token> tokens_of(const Lexicon& lexicon, std::string_view text) {
 
 }  // namespace
 
-std::optional<std::vector<Token>> plan_completion(matcher::Machine& machine, const Lexicon& lexicon,
-                                                  std::size_t max_tokens, matcher::Checks checks) {
+std::optional<std::vector<Token>> completion_tokens(matcher::Machine& machine,
+                                                    const Lexicon& lexicon, std::size_t max_tokens,
+                                                    matcher::Checks checks) {
   const Search search =
       matcher::find_completion(machine, bytes_within(lexicon, max_tokens), checks);
   if (search.end != Search::End::found) return std::nullopt;
@@ -32,19 +33,19 @@ std::optional<std::vector<Token>> plan_completion(matcher::Machine& machine, con
 }
 
 bool Lookahead::fits(matcher::Machine& machine) {
-  if (is_wary_ && is_cornered(machine)) return false;
+  if (may_repeat_ && must_repeat(machine)) return false;
   if (!tokens_after_ || surely_covers(matcher::completion_bound(machine))) return true;
   const bool fits = tokens_to_finish(machine, *tokens_after_) <= *tokens_after_;
   has_barred_ |= !fits;
   return fits;
 }
 
-bool Lookahead::is_cornered(matcher::Machine& machine) {
+bool Lookahead::must_repeat(matcher::Machine& machine) {
   // What a string holds has no bearing on the length of an ending, but makes or avoids a repeat.
   const std::uint32_t content = machine.is_in_string() ? matcher::hash_text(machine.content()) : 0;
   const auto [place, is_new] =
-      cornered_.try_emplace(matcher::completion_key(machine, base_) ^ content);
-  if (is_new) place->second = matcher::is_cornered(machine);
+      must_repeat_.try_emplace(matcher::completion_key(machine, base_) ^ content);
+  if (is_new) place->second = matcher::must_repeat(machine);
   return place->second;
 }
 

@@ -1,4 +1,26 @@
-// What stands behind a Matcher: a machine, the tokens that it took, and their budget.
+// The state behind a decoding::Matcher, and the place to start reading this module.
+//
+// Constrained decoding asks one question before each token: which tokens of the vocabulary leave a
+// text that can still become a valid value? A matcher::Machine answers that for single bytes. The
+// Masker turns it into a mask over the Lexicon, and a Sequence keeps the tokens so far, with a
+// ReadState for each so that it can be undone.
+//
+// With `max_tokens`, a token must also leave enough tokens to finish the value. For most of a text
+// a cheap upper bound shows that it does. Near the end, the Lookahead searches for a real
+// completion after each token. For example, take an object that requires a string "name", a
+// vocabulary of single bytes, and the text {"name":"Al.
+//
+//   With 3 tokens left for the text, the letter i is allowed, since "} still fits after it.
+//   With 2 left, the mask holds only the quote, and with 1 left only the brace.
+//
+// That search is not sure to find the shortest completion, so it may find one that fits before a
+// token and none after it. The Sequence therefore keeps the last completion that fitted, and always
+// allows its next token.
+//
+// A value that a limit closed is valid, but it may not be what the model meant, so each such place
+// is listed in `forced()`. Given logits, a limit counts if it barred a token that the model scored
+// above every allowed one. Without logits that cannot be known, so it counts whenever the budget
+// barred a token, or a string closed at a maximum length that it could otherwise have passed.
 #pragma once
 
 #include <cstddef>
@@ -32,19 +54,16 @@ class Matcher::Sequence {
     return !tokens_.empty() && lexicon_->is_end(tokens_.back());
   }
 
-  // sequence.cpp
   [[nodiscard]] bool allows(Token token);
   /// `words` has the size of a mask.
   void fill(std::span<std::uint32_t> words);
   bool advance(Token token);
   void rollback(std::size_t count);
-
-  // forcing.cpp
   bool mask_logits(std::span<float> logits);
 
  private:
   /// Tokens that are known to finish the text within the budget.
-  struct Plan {
+  struct Completion {
     std::shared_ptr<const std::vector<Token>> tokens;
     std::size_t next = 0;
 
@@ -56,28 +75,29 @@ class Matcher::Sequence {
   /// All that `rollback` needs to undo a token.
   struct Step {
     matcher::ReadState read_state;
-    Plan plan;
+    Completion completion;
     std::size_t forced;
   };
-  /// What has been found out about the next token.
-  struct Outlook {
+  /// What has been found out about the next token. It is cleared whenever the text changes.
+  struct NextToken {
     bool has_mask = false;
     bool budget_barred = false;
     bool saw_logits = false;
     std::optional<Forced> denied;
   };
 
-  // sequence.cpp
   void set_budget(std::size_t max_tokens);
+  /// Whether the cheap bound shows that a completion fits after the next token.
   [[nodiscard]] bool has_tokens_to_spare();
   /// Whether a token that the machine takes may still be barred.
-  [[nodiscard]] bool looks_ahead() const { return budget_ || matcher::may_be_cornered(machine_); }
+  [[nodiscard]] bool looks_ahead() const { return budget_ || matcher::may_force_repeat(machine_); }
   void fill_into(std::span<std::uint32_t> words);
   void update_mask();
-  /// False if there is no plan, old or new.
-  bool update_plan();
+  /// Looks for a completion that fits from here. Returns false if there is none, old or new.
+  bool update_completion();
 
-  // forcing.cpp
+  // These note where a limit, and not the model, chose the text.
+  /// The length limit or the budget that bars the token, if either does.
   [[nodiscard]] std::optional<Forced> limit_against(Token token);
   /// Feeds a token that is allowed.
   void take(Token token);
@@ -91,8 +111,8 @@ class Matcher::Sequence {
   std::vector<Token> tokens_;
   std::vector<Step> steps_;
   std::vector<Forced> forced_;
-  Plan plan_;
-  Outlook outlook_;
+  Completion completion_;
+  NextToken next_token_;
   std::vector<std::uint32_t> mask_;
 };
 

@@ -24,8 +24,11 @@ struct Search {
 
 /// Whether an open array forbids repeats, and has items that cannot always be told apart by one
 /// more member or item of their own.
-[[nodiscard]] bool may_be_cornered(const Machine& machine);
+[[nodiscard]] bool may_force_repeat(const Machine& machine);
 /// Whether each way to end the open item of such an array is shown to repeat an earlier one.
-[[nodiscard]] bool is_cornered(Machine& machine);
+[[nodiscard]] bool must_repeat(Machine& machine);
+
+/// Feeds the machine bytes that end an unfinished character, and returns how many it took.
+std::size_t finish_character(Machine& machine);
 
 }  // namespace holdform::matcher

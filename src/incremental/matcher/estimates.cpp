@@ -14,7 +14,7 @@ Cost value_bound(const Machine& machine, const Thread& thread) {
   Cost value = thread.child->cost;
   if (machine.frame().some_unique) {
     for (const Alternative* const item : thread.child->alternatives)
-      value = std::max(value, item->slack);
+      value = std::max(value, item->ending_cost);
     value = plus(value, longest_pending);
   }
   return plus(value, machine.cost_after(thread));
@@ -28,10 +28,10 @@ Cost least(const Range& range, CostOf cost_of) {
 }
 
 /// If so, the values that have closed bear on the completion too.
-bool is_in_doubt(const Machine& machine) {
+bool may_fail_later(const Machine& machine) {
   for (const Frame* open = &machine.frame(); open->parent != none;
        open = &machine.frame_at(open->parent)) {
-    if (std::ranges::any_of(machine.threads(*open), &Thread::is_doubtful)) return true;
+    if (std::ranges::any_of(machine.threads(*open), &Thread::may_fail_on_close)) return true;
   }
   return false;
 }
@@ -53,9 +53,9 @@ class Hasher {
 }  // namespace
 
 Cost reading_bound(Machine& machine, const Reading& reading) {
-  if (reading.at->kind != Kind::object)
-    return plus(plus(reading.at->slack, longest_pending), reading.context);
-  return plus(plus(machine.grammar().heaviest_member(*reading.at), longest_pending),
+  if (reading.alternative->kind != Kind::object)
+    return plus(plus(reading.alternative->ending_cost, longest_pending), reading.context);
+  return plus(plus(machine.grammar().max_member_cost(*reading.alternative), longest_pending),
               machine.cost_after(machine.thread_at(reading.context)));
 }
 
@@ -65,12 +65,12 @@ Cost completion_bound(Machine& machine) {
   const auto of_value = [&](const Thread& thread) { return value_bound(machine, thread); };
   const auto of_rest = [&](const Thread& thread) { return machine.cost_after(thread); };
   const auto of_reading = [&](const Reading& reading) { return reading_bound(machine, reading); };
-  const Manner& manner = machine.manner();
+  const Style& style = machine.style();
   switch (read_state.phase) {
     case Phase::opening:
     case Phase::thinking:
       return plus(least(threads, of_value),
-                  capped_cost(manner.thinking_start.size() + manner.thinking_end.size()));
+                  capped_cost(style.thinking_start.size() + style.thinking_end.size()));
     case Phase::preamble:
     case Phase::colon:
     case Phase::value: return plus(least(threads, of_value), 1);
@@ -99,14 +99,14 @@ std::uint64_t completion_key(const Machine& machine, const ReadState& base) {
     const Frame& frame = machine.frame_at(index);
     hasher.add(frame.count);
     for (const Thread& thread : machine.threads(frame)) {
-      hasher.add(thread.at);
+      hasher.add(thread.alternative);
       hasher.add(thread.child);
       hasher.add(std::uint64_t{thread.progress} << 32 | thread.missing);
     }
   }
-  for (std::uint32_t index = base.seen; index < read_state.seen; ++index)
-    hasher.add(machine.seen().text(index));
-  if (is_in_doubt(machine)) {
+  for (std::uint32_t index = base.entries; index < read_state.entries; ++index)
+    hasher.add(machine.repeat_table().text(index));
+  if (may_fail_later(machine)) {
     std::string_view closed = machine.text().substr(base.text);
     if (machine.is_in_string()) closed = closed.substr(0, closed.rfind('"') + 1);
     for (const char byte : closed) {
@@ -118,21 +118,21 @@ std::uint64_t completion_key(const Machine& machine, const ReadState& base) {
     const std::string_view number = machine.text().substr(read_state.offset);
     const bool needs_nothing = read_state.number >= NumberPart::zero &&
                                !machine.frame().some_unique && machine.readings().size() == 1 &&
-                               machine.readings().front().at->numbers->contains(number);
+                               machine.readings().front().alternative->numbers->contains(number);
     hasher.add(needs_nothing ? "" : number);
   }
   if (!machine.is_in_string()) hasher.add(read_state.length);
   for (const Reading& reading : machine.readings()) {
-    const automaton::Window window = reading.at->strings.window;
-    hasher.add(reading.at);
+    const automaton::Window window = reading.alternative->strings.window;
+    hasher.add(reading.alternative);
     hasher.add(reading.state);
     if (!machine.is_in_string()) continue;
     if (read_state.length < window.min || window.max != automaton::unlimited)
       hasher.add(read_state.length);
     if (reading.first < reading.last) hasher.add(machine.content());
   }
-  if (machine.is_in_string() && machine.avoids_seen())
-    hasher.add(machine.is_content_seen() ? 1U : 0U);
+  if (machine.is_in_string() && machine.avoids_repeats())
+    hasher.add(machine.is_content_repeat() ? 1U : 0U);
   return hasher.value();
 }
 

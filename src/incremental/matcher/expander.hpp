@@ -24,14 +24,13 @@ class Expander {
   /// Forms that an intersection may have. Each may become a thread of the machine.
   static constexpr std::size_t max_forms = 128;
 
-  // expander.cpp
   /// Null while the term is being expanded further up, or too deep down.
   const Forms* try_expand(const Term& term);
   Forms forms_of(const Term& term);
   Forms passing(const Node& node);
   void add_in_place(const Node& node, Forms& forms);
   std::optional<Forms> with_union(const Forms& forms, const schema::Union& alternatives);
-  void rule_out(Forms& forms, const Node& rival);
+  void rule_out(Forms& forms, const Node& excluded);
   /// Nothing, if there would be too many.
   std::optional<Forms> both(const Forms& left, const Forms& right);
   std::optional<Forms> both(const Forms& left, const Term& right);
@@ -42,7 +41,7 @@ class Expander {
   void narrow(Form& form);
   bool is_plainly_empty(const Terms& terms);
 
-  // negation.cpp
+  // A value fails a subschema if it fails any one keyword, so each keyword adds its own forms.
   Forms failing(const Node& node);
   void add_failing_in_place(const Node& node, Forms& forms);
   std::optional<Forms> failing_union(const schema::Union& alternatives);

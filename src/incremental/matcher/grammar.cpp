@@ -1,5 +1,8 @@
 #include "matcher/grammar.hpp"
 
+#include <set>
+
+#include "json/pointer.hpp"
 #include "matcher/children.hpp"
 #include "schema/program.hpp"
 
@@ -7,7 +10,7 @@ namespace holdform::matcher {
 namespace {
 
 /// Intersections of recursive schemas can multiply without end.
-constexpr std::size_t max_mixed_shapes = 50'000;
+constexpr std::size_t max_intersections = 50'000;
 
 json::Value word_value(Kind kind) {
   static const json::Document words = json::Document::parse("[null, true, false]");
@@ -32,7 +35,7 @@ void merge_listed_strings(ValueSet& value_set) {
     std::vector<std::string_view>& literals = merged->strings.literals;
     literals.insert(literals.end(), each->strings.literals.begin(), each->strings.literals.end());
     merged->cost = std::min(merged->cost, each->cost);
-    merged->slack = std::max(merged->slack, each->slack);
+    merged->ending_cost = std::max(merged->ending_cost, each->ending_cost);
     return true;
   });
   if (merged != nullptr) sort_literals(merged->strings);
@@ -76,8 +79,8 @@ Grammar::Grammar(const Schema& schema, Profile profile, const MatchOptions& opti
       profile_(profile),
       measure_(std::move(measure)),
       expander_(options.rules),
-      plain_shapes_(schema.program().nodes().size()),
-      root_(&shape_of({Term::passing(schema.program().root())})) {
+      single_sets_(schema.program().nodes().size()),
+      root_(&value_set_of({Term::passing(schema.program().root())})) {
   if (options.rules) rule_variables_ = json::Document::copy_of(options.rule_variables);
   for (const Node& node : schema.program().nodes()) {
     if (!node.in_place) continue;
@@ -90,7 +93,7 @@ std::optional<json::Value> Grammar::rule_variables() const {
   return rule_variables_ ? std::optional(rule_variables_->root()) : std::nullopt;
 }
 
-ValueSet& Grammar::shape_of(Terms terms) {
+ValueSet& Grammar::value_set_of(Terms terms) {
   if (std::ranges::any_of(terms, &Term::is_never)) terms = {Term()};
   Terms distinct;
   for (const Term& term : terms) {
@@ -99,12 +102,12 @@ ValueSet& Grammar::shape_of(Terms terms) {
   }
   ValueSet** slot = nullptr;
   if (distinct.size() == 1 && distinct.front().sense == Term::Sense::passes) {
-    slot = &plain_shapes_[distinct.front().node->index];
+    slot = &single_sets_[distinct.front().node->index];
   } else {
     std::vector<std::uintptr_t> keys(distinct.size());
     std::ranges::transform(distinct, keys.begin(), &Term::key);
     std::ranges::sort(keys);
-    slot = &mixed_shapes_[std::move(keys)];
+    slot = &intersections_[std::move(keys)];
   }
   if (*slot == nullptr) {
     value_sets_.push_back({static_cast<std::uint32_t>(value_sets_.size()), std::move(distinct)});
@@ -116,7 +119,7 @@ ValueSet& Grammar::shape_of(Terms terms) {
 void Grammar::build(ValueSet& value_set) {
   if (value_set.stage != ValueSet::Stage::named) return;
   value_set.stage = ValueSet::Stage::built;
-  if (value_set.terms.size() > 1 && mixed_shapes_.size() > max_mixed_shapes) {
+  if (value_set.terms.size() > 1 && intersections_.size() > max_intersections) {
     value_set.forms = expander_.expand(std::span(value_set.terms).first(1));
     for (Form& form : value_set.forms) {
       for (const Term& term : std::span(value_set.terms).subspan(1))
@@ -131,13 +134,13 @@ void Grammar::build(ValueSet& value_set) {
       {types::object, Kind::object}};
   for (const Form& form : value_set.forms) {
     for (const auto& [type, kind] : kinds) {
-      if ((form.types & type) != 0) add_case(value_set, form, kind);
+      if ((form.types & type) != 0) add_alternative(value_set, form, kind);
     }
   }
   if (value_set.forms.size() > 1) merge_listed_strings(value_set);
 }
 
-void Grammar::add_case(ValueSet& value_set, const Form& form, Kind kind) {
+void Grammar::add_alternative(ValueSet& value_set, const Form& form, Kind kind) {
   if (kind <= Kind::no && !passes_lists(form, word_value(kind))) return;
   alternatives_.push_back({kind, &value_set, &form});
   Alternative& added = alternatives_.back();
@@ -151,7 +154,7 @@ void Grammar::add_case(ValueSet& value_set, const Form& form, Kind kind) {
     case Kind::string: return build_string(added);
     case Kind::array: return build_array(added);
     case Kind::object: return build_object(added);
-    default: added.cost = added.slack = kind == Kind::no ? 5 : 4;
+    default: added.cost = added.ending_cost = kind == Kind::no ? 5 : 4;
   }
 }
 
@@ -159,7 +162,7 @@ void Grammar::build_array(Alternative& array) {
   Items& items = array.items;
   const std::size_t distinct = distinct_items(*array.form);
   for (std::size_t index = 0; index <= distinct; ++index)
-    items.value_sets.push_back(&shape_of(item_terms(*array.form, index)));
+    items.value_sets.push_back(&value_set_of(item_terms(*array.form, index)));
 
   for (const Atom& atom : array.form->atoms) {
     const bool is_own = atom.kind == Atom::Kind::own && atom.term.node->arrays;
@@ -174,13 +177,64 @@ void Grammar::build_array(Alternative& array) {
     Terms terms = items.value_sets.front()->terms;
     terms.push_back(is_own ? Term::passing(*checks.contains.node)
                            : Term::failing(*checks.rest.node));
-    items.matching = &shape_of(terms);
+    items.matching = &value_set_of(terms);
     items.min_matches = is_own ? checks.matches.min : 1;
     if (!is_own || checks.matches.max == SIZE_MAX) continue;
     items.max_matches = checks.matches.max;
     terms.back() = Term::failing(*checks.contains.node);
-    items.value_sets.front() = &shape_of(std::move(terms));
+    items.value_sets.front() = &value_set_of(std::move(terms));
   }
+}
+
+namespace {
+
+const Node& unique_node(const Alternative& array) {
+  const auto asks = [](const Atom& atom) {
+    return atom.kind == Atom::Kind::own && atom.term.node->arrays && atom.term.node->arrays->unique;
+  };
+  return *std::ranges::find_if(array.form->atoms, asks)->term.node;
+}
+
+}  // namespace
+
+std::vector<Deferral> Grammar::deferrals() {
+  const json::Locator locator(schema_.source());
+  std::set<std::pair<std::string, std::string>> found;
+  const auto visit = [&](json::Value source, std::string_view keyword) {
+    found.emplace(locator.contains(source) ? locator.pointer(source) : "", keyword);
+  };
+  std::set<const ValueSet*> met{root_};
+  std::vector<ValueSet*> pending{root_};
+  const auto reach = [&](ValueSet* value_set) {
+    if (value_set != nullptr && met.insert(value_set).second) pending.push_back(value_set);
+  };
+  while (!pending.empty()) {
+    ValueSet& value_set = *pending.back();
+    pending.pop_back();
+    cost(value_set);
+    for (Alternative* const each : value_set.alternatives) {
+      if (each->kind == Kind::object) prepare_keys(*each);
+      for (const Atom& atom : each->deferred)
+        visit(atom.term.node != nullptr ? atom.term.node->source : atom.term.constant, atom.name);
+      for (std::size_t index = 0; index < each->members.known.size(); ++index)
+        reach(&member_values(*each, index));
+      for (ValueSet* const other : each->members.others) reach(other);
+      reach(each->items.matching);
+      for (ValueSet* const item : each->items.value_sets) {
+        reach(item);
+        // Where places differ, an early item may take the only value that a later one could have.
+        const bool is_uniform =
+            each->items.value_sets.size() == 1 && each->items.matching == nullptr;
+        if (each->items.unique && cost(*item) != impossible &&
+            (!is_uniform || holds_containers(*item)))
+          visit(unique_node(*each).source, "uniqueItems");
+      }
+    }
+  }
+  std::vector<Deferral> list;
+  list.reserve(found.size());
+  for (const auto& [pointer, keyword] : found) list.push_back({pointer, keyword});
+  return list;
 }
 
 }  // namespace holdform::matcher

@@ -49,7 +49,7 @@ inline constexpr std::size_t max_sampled_length = 4096;
 inline constexpr Cost member_marks = 4;
 
 /// Added for a value under a deferred check, which may refuse the cheapest way to end it.
-inline constexpr Cost doubt_margin = 32;
+inline constexpr Cost close_check_margin = 32;
 
 enum class Kind : std::uint8_t { null, yes, no, number, string, array, object };
 
@@ -103,7 +103,7 @@ struct Members {
   Cost required_cost = 0;
   /// For each member that only `minProperties` asks for.
   Cost filler_cost = 0;
-  Cost heaviest = 0;  // 0 until asked for.
+  Cost max_cost = 0;  // 0 until asked for.
 };
 
 struct Alternative {
@@ -115,7 +115,7 @@ struct Alternative {
   /// Of a whole value; `impossible` if there is none. Containers know it once they are settled.
   Cost cost = impossible;
   /// Enough to end a scalar, or a key that is no known name, from any point within it.
-  Cost slack = 0;
+  Cost ending_cost = 0;
 
   std::size_t min_count = 0;
   std::size_t max_count = SIZE_MAX;
@@ -125,7 +125,7 @@ struct Alternative {
   Members members;
 
   /// Whether it has a deferred check that a search can hope to meet. Rules are for the model.
-  [[nodiscard]] bool is_doubtful() const {
+  [[nodiscard]] bool may_fail_on_close() const {
     return std::ranges::any_of(deferred, [](const Atom& atom) { return atom.name != "x-rules"; });
   }
 };
@@ -158,7 +158,7 @@ class Grammar {
   [[nodiscard]] bool checks_in_parts() const { return !has_dynamic_references_; }
   /// Whether checking the parts falls short of validation. An error in a rule outlives a negation.
   [[nodiscard]] bool checks_whole() const { return has_dynamic_references_ || has_rules_; }
-  [[nodiscard]] std::size_t shape_count() const { return value_sets_.size(); }
+  [[nodiscard]] std::size_t value_set_count() const { return value_sets_.size(); }
 
   [[nodiscard]] ValueSet& root() { return *root_; }
   /// Settles the shape, after which its cases may be used.
@@ -166,9 +166,9 @@ class Grammar {
     if (value_set.stage != ValueSet::Stage::settled) settle(value_set);
     return value_set.cost;
   }
-  ValueSet& member_shape(Alternative& object, std::size_t index) {
+  ValueSet& member_values(Alternative& object, std::size_t index) {
     ValueSet* const value_set = object.members.known[index].value_set;
-    return value_set != nullptr ? *value_set : name_member_shape(object, index);
+    return value_set != nullptr ? *value_set : make_member_values(object, index);
   }
   /// Call it before reading the keys of a settled object.
   void prepare_keys(Alternative& object) {
@@ -178,7 +178,7 @@ class Grammar {
   // costs.cpp. The cost of a member or an item includes its comma.
   [[nodiscard]] Cost member_cost(Alternative& object, std::size_t index);
   /// From any point in its key.
-  [[nodiscard]] Cost heaviest_member(Alternative& object);
+  [[nodiscard]] Cost max_member_cost(Alternative& object);
   /// Of the items that must follow `count` of them, `matches` of which count for `contains`.
   [[nodiscard]] Cost items_cost(const Alternative& array, std::size_t count, std::size_t matches);
 
@@ -187,9 +187,9 @@ class Grammar {
 
  private:
   // grammar.cpp
-  ValueSet& shape_of(Terms terms);
+  ValueSet& value_set_of(Terms terms);
   void build(ValueSet& value_set);
-  void add_case(ValueSet& value_set, const Form& form, Kind kind);
+  void add_alternative(ValueSet& value_set, const Form& form, Kind kind);
   void build_array(Alternative& array);
 
   // scalars.cpp. Each sets the cost.
@@ -200,8 +200,8 @@ class Grammar {
 
   // keys.cpp
   void build_object(Alternative& object);
-  ValueSet& name_member_shape(Alternative& object, std::size_t index);
-  ValueSet* key_shape(const Alternative& object);
+  ValueSet& make_member_values(Alternative& object, std::size_t index);
+  ValueSet* key_values(const Alternative& object);
   void build_keys(Alternative& object, bool prune);
   void prune_keys(Alternative& object);
 
@@ -221,8 +221,8 @@ class Grammar {
   std::deque<ValueSet> value_sets_;
   std::deque<Alternative> alternatives_;
   /// For a shape of one passing node, by that node's index.
-  std::vector<ValueSet*> plain_shapes_;
-  std::map<std::vector<std::uintptr_t>, ValueSet*> mixed_shapes_;
+  std::vector<ValueSet*> single_sets_;
+  std::map<std::vector<std::uintptr_t>, ValueSet*> intersections_;
   std::map<std::pair<std::string_view, automaton::Lengths>, automaton::Language> languages_;
   ValueSet* root_;
 };
@@ -235,7 +235,7 @@ class Grammar {
 }
 void sort_literals(Strings& strings);
 /// Enough to end any string of the automaton.
-[[nodiscard]] Cost automaton_slack(const Strings& strings);
+[[nodiscard]] Cost automaton_ending_cost(const Strings& strings);
 void defer_check(Alternative& subject, const Term& term, std::string_view keyword);
 
 }  // namespace holdform::matcher

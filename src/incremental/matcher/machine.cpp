@@ -1,4 +1,3 @@
-// The bytes between values, and the start and end of a value of any kind.
 #include "matcher/machine.hpp"
 
 #include <algorithm>
@@ -11,7 +10,7 @@
 namespace holdform::matcher {
 namespace {
 
-constexpr std::size_t min_garbage = 4096;
+constexpr std::size_t min_compacted = 4096;
 
 /// How much of `tag` is matched after `byte`, if `matched` of it was before.
 std::uint32_t matched_after(std::string_view tag, std::uint32_t matched, char byte) {
@@ -24,16 +23,16 @@ std::uint32_t matched_after(std::string_view tag, std::uint32_t matched, char by
 
 }  // namespace
 
-Machine::Machine(std::shared_ptr<Grammar> grammar, Manner manner)
+Machine::Machine(std::shared_ptr<Grammar> grammar, Style style)
     : grammar_(std::move(grammar)),
-      manner_(std::move(manner)),
+      style_(std::move(style)),
       surrogates_(grammar_->profile() == Profile::judge ? Surrogates::lone_too
                                                         : Surrogates::paired),
-      compact_at_(min_garbage) {
-  read_state_.phase = manner_.start;
+      compact_at_(min_compacted) {
+  state_.phase = style_.start;
   grammar_->cost(grammar_->root());
-  threads_.push(read_state_.threads, {.child = &grammar_->root()});
-  frames_.push(read_state_.frames, {.parent = none, .last_thread = 1, .last_seen = none});
+  threads_.push(state_.threads, {.child = &grammar_->root()});
+  frames_.push(state_.frames, {.parent = none, .last_thread = 1, .last_entry = none});
 }
 
 bool Machine::feed(std::string_view bytes) {
@@ -42,8 +41,8 @@ bool Machine::feed(std::string_view bytes) {
 }
 
 bool Machine::take(std::uint8_t byte) {
-  if (read_state_.phase >= Phase::preamble) {
-    switch (read_state_.phase) {
+  if (state_.phase >= Phase::preamble) {
+    switch (state_.phase) {
       case Phase::key:
       case Phase::string: return take_in_string(byte);
       case Phase::number: return take_in_number(byte);
@@ -51,27 +50,27 @@ bool Machine::take(std::uint8_t byte) {
       default: return take_thought(byte);
     }
   }
-  return take_mark(byte);
+  return take_punctuation(byte);
 }
 
 std::uint32_t Machine::max_spaces() const {
   // Enough for the line end that many tokens join to a closing bracket.
   constexpr std::uint32_t after_root = 2;
-  if (generates() && read_state_.phase == Phase::after_value && frame().of == Frame::Of::root)
-    return std::min(manner_.max_spaces, after_root);
-  return manner_.max_spaces + manner_.spaces_per_level * frame().depth;
+  if (generates() && state_.phase == Phase::after_value && frame().of == Frame::Of::root)
+    return std::min(style_.max_spaces, after_root);
+  return style_.max_spaces + style_.spaces_per_level * frame().depth;
 }
 
-bool Machine::take_mark(std::uint8_t byte) {
-  text_.push(read_state_.text, static_cast<char>(byte));
+bool Machine::take_punctuation(std::uint8_t byte) {
+  text_.push(state_.text, static_cast<char>(byte));
   if (text::is_space(static_cast<char>(byte))) {
-    if (read_state_.spaces == max_spaces()) return refuse(Why::limit);
-    ++read_state_.spaces;
+    if (state_.spaces == max_spaces()) return refuse(Why::limit);
+    ++state_.spaces;
     return true;
   }
-  read_state_.spaces = 0;
+  state_.spaces = 0;
   const Frame::Of of = frame().of;
-  switch (read_state_.phase) {
+  switch (state_.phase) {
     case Phase::first_item:
       if (byte == ']') return close_container();
       return next_bytes().has(byte) ? begin_item() && begin_value(byte) : refuse(Why::syntax);
@@ -81,13 +80,13 @@ bool Machine::take_mark(std::uint8_t byte) {
     case Phase::next_key: return byte == '"' ? begin_string() : refuse(Why::syntax);
     case Phase::colon:
       if (byte != ':') return refuse(Why::syntax);
-      read_state_.phase = Phase::value;
+      state_.phase = Phase::value;
       return true;
     case Phase::after_value:
       if (of == Frame::Of::root) return refuse(Why::syntax);
       if (static_cast<char>(byte) == (of == Frame::Of::array ? ']' : '}')) return close_container();
       if (byte != ',') return refuse(Why::syntax);
-      read_state_.unsure |= frame().blind;
+      state_.unsure |= frame().has_skipped;
       return of == Frame::Of::array ? begin_item() : expect_key();
     default: return begin_value(byte);
   }
@@ -95,22 +94,22 @@ bool Machine::take_mark(std::uint8_t byte) {
 
 bool Machine::take_thought(std::uint8_t byte) {
   const auto character = static_cast<char>(byte);
-  if (read_state_.phase == Phase::thinking) {
-    read_state_.length = matched_after(manner_.thinking_end, read_state_.length, character);
-    if (read_state_.length == manner_.thinking_end.size()) read_state_.phase = Phase::value;
+  if (state_.phase == Phase::thinking) {
+    state_.length = matched_after(style_.thinking_end, state_.length, character);
+    if (state_.length == style_.thinking_end.size()) state_.phase = Phase::value;
     return true;
   }
-  const std::string_view tag = manner_.thinking_start;
-  if (character == tag[read_state_.length]) {
-    read_state_.spaces = 0;
-    read_state_.phase = ++read_state_.length == tag.size() ? Phase::thinking : Phase::opening;
-    if (read_state_.phase == Phase::thinking) read_state_.length = 0;
+  const std::string_view tag = style_.thinking_start;
+  if (character == tag[state_.length]) {
+    state_.spaces = 0;
+    state_.phase = ++state_.length == tag.size() ? Phase::thinking : Phase::opening;
+    if (state_.phase == Phase::thinking) state_.length = 0;
     return true;
   }
-  if (read_state_.phase == Phase::preamble && text::is_space(character)) return take_mark(byte);
+  if (state_.phase == Phase::preamble && text::is_space(character)) return take_punctuation(byte);
   // A tag such as [THINK] begins like a value.
-  read_state_.phase = Phase::value;
-  return feed(tag.substr(0, read_state_.length)) && take(byte);
+  state_.phase = Phase::value;
+  return feed(tag.substr(0, state_.length)) && take(byte);
 }
 
 ByteSet Machine::next_bytes() const {
@@ -119,7 +118,7 @@ ByteSet Machine::next_bytes() const {
   static constexpr ByteSet colon(" \t\r\n:");
   static constexpr ByteSet separators(" \t\r\n,]}");
   static constexpr ByteSet digits(" \t\r\n,]}0123456789.eE+-");
-  switch (read_state_.phase) {
+  switch (state_.phase) {
     case Phase::value:
     case Phase::first_item: return values;
     case Phase::first_key:
@@ -128,7 +127,7 @@ ByteSet Machine::next_bytes() const {
     case Phase::after_value: return separators;
     case Phase::number: return digits;
     case Phase::word:
-      return ByteSet(word_of(readings().front().at->kind).substr(read_state_.length, 1));
+      return ByteSet(word_of(readings().front().alternative->kind).substr(state_.length, 1));
     case Phase::key:
     case Phase::string: {
       const auto is_open = [](const Reading& reading) { return reading.state != automaton::dead; };
@@ -139,7 +138,7 @@ ByteSet Machine::next_bytes() const {
 }
 
 bool Machine::begin_value(std::uint8_t byte) {
-  read_state_.offset = read_state_.text - 1;
+  state_.offset = state_.text - 1;
   switch (byte) {
     case '"': return begin_string();
     case '[': return open_container(Kind::array);
@@ -153,16 +152,16 @@ bool Machine::begin_value(std::uint8_t byte) {
   }
 }
 
-Machine::Note& Machine::note_of(const ValueSet& value_set) {
-  if (value_set.id >= notes_.size()) notes_.resize(grammar_->shape_count());
-  return notes_[value_set.id];
+Machine::Visit& Machine::visit_of(const ValueSet& value_set) {
+  if (value_set.id >= visits_.size()) visits_.resize(grammar_->value_set_count());
+  return visits_[value_set.id];
 }
 
 void Machine::find_candidates(Kind kind) {
   candidates_.clear();
-  const auto add = [&](const ValueSet& value_set, const auto& outer) {
+  const auto add = [&](const ValueSet& value_set, const auto& outer_cost) {
     for (Alternative* const each : value_set.alternatives) {
-      if (each->kind == kind) candidates_.push_back({each, outer()});
+      if (each->kind == kind) candidates_.push_back({each, outer_cost()});
     }
   };
   const std::span<const Thread> parents = threads(frame());
@@ -170,24 +169,27 @@ void Machine::find_candidates(Kind kind) {
   // Threads that expect the same shape share its cases.
   ++stamp_;
   for (const Thread& parent : parents) {
-    const Cost outer = cost_after(parent);
-    Note& note = note_of(*parent.child);
-    note = {stamp_, note.stamp == stamp_ ? std::min(note.outer, outer) : outer};
+    const Cost outer_cost = cost_after(parent);
+    Visit& visit = visit_of(*parent.child);
+    visit = {stamp_, visit.stamp == stamp_ ? std::min(visit.outer_cost, outer_cost) : outer_cost};
   }
   for (const Thread& parent : parents) {
-    Note& note = note_of(*parent.child);
-    if (std::exchange(note.stamp, 0) == stamp_) add(*parent.child, [&] { return note.outer; });
+    Visit& visit = visit_of(*parent.child);
+    if (std::exchange(visit.stamp, 0) == stamp_)
+      add(*parent.child, [&] { return visit.outer_cost; });
   }
 }
 
-bool Machine::drop_failed_survivors(std::uint32_t offset, const Frame& around) {
+bool Machine::run_deferred_checks(std::uint32_t offset, const Frame& around) {
   const bool checks_whole = around.of == Frame::Of::root && grammar_->checks_whole();
-  const auto has_checks = [](const Alternative* survivor) { return !survivor->deferred.empty(); };
+  const auto has_checks = [](const Alternative* alternative) {
+    return !alternative->deferred.empty();
+  };
   const bool checks_part =
-      grammar_->checks_in_parts() && std::ranges::any_of(survivors_, has_checks);
+      grammar_->checks_in_parts() && std::ranges::any_of(ended_as_, has_checks);
   if (!is_checking_ || (!checks_whole && !checks_part)) return true;
-  if (read_state_.blind_end > offset) {
-    read_state_.unsure = true;
+  if (state_.skipped_end > offset) {
+    state_.unsure = true;
     return true;
   }
   if (!close_check_.read(text().substr(offset))) return refuse(Why::limit);
@@ -196,16 +198,16 @@ bool Machine::drop_failed_survivors(std::uint32_t offset, const Frame& around) {
     return passes(deferred_atom(Term::passing(grammar_->schema().program().root()), "not")) ||
            refuse(Why::deferred);
   }
-  std::erase_if(survivors_, [&](const Alternative* survivor) {
-    return !std::ranges::all_of(survivor->deferred, passes);
+  std::erase_if(ended_as_, [&](const Alternative* alternative) {
+    return !std::ranges::all_of(alternative->deferred, passes);
   });
-  return !survivors_.empty() || refuse(Why::deferred);
+  return !ended_as_.empty() || refuse(Why::deferred);
 }
 
-bool Machine::note_item(std::uint32_t offset, bool is_string, Frame& array, bool& is_repeat) {
-  if (read_state_.blind_end > offset) {
-    array.blind = true;
-    read_state_.unsure |= !is_string || !array.all_unique;
+bool Machine::record_item(std::uint32_t offset, bool is_string, Frame& array, bool& is_repeat) {
+  if (state_.skipped_end > offset) {
+    array.has_skipped = true;
+    state_.unsure |= !is_string || !array.all_unique;
     return true;
   }
   std::string canonical;
@@ -214,97 +216,242 @@ bool Machine::note_item(std::uint32_t offset, bool is_string, Frame& array, bool
     append_canonical(canonical, close_check_.value());
   }
   const std::string_view item = is_string ? content() : canonical;
-  const Seen::Owner holder{array.offset, is_string};
+  const RepeatTable::Owner holder{array.offset, is_string};
   const std::uint32_t hash = hash_text(item);
-  is_repeat = seen_.contains(holder, item, hash);
+  is_repeat = repeat_table_.contains(holder, item, hash);
   if (is_repeat) return !array.all_unique || refuse(Why::duplicate_item);
-  array.last_seen = seen_.add(holder, item, hash, array.last_seen);
-  read_state_.seen = seen_.size();
+  array.last_entry = repeat_table_.add(holder, item, hash, array.last_entry);
+  state_.entries = repeat_table_.size();
   return true;
 }
 
 bool Machine::end_value(std::uint32_t offset, const Frame& around, bool is_string) {
-  if (!drop_failed_survivors(offset, around)) return false;
+  if (!run_deferred_checks(offset, around)) return false;
   Frame next = around;
   bool is_repeat = false;
-  if (next.some_unique && !note_item(offset, is_string, next, is_repeat)) return false;
-  const bool has_rivals = next.last_thread - next.first_thread > 1;
-  if (has_rivals) {
+  if (next.some_unique && !record_item(offset, is_string, next, is_repeat)) return false;
+  const bool has_many_threads = next.last_thread - next.first_thread > 1;
+  if (has_many_threads) {
     ++stamp_;
-    for (const Alternative* const survivor : survivors_)
-      note_of(*survivor->value_set).stamp = stamp_;
-    const std::uint32_t first = read_state_.threads;
+    for (const Alternative* const alternative : ended_as_)
+      visit_of(*alternative->value_set).stamp = stamp_;
+    const std::uint32_t first = state_.threads;
     for (std::uint32_t index = next.first_thread; index < next.last_thread; ++index) {
       const Thread thread = threads_[index];
-      if (note_of(*thread.child).stamp == stamp_ && !(is_repeat && thread.at->items.unique))
-        threads_.push(read_state_.threads, thread);
+      if (visit_of(*thread.child).stamp == stamp_ &&
+          !(is_repeat && thread.alternative->items.unique))
+        threads_.push(state_.threads, thread);
     }
-    if (read_state_.threads == first) return refuse(Why::duplicate_item);
+    if (state_.threads == first) return refuse(Why::duplicate_item);
     next.first_thread = first;
-    next.last_thread = read_state_.threads;
+    next.last_thread = state_.threads;
   }
-  if (has_rivals || next.some_unique || &around != &frame()) frames_.push(read_state_.frames, next);
-  read_state_.phase = Phase::after_value;
-  read_state_.first_reading = read_state_.readings;
-  read_state_.room = 0;
+  if (has_many_threads || next.some_unique || &around != &frame())
+    frames_.push(state_.frames, next);
+  state_.phase = Phase::after_value;
+  state_.first_reading = state_.readings;
+  state_.free_run = 0;
   return true;
 }
 
 bool Machine::skip_value() {
-  if (read_state_.phase == Phase::first_item && !begin_item()) return false;
-  survivors_.clear();
-  if (read_state_.phase == Phase::value) {
-    read_state_.offset = read_state_.text;
+  if (state_.phase == Phase::first_item && !begin_item()) return false;
+  ended_as_.clear();
+  if (state_.phase == Phase::value) {
+    state_.offset = state_.text;
     for (const Thread& parent : threads(frame()))
-      survivors_.insert(survivors_.end(), parent.child->alternatives.begin(),
-                        parent.child->alternatives.end());
-    if (survivors_.empty()) return refuse(Why::type);
-  } else if (read_state_.phase >= Phase::string && read_state_.phase <= Phase::word) {
-    for (const Reading& reading : readings()) survivors_.push_back(reading.at);
+      ended_as_.insert(ended_as_.end(), parent.child->alternatives.begin(),
+                       parent.child->alternatives.end());
+    if (ended_as_.empty()) return refuse(Why::type);
+  } else if (state_.phase >= Phase::string && state_.phase <= Phase::word) {
+    for (const Reading& reading : readings()) ended_as_.push_back(reading.alternative);
   } else {
     return refuse(Why::syntax);
   }
-  text_.push(read_state_.text, ' ');
-  read_state_.blind_end = read_state_.text;
-  read_state_.lexer = {};
-  return end_value(read_state_.offset, frame(), false);
+  text_.push(state_.text, ' ');
+  state_.skipped_end = state_.text;
+  state_.lexer = {};
+  return end_value(state_.offset, frame(), false);
 }
 
 bool Machine::is_complete() {
   if (frame().of != Frame::Of::root) return false;
-  if (read_state_.phase != Phase::number) return read_state_.phase == Phase::after_value;
-  const ReadState before = read_state_;
+  if (state_.phase != Phase::number) return state_.phase == Phase::after_value;
+  const ReadState before = state_;
   const bool complete = end_number();
   restore(before);
   return complete;
 }
 
 void Machine::compact() {
-  if (std::size_t{read_state_.frames} + read_state_.threads + read_state_.readings < compact_at_)
-    return;
+  if (std::size_t{state_.frames} + state_.threads + state_.readings < compact_at_) return;
   std::vector<Frame> open{frame()};
   while (open.back().parent != none) open.push_back(frames_[open.back().parent]);
   // Everything moves down or stays, in the order in which it lies.
   const std::uint32_t old_first_thread = frame().first_thread;
-  read_state_.frames = read_state_.threads = 0;
+  state_.frames = state_.threads = 0;
   for (auto each = open.rbegin(); each != open.rend(); ++each) {
-    const std::uint32_t first = read_state_.threads;
+    const std::uint32_t first = state_.threads;
     for (std::uint32_t index = each->first_thread; index < each->last_thread; ++index)
-      threads_[read_state_.threads++] = threads_[index];
+      threads_[state_.threads++] = threads_[index];
     each->first_thread = first;
-    each->last_thread = read_state_.threads;
-    each->parent = read_state_.frames - 1;
-    frames_[read_state_.frames++] = *each;
+    each->last_thread = state_.threads;
+    each->parent = state_.frames - 1;
+    frames_[state_.frames++] = *each;
   }
-  const bool reads_key = read_state_.phase == Phase::key || read_state_.phase == Phase::next_key;
-  const std::uint32_t count = read_state_.readings - read_state_.first_reading;
+  const bool reads_key = state_.phase == Phase::key || state_.phase == Phase::next_key;
+  const std::uint32_t count = state_.readings - state_.first_reading;
   for (std::uint32_t index = 0; index < count; ++index) {
-    readings_[index] = readings_[read_state_.first_reading + index];
+    readings_[index] = readings_[state_.first_reading + index];
     if (reads_key) readings_[index].context -= old_first_thread - frame().first_thread;
   }
-  read_state_.first_reading = 0;
-  read_state_.readings = count;
-  compact_at_ = min_garbage + 2 * (std::size_t{read_state_.frames} + read_state_.threads + count);
+  state_.first_reading = 0;
+  state_.readings = count;
+  compact_at_ = min_compacted + 2 * (std::size_t{state_.frames} + state_.threads + count);
+}
+
+bool Machine::open_container(Kind kind) {
+  find_candidates(kind);
+  if (candidates_.empty()) return refuse(Why::type);
+  if (frame().depth == json::max_depth) return refuse(Why::limit);
+  const std::uint32_t first = state_.threads;
+  for (const Candidate& candidate : candidates_) {
+    if (kind == Kind::object) grammar_->prepare_keys(*candidate.alternative);
+    const Members& members = candidate.alternative->members;
+    threads_.push(state_.threads, {candidate.alternative, nullptr, 0, members.required,
+                                   members.required_cost, candidate.outer_cost});
+  }
+  frames_.push(state_.frames, {.parent = state_.frames - 1,
+                               .first_thread = first,
+                               .last_thread = state_.threads,
+                               .offset = state_.offset,
+                               .last_entry = none,
+                               .depth = static_cast<std::uint16_t>(frame().depth + 1),
+                               .of = kind == Kind::array ? Frame::Of::array : Frame::Of::object});
+  state_.phase = kind == Kind::array ? Phase::first_item : Phase::first_key;
+  return true;
+}
+
+bool Machine::can_close(const Thread& thread) const {
+  return thread.missing == 0 && frame().count >= thread.alternative->min_count &&
+         thread.progress >= thread.alternative->items.min_matches;
+}
+
+bool Machine::close_container() {
+  ended_as_.clear();
+  for (const Thread& thread : threads(frame())) {
+    if (can_close(thread)) ended_as_.push_back(thread.alternative);
+  }
+  if (ended_as_.empty()) return refuse(Why::too_few);
+  return end_value(frame().offset, frames_[frame().parent], false);
+}
+
+Cost Machine::cost_after(const Thread& thread) const {
+  if (thread.alternative == nullptr) return 0;
+  Cost remaining_cost = thread.remaining_cost;
+  const std::size_t sure = std::size_t{frame().count} + thread.missing;
+  if (thread.alternative->kind == Kind::array) {
+    if (frame().count == 0) remaining_cost = thread.alternative->cost;
+  } else if (sure < thread.alternative->min_count) {
+    remaining_cost = plus(remaining_cost, times(thread.alternative->min_count - sure,
+                                                thread.alternative->members.filler_cost));
+  }
+  return plus(plus(remaining_cost, thread.may_fail_on_close() ? close_check_margin : 1),
+              thread.outer_cost);
+}
+
+void Machine::add_item_thread(Thread thread, ValueSet& value_set, std::uint32_t count) {
+  if (grammar_->cost(value_set) == impossible) return;
+  thread.child = &value_set;
+  thread.remaining_cost = grammar_->items_cost(*thread.alternative, count, thread.progress);
+  if (thread.remaining_cost != impossible) threads_.push(state_.threads, thread);
+}
+
+bool Machine::begin_item() {
+  Frame next = frame();
+  const std::uint32_t first = state_.threads;
+  for (std::uint32_t index = next.first_thread; index < next.last_thread; ++index) {
+    Thread thread = threads_[index];
+    const Items& items = thread.alternative->items;
+    // Threads that forked over `contains` lie in the order of their matches. One is idle beside the
+    // next if that has as many or, with no upper limit, more.
+    if (index + 1 < next.last_thread && threads_[index + 1].alternative == thread.alternative &&
+        (items.max_matches == SIZE_MAX || threads_[index + 1].progress == thread.progress)) {
+      continue;
+    }
+    add_item_thread(thread, items.at(next.count), next.count + 1);
+    if (items.matching == nullptr) continue;
+    if (thread.progress >= items.min_matches && items.max_matches == SIZE_MAX) continue;
+    ++thread.progress;
+    add_item_thread(thread, *items.matching, next.count + 1);
+  }
+  if (state_.threads == first) return refuse(Why::too_many);
+  ++next.count;
+  next.first_thread = first;
+  next.last_thread = state_.threads;
+  const auto is_unique = [](const Thread& thread) { return thread.alternative->items.unique; };
+  next.some_unique = std::ranges::any_of(threads(next), is_unique);
+  next.all_unique = std::ranges::all_of(threads(next), is_unique);
+  frames_.push(state_.frames, next);
+  state_.phase = Phase::value;
+  return !next.all_unique || next.last_entry == none || !generates() || has_fresh_item() ||
+         refuse(Why::duplicate_item);
+}
+
+bool Machine::has_fresh_item() {
+  const ReadState before = state_;
+  for (std::uint32_t index = frame().first_thread; index < frame().last_thread; ++index) {
+    for (const Alternative* const item : threads_[index].child->alternatives) {
+      bool is_fresh = item->kind >= Kind::array;
+      if (item->kind <= Kind::no) is_fresh = !has_earlier(false, word_of(item->kind));
+      if (item->kind == Kind::number) is_fresh = number_ending(*item, "").has_value();
+      if (item->kind == Kind::string) is_fresh = begin_string();
+      restore(before);
+      if (is_fresh) return true;
+    }
+  }
+  return false;
+}
+
+bool Machine::has_room_for_optional(const Thread& thread) const {
+  return std::size_t{frame().count} + thread.missing < thread.alternative->max_count;
+}
+
+bool Machine::offers_member(const Thread& thread, std::uint32_t index) {
+  Alternative& object = *thread.alternative;
+  const Member& member = object.members.known[index];
+  if (!member.required && !has_room_for_optional(thread)) return false;
+  if (style_.schema_order) {
+    const std::size_t later = object.members.known.size() - member.order;
+    const bool leaves_too_few =
+        !object.strings.automaton && frame().count + later < object.min_count;
+    const bool skips_required = member.required_before + thread.missing > object.members.required;
+    if (member.order < thread.progress || skips_required || leaves_too_few) return false;
+  }
+  if (frame().last_entry != none &&
+      repeat_table_.contains(owner(true), object.strings.literals[index], member.hash)) {
+    return false;
+  }
+  return member.required || grammar_->cost(grammar_->member_values(object, index)) != impossible;
+}
+
+bool Machine::expect_key() {
+  const Phase before = std::exchange(state_.phase, Phase::next_key);
+  state_.first_reading = state_.readings;
+  state_.content = state_.decoded;
+  state_.length = 0;
+  for (std::uint32_t index = frame().first_thread; index < frame().last_thread; ++index) {
+    const Thread& thread = threads_[index];
+    const Strings& keys = thread.alternative->strings;
+    const bool takes_others = keys.automaton && has_room_for_optional(thread) &&
+                              !(style_.schema_order && thread.missing > 0);
+    Reading reading{thread.alternative, 0, static_cast<std::uint32_t>(keys.literals.size()),
+                    takes_others ? keys.automaton->start() : automaton::dead, index};
+    if (is_alive(reading)) readings_.push(state_.readings, reading);
+  }
+  if (state_.readings > state_.first_reading) return true;
+  state_.phase = before;
+  return refuse(Why::too_many);
 }
 
 }  // namespace holdform::matcher

@@ -19,7 +19,7 @@
 namespace holdform::matcher {
 
 /// What generation asks beyond validity.
-struct Manner {
+struct Style {
   bool schema_order = false;
   /// White space in a row, and how much more for each open bracket.
   std::uint32_t max_spaces = UINT32_MAX;
@@ -48,7 +48,7 @@ struct Refusal {
   };
 
   Why why = Why::syntax;
-  const Alternative* at = nullptr;
+  const Alternative* alternative = nullptr;
   /// Whether the byte was a string's closing quote.
   bool is_closing = false;
 };
@@ -56,16 +56,16 @@ struct Refusal {
 /// The grammar's mutex must be held around all use.
 class Machine {
  public:
-  Machine(std::shared_ptr<Grammar> grammar, Manner manner);
+  Machine(std::shared_ptr<Grammar> grammar, Style style);
 
   /// After a refusal, only `fault`, `refusal` and `restore` may be called.
   [[nodiscard]] bool step(std::uint8_t byte) {
-    if (read_state_.room > 0 && read_state_.phase != Phase::number && StringLexer::is_plain(byte) &&
-        !read_state_.lexer.is_pending()) {
-      --read_state_.room;
-      ++read_state_.length;
-      decoded_.push(read_state_.decoded, static_cast<char>(byte));
-      text_.push(read_state_.text, static_cast<char>(byte));
+    if (state_.free_run > 0 && state_.phase != Phase::number && StringLexer::is_plain(byte) &&
+        !state_.lexer.is_pending()) {
+      --state_.free_run;
+      ++state_.length;
+      decoded_.push(state_.decoded, static_cast<char>(byte));
+      text_.push(state_.text, static_cast<char>(byte));
       return true;
     }
     return take(byte);
@@ -73,21 +73,21 @@ class Machine {
   /// Gives false at the first byte that is refused.
   [[nodiscard]] bool feed(std::string_view bytes);
 
-  [[nodiscard]] const ReadState& read_state() const { return read_state_; }
+  [[nodiscard]] const ReadState& read_state() const { return state_; }
   /// Goes back to an earlier point of the present text.
   void restore(const ReadState& read_state) {
-    read_state_ = read_state;
-    if (seen_.size() != read_state.seen) seen_.shrink(read_state.seen);
+    state_ = read_state;
+    if (repeat_table_.size() != read_state.entries) repeat_table_.shrink(read_state.entries);
   }
   /// Frees what only earlier cursors need. They must not be restored afterwards.
   void compact();
 
   [[nodiscard]] Grammar& grammar() const { return *grammar_; }
-  [[nodiscard]] const Manner& manner() const { return manner_; }
+  [[nodiscard]] const Style& style() const { return style_; }
   /// While off, deferred checks pass.
   void set_checking(bool is_on) { is_checking_ = is_on; }
   [[nodiscard]] bool is_complete();
-  [[nodiscard]] std::string_view text() const { return {text_.data(), read_state_.text}; }
+  [[nodiscard]] std::string_view text() const { return {text_.data(), state_.text}; }
   [[nodiscard]] const Refusal& refusal() const { return refusal_; }
 
   // faults.cpp
@@ -97,23 +97,22 @@ class Machine {
   [[nodiscard]] MatchFault fault();
 
   // For masks and completions, which look ahead.
-  [[nodiscard]] const Frame& frame() const { return frames_[read_state_.frames - 1]; }
+  [[nodiscard]] const Frame& frame() const { return frames_[state_.frames - 1]; }
   [[nodiscard]] const Frame& frame_at(std::uint32_t index) const { return frames_[index]; }
   [[nodiscard]] std::span<const Thread> threads(const Frame& of) const {
     return {threads_.data() + of.first_thread, of.last_thread - of.first_thread};
   }
   [[nodiscard]] const Thread& thread_at(std::uint32_t index) const { return threads_[index]; }
   [[nodiscard]] std::span<const Reading> readings() const {
-    return {readings_.data() + read_state_.first_reading,
-            read_state_.readings - read_state_.first_reading};
+    return {readings_.data() + state_.first_reading, state_.readings - state_.first_reading};
   }
-  [[nodiscard]] const Seen& seen() const { return seen_; }
+  [[nodiscard]] const RepeatTable& repeat_table() const { return repeat_table_; }
   [[nodiscard]] bool is_in_string() const {
-    return read_state_.phase == Phase::key || read_state_.phase == Phase::string;
+    return state_.phase == Phase::key || state_.phase == Phase::string;
   }
   /// Of the open string, unescaped.
   [[nodiscard]] std::string_view content() const {
-    return {decoded_.data() + read_state_.content, read_state_.decoded - read_state_.content};
+    return {decoded_.data() + state_.content, state_.decoded - state_.content};
   }
 
   // machine.cpp
@@ -131,9 +130,9 @@ class Machine {
   [[nodiscard]] ByteSet literal_bytes() const;
   /// Whether some literal begins with the open string's whole characters.
   [[nodiscard]] bool is_on_literal() const;
-  /// Whether the open string must differ from the entries of its frame in `seen()`.
-  [[nodiscard]] bool avoids_seen() const;
-  [[nodiscard]] bool is_content_seen() const { return has_seen(true, content()); }
+  /// Whether the open string must differ from the entries of its frame in `repeat_table()`.
+  [[nodiscard]] bool avoids_repeats() const;
+  [[nodiscard]] bool is_content_repeat() const { return has_earlier(true, content()); }
   /// Whether the literal may be the open string.
   [[nodiscard]] bool offers(const Reading& reading, std::uint32_t literal);
   /// The rest of a string that the reading's automaton takes. It passes over `skip` of them.
@@ -157,32 +156,35 @@ class Machine {
  private:
   using Why = Refusal::Why;
 
-  bool refuse(Why why, const Alternative* at = nullptr) {
-    refusal_ = {why, at};
+  bool refuse(Why why, const Alternative* alternative = nullptr) {
+    refusal_ = {why, alternative};
     return false;
   }
   bool refuse_closing(Why why) {
-    refusal_ = {why, readings().front().at, true};
+    refusal_ = {why, readings().front().alternative, true};
     return false;
   }
   [[nodiscard]] bool generates() const { return surrogates_ == Surrogates::paired; }
-  [[nodiscard]] Seen::Owner owner(bool of_strings) const { return {frame().offset, of_strings}; }
-  [[nodiscard]] bool has_seen(bool of_strings, std::string_view text) const {
-    return frame().last_seen != none && seen_.contains(owner(of_strings), text, hash_text(text));
+  [[nodiscard]] RepeatTable::Owner owner(bool of_strings) const {
+    return {frame().offset, of_strings};
+  }
+  [[nodiscard]] bool has_earlier(bool of_strings, std::string_view text) const {
+    return frame().last_entry != none &&
+           repeat_table_.contains(owner(of_strings), text, hash_text(text));
   }
 
   // machine.cpp
   bool take(std::uint8_t byte);
-  bool take_mark(std::uint8_t byte);
+  bool take_punctuation(std::uint8_t byte);
   [[nodiscard]] std::uint32_t max_spaces() const;
   bool take_thought(std::uint8_t byte);
   bool begin_value(std::uint8_t byte);
   /// Lists the cases of the value that is due in `candidates_`.
   void find_candidates(Kind kind);
-  /// The value from `offset` on has ended, as one of `survivors_`.
+  /// The value from `offset` on has ended, as one of `ended_as_`.
   bool end_value(std::uint32_t offset, const Frame& around, bool is_string);
-  bool drop_failed_survivors(std::uint32_t offset, const Frame& around);
-  bool note_item(std::uint32_t offset, bool is_string, Frame& array, bool& is_repeat);
+  bool run_deferred_checks(std::uint32_t offset, const Frame& around);
+  bool record_item(std::uint32_t offset, bool is_string, Frame& array, bool& is_repeat);
 
   // read_strings.cpp
   bool begin_string();
@@ -193,8 +195,8 @@ class Machine {
   bool admits_pending(const Reading& reading, regex::Range codes);
   bool admits_character(const Reading& reading, char32_t code);
   void append_decoded(char32_t code);
-  void measure_room();
-  bool refuse_string(const Reading& blamed, regex::Range codes);
+  void measure_free_run();
+  bool refuse_string(const Reading& reported, regex::Range codes);
   bool end_string();
   bool end_key();
   void begin_member(Frame object);
@@ -205,7 +207,7 @@ class Machine {
   /// Kills the automaton's part if nothing can come of it, and tells whether anything is left.
   bool is_alive(Reading& reading);
   bool offers_any(const Reading& reading);
-  [[nodiscard]] bool is_scarce(const Reading& reading) const;
+  [[nodiscard]] bool may_run_out(const Reading& reading) const;
 
   // read_scalars.cpp
   bool begin_word(Kind kind);
@@ -231,33 +233,33 @@ class Machine {
   [[nodiscard]] bool is_repeating(std::string_view literal) const;
 
   struct Candidate {
-    Alternative* at;
-    Cost outer;
+    Alternative* alternative;
+    Cost outer_cost;
   };
   /// Scratch for each shape, valid where `stamp` is the latest.
-  struct Note {
+  struct Visit {
     std::uint64_t stamp = 0;
-    Cost outer = 0;
+    Cost outer_cost = 0;
   };
-  Note& note_of(const ValueSet& value_set);
+  Visit& visit_of(const ValueSet& value_set);
 
-  ReadState read_state_;
-  Pile<char> text_;
-  Pile<char> decoded_;
-  Pile<Frame> frames_;
-  Pile<Thread> threads_;
-  Pile<Reading> readings_;
-  Seen seen_;
+  ReadState state_;
+  Buffer<char> text_;
+  Buffer<char> decoded_;
+  Buffer<Frame> frames_;
+  Buffer<Thread> threads_;
+  Buffer<Reading> readings_;
+  RepeatTable repeat_table_;
 
   std::shared_ptr<Grammar> grammar_;
-  Manner manner_;
+  Style style_;
   Surrogates surrogates_;
   bool is_checking_ = true;
   Refusal refusal_;
   CloseCheck close_check_;
   std::vector<Candidate> candidates_;
-  std::vector<const Alternative*> survivors_;
-  std::vector<Note> notes_;
+  std::vector<const Alternative*> ended_as_;
+  std::vector<Visit> visits_;
   std::uint64_t stamp_ = 0;
   std::size_t compact_at_ = 0;
 };

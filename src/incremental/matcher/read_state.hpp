@@ -6,34 +6,35 @@
 #include <vector>
 
 #include "matcher/grammar.hpp"
-#include "matcher/seen.hpp"
+#include "matcher/repeat_table.hpp"
 #include "matcher/string_lexer.hpp"
 
 namespace holdform::matcher {
 
 /// One case that an open array or object may still be.
 struct Thread {
-  Alternative* at;  // Null at the root.
+  Alternative* alternative;  // Null at the root.
   /// Of the item or member value that is due or being read.
   ValueSet* child;
   /// Items that count for `contains`; or in an object, the next place in the schema's order.
   std::uint32_t progress;
   /// Required members not yet seen, and their cost.
   std::uint32_t missing;
-  Cost owed;
+  Cost remaining_cost;
   /// For all that must follow this container.
-  Cost outer;
+  Cost outer_cost;
 
   /// Whether how its container must end depends on more than the state shows.
-  [[nodiscard]] bool is_doubtful() const {
-    return at != nullptr && (at->is_doubtful() ||
-                             (at->items.unique && child != nullptr && holds_containers(*child)));
+  [[nodiscard]] bool may_fail_on_close() const {
+    return alternative != nullptr &&
+           (alternative->may_fail_on_close() ||
+            (alternative->items.unique && child != nullptr && holds_containers(*child)));
   }
 };
 
 /// One case that the open scalar may still be, or for a key, one thread of its object.
 struct Reading {
-  Alternative* at;
+  Alternative* alternative;
   /// The literals that begin with the text so far.
   std::uint32_t first;
   std::uint32_t last;
@@ -50,16 +51,16 @@ struct Frame {
   std::uint32_t last_thread;
   /// Items or members begun.
   std::uint32_t count;
-  /// Of its bracket in the text. It also names the frame in Seen.
+  /// Of its bracket in the text. It also names the frame in RepeatTable.
   std::uint32_t offset;
-  std::uint32_t last_seen;
+  std::uint32_t last_entry;
   std::uint16_t depth;
   Of of;
   /// Whether some, and all, of its threads forbid equal items.
   bool some_unique;
   bool all_unique;
   /// Whether one of its keys or unique items was taken on trust.
-  bool blind;
+  bool has_skipped;
 };
 
 enum class Phase : std::uint8_t {
@@ -102,12 +103,12 @@ struct ReadState {
   /// Code points of a string, or bytes of a word or a tag.
   std::uint32_t length = 0;
   /// Characters or digits that can follow without a change to any reading.
-  std::uint32_t room = 0;
+  std::uint32_t free_run = 0;
   /// Where the open scalar begins in the text, and a string's content among the decoded bytes.
   std::uint32_t offset = 0;
   std::uint32_t content = 0;
   /// Past the last place in the text that was taken on trust.
-  std::uint32_t blind_end = 0;
+  std::uint32_t skipped_end = 0;
   std::uint32_t first_reading = 0;
 
   // The open frame and the live readings are the last in their piles.
@@ -116,12 +117,12 @@ struct ReadState {
   std::uint32_t threads = 0;
   std::uint32_t text = 0;
   std::uint32_t decoded = 0;
-  std::uint32_t seen = 0;
+  std::uint32_t entries = 0;
 };
 
 /// An array whose height is kept elsewhere. Pushing ends the life of references into it.
 template <typename Element>
-class Pile {
+class Buffer {
  public:
   void push(std::uint32_t& height, const Element& element) {
     if (height == capacity_) [[unlikely]] {

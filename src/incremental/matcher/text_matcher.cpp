@@ -11,7 +11,7 @@ struct TextMatcher::State {
   [[nodiscard]] std::lock_guard<std::mutex> lock() const {
     return std::lock_guard(machine.grammar().mutex());
   }
-  void die() {
+  void record_fault() {
     fault = machine.fault();
     fault->offset = offset;
   }
@@ -60,7 +60,7 @@ Progress TextMatcher::feed(std::string_view bytes) {
       state.machine.compact();
       ++state.offset;
     } else {
-      state.die();
+      state.record_fault();
     }
   }
   return state.progress();
@@ -76,7 +76,7 @@ bool TextMatcher::allows(std::string_view bytes) {
 
 Progress TextMatcher::skip_value() {
   const auto held = state_->lock();
-  if (!state_->fault && !state_->machine.skip_value()) state_->die();
+  if (!state_->fault && !state_->machine.skip_value()) state_->record_fault();
   return state_->progress();
 }
 

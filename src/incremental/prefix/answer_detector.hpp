@@ -32,7 +32,7 @@ class Likeness {
 
 class AnswerDetector {
  public:
-  /// For `wrapper`, see diagnosis::Treatment.
+  /// For `wrapper`, see diagnosis::WrittenForm.
   AnswerDetector(const schema::Program& program, const Opening& opening, std::string_view wrapper);
 
   void take(const Token& token, std::span<const Step> path);

@@ -103,24 +103,24 @@ void MatcherFeed::take_string_part(const Token& token) {
 
 void MatcherFeed::begin_value(const Token& token) {
   const std::span<const Step> path = own_path();
-  const diagnosis::Treatment treatment =
-      rules_.restorer != nullptr ? rules_.restorer->treatment(path) : diagnosis::Treatment();
+  const diagnosis::WrittenForm written_form =
+      rules_.restorer != nullptr ? rules_.restorer->written_form(path) : diagnosis::WrittenForm();
   if (!path.empty()) {
     open_.back().value_begin = token.begin;
     if (!path.back().in_object) {
       if (!rules_.strict) send(entry_start());
       open_.back().has_entries = true;
-    } else if (!admit_member(token, treatment.null_is_absent)) {
+    } else if (!admit_member(token, written_form.null_is_absent)) {
       hidden_ = path.size();
       return;
     }
   }
-  if (treatment.rewritten) return trust_value();
+  if (written_form.rewritten) return trust_value();
   if (token.kind == Kind::open) open_.emplace_back();
-  if (!treatment.wrapper.empty() && !is_unwrapped_) {
+  if (!written_form.wrapper.empty() && !is_unwrapped_) {
     if (token.kind == Kind::string_begin) return trust_value();  // It may hold the wrapper.
     if (token.text == "{") {
-      wrapper_ = treatment.wrapper;
+      wrapper_ = written_form.wrapper;
       return;
     }
   }

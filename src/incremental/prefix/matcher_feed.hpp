@@ -65,7 +65,7 @@ class MatcherFeed {
   const Tokenizer& tokens_;
   bool whole_words_;
   std::size_t depth_;
-  /// See Treatment::wrapper. Set from the root's opening brace to its first value.
+  /// See WrittenForm::wrapper. Set from the root's opening brace to its first value.
   std::string_view wrapper_;
   bool is_unwrapped_ = false;
   bool is_over_ = false;

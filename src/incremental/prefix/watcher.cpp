@@ -17,7 +17,7 @@ struct Candidate {
       : begin(opening.at),
         tokens(opening.at, rules.strict),
         detector(schema.program(), opening,
-                 rules.restorer != nullptr ? rules.restorer->treatment({}).wrapper : ""),
+                 rules.restorer != nullptr ? rules.restorer->written_form({}).wrapper : ""),
         matcher_feed(rules, tokens, scope == Scope::response, 0),
         sketch(opening.at) {
     if (scope == Scope::response && !rules.strict) wrapper.emplace(schema.program(), rules, tokens);

@@ -48,7 +48,7 @@ struct Step {
 };
 
 /// What restoring does to one value, apart from what it does to the values inside it.
-struct Treatment {
+struct WrittenForm {
   /// Whether its type, its keys or the places of its items may change.
   bool rewritten = false;
   bool null_is_absent = false;
@@ -66,7 +66,7 @@ class Restorer {
   /// Whether the compiled schema has a field of this name.
   [[nodiscard]] virtual bool declares(std::string_view name) const = 0;
   /// Of the value at `path`, which begins inside any wrapper, and leads through nothing rewritten.
-  [[nodiscard]] virtual Treatment treatment(std::span<const Step> path) const = 0;
+  [[nodiscard]] virtual WrittenForm written_form(std::span<const Step> path) const = 0;
 };
 
 }  // namespace holdform::diagnosis

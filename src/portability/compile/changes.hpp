@@ -19,7 +19,7 @@ class ChangeList {
   /// `source` is the original schema.
   explicit ChangeList(json::Value source);
 
-  /// Lists what fitting did to the shape, and the keywords of its subschemas that are gone.
+  /// Lists what `adapt` did to the shape, and the keywords of its subschemas that are gone.
   void add_rewrites(const Shape& shape);
   void add(const Shape& shape, std::string_view kind, std::string message);
 

@@ -18,7 +18,7 @@ namespace {
 using dialect::Problem;
 
 constexpr int most_attempts = 48;
-constexpr int patient_attempts = 6;
+constexpr int small_step_attempts = 6;
 constexpr std::size_t large_schema_bytes = std::size_t{1} << 20;
 
 /// A rejection, a risk of one, or something that the provider ignores although another spelling is
@@ -101,11 +101,12 @@ struct Compilation::State {
       : original(schema), compiled(without_rules(schema.source())) {
     const bool fits = fits_as_it_is(compiled.root(), schema.program(), dialect);
     if (!fits || options.flatten > 0) {
-      const Plan drawn = draw_plan(schema.program());
-      if (drawn[drawn.root].kind == Kind::never) throw Refusal("no value can satisfy this schema");
-      if (!fits || was_flattened(fit(drawn, schema.program(), dialect, Allowance(dialect),
-                                     options.flatten))) {
-        compile(drawn, dialect, options);
+      const Plan neutral = build_plan(schema.program());
+      if (neutral[neutral.root].kind == Kind::never)
+        throw Refusal("no value can satisfy this schema");
+      if (!fits || was_flattened(adapt(neutral, schema.program(), dialect, Allowance(dialect),
+                                       options.flatten))) {
+        compile(neutral, dialect, options);
         return;
       }
     }
@@ -115,14 +116,14 @@ struct Compilation::State {
     }
   }
 
-  void compile(const Plan& drawn, const dialect::Dialect& dialect, const Options& options) {
+  void compile(const Plan& neutral, const dialect::Dialect& dialect, const Options& options) {
     Allowance allowance(dialect);
     KeywordSupport keyword_support(dialect);
     std::string obstacle = "it would be larger than 8 MiB";
     for (int attempt = 0; attempt < most_attempts && allowance.size > 0; ++attempt) {
-      plan = fit(drawn, original.program(), dialect, allowance, options.flatten);
+      plan = adapt(neutral, original.program(), dialect, allowance, options.flatten);
       auto printed =
-          print_schema({plan, drawn, original.source(), dialect, allowance, keyword_support});
+          print_schema({plan, neutral, original.source(), dialect, allowance, keyword_support});
       if (!printed) {
         allowance.size /= 4;
         continue;
@@ -135,7 +136,7 @@ struct Compilation::State {
       if (!shrink(allowance, rejection->rule, printed->largest_enum)) break;
       // Boxes are added after pruning, so only a smaller schema is sure to help in the end.
       const bool is_slow =
-          attempt >= patient_attempts || printed->schema.size() > large_schema_bytes;
+          attempt >= small_step_attempts || printed->schema.size() > large_schema_bytes;
       if (is_slow && rejection->rule != "max_enum_values") allowance.size /= 2;
     }
     throw Refusal("cannot compile this schema for " + dialect.name + ": " + obstacle);

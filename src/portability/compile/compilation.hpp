@@ -1,8 +1,10 @@
-// A schema as one provider accepts it, and the way back.
+// A schema as one provider accepts it, and the way back from what the model then writes.
 //
 //   const compile::Compilation compilation(schema, dialect);
 //   send(compilation.compiled());
 //   const Verdict verdict = diagnose(schema, response, {.restorer = compilation.restorer()});
+//
+// plan.hpp explains how it works.
 #pragma once
 
 #include <cstddef>

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "compile/rule_words.hpp"
-#include "compile/sketch.hpp"
+#include "compile/shape_words.hpp"
 
 namespace holdform::compile {
 

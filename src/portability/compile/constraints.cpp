@@ -4,7 +4,7 @@
 #include <array>
 
 #include "compile/rule_words.hpp"
-#include "compile/sketch.hpp"
+#include "compile/shape_words.hpp"
 #include "format/format.hpp"
 #include "json/lexical.hpp"
 #include "json/writer.hpp"

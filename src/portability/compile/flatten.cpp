@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <set>
 
-#include "compile/fitting.hpp"
+#include "compile/adapt.hpp"
 
 namespace holdform::compile {
 namespace {

@@ -7,8 +7,8 @@
 
 namespace holdform::compile {
 
-/// `drawn` is the plan before fitting. Empty where the schema says it all.
-[[nodiscard]] std::string guidance_for(const Shape& shape, const Plan& drawn);
-[[nodiscard]] std::string guidance_for(const Shape& owner, const Field& field, const Plan& fitted);
+/// `neutral` is the plan before it was adapted. Empty where the schema says it all.
+[[nodiscard]] std::string guidance_for(const Shape& shape, const Plan& neutral);
+[[nodiscard]] std::string guidance_for(const Shape& owner, const Field& field, const Plan& adapted);
 
 }  // namespace holdform::compile

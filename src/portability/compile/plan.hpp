@@ -1,5 +1,27 @@
-// A plan is a graph of shapes. The planner draws it from the schema, fitting rewrites it for a
-// dialect, and the compiled schema, writing and restoring are all read from the result.
+// A plan is a graph of shapes, each of which says how the values at one place are written. The
+// compiled schema, the writing of a value and its restoring are all read from one plan, so they
+// agree with each other.
+//
+//   1. `build_plan` (planner.hpp) makes the neutral plan, which knows no dialect. It follows
+//      references and merges `allOf`, so that a shape stands for all the subschemas of its place.
+//   2. `adapt` (adapt.hpp) replaces the shapes that the dialect cannot express with ones that it
+//   can.
+//   3. `print_schema` (printer.hpp) writes the adapted plan as a schema. A constraint that the
+//      dialect does not enforce becomes a sentence in a description.
+//   4. dialect::check judges the result. While it is over a limit, Compilation shrinks the
+//   Allowance
+//      and goes back to step 2.
+//
+// For example, take an object with a required map "scores" of integers and an optional string
+// "note". In the neutral plan, "scores" is an `object` whose `inner` is a `scalar`. A dialect that
+// wants every object closed and every field required turns that into a `map`, and makes "note" a
+// `choice` of a string and null, with `null_is_absent`.
+//
+//   The model writes   {"scores": [{"key": "a", "value": 1}], "note": null}
+//   Restoring gives    {"scores": {"a": 1}}
+//
+// The restored value is always validated against the original schema. A compiled schema that allows
+// too much can therefore cost a retry, but cannot let an invalid value through.
 #pragma once
 
 #include <cstdint>
@@ -36,7 +58,7 @@ enum class Kind : std::uint8_t {
   object,  // `fields`, then other members of `inner`, or of anything if `open`.
   tuple,   // An array, with a field for each item and `inner` for the rest. Written as an object.
   choice,  // One of `parts`.
-  // Only fitting makes these.
+  // Only `adapt` makes these.
   map,    // An object, written as a list of entries with a `key` and a value of `inner`.
   box,    // `inner`, written as the one member `name` of an object.
   maybe,  // `inner` or null, written as a list of one item or none.
@@ -119,7 +141,7 @@ struct Shape {
   ShapeId origin = none;
   std::vector<Rewrite> rewrites;
 
-  // Set once fitting is done.
+  // Set at the end of `adapt`.
   /// Whether every value is written as it is.
   bool plain = false;
   std::map<std::string, std::uint32_t, std::less<>> by_written;

@@ -1,3 +1,9 @@
+// Builds the neutral plan, breadth first. Each distinct Conjunction of subschemas gets one shape,
+// whose id is given out before the shape is filled in. That is how a recursive schema becomes a
+// cycle in the plan, and why it is the deepest parts that are left as `any` when the work runs out.
+//
+// For example, {"type": ["string", "null"], "maxLength": 5} becomes a `choice` of two `scalar`
+// shapes. Both keep the subschema in `nodes`, from which the printer later reads the length.
 #include "compile/planner.hpp"
 
 #include <algorithm>
@@ -28,7 +34,7 @@ class Planner {
     plan_.root = shape_of({&program.root()}, {});
     Notes notes = notes_in(program.source());
     for (; !waiting_.empty(); waiting_.pop_front()) {
-      draw(plan_[waiting_.front().second], waiting_.front().first);
+      build(plan_[waiting_.front().second], waiting_.front().first);
     }
     notes.fill(plan_[plan_.root].notes);
     plan_[plan_.root].notes = notes;
@@ -71,12 +77,12 @@ class Planner {
     return {"described", "the schema is too large to follow any further here"};
   }
 
-  void draw(Shape& shape, Conjunction& all) {
+  void build(Shape& shape, Conjunction& all) {
     shape.own.assign(all.nodes.begin() + std::ptrdiff_t(all.inherited), all.nodes.end());
     for (const schema::Node* const node : shape.own) shape.notes.fill(notes_in(node->source));
     shape.types = all.types();
     if (is_spent()) return shape.rewrites.push_back(too_large());
-    if (!all.unions.empty() && wants_branches(all)) return draw_branches(shape, all);
+    if (!all.unions.empty() && wants_branches(all)) return build_branches(shape, all);
     shape.loose = all.unions;
     for (const schema::Union* const loose : shape.loose) work_ += all.add_possible(loose->branches);
 
@@ -87,13 +93,13 @@ class Planner {
       shape.types = implied;
     }
     const auto present = [&](schema::Types family) { return (family & shape.types) != 0; };
-    if (std::ranges::count_if(families, present) == 1) return draw_one_type(shape, all);
+    if (std::ranges::count_if(families, present) == 1) return build_one_type(shape, all);
     shape.kind = Kind::choice;
     for (const schema::Types family : families) {
       if (!present(family)) continue;
       shape.parts.push_back(add({.types = schema::Types(family & shape.types)}));
       plan_[shape.parts.back()].loose = shape.loose;
-      draw_one_type(plan_[shape.parts.back()], all);
+      build_one_type(plan_[shape.parts.back()], all);
     }
     shape.loose.clear();
   }
@@ -108,7 +114,7 @@ class Planner {
            (all.unions.size() == 1 || combinations <= most_combinations);
   }
 
-  void draw_branches(Shape& shape, const Conjunction& all) {
+  void build_branches(Shape& shape, const Conjunction& all) {
     shape.kind = Kind::choice;
     const Conjunction rest = all.without_first_union();
     for (const schema::Node* const node : all.unions.front()->branches) {
@@ -119,7 +125,7 @@ class Planner {
     }
   }
 
-  void draw_one_type(Shape& shape, const Conjunction& all) {
+  void build_one_type(Shape& shape, const Conjunction& all) {
     shape.nodes = all.nodes;
     shape.choices = all.choices(shape.types);
     work_ += shape.choices ? shape.choices->values().size() : 0;
@@ -128,11 +134,11 @@ class Planner {
     } else if ((shape.types & (schema::types::object | schema::types::array)) == 0) {
       shape.kind = Kind::scalar;
     } else if (!shape.choices) {
-      shape.types == schema::types::object ? draw_object(shape, all) : draw_array(shape, all);
+      shape.types == schema::types::object ? build_object(shape, all) : build_array(shape, all);
     }
   }
 
-  void draw_object(Shape& shape, const Conjunction& all) {
+  void build_object(Shape& shape, const Conjunction& all) {
     shape.kind = Kind::object;
     schema::NameTable names;
     for (const schema::Node* const node : all.nodes) declare(shape, names, *node, true);
@@ -149,7 +155,7 @@ class Planner {
       }
       field.shape = shape_of(sure, std::move(possible));
     }
-    draw_other_members(shape, all);
+    build_other_members(shape, all);
   }
 
   void declare(Shape& shape, schema::NameTable& names, const schema::Node& node, bool sure) {
@@ -178,7 +184,7 @@ class Planner {
     }
   }
 
-  void draw_other_members(Shape& shape, const Conjunction& all) {
+  void build_other_members(Shape& shape, const Conjunction& all) {
     Nodes additional;
     Nodes patterned;
     Nodes names;
@@ -235,7 +241,7 @@ class Planner {
     return found;
   }
 
-  void draw_array(Shape& shape, const Conjunction& all) {
+  void build_array(Shape& shape, const Conjunction& all) {
     std::size_t prefix = 0;
     std::size_t fewest = 0;
     std::size_t most = SIZE_MAX;
@@ -268,7 +274,7 @@ class Planner {
 
 }  // namespace
 
-Plan draw_plan(const schema::Program& program) {
+Plan build_plan(const schema::Program& program) {
   Plan plan = Planner(program).take();
   simplify(plan);
   return plan;

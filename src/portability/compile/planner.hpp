@@ -7,7 +7,7 @@ namespace holdform::compile {
 
 /// The shapes of a schema's values, for no dialect in particular. Work is bounded: past the
 /// bound, the deepest parts become `any`.
-[[nodiscard]] Plan draw_plan(const schema::Program& program);
+[[nodiscard]] Plan build_plan(const schema::Program& program);
 
 /// Removes what no value can have, and leaves no choice inside another or with one branch. Only
 /// the root may remain `never`.

@@ -2,7 +2,7 @@
 // an empty list, which needs neither an optional field nor a union.
 #include <algorithm>
 
-#include "compile/fitting.hpp"
+#include "compile/adapt.hpp"
 
 namespace holdform::compile {
 namespace {
@@ -81,7 +81,7 @@ void settle_optional_fields(Plan& plan, const dialect::Rules& rules, const Allow
 }
 
 // A union of two kinds of value would lose its structure, so those are served first.
-void ration_unions(Plan& plan, const dialect::Rules& rules, const Allowance& allowance) {
+void limit_unions(Plan& plan, const dialect::Rules& rules, const Allowance& allowance) {
   const std::vector<ShapeId> order = plan.nearest_first();
   std::vector<std::size_t> per_shape(plan.shapes.size());
   std::size_t total = 0;

@@ -7,7 +7,7 @@
 #include "compile/definitions.hpp"
 #include "compile/guidance.hpp"
 #include "compile/rule_words.hpp"
-#include "compile/sketch.hpp"
+#include "compile/shape_words.hpp"
 #include "json/writer.hpp"
 
 namespace holdform::compile {
@@ -24,7 +24,7 @@ class Printer {
  public:
   explicit Printer(const PrintJob& job)
       : job_(job),
-        plan_(job.fitted),
+        plan_(job.adapted),
         rules_(job.dialect.rules),
         changes_(job.source),
         definitions_(plan_, job.allowance.references) {}
@@ -81,7 +81,7 @@ class Printer {
     const Shape& shape = plan_[id];
     changes_.add_rewrites(shape);
     said.notes.fill(shape.notes);
-    append_sentence(said.sentences, guidance_for(shape, job_.drawn));
+    append_sentence(said.sentences, guidance_for(shape, job_.neutral));
     if (shape.kind == Kind::choice) return choice(shape, std::move(said));
     if (shape.kind != Kind::any) type(type_name(shape.written_types()), said.nullable);
     if (shape.kind == Kind::scalar) values_.enumeration(shape, said.sentences);

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "compile/adapt.hpp"
 #include "compile/compilation.hpp"
-#include "compile/fitting.hpp"
 #include "compile/keyword_support.hpp"
 
 namespace holdform::compile {
@@ -21,9 +21,9 @@ struct Printed {
 };
 
 struct PrintJob {
-  const Plan& fitted;
-  /// The plan before fitting, from which the shapes inside strings are told.
-  const Plan& drawn;
+  const Plan& adapted;
+  /// The plan before it was adapted, from which the shapes inside strings are told.
+  const Plan& neutral;
   json::Value source;
   const dialect::Dialect& dialect;
   const Allowance& allowance;

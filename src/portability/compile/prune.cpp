@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "compile/fitting.hpp"
+#include "compile/adapt.hpp"
 
 namespace holdform::compile {
 namespace {
@@ -35,7 +35,7 @@ std::size_t parts_in(const Shape& shape) {
   return shape.fields.size() + shape.parts.size() + (shape.inner != none ? 1 : 0);
 }
 
-struct Standing {
+struct Placement {
   /// Along the longest way from the root.
   std::size_t levels_above = 0;
   std::size_t chain = 0;
@@ -43,13 +43,13 @@ struct Standing {
   std::size_t copies = 0;
 };
 
-std::vector<Standing> cut_too_deep(Plan& plan, const Allowance& allowance) {
+std::vector<Placement> cut_too_deep(Plan& plan, const Allowance& allowance) {
   const Order order(plan);
-  std::vector<Standing> standings(plan.shapes.size());
-  standings[plan.root].copies = 1;
+  std::vector<Placement> placements(plan.shapes.size());
+  placements[plan.root].copies = 1;
   for (const ShapeId id : order.shapes()) {
     Shape& shape = plan[id];
-    Standing& own = standings[id];
+    Placement& own = placements[id];
     if (own.copies == 0) continue;
     if (allowance.references && shape.kind != Kind::choice) own.copies = 1;
     const std::size_t levels = own.levels_above + object_levels(shape);
@@ -58,7 +58,7 @@ std::vector<Standing> cut_too_deep(Plan& plan, const Allowance& allowance) {
     if (levels > allowance.depth || is_long) shape = as_text(shape, "it is nested too deeply");
     const auto pass_on = [&](ShapeId part, std::size_t above) {
       if (order.closes_cycle(id, part)) return;
-      Standing& next = standings[part];
+      Placement& next = placements[part];
       next = {std::max(next.levels_above, above), std::max(next.chain, own.chain + 1),
               std::min(next.copies + own.copies, countless)};
     };
@@ -68,7 +68,7 @@ std::vector<Standing> cut_too_deep(Plan& plan, const Allowance& allowance) {
     for (const ShapeId part : shape.parts) pass_on(part, levels);
     if (shape.inner != none) pass_on(shape.inner, levels);
   }
-  return standings;
+  return placements;
 }
 
 }  // namespace
@@ -101,10 +101,10 @@ void cut_cycles(Plan& plan) {
 
 // The deepest shapes go first, and among those the largest, so that the fewest are lost.
 void prune(Plan& plan, const Allowance& allowance) {
-  const std::vector<Standing> standings = cut_too_deep(plan, allowance);
+  const std::vector<Placement> placements = cut_too_deep(plan, allowance);
   std::vector<ShapeId> candidates = plan.nearest_first();
   const auto copies = [&](ShapeId id) {
-    return std::clamp<std::size_t>(standings[id].copies, 1, allowance.size + 1);
+    return std::clamp<std::size_t>(placements[id].copies, 1, allowance.size + 1);
   };
   std::size_t properties = 0;
   std::size_t size = 0;
@@ -114,8 +114,8 @@ void prune(Plan& plan, const Allowance& allowance) {
   }
   const auto rank = [&](ShapeId id) {
     // One that is too large by itself cannot be saved by cutting others.
-    const bool hopeless = properties_in(plan[id]) > allowance.properties;
-    return std::tuple(hopeless, standings[id].chain, copies(id) * parts_in(plan[id]));
+    const bool is_oversized = properties_in(plan[id]) > allowance.properties;
+    return std::tuple(is_oversized, placements[id].chain, copies(id) * parts_in(plan[id]));
   };
   std::ranges::stable_sort(candidates, [&](ShapeId a, ShapeId b) { return rank(a) > rank(b); });
   for (const ShapeId id : candidates) {

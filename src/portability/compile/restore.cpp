@@ -1,15 +1,89 @@
-// Restores wrappers, choices, arrays and JSON in strings.
+// Turns what a model wrote for the compiled schema back into a value of the original schema. It
+// walks the adapted plan and the written value together, and undoes each shape's rewrite:
+//
+//   a map      [{"key": "a", "value": 1}]  becomes  {"a": 1}
+//   a tuple    {"item_0": 1, "item_1": 2}  becomes  [1, 2]
+//   a box      {"value": 3}                becomes  3
+//   a text     "[1, 2]"                    becomes  [1, 2]
+//
+// Restoring does not validate. What is not in the compiled shape is passed on as it stands, for the
+// original schema to judge, since a model may have ignored the compiled one. Where undoing a
+// rewrite would lose something, as with two entries that give one key different values, that is a
+// finding.
 #include <algorithm>
+#include <deque>
+#include <optional>
 #include <stdexcept>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
 
-#include "compile/restoring.hpp"
+#include "compile/branch_finder.hpp"
 #include "compile/values.hpp"
+#include "diagnose/restorer.hpp"
 
 namespace holdform::compile {
 
 using json::Value;
 
 namespace {
+
+/// Serves one value.
+class Restoring {
+ public:
+  Restoring(const Plan& plan, json::Value root, json::Builder& out, diagnosis::Restoration& report)
+      : plan_(plan), branch_finder_(plan, root), out_(out), report_(report) {}
+
+  void add(ShapeId id, json::Value written);
+
+ private:
+  /// An object that is being restored.
+  struct Object {
+    std::size_t node;
+    /// The names so far, with what was written for each.
+    std::unordered_map<std::string_view, json::Value> names;
+  };
+  using Slots = std::vector<std::optional<json::Member>>;
+
+  static constexpr std::string_view form_of_entries =
+      R"(must be a list of entries, each with a string "key", a "value" and nothing else)";
+
+  void descend();
+  void fault(Category category, json::Value place, std::size_t node, std::string_view words);
+  void add_rewritten(const Shape& shape, json::Value written);
+  void add_as_it_stands(const Shape& shape, json::Value written);
+  bool add_stringified(ShapeId id, json::Value written);
+  void add_text(json::Value written);
+  void add_choice(const Shape& shape, json::Value written);
+  void add_boxed(const Shape& shape, json::Value written);
+  void add_maybe(const Shape& shape, json::Value written);
+  void add_list(const Shape& shape, json::Value written);
+  [[nodiscard]] bool is_no_value(const Field& field, json::Value written) const;
+  [[nodiscard]] bool is_absent(const Field& field, json::Value written) const;
+  void add_tuple(const Shape& shape, json::Value written);
+
+  // Objects are put together from fields, entries and the fields of lifted objects.
+  bool add_key(Object& object, std::string_view name, json::Member written);
+  void add_entries(Object& object, ShapeId id, json::Value written);
+  void add_map(const Shape& shape, json::Value written);
+  void add_field(Object& object, const Field& field, json::Member member);
+  void note_alias(const Object& object, const Field& field, Span span);
+  void add_object(const Shape& shape, json::Value written);
+  void add_parts(const Shape& shape, const Group& group, const Slots& slots, Object& object,
+                 Span span);
+  std::optional<json::Member> first_given(const Shape& shape, const Group& group,
+                                          const Slots& slots);
+  void add_group(const Shape& shape, const Group& group, const Slots& slots, Object& parent,
+                 Span around);
+
+  const Plan& plan_;
+  BranchFinder branch_finder_;
+  json::Builder& out_;
+  diagnosis::Restoration& report_;
+  /// They stay alive, since the branch finder remembers values by their address.
+  std::deque<json::Document> decoded_;
+  std::size_t depth_ = 0;
+};
 
 /// Lifted objects and JSON in strings make a value deeper than its text.
 constexpr std::size_t most_nested_shapes = 3 * json::max_depth;
@@ -19,7 +93,7 @@ constexpr std::size_t most_nested_shapes = 3 * json::max_depth;
 void Restoring::add(ShapeId id, Value written) {
   const Shape& shape = plan_[id];
   if (shape.plain) return out_.copy(written);
-  matcher_.step();
+  branch_finder_.step();
   descend();
   if (!add_stringified(id, written)) add_rewritten(shape, written);
   --depth_;
@@ -97,7 +171,7 @@ void Restoring::add_text(Value written) {
 
 // Branches that come equally close count only if they agree.
 void Restoring::add_choice(const Shape& shape, Value written) {
-  const std::vector<ShapeId> closest = matcher_.closest(shape, written);
+  const std::vector<ShapeId> closest = branch_finder_.closest(shape, written);
   if (closest.empty()) return add_as_it_stands(shape, written);
   const json::Builder::Mark before = out_.mark();
   const std::size_t records = report_.records.size();
@@ -108,7 +182,7 @@ void Restoring::add_choice(const Shape& shape, Value written) {
     add(branch, written);
     if (closest.size() == 1) return;
     const Value restored = out_.at(before.size);
-    matcher_.step(restored.node()->extent());
+    branch_finder_.step(restored.node()->extent());
     if (!agreed) agreed = json::Document::copy_of(restored);
     if (agreed->root() == restored) continue;
     out_.rewind(before);
@@ -192,6 +266,174 @@ void Restoring::add_tuple(const Shape& shape, Value written) {
   out_.end(written.span().end);
 }
 
+namespace {
+
+/// A marker's word; empty if it has none, or is no word.
+std::string_view word_in(Value marker) {
+  return (marker.is_array() && marker.size() == 1 ? *marker.items().begin() : marker).string();
+}
+
+}  // namespace
+
+// Adds the key of a member, unless the object has one of that name.
+bool Restoring::add_key(Object& object, std::string_view name, json::Member written) {
+  const auto [first, is_new] = object.names.emplace(name, written.value);
+  if (is_new) {
+    out_.key(name, written.key.span());
+  } else if (first->second == written.value) {
+    report_.note(Category::duplicate_key, !report_.strict, written.key.span(), object.node,
+                 "a key is written twice, with equal values");
+  } else {
+    fault(Category::duplicate_key, written.key, object.node,
+          "a key is written twice, with different values; exactly one is wanted");
+  }
+  return is_new;
+}
+
+void Restoring::add_entries(Object& object, ShapeId id, Value written) {
+  if (!written.is_array()) fault(Category::type_mismatch, written, object.node, form_of_entries);
+  for (const Value item : written.items()) {
+    const std::optional<json::Member> entry = read_entry(item);
+    if (!entry) fault(Category::type_mismatch, item, object.node, form_of_entries);
+    if (entry && add_key(object, entry->name(), *entry)) add(id, entry->value);
+  }
+}
+
+void Restoring::add_map(const Shape& shape, Value written) {
+  Object object{out_.size()};
+  out_.begin_object(written.span().begin);
+  add_entries(object, shape.inner, written);
+  out_.end(written.span().end);
+}
+
+void Restoring::add_field(Object& object, const Field& field, json::Member member) {
+  if (is_absent(field, member.value)) return;
+  if (field.role == Role::rest) return add_entries(object, field.shape, member.value);
+  if (add_key(object, field.name, member)) add(field.shape, member.value);
+}
+
+void Restoring::note_alias(const Object& object, const Field& field, Span span) {
+  if (field.required && field.written != field.name && !object.names.contains(field.name)) {
+    report_.aliases.push_back({span, field.name, field.written});
+  }
+}
+
+void Restoring::add_object(const Shape& shape, Value written) {
+  Object object{out_.size()};
+  Slots slots(shape.groups.empty() ? 0 : shape.fields.size());
+  out_.begin_object(written.span().begin);
+  for (const json::Member member : written.members()) {
+    const Field* const field = shape.field_written(member.name());
+    if (field == nullptr || (field->role == Role::marker && member.value.is_object())) {
+      if (!add_key(object, member.name(), member)) continue;
+      const ShapeId id = field == nullptr ? shape.inner : none;
+      id == none ? out_.copy(member.value) : add(id, member.value);
+    } else if (shape.groups.empty()) {
+      add_field(object, *field, member);
+    } else {
+      slots[std::size_t(field - shape.fields.data())] = member;
+    }
+  }
+  if (shape.groups.empty()) {
+    for (const Field& field : shape.fields) note_alias(object, field, written.span());
+  } else {
+    add_parts(shape, shape.groups[0], slots, object, written.span());
+  }
+  out_.end(written.span().end);
+}
+
+void Restoring::add_parts(const Shape& shape, const Group& group, const Slots& slots,
+                          Object& object, Span span) {
+  for (const Group::Part part : group.parts) {
+    if (part.is_group) {
+      add_group(shape, shape.groups[part.index], slots, object, span);
+      continue;
+    }
+    if (slots[part.index]) add_field(object, shape.fields[part.index], *slots[part.index]);
+    note_alias(object, shape.fields[part.index], span);
+  }
+}
+
+// The first member under `group` that says something.
+std::optional<json::Member> Restoring::first_given(const Shape& shape, const Group& group,
+                                                   const Slots& slots) {
+  branch_finder_.step(group.parts.size());
+  for (const Group::Part part : group.parts) {
+    const Group* const inner = part.is_group ? &shape.groups[part.index] : nullptr;
+    const std::uint32_t index = inner != nullptr ? inner->marker : part.index;
+    const auto member = index != none ? slots[index] : std::nullopt;
+    if (member && !is_no_value(shape.fields[index], member->value) &&
+        (inner == nullptr || word_in(member->value) == marked_present)) {
+      return member;
+    }
+    if (const auto deeper = inner != nullptr ? first_given(shape, *inner, slots) : std::nullopt)
+      return deeper;
+  }
+  return std::nullopt;
+}
+
+void Restoring::add_group(const Shape& shape, const Group& group, const Slots& slots,
+                          Object& parent, Span around) {
+  const std::optional<json::Member> given = first_given(shape, group, slots);
+  auto marker = group.marker != none ? slots[group.marker] : std::nullopt;
+  if (marker && !marker->value.is_null() && is_no_value(shape.fields[group.marker], marker->value))
+    marker.reset();
+  if (!marker && !given && (group.marker != none || parent.names.contains(group.name))) return;
+
+  // A null in the marker's place is the object's own, from a model that did not lift it.
+  const std::string_view word = !marker                   ? marked_present
+                                : marker->value.is_null() ? marked_null
+                                                          : word_in(marker->value);
+  if (word != marked_present) {
+    if (word != marked_absent && word != marked_null) {
+      fault(Category::enum_violation, marker->value, parent.node,
+            "must say whether the object is there, in one of the listed words");
+    } else if (given) {
+      fault(Category::extra_field, given->key, parent.node,
+            "this field has a value, but its object is marked as not there");
+    } else if (word == marked_null && add_key(parent, group.name, *marker)) {
+      out_.null(marker->value.span());
+    }
+    return;
+  }
+  const std::optional<json::Member> anchor = given ? given : marker;
+  const Span span = anchor ? Span{anchor->key.span().begin, anchor->value.span().end} : around;
+  if (!parent.names.emplace(group.name, Value()).second) {
+    return fault(Category::duplicate_key, anchor->key, parent.node,
+                 "this object is also written whole; exactly one form is wanted");
+  }
+  out_.key(group.name, span);
+  Object object{out_.size()};
+  descend();
+  out_.begin_object(span.begin);
+  add_parts(shape, group, slots, object, span);
+  out_.end(span.end);
+  --depth_;
+}
+
+namespace {
+
+/// For a choice among scalars and one other shape, as a nullable object is: that shape.
+const Shape& without_scalars(const Plan& plan, const Shape& shape) {
+  if (shape.plain || shape.kind != Kind::choice) return shape;
+  const auto is_other = [&](ShapeId id) {
+    return !plan[id].plain || plan[id].kind != Kind::scalar;
+  };
+  if (std::ranges::count_if(shape.parts, is_other) != 1) return shape;
+  return plan[*std::ranges::find_if(shape.parts, is_other)];
+}
+
+bool keeps_its_form(const Plan& plan, const Shape& shape) {
+  if (shape.plain || shape.kind == Kind::list) return true;
+  return shape.kind == Kind::object && shape.groups.empty() &&
+         std::ranges::all_of(shape.fields, [&](const Field& field) {
+           return field.role == Role::member && field.written == field.name &&
+                  !(field.null_is_absent && plan[field.shape].kind == Kind::maybe);
+         });
+}
+
+}  // namespace
+
 PlanRestorer::PlanRestorer(const Plan& plan) : plan_(plan) {
   for (const ShapeId id : plan.nearest_first()) {
     if (plan[id].kind == Kind::box) names_.add(plan[id].name);
@@ -202,6 +444,24 @@ PlanRestorer::PlanRestorer(const Plan& plan) : plan_(plan) {
 void PlanRestorer::restore(Value written, json::Builder& out,
                            diagnosis::Restoration& report) const {
   Restoring(plan_, written, out, report).add(plan_.root, written);
+}
+
+// This tells a reader of an unfinished answer which of its parts can be judged as they stand.
+diagnosis::WrittenForm PlanRestorer::written_form(std::span<const diagnosis::Step> path) const {
+  const Shape& root = plan_[plan_.root];
+  const bool is_wrapped = root.kind == Kind::box;
+  const Shape* shape = &without_scalars(plan_, is_wrapped ? plan_[root.inner] : root);
+  const Field* field = nullptr;
+  for (const diagnosis::Step& step : path) {
+    if (shape->plain || step.in_object != (shape->kind == Kind::object)) return {};
+    field = step.in_object ? shape->field_written(step.key) : nullptr;
+    ShapeId id = field != nullptr ? field->shape : shape->inner;
+    if (!step.in_object && step.index < shape->parts.size()) id = shape->parts[step.index];
+    if (id == none) return {};
+    shape = &without_scalars(plan_, plan_[id]);
+  }
+  return {!keeps_its_form(plan_, *shape), field != nullptr && field->null_is_absent,
+          is_wrapped && path.empty() ? std::string_view(root.name) : std::string_view()};
 }
 
 }  // namespace holdform::compile

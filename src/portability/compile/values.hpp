@@ -1,4 +1,4 @@
-// The two ways between a value and what a model writes for it, both read from a fitted plan.
+// The two ways between a value and what a model writes for it, both read from an adapted plan.
 #pragma once
 
 #include "compile/plan.hpp"
@@ -19,7 +19,7 @@ class PlanRestorer final : public diagnosis::Restorer {
   [[nodiscard]] bool declares(std::string_view name) const override {
     return names_.contains(name);
   }
-  [[nodiscard]] diagnosis::Treatment treatment(
+  [[nodiscard]] diagnosis::WrittenForm written_form(
       std::span<const diagnosis::Step> path) const override;
 
  private:

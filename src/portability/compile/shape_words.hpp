@@ -10,7 +10,7 @@ namespace holdform::compile {
 
 /// The structure of a shape in the planner's plan, such as {"name": string, "tags"?: [string]}.
 /// The deepest parts are left out of a long one.
-[[nodiscard]] std::string sketch(const Plan& drawn, ShapeId id);
+[[nodiscard]] std::string shape_in_words(const Plan& neutral, ShapeId id);
 
 /// Continues "it must", as in `have "a", "b"`.
 [[nodiscard]] std::string condition_in_words(const schema::Node& node);

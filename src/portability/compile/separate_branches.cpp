@@ -3,7 +3,7 @@
 // name of its own, so that the way back needs no guess. In doubt, branches clash.
 #include <algorithm>
 
-#include "compile/fitting.hpp"
+#include "compile/adapt.hpp"
 
 namespace holdform::compile {
 namespace {

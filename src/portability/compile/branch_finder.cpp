@@ -1,4 +1,4 @@
-#include "compile/matcher.hpp"
+#include "compile/branch_finder.hpp"
 
 #include <algorithm>
 #include <stdexcept>
@@ -7,15 +7,15 @@ namespace holdform::compile {
 
 using json::Value;
 
-Matcher::Matcher(const Plan& plan, Value root)
+BranchFinder::BranchFinder(const Plan& plan, Value root)
     : plan_(plan), steps_(10'000'000 + std::int64_t{500} * root.node()->extent()) {}
 
-void Matcher::step(std::size_t count) {
+void BranchFinder::step(std::size_t count) {
   steps_ -= std::int64_t(count);
   if (steps_ < 0) throw std::length_error("restoring takes too much work");
 }
 
-std::vector<ShapeId> Matcher::closest(const Shape& choice, Value written) {
+std::vector<ShapeId> BranchFinder::closest(const Shape& choice, Value written) {
   step(choice.parts.size());
   std::vector<ShapeId> found;
   int best = 1;
@@ -32,7 +32,7 @@ std::vector<ShapeId> Matcher::closest(const Shape& choice, Value written) {
 }
 
 /// 0 for another type, 1 for the same, 2 if the constants agree, and 3 if every key is known too.
-int Matcher::closeness(const Shape& shape, Value written) const {
+int BranchFinder::closeness(const Shape& shape, Value written) const {
   if ((shape.written_types() & schema::type_of(written)) == 0) return 0;
   if (shape.kind == Kind::box) return !written.find(shape.name) ? 0 : written.size() == 1 ? 3 : 2;
   if (shape.kind == Kind::scalar) return shape.allows(written) ? 3 : 1;
@@ -51,7 +51,7 @@ int Matcher::closeness(const Shape& shape, Value written) const {
   return near;
 }
 
-bool Matcher::holds(ShapeId id, Value written) {
+bool BranchFinder::holds(ShapeId id, Value written) {
   step();
   const Shape& shape = plan_[id];
   if (shape.kind == Kind::choice) {
@@ -80,7 +80,7 @@ bool Matcher::holds(ShapeId id, Value written) {
   }
 }
 
-bool Matcher::holds_members(const Shape& shape, Value written) {
+bool BranchFinder::holds_members(const Shape& shape, Value written) {
   step(shape.fields.size());
   auto missing =
       std::ranges::count_if(shape.fields, [](const Field& field) { return !field.omissible; });
@@ -100,7 +100,7 @@ bool Matcher::holds_members(const Shape& shape, Value written) {
   return missing == 0;
 }
 
-bool Matcher::holds_items(const Shape& shape, Value written) {
+bool BranchFinder::holds_items(const Shape& shape, Value written) {
   std::size_t index = 0;
   return std::ranges::all_of(written.items(), [&](Value item) {
     const ShapeId id = index < shape.parts.size() ? shape.parts[index] : shape.inner;
@@ -109,7 +109,7 @@ bool Matcher::holds_items(const Shape& shape, Value written) {
   });
 }
 
-bool Matcher::holds_rest(bool as_entries, ShapeId id, Value written) {
+bool BranchFinder::holds_rest(bool as_entries, ShapeId id, Value written) {
   return written.is_array() && std::ranges::all_of(written.items(), [&](Value item) {
            if (!as_entries) return holds(id, item);
            const auto entry = read_entry(item);

@@ -11,7 +11,7 @@ using automaton::Fit;
 using schema::Check;
 
 /// Enough bytes to step aside from the strings that are taken.
-constexpr Cost detour = 8;
+constexpr Cost repeat_margin = 8;
 
 regex::Match search(const regex::Pattern& pattern, std::string_view text) {
   regex::Budget budget;
@@ -126,11 +126,12 @@ void sort_literals(Strings& strings) {
                          strings.literals.end());
 }
 
-Cost automaton_slack(const Strings& strings) {
+Cost automaton_ending_cost(const Strings& strings) {
   constexpr Cost longest_escape = 6;
   const automaton::Automaton& automaton = *strings.automaton;
   const Cost length = plus(capped_cost(strings.window.min), capped_cost(automaton.longest_way()));
-  return plus(times(length, automaton.is_free(automaton.start()) ? 1 : longest_escape), detour);
+  return plus(times(length, automaton.is_free(automaton.start()) ? 1 : longest_escape),
+              repeat_margin);
 }
 
 const automaton::Language& Grammar::language_of(const regex::Pattern& pattern,
@@ -157,7 +158,7 @@ void Grammar::build_string(Alternative& string) {
     string.strings.literals.push_back(value.string());
     const Cost cost = capped_cost(spelled_size(value.string()) + 2);
     string.cost = std::min(string.cost, cost);
-    string.slack = std::max(string.slack, cost);
+    string.ending_cost = std::max(string.ending_cost, cost);
   }
   sort_literals(string.strings);
 }
@@ -193,13 +194,13 @@ void Grammar::build_open_string(Alternative& string, bool narrows) {
   }
   sort_literals(strings);
   strings.automaton = parts.combined();
-  string.slack = automaton_slack(strings);
+  string.ending_cost = automaton_ending_cost(strings);
 
   const automaton::Automaton& automaton = *strings.automaton;
   if (!automaton.can_finish(automaton.start(), strings.window)) return;
   const bool is_plain = strings.literals.empty() && automaton.is_free(automaton.start());
   if (is_plain || strings.window.min > max_sampled_length) {
-    string.cost = is_plain ? plus(capped_cost(strings.window.min), 2) : string.slack;
+    string.cost = is_plain ? plus(capped_cost(strings.window.min), 2) : string.ending_cost;
     return;
   }
   const auto is_allowed = [&](std::string_view text) {
@@ -233,7 +234,7 @@ void Grammar::build_number(Alternative& number) {
     for (const Term& term : number.value_set->terms) defer_check(number, term, "type");
   }
   if (set.is_empty()) return;
-  number.slack = plus(capped_cost(set.longest_ending()), detour);
+  number.ending_cost = plus(capped_cost(set.longest_ending()), repeat_margin);
   const auto sample = set.ending(
       "", [](std::string_view) { return true; }, 1);
   if (sample || profile_ == Profile::judge) number.cost = capped_cost(sample.value_or("0").size());

@@ -1,4 +1,4 @@
-#include "compile/fitting.hpp"
+#include "compile/adapt.hpp"
 
 #include <algorithm>
 #include <set>
@@ -32,7 +32,7 @@ void add_rest_field(Shape& shape, const std::string& wanted) {
   shape.inner = none;
 }
 
-void fit_object(Plan& plan, ShapeId id, const dialect::Dialect& dialect) {
+void adapt_object(Plan& plan, ShapeId id, const dialect::Dialect& dialect) {
   Shape& shape = plan[id];
   const bool is_bare = shape.fields.empty() && shape.inner == none;
   if (holds_open_objects(dialect)) {
@@ -62,7 +62,7 @@ void fit_object(Plan& plan, ShapeId id, const dialect::Dialect& dialect) {
   shape.open = false;
 }
 
-void fit_tuple(Shape& shape, const dialect::Dialect& dialect) {
+void adapt_tuple(Shape& shape, const dialect::Dialect& dialect) {
   if (honours(dialect, "prefixItems") && !shape.fields.empty() &&
       !(shape.inner == none ? dialect.rules.arrays_need_items : dialect.rules.items_hide_prefix)) {
     shape.kind = Kind::list;
@@ -78,14 +78,14 @@ void fit_tuple(Shape& shape, const dialect::Dialect& dialect) {
   }
 }
 
-void fit_kinds(Plan& plan, const dialect::Dialect& dialect) {
+void adapt_kinds(Plan& plan, const dialect::Dialect& dialect) {
   const bool holds_any = dialect.rules.typed_by.empty() && holds_open_objects(dialect);
   for (const ShapeId id : plan.nearest_first()) {
     Shape& shape = plan[id];
     if (shape.kind == Kind::object) {
-      fit_object(plan, id, dialect);
+      adapt_object(plan, id, dialect);
     } else if (shape.kind == Kind::tuple) {
-      fit_tuple(shape, dialect);
+      adapt_tuple(shape, dialect);
     } else if (shape.kind == Kind::list && shape.inner == none) {
       shape = as_text(shape, "it can only be empty");
     } else if (shape.kind == Kind::any && shape.choices) {
@@ -170,9 +170,9 @@ ShapeId add_box(Plan& plan, ShapeId inner, std::string name) {
                    .origin = plan[inner].origin});
 }
 
-Plan fit(Plan plan, const schema::Program& program, const dialect::Dialect& dialect,
-         const Allowance& allowance, std::size_t flatten_depth) {
-  fit_kinds(plan, dialect);
+Plan adapt(Plan plan, const schema::Program& program, const dialect::Dialect& dialect,
+           const Allowance& allowance, std::size_t flatten_depth) {
+  adapt_kinds(plan, dialect);
   if (!allowance.recursion) cut_cycles(plan);
   if (flatten_depth > 0)
     flatten(plan, flatten_depth, std::min(allowance.properties, allowance.size) / 2);
@@ -182,7 +182,7 @@ Plan fit(Plan plan, const schema::Program& program, const dialect::Dialect& dial
   wrap_root(plan, program, dialect.rules);
   rename_root_fields(plan[plan.root], dialect.rules.root_property_names);
   settle_optional_fields(plan, dialect.rules, allowance);
-  ration_unions(plan, dialect.rules, allowance);
+  limit_unions(plan, dialect.rules, allowance);
   index_shapes(plan);
   separate_branches(plan);
   index_shapes(plan);

@@ -1,4 +1,9 @@
 // The passes that rewrite a plan for a dialect. They read its table, and never its name.
+//
+// Their order in `adapt` matters. Kinds are rewritten first, since a map or a tuple adds levels and
+// properties that count towards the limits. Pruning then brings the plan within the limits on depth
+// and size. Optional fields come before unions, because a field that has to be made nullable is one
+// more union. Branches are separated last, when it is known how each of them is written.
 #pragma once
 
 #include <cstddef>
@@ -27,8 +32,8 @@ struct Allowance {
   std::size_t enum_values = dialect::unlimited;
 };
 
-[[nodiscard]] Plan fit(Plan plan, const schema::Program& program, const dialect::Dialect& dialect,
-                       const Allowance& allowance, std::size_t flatten_depth);
+[[nodiscard]] Plan adapt(Plan plan, const schema::Program& program, const dialect::Dialect& dialect,
+                         const Allowance& allowance, std::size_t flatten_depth);
 
 /// Whether a keyword may be sent at all.
 [[nodiscard]] bool takes(const dialect::Dialect& dialect, std::string_view keyword);
@@ -46,9 +51,9 @@ void prune(Plan& plan, const Allowance& allowance);
 
 // presence.cpp
 void settle_optional_fields(Plan& plan, const dialect::Rules& rules, const Allowance& allowance);
-void ration_unions(Plan& plan, const dialect::Rules& rules, const Allowance& allowance);
+void limit_unions(Plan& plan, const dialect::Rules& rules, const Allowance& allowance);
 
-// branches.cpp
+// separate_branches.cpp
 /// Sets `plain` and `by_written`.
 void index_shapes(Plan& plan);
 /// Boxes branches until no written value can be restored in two ways.

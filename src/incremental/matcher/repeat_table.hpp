@@ -13,7 +13,7 @@ inline constexpr std::uint32_t none = UINT32_MAX;
 /// Seeded anew in each process, so that no text can be made to collide.
 [[nodiscard]] std::uint32_t hash_text(std::string_view text);
 
-class Seen {
+class RepeatTable {
  public:
   /// Strings and other values are told apart, so that "1" is not 1.
   struct Owner {

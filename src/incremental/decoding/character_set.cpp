@@ -1,4 +1,4 @@
-#include "decoding/letters.hpp"
+#include "decoding/character_set.hpp"
 
 #include <algorithm>
 
@@ -25,38 +25,38 @@ bool are_wide_spaces(char32_t first, char32_t last) {
 
 }  // namespace
 
-Letters Letters::looping(const automaton::Automaton& automaton, automaton::State state) {
-  Letters letters;
+CharacterSet CharacterSet::looping(const automaton::Automaton& automaton, automaton::State state) {
+  CharacterSet characters;
   for (std::uint8_t byte = 0; byte < 0x80; ++byte) {
     if (matcher::StringLexer::is_plain(byte) && automaton.next(state, byte) == state)
-      letters.set(byte);
+      characters.set(byte);
   }
   char32_t next = 0x80;
   bool has_gap = false;
   for (const automaton::Edge& edge : automaton.edges(state)) {
     if (edge.target != state || edge.last < next) continue;
-    if (edge.first > next && !are_wide_spaces(next, edge.first - 1)) return letters;
+    if (edge.first > next && !are_wide_spaces(next, edge.first - 1)) return characters;
     has_gap |= edge.first > next;
     next = edge.last + 1;
   }
-  if (next <= regex::max_code_point) return letters;
-  letters.set(wide);
-  if (!has_gap) letters.set(wide_space);
-  return letters;
+  if (next <= regex::max_code_point) return characters;
+  characters.set(wide);
+  if (!has_gap) characters.set(wide_space);
+  return characters;
 }
 
-Letters Letters::hidden_in(std::string_view token) {
-  Letters letters;
+CharacterSet CharacterSet::hidden_in(std::string_view token) {
+  CharacterSet characters;
   for (std::size_t offset = 0; offset < token.size();) {
     if (static_cast<std::uint8_t>(token[offset]) >= 0x80 &&
         text::sequence_length(token.substr(offset)) == 0) {
-      letters.set(irregular);
+      characters.set(irregular);
       break;
     }
     const char32_t code = text::next_code_point(token, offset);
-    if (code >= 0x80 && are_wide_spaces(code, code)) letters.set(wide_space);
+    if (code >= 0x80 && are_wide_spaces(code, code)) characters.set(wide_space);
   }
-  return letters;
+  return characters;
 }
 
 }  // namespace holdform::decoding

@@ -11,9 +11,9 @@ namespace holdform::compile {
 
 /// Finds the branches of a choice that a written value belongs to. It goes by structure and
 /// constants alone, which is what separate_branches has made enough. Serves one value.
-class Matcher {
+class BranchFinder {
  public:
-  Matcher(const Plan& plan, json::Value root);
+  BranchFinder(const Plan& plan, json::Value root);
 
   /// The first branch that holds `written`; or else all those that come equally close.
   [[nodiscard]] std::vector<ShapeId> closest(const Shape& choice, json::Value written);

@@ -1,4 +1,4 @@
-#include "compile/sketch.hpp"
+#include "compile/shape_words.hpp"
 
 #include <algorithm>
 
@@ -12,17 +12,17 @@ namespace {
 
 using std::string;
 
-constexpr std::size_t longest_sketch = 1500;
+constexpr std::size_t longest_shape_text = 1500;
 constexpr std::size_t longest_condition = 300;
 constexpr std::size_t most_alternatives_told = 16;
-constexpr std::size_t deepest_sketch = 6;
+constexpr std::size_t deepest_shape_text = 6;
 
 /// What is told beside the structure: nothing, the constraints, or the descriptions too.
 enum class Detail : std::uint8_t { none, constraints, all };
 
-class Sketcher {
+class ShapeDescriber {
  public:
-  Sketcher(const Plan& plan, std::size_t depth, Detail detail)
+  ShapeDescriber(const Plan& plan, std::size_t depth, Detail detail)
       : plan_(plan), depth_(depth), detail_(detail) {}
 
   /// The outermost shape has a schema of its own to say the rest.
@@ -47,7 +47,7 @@ class Sketcher {
     path_.pop_back();
   }
 
-  [[nodiscard]] bool is_full() const { return text.size() > longest_sketch; }
+  [[nodiscard]] bool is_full() const { return text.size() > longest_shape_text; }
 
   string text;
 
@@ -125,14 +125,14 @@ string fields_in_words(const schema::Node& node) {
 
 }  // namespace
 
-string sketch(const Plan& drawn, ShapeId id) {
-  for (std::size_t depth = deepest_sketch;; --depth) {
-    Sketcher bare(drawn, depth, Detail::none);
+string shape_in_words(const Plan& neutral, ShapeId id) {
+  for (std::size_t depth = deepest_shape_text;; --depth) {
+    ShapeDescriber bare(neutral, depth, Detail::none);
     bare.add_structure(id);
     if (bare.is_full() && depth > 1) continue;
-    if (bare.is_full()) return text::clipped(bare.text, longest_sketch - 1);
+    if (bare.is_full()) return text::clipped(bare.text, longest_shape_text - 1);
     for (const Detail detail : {Detail::all, Detail::constraints}) {
-      Sketcher fuller(drawn, depth, detail);
+      ShapeDescriber fuller(neutral, depth, detail);
       fuller.add_structure(id);
       if (!fuller.is_full()) return fuller.text;
     }

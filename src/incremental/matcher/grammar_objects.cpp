@@ -3,7 +3,7 @@
 
 #include "matcher/children.hpp"
 #include "matcher/grammar.hpp"
-#include "matcher/seen.hpp"
+#include "matcher/repeat_table.hpp"
 #include "matcher/spelling.hpp"
 
 namespace holdform::matcher {
@@ -93,7 +93,7 @@ bool add_name_parts(Alternative& object, const ValueSet& names, KeyParts& parts)
 
 }  // namespace
 
-ValueSet* Grammar::key_shape(const Alternative& object) {
+ValueSet* Grammar::key_values(const Alternative& object) {
   Terms terms;
   object.form->for_each_own([&](const Node& node) {
     if (!node.objects || node.objects->property_names.node == nullptr) return;
@@ -104,14 +104,14 @@ ValueSet* Grammar::key_shape(const Alternative& object) {
   // Without this, building the shape could lead back to the object that asks for it.
   static const Node any_string{.types = types::string, .declared = types::string};
   terms.push_back(Term::passing(any_string));
-  ValueSet& value_set = shape_of(std::move(terms));
+  ValueSet& value_set = value_set_of(std::move(terms));
   build(value_set);
   return &value_set;
 }
 
 void Grammar::build_object(Alternative& object) {
   std::vector<std::string_view> names = known_names(*object.form);
-  object.members.names = key_shape(object);
+  object.members.names = key_values(object);
   if (object.members.names != nullptr) {
     for (const Alternative* const name : object.members.names->alternatives)
       names.insert(names.end(), name->strings.literals.begin(), name->strings.literals.end());
@@ -119,14 +119,14 @@ void Grammar::build_object(Alternative& object) {
   number_members(object, names);
 }
 
-ValueSet& Grammar::name_member_shape(Alternative& object, std::size_t index) {
+ValueSet& Grammar::make_member_values(Alternative& object, std::size_t index) {
   const std::string_view name = object.strings.literals[index];
   const ValueSet* const names = object.members.names;
   const auto allows_name = [name](const Alternative* allowed) {
     return takes(allowed->strings, name);
   };
   const bool is_allowed = names == nullptr || std::ranges::any_of(names->alternatives, allows_name);
-  ValueSet& value_set = shape_of(is_allowed ? member_terms(*object.form, name) : Terms{Term()});
+  ValueSet& value_set = value_set_of(is_allowed ? member_terms(*object.form, name) : Terms{Term()});
   Member& member = object.members.known[index];
   member.value_set = &value_set;
   member.key_cost = capped_cost(spelled_size(name) + member_marks);
@@ -159,7 +159,7 @@ void Grammar::build_keys(Alternative& object, bool prune) {
   const auto label = [&](std::uint64_t accepted) -> automaton::Label {
     if (!parts.is_allowed(accepted)) return 0;
     ValueSet& value_set =
-        shape_of(other_member_terms(*object.form, [&](const regex::Pattern& pattern) {
+        value_set_of(other_member_terms(*object.form, [&](const regex::Pattern& pattern) {
           return parts.match(pattern, accepted);
         }));
     if (std::ranges::any_of(value_set.terms, &Term::is_never)) return 0;
@@ -176,7 +176,7 @@ void Grammar::build_keys(Alternative& object, bool prune) {
     if (label(0) != 0) keys.automaton = automaton::anything();
   }
   if (keys.automaton && keys.automaton->can_finish(keys.automaton->start(), keys.window)) {
-    object.slack = automaton_slack(keys);
+    object.ending_cost = automaton_ending_cost(keys);
   } else {
     keys.automaton = nullptr;
     others.clear();

@@ -1,5 +1,8 @@
-// A coarse set of characters. It tells whether a whole branch of the trie leaves an automaton in
-// the state that it is in, which spares walking the branch.
+// A coarse set of characters, in 128 bits. It tells whether a whole subtree of the trie leaves an
+// automaton in the state that it is in, which spares walking the subtree. For example, a state
+// inside [a-z]+ loops on the small letters, so a subtree that has no other characters is taken
+// whole. Characters beyond ASCII are not told apart, so the answer may be a needless no, but never
+// a wrong yes.
 #pragma once
 
 #include <array>
@@ -10,20 +13,20 @@
 
 namespace holdform::decoding {
 
-class Letters {
+class CharacterSet {
  public:
   /// The characters, written without an escape, on which `state` leads to itself.
-  [[nodiscard]] static Letters looping(const automaton::Automaton& automaton,
-                                       automaton::State state);
+  [[nodiscard]] static CharacterSet looping(const automaton::Automaton& automaton,
+                                            automaton::State state);
   /// What a single byte does not show: rare spaces, and characters that are not whole.
-  [[nodiscard]] static Letters hidden_in(std::string_view token);
+  [[nodiscard]] static CharacterSet hidden_in(std::string_view token);
 
   void add(std::uint8_t byte) { set(byte >= 0x80 ? wide : (byte < 0x20 ? irregular : byte)); }
-  void add(Letters other) {
+  void add(CharacterSet other) {
     words_[0] |= other.words_[0];
     words_[1] |= other.words_[1];
   }
-  [[nodiscard]] bool is_within(Letters other) const {
+  [[nodiscard]] bool is_within(CharacterSet other) const {
     return ((words_[0] & ~other.words_[0]) | (words_[1] & ~other.words_[1])) == 0;
   }
 

@@ -7,15 +7,16 @@ namespace holdform::matcher {
 namespace {
 
 Cost other_cost(const Alternative& object, Cost value) {
-  return plus(plus(object.slack, member_marks), value);
+  return plus(plus(object.ending_cost, member_marks), value);
 }
 
 /// An item that must differ from the others cannot always be the cheapest.
 Cost distinct_cost(const ValueSet& value_set) {
-  constexpr Cost detour = 16;
+  constexpr Cost repeat_margin = 16;
   Cost cost = value_set.cost;
-  for (const Alternative* const item : value_set.alternatives) cost = std::max(cost, item->slack);
-  return plus(cost, holds_containers(value_set) ? doubt_margin : detour);
+  for (const Alternative* const item : value_set.alternatives)
+    cost = std::max(cost, item->ending_cost);
+  return plus(cost, holds_containers(value_set) ? close_check_margin : repeat_margin);
 }
 
 template <typename CostOf>
@@ -71,22 +72,22 @@ Cost array_cost(const Alternative& array) {
 }  // namespace
 
 Cost Grammar::member_cost(Alternative& object, std::size_t index) {
-  const Cost value = cost(member_shape(object, index));
+  const Cost value = cost(member_values(object, index));
   return plus(object.members.known[index].key_cost, value);
 }
 
-Cost Grammar::heaviest_member(Alternative& object) {
-  Cost& heaviest = object.members.heaviest;
-  if (heaviest != 0) return heaviest;
-  heaviest = member_marks;
+Cost Grammar::max_member_cost(Alternative& object) {
+  Cost& max_cost = object.members.max_cost;
+  if (max_cost != 0) return max_cost;
+  max_cost = member_marks;
   for (std::size_t index = 0; index < object.members.known.size(); ++index) {
     const Cost key = capped_cost(spelled_size(object.strings.literals[index]) + member_marks);
-    const Cost each = plus(key, cost(member_shape(object, index)));
-    if (each != impossible) heaviest = std::max(heaviest, each);
+    const Cost each = plus(key, cost(member_values(object, index)));
+    if (each != impossible) max_cost = std::max(max_cost, each);
   }
   for (ValueSet* const value_set : object.members.others)
-    heaviest = std::max(heaviest, other_cost(object, cost(*value_set)));
-  return heaviest;
+    max_cost = std::max(max_cost, other_cost(object, cost(*value_set)));
+  return max_cost;
 }
 
 Cost Grammar::items_cost(const Alternative& array, std::size_t count, std::size_t matches) {
@@ -106,7 +107,7 @@ void Grammar::add_needs(Alternative& container, std::vector<ValueSet*>& needs) {
   const bool needs_fillers = container.min_count > members.required;
   for (std::size_t index = 0; index < members.known.size(); ++index) {
     if (needs_fillers || members.known[index].required)
-      needs.push_back(&member_shape(container, index));
+      needs.push_back(&member_values(container, index));
   }
   if (!needs_fillers) return;
   build_keys(container, false);
@@ -124,7 +125,7 @@ Cost Grammar::object_cost(Alternative& object) {
   for (std::size_t index = 0; index < members.known.size(); ++index) {
     const Member& member = members.known[index];
     if (!member.required && fillers == 0) continue;
-    const Cost value = member_shape(object, index).cost;
+    const Cost value = member_values(object, index).cost;
     const Cost each = plus(member.key_cost, value);
     if (member.required) {
       members.required_cost = plus(members.required_cost, each);
@@ -160,7 +161,7 @@ void Grammar::settle(ValueSet& value_set) {
       for (Alternative* const each : (*next)->alternatives) {
         if (each->kind >= Kind::array) {
           each->cost = plus(each->kind == Kind::array ? array_cost(*each) : object_cost(*each),
-                            each->is_doubtful() ? doubt_margin : 0);
+                            each->may_fail_on_close() ? close_check_margin : 0);
         }
         if (each->cost >= (*next)->cost) continue;
         (*next)->cost = each->cost;

@@ -1,4 +1,4 @@
-#include "matcher/seen.hpp"
+#include "matcher/repeat_table.hpp"
 
 #include <algorithm>
 
@@ -14,8 +14,8 @@ std::uint32_t hash_text(std::string_view text) {
   return static_cast<std::uint32_t>(hash);
 }
 
-std::uint32_t Seen::add(Owner owner, std::string_view text, std::uint32_t hash,
-                        std::uint32_t earlier) {
+std::uint32_t RepeatTable::add(Owner owner, std::string_view text, std::uint32_t hash,
+                               std::uint32_t earlier) {
   const std::uint32_t index = size();
   if (index == buckets_.size()) {
     buckets_.assign(std::max<std::size_t>(64, 4 * buckets_.size()), none);
@@ -28,14 +28,14 @@ std::uint32_t Seen::add(Owner owner, std::string_view text, std::uint32_t hash,
   return index;
 }
 
-void Seen::link(std::uint32_t index) {
+void RepeatTable::link(std::uint32_t index) {
   Entry& entry = entries_[index];
   std::uint32_t& head = buckets_[bucket_of(entry.owner, entry.hash)];
   entry.next = head;
   head = index;
 }
 
-void Seen::shrink(std::uint32_t count) {
+void RepeatTable::shrink(std::uint32_t count) {
   for (; entries_.size() > count; entries_.pop_back()) {
     const Entry& entry = entries_.back();
     buckets_[bucket_of(entry.owner, entry.hash)] = entry.next;
