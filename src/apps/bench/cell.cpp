@@ -43,7 +43,7 @@ Cell::Cell(const BenchSchema& asked, Arm way, exchange::Options options,
       arm(way),
       plan({{asked.schema, asked.name}}, options_for(way, std::move(options)), environment),
       settings(digest_of(plan)),
-      trials(runs) {}
+      results(runs) {}
 
 std::string Cell::key(std::size_t index) const {
   return batch::Digest(settings).add(prompt(index).digest.hex()).add(std::to_string(index)).hex();
@@ -52,14 +52,14 @@ std::string Cell::key(std::size_t index) const {
 Figures Cell::figures() const {
   Figures sum;
   std::vector<std::int64_t> latencies;
-  for (const Trial& trial : trials) {
-    if (!trial.bucket) continue;
+  for (const RunResult& result : results) {
+    if (!result.bucket) continue;
     ++sum.runs;
-    ++sum.buckets.at(std::size_t(*trial.bucket));
-    sum.usage.input_tokens += trial.usage.input_tokens;
-    sum.usage.output_tokens += trial.usage.output_tokens;
+    ++sum.buckets.at(std::size_t(*result.bucket));
+    sum.usage.input_tokens += result.usage.input_tokens;
+    sum.usage.output_tokens += result.usage.output_tokens;
     // On the first call a provider compiles the schema.
-    if (trial.latency && &trial != trials.data()) latencies.push_back(trial.latency->count());
+    if (result.latency && &result != results.data()) latencies.push_back(result.latency->count());
   }
   sum.strict_rate = statistics::wilson(sum.strict(), sum.runs);
   if (!latencies.empty()) {
@@ -78,7 +78,7 @@ Figures Cell::figures() const {
 std::uint64_t Grid::runs_left() const {
   std::uint64_t left = 0;
   for (const Cell& cell : cells) {
-    for (const Trial& trial : cell.trials) left += trial.bucket ? 0U : 1U;
+    for (const RunResult& result : cell.results) left += result.bucket ? 0U : 1U;
   }
   return left;
 }

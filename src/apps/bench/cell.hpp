@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "bench/cases.hpp"
-#include "bench/trial.hpp"
+#include "bench/run_result.hpp"
+#include "bench/schemas.hpp"
 #include "statistics/rate.hpp"
 
 namespace holdform::bench {
@@ -55,7 +55,7 @@ struct Cell {
   exchange::Plan plan;
   exchange::Run run{plan};
   batch::Digest settings;
-  std::vector<Trial> trials;
+  std::vector<RunResult> results;
   std::optional<Price> price;
 };
 

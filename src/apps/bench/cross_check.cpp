@@ -68,8 +68,8 @@ std::string CrossCheck::Node::ask(std::string line) const {
   throw std::runtime_error("--cross-check: Node.js ended without an answer");
 }
 
-CrossCheck::CrossCheck(std::span<const BenchSchema> cases) {
-  for (const BenchSchema& subject : cases) {
+CrossCheck::CrossCheck(std::span<const BenchSchema> schemas) {
+  for (const BenchSchema& subject : schemas) {
     const std::string reply =
         node_.ask(fmt::format(R"({{"name":{},"schema":{}}})", json::quoted(subject.name),
                               json::to_string(subject.schema.source())));
@@ -82,13 +82,12 @@ CrossCheck::CrossCheck(std::span<const BenchSchema> cases) {
 
 void CrossCheck::review(Grid& grid) const {
   for (Cell& cell : grid.cells) {
-    for (Trial& trial : cell.trials) {
-      if (trial.judged.empty()) continue;
-      const std::string accepting =
-          node_.ask(fmt::format(R"({{"name":{},"text":{}}})", json::quoted(cell.subject.name),
-                                json::quoted(trial.judged)));
-      if (accepting != (trial.bucket == Bucket::strict ? "2" : "0")) {
-        trial.bucket = Bucket::validator_disagreement;
+    for (RunResult& run : cell.results) {
+      if (run.judged.empty()) continue;
+      const std::string accepting = node_.ask(fmt::format(
+          R"({{"name":{},"text":{}}})", json::quoted(cell.subject.name), json::quoted(run.judged)));
+      if (accepting != (run.bucket == Bucket::strict ? "2" : "0")) {
+        run.bucket = Bucket::validator_disagreement;
       }
     }
   }

@@ -14,7 +14,7 @@ namespace holdform::bench {
 class CrossCheck {
  public:
   /// Has both validators compile every schema, so that what is lacking shows before any call.
-  explicit CrossCheck(std::span<const BenchSchema> cases);
+  explicit CrossCheck(std::span<const BenchSchema> schemas);
 
   /// Moves each run that they judge otherwise than holdform to `validator_disagreement`.
   void review(Grid& grid) const;

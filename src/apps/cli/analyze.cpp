@@ -5,8 +5,8 @@
 
 #include "advice/suggest.hpp"
 #include "cli/command.hpp"
+#include "cli/report_options.hpp"
 #include "cli/schema_source.hpp"
-#include "cli/surveying.hpp"
 #include "files/input.hpp"
 #include "html/page.hpp"
 #include "terminal/summary.hpp"
@@ -64,7 +64,7 @@ class Analyze : public Command {
             "  holdform analyze calls.jsonl --schema invoice.json --html report.html\n"
             "  holdform analyze logs/ --schema schemas/ --by model,task --json\n"
             "  holdform analyze app.jsonl --schema invoice.json --field response=/llm/text",
-            surveying_.declare(
+            reporting_.declare(
                 {{"--html", "FILE", "Write the report as one self-contained page", &html_},
                  {"--suggest", "FILE|DIR",
                   "Write the advised schema; for a folder of schemas, into a folder", &suggest_},
@@ -72,8 +72,8 @@ class Analyze : public Command {
   }
 
   ExitStatus run() override {
-    const analyze::Job job = surveying_.job();
-    logs::SchemaSet schemas = open_schemas(surveying_.schema_path(), surveying_.schema_loader());
+    const analyze::Job job = reporting_.job();
+    logs::SchemaSet schemas = open_schemas(reporting_.schema_path(), reporting_.schema_loader());
     if (!suggest_.empty()) require_fit_for_suggestions(schemas);
     Outputs outputs;
     files::OutputFile* const verdicts = outputs.open(verdicts_);
@@ -83,8 +83,8 @@ class Analyze : public Command {
     outputs.protect(schemas.files_read());
 
     const statistics::Report found = survey_logs(job, schemas, verdicts);
-    Surveying::require_records(found.total, found.skipped);
-    surveying_.warn_of_absent_fields(found.by, statistics::worst_first(found.groups));
+    ReportOptions::require_records(found.total, found.skipped);
+    reporting_.warn_of_absent_fields(found.by, statistics::worst_first(found.groups));
     if (html != nullptr) html->write(html::render(found));
     std::vector<std::string> notes;
     if (!suggest_.empty()) notes = write_suggestions(found, schemas, outputs);
@@ -93,17 +93,17 @@ class Analyze : public Command {
     outputs.protect(job.logs);
     outputs.commit();
 
-    surveying_.print(found, terminal::render_summary);
+    reporting_.print(found, terminal::render_summary);
     for (const std::string& note : notes) print_note(note);
     if (html != nullptr) print_note("Wrote " + html_);
-    return surveying_.status(found.total);
+    return reporting_.status(found.total);
   }
 
  private:
   static statistics::Report survey_logs(const analyze::Job& job, logs::SchemaSet& schemas,
                                         files::OutputFile* verdicts) {
     ProgressBar bar;
-    analyze::Observer observer = Surveying::observer(bar);
+    analyze::Observer observer = ReportOptions::observer(bar);
     if (verdicts != nullptr) {
       observer.verdicts = [&](std::string_view lines) {
         verdicts->write(terminal::printable_lines(lines));
@@ -113,7 +113,7 @@ class Analyze : public Command {
   }
 
   void require_fit_for_suggestions(const logs::SchemaSet& schemas) const {
-    const std::string& argument = surveying_.schema_path();
+    const std::string& argument = reporting_.schema_path();
     if (!schemas.is_folder() && !names_a_class(argument) && !fs::is_regular_file(argument)) {
       throw UsageError("--suggest edits a copy of the schema's file, so --schema cannot be a pipe");
     }
@@ -125,7 +125,7 @@ class Analyze : public Command {
   [[nodiscard]] advice::Suggestion suggestion_for(const std::string& name,
                                                   const logs::SchemaSet::Member& member,
                                                   const statistics::Report& found) const {
-    if (names_a_class(surveying_.schema_path())) {
+    if (names_a_class(reporting_.schema_path())) {
       return advice::suggest(name, json::to_string(member.schema.source(), 2) + "\n", found.advice);
     }
     const std::string text = files::Input(member.file).read_text(json::max_bytes);
@@ -155,7 +155,7 @@ class Analyze : public Command {
     return notes;
   }
 
-  Surveying surveying_;
+  ReportOptions reporting_;
   std::string html_;
   std::string suggest_;
   std::string verdicts_;

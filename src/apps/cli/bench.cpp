@@ -10,9 +10,9 @@
 #include "bench/views.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/extract_options.hpp"
 #include "cli/judging.hpp"
-#include "cli/progress.hpp"
+#include "cli/model_options.hpp"
+#include "cli/monitor.hpp"
 #include "cli/schema_source.hpp"
 #include "files/output.hpp"
 
@@ -32,8 +32,8 @@ class Bench : public Command {
         {{"--model", "PROVIDER/NAME", "A model to measure; repeatable", &models_, true},
          {"--runs", "N", "Runs of each cell, shared out over its prompts; default 20", &runs_},
          {"--arm", "ARM", "raw, holdform, or both (the default)", &arm_},
-         {"--schema", "FILE", "A schema of your own, beside S1 to S8; repeatable", &schemas_},
-         {"--prompts", "FILE", "JSONL or CSV with `prompt`; one for each --schema", &prompts_},
+         {"--schema", "FILE", "A schema of your own, beside S1 to S8; repeatable", &schema_files_},
+         {"--prompts", "FILE", "JSONL or CSV with `prompt`; one for each --schema", &prompt_files_},
          {"--only", "NAMES", "Only these schemas, such as S1,S3", &only_, false, true},
          {"--price", "MODEL=IN,OUT", "The price of a million tokens; repeatable", &prices_},
          {"--cross-check", "", "Also ask Ajv and Hyperjump, through Node.js", &cross_check_},
@@ -50,74 +50,73 @@ class Bench : public Command {
 
   ExitStatus run() override {
     const net::Limits limits = network_.limits();
-    batch::CallCap cap;
-    if (!max_calls_.empty()) {
-      cap = batch::CallCap(whole_number("--max-calls", max_calls_, 0, 1'000'000'000));
-    }
+    const std::uint64_t max_calls = call_limit(max_calls_);
     inputs_ = {limits.ca_file};
-    load_cases();
+    load_schemas();
     bench::Grid grid = make_grid();
     std::optional<bench::CrossCheck> cross_check;
-    if (cross_check_) cross_check.emplace(cases_);
+    if (cross_check_) cross_check.emplace(schemas_);
 
     protect_files();
     std::optional<files::OutputFile> page;
     if (!html_.empty()) page.emplace(html_);
-    const auto error = measure(grid, limits, cap);
-    if (cross_check) cross_check->review(grid);
+    std::optional<batch::Journal> journal;
+    if (!journal_.empty()) journal.emplace(journal_);
+    // A link to a file that did not exist shows only now where it leads.
+    protect_files();
 
-    // A page from an earlier run is worth more than an empty one.
-    const bool has_results = grid.runs_left() < total_runs(grid);
-    if (json_) {
-      print_json(bench::to_json(grid, json_indent()));
-    } else if (has_results) {
-      files::write_standard_output(bench::to_text(grid, palette_for(stdout)));
-    }
-    if (page && has_results) {
-      page->write(bench::to_html(grid));
-      page->commit();
-    }
-    return conclude(grid, error);
+    Monitor monitor("journal", [&](const batch::Progress&) -> Monitor::Bar {
+      const std::uint64_t left = grid.runs_left();
+      return {1 - double(left) / double(total_runs(grid)),
+              terminal::counted(left, "run") + " left"};
+    });
+    const ExitStatus status =
+        measure(grid, journal ? &*journal : nullptr, monitor, limits, max_calls);
+    if (monitor.has_rescued() || batch::StopSignals::noted()) return status;
+    if (cross_check) cross_check->review(grid);
+    report(grid, page ? &*page : nullptr);
+    return status;
   }
 
  private:
   static std::uint64_t total_runs(const bench::Grid& grid) {
-    return grid.cells.size() * grid.cells.front().trials.size();
+    return grid.cells.size() * grid.cells.front().results.size();
   }
 
   void protect_files() const {
     require_separate(std::array<std::filesystem::path, 2>{html_, journal_}, inputs_);
   }
 
-  void load_cases() {
-    if (!prompts_.empty() && prompts_.size() != schemas_.size()) {
+  void load_schemas() {
+    if (!prompt_files_.empty() && prompt_files_.size() != schema_files_.size()) {
       throw UsageError("give one --prompts for each --schema, in the same order, or none");
     }
-    prompts_.resize(schemas_.size());
-    cases_ = bench::built_in_cases();
-    for (std::size_t index = 0; index < schemas_.size(); ++index) {
-      add_case(schemas_[index], prompts_[index]);
+    prompt_files_.resize(schema_files_.size());
+    schemas_ = bench::built_in_schemas();
+    for (std::size_t index = 0; index < schema_files_.size(); ++index) {
+      add_schema(schema_files_[index], prompt_files_[index]);
     }
     for (const std::string& name : only_) {
-      if (!has_case(name)) throw UsageError("--only: no schema has the name \"" + name + "\"");
+      if (!has_schema(name)) throw UsageError("--only: no schema has the name \"" + name + "\"");
     }
-    std::erase_if(cases_, [&](const bench::BenchSchema& known) {
+    std::erase_if(schemas_, [&](const bench::BenchSchema& known) {
       return !only_.empty() && std::find(only_.begin(), only_.end(), known.name) == only_.end();
     });
   }
 
-  void add_case(const std::string& schema, const std::string& prompts) {
+  void add_schema(const std::string& schema, const std::string& prompts) {
     files::SchemaLoader loader({}, {});
     const logs::SchemaSet::Member source = open_schema(schema, loader);
     const std::string name = schema == "-" ? "schema" : schema_name(schema);
-    if (has_case(name)) throw UsageError("two schemas have the name " + name + "; rename one file");
-    cases_.push_back(bench::own_case(name, source.schema, prompts));
+    if (has_schema(name))
+      throw UsageError("two schemas have the name " + name + "; rename one file");
+    schemas_.push_back(bench::own_schema(name, source.schema, prompts));
     inputs_.insert(inputs_.end(), {source.file, prompts});
     for (const auto& file : loader.files_read()) inputs_.push_back(file);
   }
 
-  [[nodiscard]] bool has_case(const std::string& name) const {
-    return std::any_of(cases_.begin(), cases_.end(),
+  [[nodiscard]] bool has_schema(const std::string& name) const {
+    return std::any_of(schemas_.begin(), schemas_.end(),
                        [&](const bench::BenchSchema& known) { return known.name == name; });
   }
 
@@ -149,11 +148,11 @@ class Bench : public Command {
   [[nodiscard]] bench::Grid make_grid() const {
     const std::size_t runs = whole_number("--runs", runs_, 1, 10'000);
     const auto price_of = prices();
-    bench::Grid grid{.models = models_.size(), .schemas = cases_.size(), .arms = arms().size()};
+    bench::Grid grid{.models = models_.size(), .schemas = schemas_.size(), .arms = arms().size()};
     exchange::Options options = asking_.options();
     for (const std::string& model : models_) {
       options.model = model;
-      for (const bench::BenchSchema& subject : cases_) {
+      for (const bench::BenchSchema& subject : schemas_) {
         for (const bench::Arm arm : arms()) {
           grid.cells.emplace_back(subject, arm, options, read_environment, runs).price =
               price_of.at(model);
@@ -167,7 +166,7 @@ class Bench : public Command {
     std::uint64_t least = 0;
     std::uint64_t most = 0;
     for (const bench::Cell& cell : grid.cells) {
-      const std::uint64_t left = cell.trials.size() - cell.figures().runs;
+      const std::uint64_t left = cell.results.size() - cell.figures().runs;
       const exchange::Options& options = cell.plan.options();
       const unsigned reasoning = options.think_first ? 1 : 0;
       least += left * (1 + reasoning);
@@ -182,44 +181,45 @@ class Bench : public Command {
     print_note(words + ".");
   }
 
-  [[nodiscard]] std::optional<exchange::Error> measure(bench::Grid& grid, const net::Limits& limits,
-                                                       batch::CallCap cap) const {
-    std::optional<batch::Journal> journal;
-    if (!journal_.empty()) journal.emplace(journal_);
-    // A link to a file that did not exist shows only now where it leads.
-    protect_files();
+  [[nodiscard]] ExitStatus measure(bench::Grid& grid, batch::Journal* journal, Monitor& monitor,
+                                   const net::Limits& limits, std::uint64_t max_calls) const {
     const batch::JournalLock lock(journal_);
-    ProgressBar bar;
-    const auto notice = [&](std::string_view message) {
-      bar.erase();
-      print_warning(message);
-    };
-    const auto progress = [&](std::uint64_t left) {
-      if (!bar.is_due()) return;
-      bar.draw(1 - double(left) / double(total_runs(grid)),
-               terminal::counted(left, "run") + " left");
-    };
-    bench::Runner runner(grid, journal ? &*journal : nullptr, cap, {notice, progress});
+    batch::Supervisor supervisor(journal, monitor, max_calls);
+    bench::Runner runner(grid, journal, supervisor);
     announce(grid);
-    return runner.run(limits);
+    supervisor.run(runner, limits);
+    const std::uint64_t left = grid.runs_left();
+    const ExitStatus status = monitor.conclude(
+        supervisor.progress(), left == 0 ? ExitStatus::success : ExitStatus::negative_answer);
+    if (left > 0) {
+      print_note(fmt::format("Stopped{} with {} left. {}",
+                             supervisor.reached_max_calls() ? " at --max-calls" : "",
+                             terminal::counted(left, "run"),
+                             journal == nullptr ? "With --journal, a run can be resumed."
+                                                : "Run it again to resume."));
+    }
+    return status;
   }
 
-  [[nodiscard]] ExitStatus conclude(const bench::Grid& grid,
-                                    const std::optional<exchange::Error>& error) const {
-    if (error) print_error(error->message);
-    if (grid.runs_left() == 0) return ExitStatus::success;
-    print_note(fmt::format(
-        "Stopped{} with {} left. {}", error ? "" : " at --max-calls",
-        terminal::counted(grid.runs_left(), "run"),
-        journal_.empty() ? "With --journal, a run can be resumed." : "Run it again to resume."));
-    return error ? ExitStatus::provider_failure : ExitStatus::negative_answer;
+  void report(const bench::Grid& grid, files::OutputFile* page) const {
+    // A page from an earlier run is worth more than an empty one.
+    const bool has_results = grid.runs_left() < total_runs(grid);
+    if (json_) {
+      print_json(bench::to_json(grid, json_indent()));
+    } else if (has_results) {
+      files::write_standard_output(bench::to_text(grid, palette_for(stdout)));
+    }
+    if (page != nullptr && has_results) {
+      page->write(bench::to_html(grid));
+      page->commit();
+    }
   }
 
   std::vector<std::string> models_;
   std::string runs_ = "20";
   std::string arm_ = "both";
-  std::vector<std::string> schemas_;
-  std::vector<std::string> prompts_;
+  std::vector<std::string> schema_files_;
+  std::vector<std::string> prompt_files_;
   std::vector<std::string> only_;
   std::vector<std::string> prices_;
   std::string max_calls_;
@@ -229,7 +229,7 @@ class Bench : public Command {
   bool json_ = false;
   AskingOptions asking_;
   NetworkOptions network_;
-  std::vector<bench::BenchSchema> cases_;
+  std::vector<bench::BenchSchema> schemas_;
   std::vector<std::filesystem::path> inputs_;
 };
 

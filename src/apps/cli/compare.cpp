@@ -1,6 +1,6 @@
 #include "cli/command.hpp"
+#include "cli/report_options.hpp"
 #include "cli/schema_source.hpp"
-#include "cli/surveying.hpp"
 #include "terminal/summary.hpp"
 
 namespace holdform::cli {
@@ -13,29 +13,29 @@ class Compare : public Command {
     return {"compare", "Show what a change of schema would fix and break",
             "  holdform compare calls.jsonl --schema invoice.json --against invoice-v2.json\n"
             "  holdform compare logs/ --schema schemas/ --against schemas-v2/ --json",
-            surveying_.declare(
+            reporting_.declare(
                 {{"--against", "FILE|DIR", "The changed schema or schemas", &against_, true}})};
   }
 
   ExitStatus run() override {
-    const analyze::Job job = surveying_.job();
-    logs::SchemaSet before = open_schemas(surveying_.schema_path(), surveying_.schema_loader());
-    logs::SchemaSet after = open_schemas(against_, surveying_.schema_loader());
+    const analyze::Job job = reporting_.job();
+    logs::SchemaSet before = open_schemas(reporting_.schema_path(), reporting_.schema_loader());
+    logs::SchemaSet after = open_schemas(against_, reporting_.schema_loader());
     ProgressBar bar;
     const statistics::Comparison comparison =
-        analyze::compare(job, before, after, Surveying::observer(bar)).report();
+        analyze::compare(job, before, after, ReportOptions::observer(bar)).report();
     bar.erase();
 
-    Surveying::require_records(comparison.total.after, comparison.skipped);
+    ReportOptions::require_records(comparison.total.after, comparison.skipped);
     std::vector<const statistics::Group*> groups;
     for (const statistics::Shift& shift : comparison.groups) groups.push_back(&shift.after);
-    surveying_.warn_of_absent_fields(comparison.by, groups);
-    surveying_.print(comparison, terminal::render_comparison);
-    return surveying_.status(comparison.total.after);
+    reporting_.warn_of_absent_fields(comparison.by, groups);
+    reporting_.print(comparison, terminal::render_comparison);
+    return reporting_.status(comparison.total.after);
   }
 
  private:
-  Surveying surveying_;
+  ReportOptions reporting_;
   std::string against_;
 };
 

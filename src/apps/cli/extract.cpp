@@ -7,10 +7,10 @@
 #include "batch/batch.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/extract_monitor.hpp"
-#include "cli/extract_options.hpp"
 #include "cli/extract_single.hpp"
+#include "cli/extract_summary.hpp"
 #include "cli/judging.hpp"
+#include "cli/model_options.hpp"
 #include "cli/schema_source.hpp"
 #include "files/input.hpp"
 #include "text/utf8.hpp"
@@ -199,33 +199,49 @@ class Extract : public Command {
 
   [[nodiscard]] ExitStatus run_batch(const exchange::Plan& plan, const net::Limits& limits,
                                      batch::Digest schema) const {
-    batch::Recipe recipe{.text = read_template()};
+    batch::PromptTemplates templates{.text = read_template()};
     std::vector<provider::Part> for_all;
     for (const std::string& file : attachments_) {
       if (batch::Template name(file); names_a_file(file) || name.fields().empty()) {
         for_all.push_back(batch::read_attachment(file));
       } else {
-        recipe.attachments.push_back(std::move(name));
+        templates.attachments.push_back(std::move(name));
       }
     }
-    if (recipe.text && recipe.text->fields().empty() && recipe.attachments.empty()) {
+    if (templates.text && templates.text->fields().empty() && templates.attachments.empty()) {
       throw UsageError(
           "--template takes text that names a {field}, or a file that holds such text");
     }
-    batch::Prompts prompts(input_, std::move(recipe));
+    batch::Prompts prompts(input_, std::move(templates));
     batch::Results results(output_, {model_, schema});
     batch::Batch batch(plan, prompts, results, std::move(for_all));
     batch.check();
     if (results.tally().prompts == 0) throw FileError(input_, "holds no prompts");
     if (dry_run_) {
       print_note("The first of " + terminal::counted(results.tally().prompts, "prompt") + ":");
-      print_first_request(batch.next_exchange().value());
+      print_first_request(batch.next().value());
       return ExitStatus::success;
     }
     const auto journal = open_journal();
     results.resume(journal.get());
-    BatchMonitor monitor(results.tally());
-    return monitor.conclude(batch.run(limits, journal.get(), monitor), json_);
+    return ask(batch, results.tally(), journal.get(), limits);
+  }
+
+  [[nodiscard]] ExitStatus ask(batch::Batch& batch, const batch::Tally& tally,
+                               batch::Journal* journal, const net::Limits& limits) const {
+    const BatchSummary summary(tally);
+    Monitor monitor("output", [&](const batch::Progress& now) { return summary.bar(now); });
+    batch::Supervisor supervisor(journal, monitor);
+    batch.run(supervisor, limits);
+    const batch::Progress& progress = supervisor.progress();
+    const ExitStatus status = monitor.conclude(
+        progress, tally.without_value() > 0 ? ExitStatus::negative_answer : ExitStatus::success);
+    print_note(summary.to_text(progress));
+    if (status == ExitStatus::provider_failure || tally.done < tally.prompts) {
+      print_note("Run the same command again to resume.");
+    }
+    if (json_ && !monitor.has_rescued()) print_json(summary.to_json(progress));
+    return status;
   }
 
   /// No argument can hold a zero byte, so this differs even from an empty one.

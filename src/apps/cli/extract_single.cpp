@@ -42,10 +42,12 @@ class OnePrompt final : public net::Work {
   [[nodiscard]] ExitStatus status() const { return status_; }
 
  private:
-  /// A journal that cannot be written must not cost the value.
+  /// Unlike a batch, this goes on if the journal cannot be written, since it could not resume.
   void record(const Exchange& exchange, const Attempt& attempt) {
     try {
-      if (journal_ != nullptr) journal_->record(exchange, attempt);
+      if (journal_ == nullptr) return;
+      journal_->record(exchange, attempt);
+      journal_->sync();
     } catch (const FileError& fault) {
       print_error(fault.what());
       status_ = ExitStatus::unusable_input;

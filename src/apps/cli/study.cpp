@@ -1,14 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
-#include <set>
 
 #include "batch/journal_lock.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/extract_monitor.hpp"
-#include "cli/extract_options.hpp"
+#include "cli/model_options.hpp"
+#include "cli/monitor.hpp"
 #include "files/output.hpp"
 #include "study/rendering.hpp"
 #include "study/runner.hpp"
@@ -22,50 +20,6 @@ std::size_t open_runs(const std::vector<study::Run>& runs) {
     return run.state == study::Run::State::open;
   }));
 }
-
-class StudyMonitor final : public batch::Watcher {
- public:
-  explicit StudyMonitor(const std::vector<study::Run>& runs) : runs_(runs) {}
-
-  bool goes_on(const batch::Progress& progress) override {
-    if (bar_.is_due()) {
-      bar_.draw(1 - double(open_runs(runs_)) / double(runs_.size()),
-                terminal::counted(progress.answers, "answer"));
-    }
-    return !DeferredInterrupt::noted();
-  }
-
-  void notice(std::string_view message) override {
-    bar_.erase();
-    if (told_.emplace(message).second) print_note(message);
-  }
-
-  void failed(std::string_view run, const exchange::Error& error) override {
-    bar_.erase();
-    has_failures_ = true;
-    if (told_.insert(error.message).second) {
-      print_warning(fmt::format("run {}: {}", run, error.message));
-    }
-  }
-
-  void rescue(std::string_view line) override { notice(line); }
-
-  [[nodiscard]] ExitStatus conclude(const batch::Progress& progress) {
-    bar_.erase();
-    if (progress.stopped_by) print_error(progress.stopped_by->message);
-    if (!progress.file_fault.empty()) print_error(progress.file_fault);
-    if (progress.stopped_by || has_failures_) return ExitStatus::provider_failure;
-    if (!progress.file_fault.empty()) return ExitStatus::unusable_input;
-    return open_runs(runs_) > 0 ? ExitStatus::negative_answer : ExitStatus::success;
-  }
-
- private:
-  const std::vector<study::Run>& runs_;
-  DeferredInterrupt interrupt_;
-  ProgressBar bar_;
-  std::set<std::string> told_;
-  bool has_failures_ = false;
-};
 
 class Study : public Command {
  public:
@@ -90,9 +44,9 @@ class Study : public Command {
 
   ExitStatus run() override {
     const net::Limits limits = network_.limits();
-    batch::CallCap cap = call_cap();
-    const study::Design design(read_plan(),
-                               {.base_url = base_url_, .key_optional = dry_run_ || cap.is_spent()},
+    const std::uint64_t max_calls = call_limit(max_calls_);
+    const bool sends = !dry_run_ && max_calls > 0;
+    const study::Design design(read_plan(), {.base_url = base_url_, .key_optional = !sends},
                                read_environment);
     std::vector<study::Run> runs = study::lay_out_runs(design);
     const std::filesystem::path path =
@@ -101,21 +55,31 @@ class Study : public Command {
     require_separate({&path, 1}, design.files_read());
     if (dry_run_ && !std::filesystem::exists(path)) return announce(design, runs);
     batch::Journal journal(path);
+    Monitor monitor("journal", [&](const batch::Progress& now) -> Monitor::Bar {
+      return {1 - double(open_runs(runs)) / double(runs.size()),
+              terminal::counted(now.answers, "answer")};
+    });
     // A command that sends nothing may look at a study that is running.
     std::optional<batch::JournalLock> lock;
-    if (!dry_run_ && !cap.is_spent()) lock.emplace(path);
+    if (sends) lock.emplace(path);
     study::replay(journal, path, design, runs);
-    if (dry_run_) return announce(design, runs);
     announce(design, runs);
+    if (dry_run_) return ExitStatus::success;
 
-    const ExitStatus status = ask(design, runs, journal, cap, limits);
-    print_note(fmt::format("{} made. The journal is {}", terminal::counted(cap.calls(), "call"),
-                           path.string()));
-    if (open_runs(runs) > 0) {
+    batch::Supervisor supervisor(&journal, monitor, max_calls);
+    study::Runner runner(design, runs, supervisor);
+    if (open_runs(runs) > 0) supervisor.run(runner, limits);
+    const bool is_done = open_runs(runs) == 0;
+    const ExitStatus status = monitor.conclude(
+        supervisor.progress(), is_done ? ExitStatus::success : ExitStatus::negative_answer);
+    print_note(fmt::format("{} made. The journal is {}",
+                           terminal::counted(supervisor.progress().calls, "call"), path.string()));
+    if (!is_done) {
       print_note(fmt::format("{}Run the same command again to resume.",
-                             cap.is_spent() ? "Stopped at --max-calls. " : ""));
+                             supervisor.reached_max_calls() ? "Stopped at --max-calls. " : ""));
     }
-    const study::Findings findings = study::weigh(design, runs);
+    if (monitor.has_rescued() || batch::StopSignals::noted()) return status;
+    const study::Findings findings = study::summarize(design, runs);
     if (json_) {
       print_json(study::to_json(findings, json_indent()));
     } else {
@@ -125,23 +89,6 @@ class Study : public Command {
   }
 
  private:
-  static ExitStatus ask(const study::Design& design, std::vector<study::Run>& runs,
-                        batch::Journal& journal, batch::CallCap& cap, const net::Limits& limits) {
-    StudyMonitor monitor(runs);
-    return monitor.conclude(study::Runner(design, runs, journal, cap, monitor).run(limits));
-  }
-
-  [[nodiscard]] batch::CallCap call_cap() const {
-    if (max_calls_.empty()) return batch::CallCap();
-    std::uint64_t most = 0;
-    const char* const end = max_calls_.data() + max_calls_.size();
-    const auto parsed = std::from_chars(max_calls_.data(), end, most);
-    if (parsed.ec != std::errc() || parsed.ptr != end) {
-      throw UsageError(fmt::format("--max-calls takes a whole number; not \"{}\"", max_calls_));
-    }
-    return batch::CallCap(most);
-  }
-
   [[nodiscard]] study::PlanFile read_plan() const {
     study::PlanFile file = study::read_plan_file(plan_);
     if (!models_.empty()) file.models.clear();

@@ -128,7 +128,7 @@ void add_run(ArmTotals& totals, const Run& run) {
 
 }  // namespace
 
-Findings weigh(const Design& design, const std::vector<Run>& runs) {
+Findings summarize(const Design& design, const std::vector<Run>& runs) {
   const std::vector<Arm>& arms = design.arms();
   const auto ended = [&](std::size_t index) { return runs[index].state != Run::State::open; };
   Findings findings{.questions = design.questions().size()};

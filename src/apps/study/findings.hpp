@@ -65,6 +65,6 @@ struct Findings {
 };
 
 /// `runs` are those of lay_out_runs.
-[[nodiscard]] Findings weigh(const Design& design, const std::vector<Run>& runs);
+[[nodiscard]] Findings summarize(const Design& design, const std::vector<Run>& runs);
 
 }  // namespace holdform::study

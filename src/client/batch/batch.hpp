@@ -1,48 +1,22 @@
-// Asks for every prompt that has no result yet.
+// The job of `extract --input`: ask for every prompt that has no result yet.
 //
 //   Batch batch(plan, prompts, results, {});
 //   batch.check();
 //   results.resume(journal);
-//   batch.run(limits, journal, watcher);
+//   batch.run(supervisor, limits);
 #pragma once
 
 #include <cstdint>
 #include <optional>
-#include <string>
-#include <string_view>
 #include <vector>
 
-#include "batch/journal.hpp"
 #include "batch/prompts.hpp"
 #include "batch/results.hpp"
-#include "net/driver.hpp"
+#include "batch/supervisor.hpp"
 
 namespace holdform::batch {
 
-/// What one run did. Results has the count of outcomes.
-struct Progress {
-  provider::Usage usage;
-  std::uint64_t answers = 0;
-  /// The provider's error that stopped the batch.
-  std::optional<exchange::Error> stopped_by;
-  /// Why a file could not be read or written, which stopped it too.
-  std::string file_fault;
-};
-
-class Watcher {
- public:
-  virtual ~Watcher() = default;
-
-  /// Called many times a second. False stops the batch.
-  [[nodiscard]] virtual bool goes_on(const Progress& progress) = 0;
-  virtual void notice(std::string_view message) = 0;
-  /// A prompt got no answer.
-  virtual void failed(std::string_view id_json, const exchange::Error& error) = 0;
-  /// A result that was paid for, and that neither the output nor the journal could take.
-  virtual void rescue(std::string_view line) = 0;
-};
-
-class Batch final : private net::Work {
+class Batch final : private Job {
  public:
   /// `attachments` go with every prompt. The references must outlive the batch.
   Batch(const exchange::Plan& plan, Prompts& prompts, Results& results,
@@ -51,23 +25,17 @@ class Batch final : private net::Work {
   /// Reads the whole input, so that any fault in it is thrown before the first call.
   void check();
   /// The exchange of the next prompt that has no result.
-  [[nodiscard]] std::optional<exchange::Exchange> next_exchange();
-  /// `journal` may be null.
-  [[nodiscard]] Progress run(const net::Limits& limits, Journal* journal, Watcher& watcher);
+  [[nodiscard]] std::optional<exchange::Exchange> next() override;
+  void run(Supervisor& supervisor, const net::Limits& limits);
 
  private:
-  using Attempts = std::vector<std::reference_wrapper<const exchange::Attempt>>;
-
-  std::optional<exchange::Exchange> next() override;
-  void advanced(exchange::Exchange& exchange, bool finished) override;
-  std::optional<std::chrono::milliseconds> wants_stop() override;
+  void advanced(exchange::Exchange& exchange, const Attempts& attempts, bool finished) override;
+  void sync() override { results_.sync(); }
 
   void conclude(const exchange::Exchange& exchange, const Attempts& attempts);
   /// Returns whether the journal now holds `output_line`.
   bool record(const exchange::Exchange& exchange, const Attempts& attempts,
               std::string_view output_line);
-  void note_error(const std::string& id_json, const exchange::Error& error);
-  void note_fault(const std::exception& fault);
 
   exchange::Run run_;
   Prompts& prompts_;
@@ -75,15 +43,7 @@ class Batch final : private net::Work {
   std::vector<provider::Part> attachments_;
   Digest attachments_digest_;
   std::uint64_t seed_;
-  Journal* journal_ = nullptr;
-  Watcher* watcher_ = nullptr;
-  Progress progress_;
-  /// Prompts that ended in an error since the last answer, and how many of them stop the batch.
-  std::size_t errors_in_a_row_ = 0;
-  std::size_t error_limit_ = 0;
+  Supervisor* supervisor_ = nullptr;
 };
-
-/// Differs from run to run, and with it the `run_id` of a journal's lines.
-[[nodiscard]] std::uint64_t random_seed();
 
 }  // namespace holdform::batch

@@ -6,10 +6,10 @@ namespace holdform::batch {
 
 Journal::Journal(const std::filesystem::path& path) : file_(path) {
   const std::lock_guard lock(file_);
-  mend_last_line();
+  repair_last_line();
 }
 
-void Journal::mend_last_line() {
+void Journal::repair_last_line() {
   const std::string last = file_.unended_line();
   if (last.empty()) return;
   if (is_torn(last, R"({"v":)")) {
@@ -19,16 +19,22 @@ void Journal::mend_last_line() {
   }
 }
 
-void Journal::record(const exchange::Exchange& exchange, const exchange::Attempt& attempt,
-                     std::string_view member) {
+std::string Journal::line_for(const exchange::Exchange& exchange, const exchange::Attempt& attempt,
+                              std::string_view member) {
   std::string line = exchange::journal_line(exchange, attempt);
   if (!member.empty()) {
     line.back() = ',';
     line.append(member) += '}';
   }
+  return line;
+}
+
+void Journal::record(const exchange::Exchange& exchange, const exchange::Attempt& attempt,
+                     std::string_view member) {
+  std::string line = line_for(exchange, attempt, member);
   const std::lock_guard lock(file_);
   // Another process may have been killed in the middle of its line.
-  mend_last_line();
+  repair_last_line();
   file_.append(std::move(line));
 }
 

@@ -16,15 +16,20 @@ class Journal {
  public:
   explicit Journal(const std::filesystem::path& path);
 
-  /// Writes one line. `member`, such as `"a":1`, goes into it: what a batch needs for resuming.
+  /// `member`, such as `"a":1`, goes into the line: it is what a job needs for resuming.
+  [[nodiscard]] static std::string line_for(const exchange::Exchange& exchange,
+                                            const exchange::Attempt& attempt,
+                                            std::string_view member);
+  /// Writes that line.
   void record(const exchange::Exchange& exchange, const exchange::Attempt& attempt,
               std::string_view member = {});
+  void sync() { file_.sync(); }
 
   /// Oldest first, each as text and parsed.
   void for_each_line(const std::function<void(std::string_view, json::Value)>& take) const;
 
  private:
-  void mend_last_line();
+  void repair_last_line();
 
   LineFile file_;
 };

@@ -102,6 +102,7 @@ std::string LineFile::unended_line() const {
 
 void LineFile::append(std::string line) {
   line += '\n';
+  unsynced_ = regular_;
   for (std::size_t written = 0; written < line.size();) {
     const ssize_t count = ::write(descriptor(), line.data() + written, line.size() - written);
     if (count >= 0) {
@@ -111,6 +112,12 @@ void LineFile::append(std::string line) {
       errno = cause;
       throw files::system_error(path_, "cannot write");
     }
+  }
+}
+
+void LineFile::sync() {
+  if (std::exchange(unsynced_, false) && ::fsync(descriptor()) != 0) {
+    throw files::system_error(path_, "cannot write");
   }
 }
 

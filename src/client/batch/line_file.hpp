@@ -44,6 +44,8 @@ class LineFile {
 
   /// Adds the line and a line end; or, as on a full disk, nothing.
   void append(std::string line);
+  /// Waits until what was appended would survive a power cut.
+  void sync();
   void truncate(std::uint64_t size);
   /// Takes the place of the file by one without some of its lines, at a stroke and locked.
   void keep_lines(const std::function<bool(const Line&)>& wanted);
@@ -58,6 +60,7 @@ class LineFile {
   std::filesystem::path path_;
   bool new_;
   bool regular_;
+  bool unsynced_ = false;
   std::unique_ptr<std::FILE, Close> file_;
 };
 

@@ -32,14 +32,14 @@ void copy_into(files::Input& input, std::FILE* copy) {
 }
 
 /// The reader knows a header by the column that it takes for "response".
-records::FieldMap wanted_columns(const Recipe& recipe) {
+records::FieldMap wanted_columns(const PromptTemplates& templates) {
   std::vector<std::string> names;
-  if (recipe.text) {
-    names = recipe.text->fields();
+  if (templates.text) {
+    names = templates.text->fields();
   } else {
     names.emplace_back("prompt");
   }
-  for (const Template& attachment : recipe.attachments) {
+  for (const Template& attachment : templates.attachments) {
     names.insert(names.end(), attachment.fields().begin(), attachment.fields().end());
   }
   records::FieldMap columns{{"response", names.at(0)}};
@@ -72,8 +72,8 @@ void attach(std::vector<Message>& messages, Part part) {
   parts.insert(std::find_if(parts.begin(), parts.end(), is_text), std::move(part));
 }
 
-Prompts::Prompts(const std::filesystem::path& path, Recipe recipe)
-    : path_(path), recipe_(std::move(recipe)) {
+Prompts::Prompts(const std::filesystem::path& path, PromptTemplates templates)
+    : path_(path), templates_(std::move(templates)) {
   files::Input input(path);
   name_ = input.name();
   if (path == "-" || !input.size()) {
@@ -86,7 +86,7 @@ Prompts::Prompts(const std::filesystem::path& path, Recipe recipe)
 
 void Prompts::rewind() {
   if (copy_) ::lseek(::fileno(copy_.get()), 0, SEEK_SET);
-  reader_ = std::make_unique<records::LogReader>(path_, wanted_columns(recipe_));
+  reader_ = std::make_unique<records::LogReader>(path_, wanted_columns(templates_));
   entries_.entries.clear();
   next_entry_ = records_ = 0;
 }
@@ -133,7 +133,7 @@ Item Prompts::read_item(const records::Entry& entry) {
   Item item;
   read_id(record, item);
   item.messages = read_messages(record);
-  for (const Template& name : recipe_.attachments) {
+  for (const Template& name : templates_.attachments) {
     // Behind "./" a relative name cannot be "-", which would mean standard input.
     attach(item.messages, read_attachment(std::filesystem::path(".") / name.fill(record)));
   }
@@ -155,7 +155,7 @@ void Prompts::read_id(json::Value record, Item& item) {
 }
 
 std::vector<Message> Prompts::read_messages(json::Value record) const {
-  if (recipe_.text) return {provider::text_message(Role::user, recipe_.text->fill(record))};
+  if (templates_.text) return {provider::text_message(Role::user, templates_.text->fill(record))};
   const json::Value prompt = find_field(record, "prompt");
   const json::Value messages = find_field(record, "messages");
   if (prompt.is_null() && messages.is_null()) {

@@ -23,7 +23,7 @@ namespace holdform::batch {
 void attach(std::vector<provider::Message>& messages, provider::Part part);
 
 /// How a record becomes a prompt.
-struct Recipe {
+struct PromptTemplates {
   /// Without one, the record's `prompt` or `messages`.
   std::optional<Template> text;
   /// Each gives the name of a file to attach.
@@ -42,7 +42,7 @@ struct Item {
 class Prompts {
  public:
   /// JSONL, a JSON array or a table, perhaps compressed. "-" is standard input.
-  Prompts(const std::filesystem::path& path, Recipe recipe);
+  Prompts(const std::filesystem::path& path, PromptTemplates templates);
 
   [[nodiscard]] std::optional<Item> next();
   void rewind();
@@ -62,7 +62,7 @@ class Prompts {
 
   std::filesystem::path path_;
   std::string name_;
-  Recipe recipe_;
+  PromptTemplates templates_;
   std::unique_ptr<std::FILE, Close> copy_;  // Of a pipe, which can be read only once.
   std::unique_ptr<records::LogReader> reader_;
   records::Batch entries_;

@@ -67,7 +67,8 @@ void Results::resume(const Journal* journal) {
   }
   Repairs repairs;
   json::Document document;
-  file_->for_each_line([&](const LineFile::Line& line) { take_stock(line, document, repairs); });
+  file_->for_each_line(
+      [&](const LineFile::Line& line) { read_stored_line(line, document, repairs); });
   repair(repairs);
   // Whoever removed the output wants new answers.
   if (journal != nullptr && file_->is_regular() && !file_->is_new()) replay(*journal);
@@ -75,7 +76,8 @@ void Results::resume(const Journal* journal) {
   tally_.resumed = tally_.done;
 }
 
-void Results::take_stock(const LineFile::Line& line, json::Document& document, Repairs& repairs) {
+void Results::read_stored_line(const LineFile::Line& line, json::Document& document,
+                               Repairs& repairs) {
   if (line.text.find_first_not_of(" \t\r") == std::string_view::npos) return;
   if (is_torn_result(line)) {
     repairs.torn_at = line.offset;
@@ -177,7 +179,7 @@ std::string Results::batch_prefix() const {
   return Digest().add(std::filesystem::absolute(path_).lexically_normal().string()).hex().substr(8);
 }
 
-bool Results::claim(const std::string& id, Digest prompt) {
+bool Results::take(const std::string& id, Digest prompt) {
   const auto found = entries_.find(id);
   if (found == entries_.end() || found->second.prompt != prompt) {
     throw std::runtime_error("the input changed while the batch ran");

@@ -1,9 +1,18 @@
 // The output of a batch, which is also all that is needed to resume it.
 //
+// Each line has a member `asked`: the model, digests of the schema and of the prompt, and a name
+// for the batch. A later run reads the file, and refuses it if a line was asked otherwise than it
+// would be now. Each id that has a line is done, unless that line is an error.
+//
+// A journal is written before the output, so it may know more. Its lines with this batch's name
+// hold either a whole `output_line`, which is copied, or an attempt that failed, from which the
+// exchange goes on. So after a kill between the two writes for id 7, the next run finds no 7 in the
+// output, finds it in the journal, and pays nothing.
+//
 //   Results results(path, {model, schema});
 //   for (each prompt) results.expect(id, digest);
 //   results.resume(journal);
-//   for (each prompt) if (results.claim(id, digest)) results.write(results.stamp(id, ask()));
+//   for (each prompt) if (results.take(id, digest)) results.write(results.stamp(id, ask()));
 #pragma once
 
 #include <array>
@@ -63,7 +72,7 @@ class Results {
   void resume(const Journal* journal);
 
   /// True once for each id that has no result. Throws if that prompt was not expected.
-  [[nodiscard]] bool claim(const std::string& id, Digest prompt);
+  [[nodiscard]] bool take(const std::string& id, Digest prompt);
   /// The journal's lines for an id that an earlier run left between two attempts. Given once.
   [[nodiscard]] std::vector<std::string> take_earlier_lines(const std::string& id);
   /// Whether the output held an error for the id.
@@ -74,6 +83,7 @@ class Results {
   /// The line for `result`, a JSON object with `id`, `outcome` and `attempts`.
   [[nodiscard]] std::string stamp(const std::string& id, std::string result) const;
   void write(std::string line, std::string_view outcome);
+  void sync() { file_->sync(); }
 
   [[nodiscard]] const Tally& tally() const { return tally_; }
 
@@ -94,7 +104,7 @@ class Results {
     std::optional<std::uint64_t> torn_at;
   };
 
-  void take_stock(const LineFile::Line& line, json::Document& document, Repairs& repairs);
+  void read_stored_line(const LineFile::Line& line, json::Document& document, Repairs& repairs);
   void repair(const Repairs& repairs);
   void replay(const Journal& journal);
   void replay_line(std::string_view text, json::Value line);

@@ -14,7 +14,7 @@ from tests.support.loopback import KEY, Answer, HangUp, Provider, Raw, environme
 
 ROOT = Path(__file__).resolve().parents[3]
 CASES = {
-    p.stem: json.loads(p.read_text()) for p in sorted(ROOT.glob("src/apps/bench/cases/*.json"))
+    p.stem: json.loads(p.read_text()) for p in sorted(ROOT.glob("src/apps/bench/schemas/*.json"))
 }
 PACKAGES = ROOT / ".cache/node/node_modules"
 FORMATS = {

@@ -63,7 +63,7 @@ void run_to_the_end(const std::filesystem::path& path) {
   for (const std::string& id : ids) ASSERT_TRUE(results.expect(id, Digest().add(id)));
   results.resume(nullptr);
   for (const std::string& id : ids) {
-    if (!results.claim(id, Digest().add(id))) continue;
+    if (!results.take(id, Digest().add(id))) continue;
     const std::string result = R"({"id":)" + id + R"(,"outcome":"valid","value":"é","attempts":1})";
     results.write(results.stamp(id, result), "valid");
   }

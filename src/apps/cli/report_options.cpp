@@ -1,4 +1,4 @@
-#include "cli/surveying.hpp"
+#include "cli/report_options.hpp"
 
 #include <fmt/core.h>
 
@@ -24,7 +24,7 @@ analyze::Taxonomy taxonomy_named(const std::string& word) {
 
 }  // namespace
 
-std::vector<Option> Surveying::declare(const std::vector<Option>& own) {
+std::vector<Option> ReportOptions::declare(const std::vector<Option>& own) {
   std::vector<Option> options = {
       {"LOG", "", "Log files or folders: JSONL, JSON, CSV or TSV; - is standard input", &logs_,
        true},
@@ -55,7 +55,7 @@ std::vector<Option> Surveying::declare(const std::vector<Option>& own) {
   return options;
 }
 
-analyze::Job Surveying::job() const {
+analyze::Job ReportOptions::job() const {
   if (json_ && csv_) throw UsageError("--json and --csv both take standard output; choose one");
   // A mistyped rate should not wait for the end of a long log.
   for (const Threshold* threshold : {&failures_, &residual_}) static_cast<void>(threshold->share());
@@ -77,7 +77,7 @@ analyze::Job Surveying::job() const {
   return job;
 }
 
-std::vector<std::string> Surveying::group_by() const {
+std::vector<std::string> ReportOptions::group_by() const {
   std::vector<std::string> fields;
   for (std::string field : group_by_) {
     field.erase(0, field.find_first_not_of(' '));
@@ -86,7 +86,7 @@ std::vector<std::string> Surveying::group_by() const {
   return fields;
 }
 
-std::size_t Surveying::thread_count() const {
+std::size_t ReportOptions::thread_count() const {
   if (threads_.empty()) {
     return std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, most_default_threads);
   }
@@ -99,7 +99,7 @@ std::size_t Surveying::thread_count() const {
   return count;
 }
 
-analyze::Observer Surveying::observer(ProgressBar& bar) {
+analyze::Observer ReportOptions::observer(ProgressBar& bar) {
   return {.skipped =
               [&](std::string_view message) {
                 bar.erase();
@@ -108,7 +108,7 @@ analyze::Observer Surveying::observer(ProgressBar& bar) {
           .progress = [&](analyze::Progress progress) { bar.show(progress); }};
 }
 
-void Surveying::require_records(const statistics::Group& total, std::uint64_t skipped) {
+void ReportOptions::require_records(const statistics::Group& total, std::uint64_t skipped) {
   if (skipped > analyze::max_skips_named) {
     print_warning("skipped " +
                   terminal::counted(skipped - analyze::max_skips_named, "more record"));
@@ -120,8 +120,8 @@ void Surveying::require_records(const statistics::Group& total, std::uint64_t sk
   }
 }
 
-void Surveying::warn_of_absent_fields(const std::vector<std::string>& by,
-                                      const std::vector<const statistics::Group*>& groups) const {
+void ReportOptions::warn_of_absent_fields(
+    const std::vector<std::string>& by, const std::vector<const statistics::Group*>& groups) const {
   if (group_by_.empty()) return;
   for (std::size_t index = 0; index < by.size(); ++index) {
     const auto lacks_it = [&](const statistics::Group* group) {
@@ -133,7 +133,7 @@ void Surveying::warn_of_absent_fields(const std::vector<std::string>& by,
   }
 }
 
-double Surveying::Threshold::share() const {
+double ReportOptions::Threshold::share() const {
   // As an exponent the percent sign loses nothing: 7% is the very double that 7 / 100.0 is.
   std::string number = text.ends_with('%') ? text.substr(0, text.size() - 1) + "e-2" : text;
   if (number.starts_with('.')) number.insert(0, "0");
@@ -145,14 +145,15 @@ double Surveying::Threshold::share() const {
   return value;
 }
 
-bool Surveying::Threshold::is_passed_by(const statistics::Rate& rate, std::string_view name) const {
+bool ReportOptions::Threshold::is_passed_by(const statistics::Rate& rate,
+                                            std::string_view name) const {
   if (rate.value <= share()) return false;
   print_note(fmt::format("holdform: the {} rate, {}, is over {} {}", name,
                          statistics::percent_text(rate.value), option, text));
   return true;
 }
 
-ExitStatus Surveying::status(const statistics::Group& total) const {
+ExitStatus ReportOptions::status(const statistics::Group& total) const {
   const bool passed = failures_.is_passed_by(total.failure_rate, "failure") ||
                       residual_.is_passed_by(total.residual_rate, "residual");
   return passed ? ExitStatus::negative_answer : ExitStatus::success;

@@ -53,6 +53,9 @@ class NetworkOptions {
 [[nodiscard]] std::uint64_t whole_number(std::string_view option, const std::string& text,
                                          std::uint64_t least, std::uint64_t most);
 
+/// The value of `--max-calls`, which is empty if it was not given.
+[[nodiscard]] std::uint64_t call_limit(const std::string& text);
+
 [[nodiscard]] double real_number(std::string_view option, const std::string& text, double least,
                                  double most);
 

@@ -1,4 +1,4 @@
-#include "bench/cases.hpp"
+#include "bench/schemas.hpp"
 
 namespace holdform::bench {
 
@@ -11,23 +11,23 @@ batch::Item item_of(std::string_view prompt) {
 
 }  // namespace
 
-std::vector<BenchSchema> built_in_cases() {
-  std::vector<BenchSchema> cases;
+std::vector<BenchSchema> built_in_schemas() {
+  std::vector<BenchSchema> schemas;
   for (const char* const text : {
-#include <cases.inc>
+#include <schemas.inc>
        }) {
     const auto document = json::Document::parse(text);
     const auto field = [&](std::string_view key) { return document.root().find(key).value(); };
-    cases.push_back({std::string(field("name").string()), std::string(field("stress").string()),
-                     Schema::parse(json::to_string(field("schema")))});
+    schemas.push_back({std::string(field("name").string()), std::string(field("stress").string()),
+                       Schema::parse(json::to_string(field("schema")))});
     for (const json::Value prompt : field("prompts").items()) {
-      cases.back().prompts.push_back(item_of(prompt.string()));
+      schemas.back().prompts.push_back(item_of(prompt.string()));
     }
   }
-  return cases;
+  return schemas;
 }
 
-BenchSchema own_case(std::string name, Schema schema, const std::filesystem::path& prompts) {
+BenchSchema own_schema(std::string name, Schema schema, const std::filesystem::path& prompts) {
   BenchSchema own{std::move(name), "", std::move(schema)};
   if (prompts.empty()) {
     own.prompts = {item_of("Make up a typical example."), item_of("Make up a brief example."),

@@ -1,4 +1,4 @@
-#include "cli/extract_options.hpp"
+#include "cli/model_options.hpp"
 
 #include <fmt/core.h>
 
@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "batch/supervisor.hpp"
 #include "files/input.hpp"
 
 namespace holdform::cli {
@@ -15,6 +16,7 @@ namespace {
 constexpr std::uint64_t most_jobs = 10'000;
 constexpr std::uint64_t most_tries = 1'000;
 constexpr std::uint64_t most_tokens = 100'000'000;
+constexpr std::uint64_t most_calls = 1'000'000'000'000;
 constexpr double most_seconds = 1e6;
 
 std::chrono::milliseconds time_limit(std::string_view option, const std::string& text) {
@@ -53,6 +55,10 @@ std::uint64_t whole_number(std::string_view option, const std::string& text, std
     throw UsageError(fmt::format("{} takes {} to {}; not \"{}\"", option, least, most, text));
   }
   return number;
+}
+
+std::uint64_t call_limit(const std::string& text) {
+  return text.empty() ? batch::no_call_limit : whole_number("--max-calls", text, 0, most_calls);
 }
 
 void AskingOptions::declare(std::vector<Option>& options) {

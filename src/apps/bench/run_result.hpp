@@ -35,7 +35,7 @@ inline constexpr std::array<BucketWords, 6> bucket_words{{{"strict", "strict"},
                                                           {"no_tool_call", "no tool"},
                                                           {"validator_disagreement", "disputed"}}};
 
-struct Trial {
+struct RunResult {
   /// Absent until the run has ended.
   std::optional<Bucket> bucket;
   /// Over all its answers; absent if there was none.
@@ -48,7 +48,7 @@ struct Trial {
   void conclude(const exchange::Exchange& exchange);
 
   [[nodiscard]] std::string to_json() const;
-  [[nodiscard]] static Trial from_json(json::Value saved);
+  [[nodiscard]] static RunResult from_json(json::Value saved);
 };
 
 }  // namespace holdform::bench

@@ -1,4 +1,4 @@
-#include "bench/trial.hpp"
+#include "bench/run_result.hpp"
 
 #include "json/writer.hpp"
 
@@ -21,7 +21,7 @@ Bucket bucket_of(const exchange::Attempt& answer, bool raw) {
 
 }  // namespace
 
-void Trial::conclude(const exchange::Exchange& exchange) {
+void RunResult::conclude(const exchange::Exchange& exchange) {
   const exchange::Result& result = exchange.result();
   if (result.error) {
     const bool rejected = result.error->kind == exchange::Error::Kind::rejected;
@@ -39,7 +39,7 @@ void Trial::conclude(const exchange::Exchange& exchange) {
   }
 }
 
-std::string Trial::to_json() const {
+std::string RunResult::to_json() const {
   std::string text;
   json::Writer out(text);
   out.begin_object();
@@ -52,16 +52,16 @@ std::string Trial::to_json() const {
   return text;
 }
 
-Trial Trial::from_json(json::Value saved) {
+RunResult RunResult::from_json(json::Value saved) {
   const auto field = [&](std::string_view key) { return saved.find(key).value_or(json::Value()); };
-  Trial trial{.usage = {std::uint64_t(field("input_tokens").to_integer().value_or(0)),
-                        std::uint64_t(field("output_tokens").to_integer().value_or(0))},
-              .judged = std::string(field("judged").string())};
-  if (const auto time = field("latency_ms").to_integer()) trial.latency = exchange::Duration(*time);
+  RunResult run{.usage = {std::uint64_t(field("input_tokens").to_integer().value_or(0)),
+                          std::uint64_t(field("output_tokens").to_integer().value_or(0))},
+                .judged = std::string(field("judged").string())};
+  if (const auto time = field("latency_ms").to_integer()) run.latency = exchange::Duration(*time);
   for (std::size_t index = 0; index < bucket_words.size(); ++index) {
-    if (bucket_words[index].name == field("bucket").string()) trial.bucket = Bucket(index);
+    if (bucket_words[index].name == field("bucket").string()) run.bucket = Bucket(index);
   }
-  return trial;
+  return run;
 }
 
 }  // namespace holdform::bench

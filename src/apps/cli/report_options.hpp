@@ -15,7 +15,7 @@
 namespace holdform::cli {
 
 /// What `analyze` and `compare` share: their options, their warnings and their exit status.
-class Surveying {
+class ReportOptions {
  public:
   /// Puts the command's `own` options after the logs and the schema.
   [[nodiscard]] std::vector<Option> declare(const std::vector<Option>& own);

@@ -22,10 +22,10 @@ struct BenchSchema {
 };
 
 /// S1 to S8.
-[[nodiscard]] std::vector<BenchSchema> built_in_cases();
+[[nodiscard]] std::vector<BenchSchema> built_in_schemas();
 
 /// With an empty `prompts`, the model is asked to make up examples. Throws FileError.
-[[nodiscard]] BenchSchema own_case(std::string name, Schema schema,
-                                   const std::filesystem::path& prompts);
+[[nodiscard]] BenchSchema own_schema(std::string name, Schema schema,
+                                     const std::filesystem::path& prompts);
 
 }  // namespace holdform::bench

@@ -1,0 +1,126 @@
+#include "batch/supervisor.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <random>
+
+#include "batch/stop_signals.hpp"
+#include "holdform/files.hpp"
+
+namespace holdform::batch {
+
+namespace {
+
+constexpr std::chrono::seconds grace_after_signal{2};
+constexpr std::chrono::seconds sync_interval{1};
+constexpr std::size_t least_error_limit = 50;
+
+}  // namespace
+
+bool was_cancelled(const exchange::Exchange& exchange) {
+  const std::optional<exchange::Error>& error = exchange.result().error;
+  return error && error->kind == exchange::Error::Kind::cancelled;
+}
+
+std::uint64_t random_seed() {
+  std::random_device device;
+  return std::uniform_int_distribution<std::uint64_t>()(device);
+}
+
+void Supervisor::run(Job& job, const net::Limits& limits) {
+  job_ = &job;
+  limits_ = limits;
+  net::drive(*this, limits);
+  sync();
+  observer_.show(progress_);
+}
+
+std::optional<exchange::Exchange> Supervisor::next() {
+  if (reached_max_calls()) return std::nullopt;
+  try {
+    return job_->next();
+  } catch (const std::runtime_error& fault) {
+    stop(fault);
+    return std::nullopt;
+  }
+}
+
+bool Supervisor::may_send() {
+  if (reached_max_calls()) return false;
+  ++progress_.calls;
+  return true;
+}
+
+void Supervisor::advanced(exchange::Exchange& exchange, bool finished) {
+  for (const exchange::Notice& notice : exchange.take_notices()) observer_.notice(notice.message);
+  const Attempts attempts = exchange.take_attempts();
+  for (const exchange::Attempt& attempt : attempts) {
+    errors_in_a_row_ = 0;
+    ++progress_.answers;
+    progress_.usage.input_tokens += attempt.usage.input_tokens;
+    progress_.usage.output_tokens += attempt.usage.output_tokens;
+  }
+  job_->advanced(exchange, attempts, finished);
+}
+
+std::optional<std::chrono::milliseconds> Supervisor::wants_stop() {
+  if (net::Clock::now() >= next_sync_) sync();
+  observer_.show(progress_);
+  if (StopSignals::noted()) return grace_after_signal;
+  if (progress_.has_fault()) return limits_.total;
+  return std::nullopt;
+}
+
+void Supervisor::sync() {
+  try {
+    if (journal_ != nullptr) journal_->sync();
+    job_->sync();
+  } catch (const FileError& fault) {
+    stop(fault);
+  }
+  next_sync_ = net::Clock::now() + sync_interval;
+}
+
+bool Supervisor::record(const exchange::Exchange& exchange, const exchange::Attempt& attempt,
+                        std::string_view member) {
+  if (journal_ == nullptr) return false;
+  try {
+    journal_->record(exchange, attempt, member);
+    return true;
+  } catch (const FileError& fault) {
+    stop(fault);
+    return false;
+  }
+}
+
+void Supervisor::record_or_rescue(const exchange::Exchange& exchange,
+                                  const exchange::Attempt& attempt, std::string_view member) {
+  if (journal_ == nullptr || record(exchange, attempt, member)) return;
+  observer_.rescue(Journal::line_for(exchange, attempt, member));
+}
+
+void Supervisor::report_failure(std::string_view name, const exchange::Error& error) {
+  ++progress_.failures;
+  observer_.failed(name, error);
+}
+
+void Supervisor::stop_if_provider_is_down(const exchange::Error& error) {
+  // One short outage can fail every call that is in flight.
+  const auto limit = std::max<std::size_t>(least_error_limit, 2 * limits_.connections);
+  if (++errors_in_a_row_ < limit) return;
+  exchange::Error down = error;
+  down.message =
+      fmt::format("{} prompts in a row got no answer; the last: {}", limit, error.message);
+  stop(down);
+}
+
+void Supervisor::stop(const exchange::Error& error) {
+  if (!progress_.stopped_by) progress_.stopped_by = error;
+}
+
+void Supervisor::stop(const std::exception& file_fault) {
+  if (progress_.file_fault.empty()) progress_.file_fault = file_fault.what();
+}
+
+}  // namespace holdform::batch
