@@ -88,9 +88,9 @@ void Call::take_output(const Cursor& output) {
 }
 
 bool Call::take_reply(const Cursor& body) {
-  const auto api = provider::recognise(body);
-  if (!api) return false;
-  provider::Reply reply = provider::decode(*api, body);
+  const auto* const format = provider::recognise(body);
+  if (format == nullptr) return false;
+  provider::Reply reply = provider::decode(*format, body);
   reply_id = std::move(reply.id);
   reply_model = std::move(reply.model);
   scopes.push_back(body);

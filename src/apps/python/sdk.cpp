@@ -21,11 +21,11 @@ exchange::Plan plan_without_model(const Schema& schema, const std::string& provi
 }
 
 /// Of a native and a tool request to one API, the one that the answer looks like.
-const Stage* stage_behind(provider::Api api, const Answer& answer,
+const Stage* stage_behind(const provider::WireFormat& format, const Answer& answer,
                           std::span<const SdkRequest* const> requests) {
   const Stage* found = nullptr;
   for (const SdkRequest* const request : requests) {
-    if (request->api() != api) continue;
+    if (&request->wire_format() != &format) continue;
     const bool wants_call = request->stage().route.mode == Mode::tool;
     if (found == nullptr || wants_call != answer.tool_calls.empty()) found = &request->stage();
   }
@@ -76,14 +76,14 @@ std::string response_in(const std::string& body, bool from_sdk,
   const bool is_json = !document.read(body);
   if (!is_json && !from_sdk) return body;
   const json::Cursor root(is_json ? document.root() : json::Value(), body);
-  if (const auto api = provider::recognise(root)) {
-    const provider::Reply reply = provider::decode(*api, root);
+  if (const auto* const format = provider::recognise(root)) {
+    const provider::Reply reply = provider::decode(*format, root);
     if (reply.answers.empty()) {
       throw std::invalid_argument("the reply holds no answer" +
                                   (reply.error.empty() ? "" : ": " + json::quoted(reply.error)));
     }
     const Answer& answer = reply.answers[0];
-    return response_of(answer, stage_behind(*api, answer, requests), options);
+    return response_of(answer, stage_behind(*format, answer, requests), options);
   }
   if (provider::is_error(root)) {
     throw std::invalid_argument("the reply is a provider's error: " +

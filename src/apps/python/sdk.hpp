@@ -16,7 +16,9 @@ class SdkRequest {
 
   /// With a placeholder for the model, and no turns.
   [[nodiscard]] std::string body() const;
-  [[nodiscard]] provider::Api api() const { return plan_.models()[0].target.provider->api; }
+  [[nodiscard]] const provider::WireFormat& wire_format() const {
+    return plan_.models()[0].target.provider->wire_format;
+  }
   [[nodiscard]] const exchange::Stage& stage() const { return plan_.models()[0].stages[stage_]; }
 
  private:

@@ -88,7 +88,7 @@ Action Exchange::Machine::send() {
   if (!turn_.conversation) begin_conversation();
   provider::Settings settings = model().settings;
   if (turn_.cap) settings.max_tokens = turn_.cap;
-  reception_.emplace(model().target.provider->api, settings.stream);
+  reception_.emplace(model().target.provider->wire_format, settings.stream);
   watch_.reset();
   if (settings.stream && !is_thinking()) watch_.emplace(plan, prompt, stage());
   phase_ = Phase::receiving;

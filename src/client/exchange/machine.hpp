@@ -83,7 +83,7 @@ class Exchange::Machine {
   void add_recalled(provider::Conversation& conversation) const;
   [[nodiscard]] bool drop_recalled();
 
-  // setbacks.cpp: calls that got no answer.
+  // failed_calls.cpp: calls that got no answer.
   Action handle(const provider::Failure& failure);
   Action retry_later(const provider::Failure& failure);
   [[nodiscard]] bool lower_cap(const provider::Failure& failure);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "provider/route_schema.hpp"
+#include "provider/wire_format.hpp"
 #include "text/ascii.hpp"
 
 namespace holdform::exchange {
@@ -83,25 +84,35 @@ Stage make_stage(const Route& route, std::span<const AnswerType> answer_types,
   return stage;
 }
 
+/// Such as "native, tool or prompt".
+std::string modes_of(const provider::Provider& provider) {
+  std::vector<Mode> modes;
+  for (const Route& route : provider.routes()) {
+    if (modes.empty() || modes.back() != route.mode) modes.push_back(route.mode);
+  }
+  std::string list;
+  for (const Mode& mode : modes) {
+    list.append(list.empty() ? "" : &mode == &modes.back() ? " or " : ", ").append(name(mode));
+  }
+  return list;
+}
+
 std::vector<Route> routes_for(const Model& model, const Options& options, bool several_shapes) {
   const provider::Provider& provider = *model.target.provider;
   const std::optional<Mode> mode = several_shapes ? Mode::tool : options.mode;
-  if (options.as_written && mode.value_or(provider.as_written.mode) == provider.as_written.mode) {
-    return {provider.as_written};
-  }
-  const bool thinks =
-      provider.api == provider::Api::anthropic &&
-      model.settings.extra_body.at("/thinking/type").value_or(json::Value()).string() == "enabled";
+  const Route& as_written = provider.route_as_written();
+  if (options.as_written && mode.value_or(as_written.mode) == as_written.mode) return {as_written};
+
+  const auto is_ruled_out = provider.wire_format.modes.is_ruled_out;
   std::vector<Route> routes;
-  for (const Route& route : provider.routes) {
+  for (const Route& route : provider.routes()) {
     if (mode.value_or(route.mode) != route.mode) continue;
-    // A model with a thinking budget cannot be forced to call a tool.
-    if (!thinks || route.mode != Mode::tool || !route.must_call) routes.push_back(route);
+    if (is_ruled_out != nullptr && is_ruled_out(route, model.settings.extra_body)) continue;
+    routes.push_back(route);
   }
   if (routes.empty()) {
     throw ConfigError(std::string(provider.name) + " has no " + std::string(name(*mode)) +
-                      " mode; use native" + (provider.is_in_process() ? "" : ", tool") +
-                      " or prompt");
+                      " mode; use " + modes_of(provider));
   }
   if (options.as_written) routes.resize(1);
   return routes;
@@ -124,17 +135,6 @@ void add_stages(Model& model, std::span<const AnswerType> answer_types, const Op
   if (model.stages.empty()) throw ConfigError(model.passed_over);
 }
 
-bool sets_token_cap(json::Value extra_body) {
-  const auto fields = {"/max_tokens",
-                       "/max_completion_tokens",
-                       "/max_output_tokens",
-                       "/n_predict",
-                       "/generationConfig/maxOutputTokens",
-                       "/generationConfig/max_output_tokens"};
-  return std::any_of(fields.begin(), fields.end(),
-                     [&](const char* field) { return extra_body.at(field).has_value(); });
-}
-
 json::Document parse_extra_body(const std::string& text) {
   json::Document extra;
   if (text.empty()) return extra;
@@ -143,11 +143,7 @@ json::Document parse_extra_body(const std::string& text) {
                       json::ParseError(*error, text).what());
   }
   if (!extra.root().is_object()) throw ConfigError("the extra body must be a JSON object");
-  for (const std::string field : {"messages", "input", "contents", "stream"}) {
-    if (extra.root().find(field)) {
-      throw ConfigError("the extra body cannot set \"" + field + "\", which has its own option");
-    }
-  }
+  provider::check_extra_body(extra.root());
   return extra;
 }
 
@@ -185,15 +181,15 @@ Plan::Plan(std::vector<AnswerType> answer_types, Options options,
   for (const std::string& name : names) {
     const provider::Provider& first = provider::provider_of(options_.model);
     const provider::Provider& own = provider::provider_of(name);
-    // OpenAI's two APIs share an address and a key, but not the fields of a request.
-    const bool same_address = own.base_url_variable == first.base_url_variable;
+    // Two APIs of one service share an address and a key, but not the fields of a request.
+    const bool same_address = own.is_same_service(first);
     Model& model = models_.emplace_back();
     model.target = provider::resolve(name, same_address ? options_.access : elsewhere, environment);
     model.settings = {options_.max_tokens, options_.temperature, options_.stream,
                       &own == &first ? extra_body_.root() : json::Value()};
     // In process, it is mostly the context that caps an answer.
-    model.cap_is_fixed =
-        options_.max_tokens || own.is_in_process() || sets_token_cap(model.settings.extra_body);
+    model.cap_is_fixed = options_.max_tokens || own.is_in_process() ||
+                         provider::sets_token_cap(model.settings.extra_body);
     add_stages(model, answer_types_, options_);
     for (const std::string& secret : model.target.secrets) {
       if (secret.size() >= shortest_secret) secrets_.push_back(secret);

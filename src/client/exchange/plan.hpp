@@ -105,7 +105,7 @@ class Plan {
 
   /// Removes every key from a message. Notices and errors have been through it.
   [[nodiscard]] std::string redact(std::string text) const;
-  /// The same for answers and prompts, which keep a placeholder key such as "EMPTY" or "ollama".
+  /// The same for answers and prompts, which keep a placeholder key such as "EMPTY".
   [[nodiscard]] std::string redact_data(std::string text) const;
   /// How many bytes at the end of `text` may be the start of a key that `redact_data` removes.
   [[nodiscard]] std::size_t start_of_key_at_end(std::string_view text) const;

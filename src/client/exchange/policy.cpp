@@ -33,8 +33,7 @@ std::optional<std::size_t> next_stage(const Model& model, std::size_t current,
                                       const provider::Failure& failure) {
   const provider::Route& refused = model.stages[current].route;
   const bool forcing_refused =
-      is_tool(refused, false) ||
-      (is_tool(refused, true) && failure.message.find("tool_choice") != std::string::npos);
+      is_tool(refused, false) || (is_tool(refused, true) && failure.blames_forcing);
   for (std::size_t index = current + 1; index < model.stages.size(); ++index) {
     const provider::Route& route = model.stages[index].route;
     const provider::Route& before = model.stages[index - 1].route;

@@ -8,7 +8,7 @@ provider::Failure passing_fault(std::string message) {
 
 void Reception::take(const Head& head) {
   head_ = head;
-  if (streamed_ && is_success()) stream_.emplace(api_);
+  if (streamed_ && is_success()) stream_.emplace(*format_);
 }
 
 void Reception::take(std::string_view bytes) {
@@ -29,7 +29,7 @@ std::optional<provider::Failure> Reception::close(const Fault* fault) {
   }
   auto failure =
       provider::classify(head_.status, head_.headers, body_, std::chrono::seconds(head_.unix_time));
-  if (is_success() && !document_.read(body_)) reply_ = provider::decode(api_, body());
+  if (is_success() && !document_.read(body_)) reply_ = provider::decode(*format_, body());
   if (failure) return failure;
   if (reply_.answers.empty()) return passing_fault("the reply holds no answer");
   if (answer().mishap == provider::Mishap::resumable && answer().finish != Finish::length) {

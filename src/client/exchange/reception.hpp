@@ -13,7 +13,8 @@ namespace holdform::exchange {
 /// Gathers the reply to one request, streamed or not, and ends with an answer or a failure.
 class Reception {
  public:
-  Reception(provider::Api api, bool streamed) : api_(api), streamed_(streamed) {}
+  Reception(const provider::WireFormat& format, bool streamed)
+      : format_(&format), streamed_(streamed) {}
 
   [[nodiscard]] bool has_head() const { return head_.status != 0; }
   [[nodiscard]] const Head& head() const { return head_; }
@@ -36,7 +37,7 @@ class Reception {
  private:
   [[nodiscard]] bool is_success() const { return head_.status / 100 == 2; }
 
-  provider::Api api_;
+  const provider::WireFormat* format_;
   bool streamed_;
   Head head_;
   std::optional<provider::StreamDecoder> stream_;

@@ -1,3 +1,5 @@
+// Finds the message, the codes and the wait in a failed reply. error_classification.cpp then
+// decides what kind of failure it is.
 #include "provider/failure.hpp"
 
 #include <algorithm>
@@ -7,8 +9,9 @@
 #include <iomanip>
 #include <sstream>
 
-#include "provider/apis.hpp"
-#include "provider/complaint.hpp"
+#include "provider/error_classification.hpp"
+#include "provider/reply_fields.hpp"
+#include "provider/wire_format.hpp"
 #include "text/strings.hpp"
 
 namespace holdform::provider {
@@ -40,18 +43,14 @@ std::optional<milliseconds> wait_until(std::string_view date, milliseconds now) 
   return std::max(std::chrono::seconds(timegm(&time)) - now, milliseconds(0));
 }
 
-std::optional<milliseconds> delay_asked(std::span<const Header> headers, const Cursor& error,
+std::optional<milliseconds> delay_asked(std::span<const Header> headers, const ErrorReport& report,
                                         milliseconds now) {
   constexpr std::chrono::seconds second(1);
   if (auto wait = wait_of(header_value(headers, "retry-after-ms"), milliseconds(1))) return wait;
   const std::string_view after = header_value(headers, "retry-after");
   if (auto wait = wait_of(after, second)) return wait;
   if (auto wait = wait_until(after, now)) return wait;
-  for (const Cursor& detail : error["details"].items()) {
-    const std::string_view delay = detail["retryDelay"].text();
-    if (delay.ends_with('s')) return wait_of(delay.substr(0, delay.size() - 1), second);
-  }
-  return std::nullopt;
+  return wait_of(report.wait, second);
 }
 
 /// Of a page, only the title is worth showing.
@@ -82,25 +81,20 @@ std::string message_of(int status, std::span<const Header> headers, std::string_
   return message.empty() ? number : message;
 }
 
-Complaint complaint_of(int status, const Cursor& error, const std::string& message) {
-  Complaint complaint{status, {}, message + ' ' + std::string(error["param"].text())};
+ErrorReport report_of(int status, const Cursor& error, const std::string& message) {
+  ErrorReport report{status, {}, message + ' ' + std::string(error["param"].text())};
   const std::int64_t own_status = error["code"]->to_integer().value_or(0);
   if (status / 100 == 2 && own_status >= 400 && own_status < 600) {
-    complaint.status = int(own_status);
+    report.status = int(own_status);
   }
-  const Cursor details = error["details"];
-  for (const Cursor& detail : details.items()) {
-    complaint.codes.emplace_back(detail["reason"].text());
-    for (const Cursor& violation : detail["violations"].items()) {
-      (complaint.words += ' ') += violation["quotaId"].text();
-    }
+  for (const WireFormat* format : wire_formats()) {
+    if (format->errors.read_details != nullptr) format->errors.read_details(error, report);
   }
-  for (const Cursor& code :
-       {details["error_code"], error["code"], error["type"], error["status"]}) {
-    complaint.codes.emplace_back(code.text());
+  for (const Cursor& code : {error["code"], error["type"], error["status"]}) {
+    report.codes.emplace_back(code.text());
   }
-  complaint.words = text::lowered(complaint.words);
-  return complaint;
+  report.words = text::lowered(report.words);
+  return report;
 }
 
 bool should_retry(FailureKind kind, std::string_view advice) {
@@ -141,9 +135,11 @@ std::optional<Failure> classify(int status, std::span<const Header> headers, std
 
   Failure failure;
   failure.message = message_of(status, headers, body, error);
-  failure.kind = kind_of(complaint_of(status, error, failure.message));
+  const ErrorReport report = report_of(status, error, failure.message);
+  failure.kind = kind_of(report);
   failure.retry = should_retry(failure.kind, header_value(headers, "x-should-retry"));
-  failure.delay = delay_asked(headers, error, now);
+  failure.delay = delay_asked(headers, report, now);
+  failure.blames_forcing = blames_forcing(failure.message);
   return failure;
 }
 

@@ -1,7 +1,7 @@
 // Why a call failed, and whether to make it again.
 //
 //   if (const auto failure = classify(status, headers, body, now)) handle(*failure);
-//   else use(decode(api, body));
+//   else use(decode(format, body));
 #pragma once
 
 #include <chrono>
@@ -11,7 +11,7 @@
 #include <string>
 #include <string_view>
 
-#include "provider/providers.hpp"
+#include "provider/target.hpp"
 
 namespace holdform::provider {
 
@@ -41,6 +41,8 @@ struct Failure {
   std::string message;
   /// The wait that the provider asked for.
   std::optional<std::chrono::milliseconds> delay;
+  /// Whether the message objects to a tool call being forced, so that an unforced one may work.
+  bool blames_forcing = false;
 };
 
 /// Nothing if the status is 2xx and the body is a JSON object that reports no error. Any API's

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "json/cursor.hpp"
 #include "provider/providers.hpp"
 
 namespace holdform::provider {
 
 namespace {
+
+using json::Cursor;
 
 constexpr std::string_view pdf_type = "application/pdf";
 

@@ -1,31 +1,25 @@
+// The one table of providers. docs/contributing/add-a-provider.md says how to add to it.
 #include "provider/providers.hpp"
 
 #include <algorithm>
+#include <string>
+#include <vector>
+
+#include "provider/wire_format.hpp"
 
 namespace holdform::provider {
 
+// Each is defined by its file in wire_formats/.
+extern const WireFormat anthropic_format;
+extern const WireFormat gemini_format;
+extern const WireFormat ollama_format;
+extern const WireFormat openai_chat_format;
+extern const WireFormat openai_responses_format;
+
 namespace {
 
-constexpr std::array<std::string_view, 4> mode_names{"native", "tool", "json", "prompt"};
-
-constexpr Route openai_routes[] = {{Mode::native, "openai-strict"},
-                                   {Mode::tool, "openai-strict", true},
-                                   {Mode::tool, "openai-tool"},
-                                   {Mode::json},
-                                   {Mode::prompt}};
-
-constexpr Route anthropic_routes[] = {{Mode::native, "anthropic-strict"},
-                                      {Mode::tool, "anthropic-strict", true},
-                                      {Mode::tool, "anthropic-strict", true, false},
-                                      {Mode::tool, "anthropic-tool"},
-                                      {Mode::tool, "anthropic-tool", false, false},
-                                      {Mode::prompt}};
-
-constexpr Route gemini_routes[] = {{Mode::native, "gemini-json-schema"},
-                                   {Mode::tool, "gemini-json-schema"},
-                                   {Mode::tool, "gemini-response-schema"},
-                                   {Mode::json},
-                                   {Mode::prompt}};
+constexpr HeaderVariable openai_headers[] = {{"OpenAI-Organization", "OPENAI_ORG_ID"},
+                                             {"OpenAI-Project", "OPENAI_PROJECT_ID"}};
 
 constexpr Route local_routes[] = {
     {Mode::native, "llamacpp"}, {Mode::tool, "llamacpp", true}, {Mode::json}, {Mode::prompt}};
@@ -39,69 +33,96 @@ constexpr Route ollama_routes[] = {{Mode::native, "llamacpp"},
 /// Token masks enforce the schema as it was written, so it is compiled only to be shown.
 constexpr Route gguf_routes[] = {{Mode::native}, {Mode::prompt}};
 
-constexpr Provider openai_provider(std::string_view name, Api api) {
-  return {name,
-          api,
-          "https://api.openai.com/v1",
-          "OPENAI_BASE_URL",
-          {"OPENAI_API_KEY"},
-          false,
-          openai_routes,
-          openai_routes[0]};
+constexpr Provider openai_row(std::string_view name, const WireFormat& wire_format) {
+  return {.name = name,
+          .wire_format = wire_format,
+          .base_url = "https://api.openai.com/v1",
+          .base_url_variable = "OPENAI_BASE_URL",
+          .key_variables = {{{"OPENAI_API_KEY"}}},
+          .header_variables = openai_headers};
 }
 
-constexpr Provider local_provider(std::string_view name, std::string_view url,
-                                  std::string_view url_variable, std::string_view key_variable,
-                                  std::span<const Route> routes) {
-  return {name, Api::openai_chat, url, url_variable, {key_variable}, true, routes, routes[0]};
+/// A server that the user runs, and that speaks Chat Completions.
+constexpr Provider local_row(std::string_view name, std::string_view url,
+                             std::string_view url_variable, std::string_view key_variable,
+                             std::span<const Route> routes) {
+  return {.name = name,
+          .wire_format = openai_chat_format,
+          .base_url = url,
+          .base_url_variable = url_variable,
+          .key_variables = {{{key_variable}}},
+          .local = true,
+          .borrows_variables_of = "openai",
+          .token_cap_field = "max_tokens",
+          .own_routes = routes};
 }
 
 constexpr Provider provider_table[] = {
-    openai_provider("openai", Api::openai_chat),
-    openai_provider("openai-responses", Api::openai_responses),
+    openai_row("openai", openai_chat_format),
+    openai_row("openai-responses", openai_responses_format),
     {.name = "anthropic",
-     .api = Api::anthropic,
+     .wire_format = anthropic_format,
      .base_url = "https://api.anthropic.com",
      .base_url_variable = "ANTHROPIC_BASE_URL",
-     .key_variables = {"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"},
-     .routes = anthropic_routes,
-     .as_written = {Mode::tool, "anthropic-tool"}},
+     .key_variables = {{{"ANTHROPIC_API_KEY"},
+                        {.name = "ANTHROPIC_AUTH_TOKEN", .is_bearer_token = true}}}},
     {.name = "gemini",
-     .api = Api::gemini,
+     .wire_format = gemini_format,
      .base_url = "https://generativelanguage.googleapis.com",
      .base_url_variable = "GOOGLE_GEMINI_BASE_URL",
-     .key_variables = {"GOOGLE_API_KEY", "GEMINI_API_KEY"},
-     .routes = gemini_routes,
-     .as_written = {Mode::native, "gemini-response-schema"}},
-    local_provider("llamacpp", "http://127.0.0.1:8080", "LLAMACPP_BASE_URL", "LLAMA_API_KEY",
-                   local_routes),
-    local_provider("vllm", "http://127.0.0.1:8000", "VLLM_BASE_URL", "VLLM_API_KEY", local_routes),
-    local_provider("ollama", "http://127.0.0.1:11434", "OLLAMA_HOST", "OLLAMA_API_KEY",
-                   ollama_routes),
-    local_provider("gguf", in_process_scheme, "", "", gguf_routes)};
+     .key_variables = {{{"GOOGLE_API_KEY"}, {"GEMINI_API_KEY"}}}},
+    local_row("llamacpp", "http://127.0.0.1:8080", "LLAMACPP_BASE_URL", "LLAMA_API_KEY",
+              local_routes),
+    local_row("vllm", "http://127.0.0.1:8000", "VLLM_BASE_URL", "VLLM_API_KEY", local_routes),
+    local_row("ollama", "http://127.0.0.1:11434", "OLLAMA_HOST", "OLLAMA_API_KEY", ollama_routes),
+    local_row("gguf", in_process_scheme, "", "", gguf_routes),
+};
+
+/// No provider is called in these, but logs hold their replies.
+constexpr const WireFormat* formats_only_read[] = {&ollama_format};
+
+std::vector<const WireFormat*> list_wire_formats() {
+  std::vector<const WireFormat*> formats;
+  const auto add = [&](const WireFormat* format) {
+    if (std::ranges::find(formats, format) == formats.end()) formats.push_back(format);
+  };
+  for (const Provider& provider : provider_table) add(&provider.wire_format);
+  for (const WireFormat* format : formats_only_read) add(format);
+  return formats;
+}
 
 }  // namespace
 
-std::string_view name(Mode mode) {
-  return mode_names.at(std::size_t(mode));
+std::span<const Route> Provider::routes() const {
+  return own_routes.empty() ? wire_format.modes.routes : own_routes;
 }
 
-std::optional<Mode> parse_mode(std::string_view word) {
-  const auto* const found = std::find(mode_names.begin(), mode_names.end(), word);
-  return found == mode_names.end() ? std::nullopt : std::optional(Mode(found - mode_names.begin()));
+const Route& Provider::route_as_written() const {
+  return own_routes.empty() ? wire_format.modes.as_written : own_routes.front();
 }
 
 std::span<const Provider> providers() {
   return provider_table;
 }
 
+std::span<const WireFormat* const> wire_formats() {
+  static const std::vector<const WireFormat*> formats = list_wire_formats();
+  return formats;
+}
+
+const Provider* find_provider(std::string_view name) {
+  for (const Provider& provider : provider_table) {
+    if (json::same_name(name, provider.name)) return &provider;
+  }
+  return nullptr;
+}
+
 const Provider& provider_of(std::string_view model) {
-  const std::size_t slash = model.find('/');
+  if (const std::size_t slash = model.find('/'); slash < model.size() - 1) {
+    if (const Provider* const provider = find_provider(model.substr(0, slash))) return *provider;
+  }
   std::string known;
   for (const Provider& provider : provider_table) {
-    if (slash < model.size() - 1 && json::same_name(model.substr(0, slash), provider.name)) {
-      return provider;
-    }
     known.append(known.empty() ? "" : ", ").append(provider.name);
   }
   throw ConfigError("the model \"" + std::string(model) +

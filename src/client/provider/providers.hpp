@@ -1,22 +1,17 @@
-// The providers that a model name can begin with, and where each one's requests go.
-//
-//   const Target target = resolve("anthropic/MODEL", {}, environment);
+// The providers that a model name can begin with. Each is a row of the table in providers.cpp: an
+// address, the variables that hold its key, and the wire format that it speaks.
 #pragma once
 
 #include <array>
-#include <cstddef>
-#include <cstdint>
-#include <functional>
-#include <optional>
 #include <span>
 #include <stdexcept>
-#include <string>
 #include <string_view>
-#include <vector>
 
-#include "provider/reply.hpp"
+#include "provider/route.hpp"
 
 namespace holdform::provider {
+
+struct WireFormat;
 
 /// A model name, address, key, option or prompt that cannot be used. `what()` holds no key.
 class ConfigError : public std::runtime_error {
@@ -24,99 +19,61 @@ class ConfigError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// How the schema reaches the model, from strongest to weakest.
-enum class Mode : std::uint8_t { native, tool, json, prompt };
-
-[[nodiscard]] std::string_view name(Mode mode);
-[[nodiscard]] std::optional<Mode> parse_mode(std::string_view word);
-
-/// The dialect of a schema that is only shown in the prompt.
-inline constexpr std::string_view shown_dialect = "prompt";
-
 /// Followed by a path, the address of a model that runs in this process.
 inline constexpr std::string_view in_process_scheme = "gguf:";
 
-/// One way of asking for a value.
-struct Route {
-  Mode mode = Mode::prompt;
-  /// What the schema is compiled for.
-  std::string_view dialect = shown_dialect;
-  /// Whether a tool asks for enforcement.
-  bool strict = false;
-  /// Whether the model must call a tool. Some models refuse to be forced.
-  bool must_call = true;
+/// An environment variable that holds a key.
+struct KeyVariable {
+  std::string_view name;
+  /// Whether it is sent as a bearer token, whatever header the wire format has for keys.
+  bool is_bearer_token = false;
+};
+
+/// A header that is sent if its environment variable is set.
+struct HeaderVariable {
+  std::string_view header;
+  std::string_view variable;
 };
 
 struct Provider {
   std::string_view name;
-  Api api;
+  const WireFormat& wire_format;
   std::string_view base_url;
   std::string_view base_url_variable;
   /// The first that is set counts.
-  std::array<std::string_view, 2> key_variables;
+  std::array<KeyVariable, 2> key_variables;
+  std::span<const HeaderVariable> header_variables;
   /// A server that the user runs. It needs no key, and does not show the model a response schema.
   bool local = false;
-  /// Strongest first.
-  std::span<const Route> routes;
-  /// The route of a schema that is sent as written, when no mode is given.
-  Route as_written;
+  /// The provider with whose SDK people also reach this one. That provider's variables then serve
+  /// this one too, but only for an address on this machine.
+  std::string_view borrows_variables_of;
+  /// Set where the service has another name for the token cap than Chat Completions has today.
+  std::string_view token_cap_field;
+  /// Set where the service has other modes than its wire format lists.
+  std::span<const Route> own_routes;
 
+  /// Strongest first.
+  [[nodiscard]] std::span<const Route> routes() const;
+  /// The route of a schema that is sent as written, when no mode is given.
+  [[nodiscard]] const Route& route_as_written() const;
   /// Whether the model runs in this process. Its name is then a file's path.
   [[nodiscard]] bool is_in_process() const { return base_url == in_process_scheme; }
+  /// Whether an address and a key that were given for one also serve the other.
+  [[nodiscard]] bool is_same_service(const Provider& other) const {
+    return base_url == other.base_url && base_url_variable == other.base_url_variable;
+  }
 };
 
 [[nodiscard]] std::span<const Provider> providers();
 
-struct Header {
-  std::string name;
-  std::string value;
-  /// A secret value is never shown.
-  bool secret = false;
-};
+/// Every wire format once, in the order of the table.
+[[nodiscard]] std::span<const WireFormat* const> wire_formats();
 
-/// Reads "Name: value". Throws ConfigError.
-[[nodiscard]] Header parse_header(std::string_view line);
-
-/// Gives an environment variable, or "" if it is not set.
-using Environment = std::function<std::string(const std::string& name)>;
-
-/// What the user said about reaching one provider. Each outranks the environment.
-struct Access {
-  std::string base_url;
-  std::string key;
-  std::vector<Header> headers;
-  /// For a dry run, a missing key is no error.
-  bool key_optional = false;
-};
-
-/// One model at one address.
-struct Target {
-  const Provider* provider = nullptr;
-  /// Without the provider's name.
-  std::string model;
-  /// Where a plain request goes, and a streamed one.
-  std::string url;
-  std::string stream_url;
-  /// Those of every request, the key among them.
-  std::vector<Header> headers;
-  /// What `redact` must remove.
-  std::vector<std::string> secrets;
-  /// What to do if the provider wants another key, such as "set OPENAI_API_KEY".
-  std::string key_advice;
-
-  /// "PROVIDER/NAME".
-  [[nodiscard]] std::string label() const;
-};
+/// Null if there is none of that name.
+[[nodiscard]] const Provider* find_provider(std::string_view name);
 
 /// The provider that "PROVIDER/NAME" begins with. Throws ConfigError.
 [[nodiscard]] const Provider& provider_of(std::string_view model);
-
-/// Throws ConfigError.
-[[nodiscard]] Target resolve(std::string_view model, const Access& access,
-                             const Environment& environment);
-
-/// Replaces each secret with "[redacted]", also where escapes spell it, in a string or in JSON
-/// inside strings. A JSON text stays JSON.
-[[nodiscard]] std::string redact(std::string text, std::span<const std::string> secrets);
 
 }  // namespace holdform::provider

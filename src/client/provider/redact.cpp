@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "json/lexical.hpp"
-#include "provider/providers.hpp"
+#include "provider/target.hpp"
 #include "text/utf8.hpp"
 
 namespace holdform::provider {

@@ -1,25 +1,15 @@
 #include "provider/reply.hpp"
 
-#include <array>
+#include <algorithm>
 
-#include "provider/apis.hpp"
+#include "provider/reply_fields.hpp"
+#include "provider/wire_format.hpp"
 
 namespace holdform::provider {
 
 namespace {
 
-struct Codec {
-  bool (*matches)(const Cursor&);
-  Reply (*decode)(const Cursor&);
-};
-
-/// In the order of Api.
-constexpr std::array<Codec, 5> codecs{{{is_openai_chat, decode_openai_chat},
-                                       {is_openai_responses, decode_openai_responses},
-                                       {is_anthropic, decode_anthropic},
-                                       {is_gemini, decode_gemini},
-                                       {is_ollama, decode_ollama}}};
-
+/// One list serves every wire format, since gateways pass on the word of the provider behind them.
 Mishap mishap_of(std::string_view word) {
   for (const auto* bad : {"failed", "error", "schema_enforcement_failed", "malformed_function_call",
                           "unexpected_tool_call", "malformed_response", "too_many_tool_calls"}) {
@@ -39,20 +29,18 @@ void Answer::end_with(std::string_view word) {
   mishap = mishap_of(word);
 }
 
-std::optional<Api> recognise(const Cursor& body) {
-  for (std::size_t index = 0; index < codecs.size(); ++index) {
-    if (codecs[index].matches(body)) return Api(index);
+const WireFormat* recognise(const Cursor& body) {
+  for (const WireFormat* format : wire_formats()) {
+    if (format->reply.matches(body)) return format;
   }
-  return std::nullopt;
+  return nullptr;
 }
 
 bool is_error(const Cursor& body) {
-  const Cursor error = body["error"];
-  if (!error["message"]) return false;
-  const bool openai = error["type"].exists() && error["param"].exists() && error["code"].exists();
-  const bool anthropic = body["type"].text() == "error" && error["type"].text().ends_with("_error");
-  const bool gemini = error["code"]->is_number() && error["status"]->is_string();
-  return openai || anthropic || gemini;
+  if (!body["error"]["message"]) return false;
+  return std::ranges::any_of(wire_formats(), [&](const WireFormat* format) {
+    return format->errors.matches != nullptr && format->errors.matches(body);
+  });
 }
 
 Cursor reported_error(const Cursor& body) {
@@ -66,8 +54,8 @@ std::string_view error_message(const Cursor& error) {
   return error["message"].otherwise(error["error"]["message"]).otherwise(error).written();
 }
 
-Reply decode(Api api, const Cursor& body) {
-  Reply reply = codecs.at(std::size_t(api)).decode(body);
+Reply decode(const WireFormat& format, const Cursor& body) {
+  Reply reply = format.reply.decode(body);
   reply.error = error_message(body["error"]);
   return reply;
 }

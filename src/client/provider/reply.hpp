@@ -2,11 +2,10 @@
 //
 //   const auto document = json::Document::parse(text);
 //   const Cursor body(document.root(), text);
-//   if (const auto api = recognise(body)) use(decode(*api, body).answers);
+//   if (const WireFormat* format = recognise(body)) use(decode(*format, body).answers);
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,8 +17,7 @@ namespace holdform::provider {
 
 using json::Cursor;
 
-/// llama.cpp, vLLM and Ollama's /v1 speak `openai_chat`; `ollama` is that server's own API.
-enum class Api : std::uint8_t { openai_chat, openai_responses, anthropic, gemini, ollama };
+struct WireFormat;
 
 struct ToolCall {
   std::string id;
@@ -68,9 +66,9 @@ struct Reply {
   std::string error;
 };
 
-/// The API whose reply `body` is. It takes several marks together, so that an object which
-/// merely has "choices" or "content" is none.
-[[nodiscard]] std::optional<Api> recognise(const Cursor& body);
+/// The wire format whose reply `body` is, or null. It takes several marks together, so that an
+/// object which merely has "choices" or "content" is none.
+[[nodiscard]] const WireFormat* recognise(const Cursor& body);
 
 /// Whether `body` has all the marks of a provider's error.
 [[nodiscard]] bool is_error(const Cursor& body);
@@ -78,7 +76,7 @@ struct Reply {
 [[nodiscard]] std::string_view error_message(const Cursor& error);
 
 /// Whatever is missing from `body` is empty in the reply.
-[[nodiscard]] Reply decode(Api api, const Cursor& body);
+[[nodiscard]] Reply decode(const WireFormat& format, const Cursor& body);
 
 /// Reads an assistant message of Chat Completions or Anthropic, as loggers store them alone.
 [[nodiscard]] Answer decode_message(const Cursor& message);

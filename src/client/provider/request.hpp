@@ -9,7 +9,8 @@
 #include <vector>
 
 #include "provider/message.hpp"
-#include "provider/providers.hpp"
+#include "provider/reply.hpp"
+#include "provider/target.hpp"
 
 namespace holdform::provider {
 
@@ -40,11 +41,16 @@ struct Settings {
   json::Value extra_body;
 };
 
+/// Throws ConfigError if it sets the turns of any wire format, or asks for a stream.
+void check_extra_body(json::Value extra_body);
+/// Whether it sets the token cap, under the name that any wire format has for it.
+[[nodiscard]] bool sets_token_cap(json::Value extra_body);
+
 /// Throws ConfigError unless `target` can be sent these messages and asked for an answer.
 void check_messages(const Target& target, std::span<const Message> messages);
 
-/// The turns so far, in one API's format. None that an answer followed is ever changed, because
-/// providers sign their reasoning together with all that came before it.
+/// The turns so far, in the target's wire format. None that an answer followed is ever changed,
+/// because providers sign their reasoning together with all that came before it.
 class Conversation {
  public:
   /// `instructions` follow the system prompt. `target` must outlive the conversation.

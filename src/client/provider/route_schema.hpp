@@ -5,7 +5,7 @@
 #include <string>
 
 #include "compile/compilation.hpp"
-#include "provider/providers.hpp"
+#include "provider/route.hpp"
 
 namespace holdform::provider {
 

@@ -1,29 +1,21 @@
+// The wire format's EventReader cuts the bytes into events, and its ReplyBuilder joins them. What
+// stands here is the same for every format: an error or a garbled event settles the stream at once,
+// and a stream that ends before the builder has a whole reply counts as cut.
 #include "provider/stream.hpp"
 
 #include <optional>
 #include <stdexcept>
 
-#include "provider/apis.hpp"
-#include "provider/assembler.hpp"
-#include "provider/sse.hpp"
+#include "provider/object_builder.hpp"
+#include "provider/reply_fields.hpp"
+#include "provider/wire_format.hpp"
 
 namespace holdform::provider {
 
 namespace {
 
-std::unique_ptr<Assembler> assembler_for(Api api) {
-  switch (api) {
-    case Api::openai_chat: return assemble_openai_chat();
-    case Api::openai_responses: return assemble_openai_responses();
-    case Api::anthropic: return assemble_anthropic();
-    case Api::gemini: return assemble_gemini();
-    case Api::ollama: break;
-  }
-  throw std::invalid_argument("Ollama's own API is not streamed; use its /v1");
-}
-
 Streamed failed_with(const Cursor& error) {
-  Patchwork body;
+  ObjectBuilder body;
   body.set("error", error);
   return {Ending::failed, body.to_json()};
 }
@@ -32,11 +24,17 @@ Streamed failed_with(const Cursor& error) {
 
 class StreamDecoder::State {
  public:
-  explicit State(Api api) : api_(api), assembler_(assembler_for(api)) {}
+  explicit State(const WireFormat& format) : format_(format) {
+    if (format.stream.make_reply_builder == nullptr) {
+      throw std::invalid_argument("the streams of this wire format cannot be read");
+    }
+    reader_ = format.stream.make_event_reader();
+    builder_ = format.stream.make_reply_builder();
+  }
 
   void feed(std::string_view bytes) {
     while (!is_over()) {
-      const auto event = reader_.next(bytes);
+      const auto event = reader_->next(bytes);
       if (!event) return;
       take(*event);
     }
@@ -44,24 +42,24 @@ class StreamDecoder::State {
 
   Streamed finish() {
     if (!is_over()) {
-      if (const auto event = reader_.finish()) take(*event);
+      if (const auto event = reader_->finish()) take(*event);
     }
-    if (!is_over()) take_stray(reader_.stray_text());
+    if (!is_over()) take_stray(reader_->stray_text());
     if (settled_) return std::move(*settled_);
-    if (!assembler_->is_whole()) return {};
-    return {Ending::complete, assembler_->body()};
+    if (!builder_->is_whole()) return {};
+    return {Ending::complete, builder_->body()};
   }
 
-  [[nodiscard]] bool is_over() const { return settled_ || assembler_->is_over; }
-  [[nodiscard]] Api api() const { return api_; }
-  [[nodiscard]] const Assembler& assembler() const { return *assembler_; }
+  [[nodiscard]] bool is_over() const { return settled_ || builder_->is_over; }
+  [[nodiscard]] const WireFormat& format() const { return format_; }
+  [[nodiscard]] const ReplyBuilder& builder() const { return *builder_; }
 
  private:
   void take(const ServerEvent& event) {
     if (event.name == "ping") return;
     has_events_ = true;
     if (event.data == "[DONE]") {
-      assembler_->mark_done();
+      builder_->mark_done();
     } else if (document_.read(event.data)) {
       // To pass over a garbled event would drop words from the middle of the answer.
       settled_ = event.name == "error" && !event.data.starts_with('{')
@@ -78,7 +76,7 @@ class StreamDecoder::State {
       settled_ = failed_with(error);
     } else if (name == "error") {
       settled_ = failed_with(data);
-    } else if (!assembler_->add(type, data)) {
+    } else if (!builder_->add(type, data)) {
       settled_ = Streamed();
     }
   }
@@ -93,15 +91,15 @@ class StreamDecoder::State {
     }
   }
 
-  Api api_;
-  std::unique_ptr<Assembler> assembler_;
-  SseReader reader_;
+  const WireFormat& format_;
+  std::unique_ptr<ReplyBuilder> builder_;
+  std::unique_ptr<EventReader> reader_;
   json::Document document_;
   std::optional<Streamed> settled_;
   bool has_events_ = false;
 };
 
-StreamDecoder::StreamDecoder(Api api) : state_(std::make_unique<State>(api)) {}
+StreamDecoder::StreamDecoder(const WireFormat& format) : state_(std::make_unique<State>(format)) {}
 StreamDecoder::StreamDecoder(StreamDecoder&& other) noexcept = default;
 StreamDecoder& StreamDecoder::operator=(StreamDecoder&& other) noexcept = default;
 StreamDecoder::~StreamDecoder() = default;
@@ -115,30 +113,30 @@ bool StreamDecoder::is_over() const {
 }
 
 std::string_view StreamDecoder::text() const {
-  return state_->assembler().text;
+  return state_->builder().text;
 }
 
 std::string_view StreamDecoder::arguments() const {
-  return state_->assembler().arguments;
+  return state_->builder().arguments;
 }
 
 std::string_view StreamDecoder::tool() const {
-  return state_->assembler().tool;
+  return state_->builder().tool;
 }
 
 bool StreamDecoder::has_signed_reasoning() const {
-  return state_->assembler().has_signed_reasoning;
+  return state_->builder().has_signed_reasoning;
 }
 
 bool StreamDecoder::is_whole() const {
-  return state_->is_over() || state_->assembler().is_whole();
+  return state_->is_over() || state_->builder().is_whole();
 }
 
 Usage StreamDecoder::usage() const {
-  const std::string body = state_->assembler().body();
+  const std::string body = state_->builder().body();
   json::Document document;
   if (document.read(body)) return {};
-  return decode(state_->api(), Cursor(document.root(), body)).usage;
+  return decode(state_->format(), Cursor(document.root(), body)).usage;
 }
 
 Streamed StreamDecoder::finish() {

@@ -1,7 +1,7 @@
 // Assembles a streamed reply into the body that a plain call would have returned, so that one
 // `decode` and one replay serve both.
 //
-//   StreamDecoder stream(Api::anthropic);
+//   StreamDecoder stream(provider.wire_format);
 //   while (const auto bytes = receive()) stream.feed(*bytes);
 //   const Streamed streamed = stream.finish();
 #pragma once
@@ -28,19 +28,19 @@ struct Streamed {
 
 /// Takes time and memory in proportion to the bytes fed, wherever they are split. Not thread-safe.
 ///
-/// A server that ignores the wish to stream and sends one JSON body gets that body back. An
-/// Anthropic tool input that was cut off becomes a string, which holds the text that was sent.
+/// A server that ignores the wish to stream and sends one JSON body gets that body back. A
+/// tool input that was cut off becomes a string, which holds the text that was sent.
 class StreamDecoder {
  public:
-  /// Throws std::invalid_argument for Api::ollama, whose streams are not server-sent events.
-  explicit StreamDecoder(Api api);
+  /// Throws std::invalid_argument for a format whose replies are only read from logs.
+  explicit StreamDecoder(const WireFormat& format);
   StreamDecoder(StreamDecoder&& other) noexcept;
   StreamDecoder& operator=(StreamDecoder&& other) noexcept;
   ~StreamDecoder();
 
   void feed(std::string_view bytes);
 
-  /// Whether the last event has come, so that further bytes change nothing. Gemini marks none.
+  /// Whether the last event has come, so that further bytes change nothing. Some APIs mark none.
   [[nodiscard]] bool is_over() const;
   /// The answer's text so far, without reasoning. It only grows, and lives until the next feed.
   [[nodiscard]] std::string_view text() const;

@@ -1,7 +1,11 @@
-// From a model name and the environment to an address and its headers.
+// The provider's row gives the base URL and the variables, and its wire format gives the path and
+// the headers. What the user passed outranks the environment, which outranks the row. Every key,
+// password and token met on the way is noted, so that `redact` can remove it later.
+#include "provider/target.hpp"
+
 #include <algorithm>
 
-#include "provider/providers.hpp"
+#include "provider/wire_format.hpp"
 #include "text/ascii.hpp"
 #include "text/strings.hpp"
 
@@ -11,17 +15,13 @@ namespace {
 
 using text::lowered;
 
-/// The later version refuses `temperature`, and adds nothing that a request here needs.
-constexpr std::string_view anthropic_version = "2023-06-01";
-/// Preview models are served by no other.
-constexpr std::string_view gemini_version = "v1beta";
-
 bool is_control_byte(char c) {
   return (static_cast<unsigned char>(c) < ' ' && c != '\t') || c == '\x7f';
 }
 
-bool is_word_byte(char c, std::string_view others) {
-  return text::is_letter(c) || (c >= '0' && c <= '9') || others.find(c) != std::string_view::npos;
+bool is_header_name_byte(char c) {
+  constexpr std::string_view marks = "!#$%&'*+-.^_`|~";
+  return text::is_letter(c) || (c >= '0' && c <= '9') || marks.find(c) != std::string_view::npos;
 }
 
 bool names_a_credential(std::string_view name) {
@@ -30,26 +30,12 @@ bool names_a_credential(std::string_view name) {
 }
 
 void check_header(const Header& header) {
-  const auto is_token = [](char c) { return is_word_byte(c, "!#$%&'*+-.^_`|~"); };
-  if (header.name.empty() || !std::all_of(header.name.begin(), header.name.end(), is_token)) {
+  if (header.name.empty() || !std::ranges::all_of(header.name, is_header_name_byte)) {
     throw ConfigError("a header must read \"Name: value\", with no spaces in the name");
   }
   if (std::any_of(header.value.begin(), header.value.end(), is_control_byte)) {
     throw ConfigError("the header " + header.name + " holds a line break or control character");
   }
-}
-
-std::string as_path_segment(std::string_view text) {
-  std::string segment;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (is_word_byte(c, "-._~")) {
-      segment += c;
-    } else {
-      segment += {'%', "0123456789ABCDEF"[byte >> 4], "0123456789ABCDEF"[byte & 15]};
-    }
-  }
-  return segment;
 }
 
 struct BaseUrl {
@@ -60,7 +46,7 @@ struct BaseUrl {
 
 BaseUrl parse_base_url(std::string url, const Provider& provider) {
   if (provider.local && url.find("://") == std::string::npos) {
-    // OLLAMA_HOST is "HOST" or "HOST:PORT".
+    // A variable such as OLLAMA_HOST holds "HOST" or "HOST:PORT".
     const bool bare = url.find_first_of(":/") == std::string::npos;
     url = "http://" + url;
     if (bare) url += provider.base_url.substr(provider.base_url.rfind(':'));
@@ -133,7 +119,7 @@ class Resolver {
     target_.stream_url = address(base, true);
 
     set({"Content-Type", "application/json"});
-    add_api_headers();
+    add_provider_headers();
     add_key(base);
     for (Header header : access_.headers) {
       header.secret = header.secret || names_a_credential(header.name);
@@ -149,66 +135,48 @@ class Resolver {
 
  private:
   [[nodiscard]] std::string variable(std::string_view name) const {
-    return name.empty() ? "" : std::string(text::trimmed(environment_(std::string(name))));
+    return read_variable(environment_, name);
   }
 
   [[nodiscard]] std::string base_url() const {
     if (std::string given(text::trimmed(access_.base_url)); !given.empty()) return given;
     if (std::string own = variable(provider_.base_url_variable); !own.empty()) return own;
-    // People reach local servers with OpenAI's SDK. But its address may be that of a hosted
-    // service, which must not get prompts that were meant to stay here.
-    std::string shared = variable(openai_.base_url_variable);
-    return provider_.local && is_on_this_machine(shared) ? shared : std::string(provider_.base_url);
+    // The borrowed address may be that of a hosted service, which must not get prompts that were
+    // meant to stay here.
+    std::string borrowed = borrowed_base_url();
+    return is_on_this_machine(borrowed) ? borrowed : std::string(provider_.base_url);
   }
 
-  /// OpenAI's key variable serves a local server only where OpenAI's SDK would send it.
-  [[nodiscard]] std::array<std::string_view, 2> key_variables(const BaseUrl& base) const {
-    const bool shared =
-        provider_.local && origin_of(variable(openai_.base_url_variable)) == lowered(base.origin);
-    if (!shared) return provider_.key_variables;
-    return {provider_.key_variables[0], openai_.key_variables[0]};
+  [[nodiscard]] std::string borrowed_base_url() const {
+    return lender_ == nullptr ? "" : variable(lender_->base_url_variable);
+  }
+
+  /// A borrowed key goes only where its own provider's SDK would send it.
+  [[nodiscard]] std::array<KeyVariable, 2> key_variables(const BaseUrl& base) const {
+    if (lender_ == nullptr || origin_of(borrowed_base_url()) != lowered(base.origin)) {
+      return provider_.key_variables;
+    }
+    return {provider_.key_variables[0], lender_->key_variables[0]};
   }
 
   [[nodiscard]] std::string address(const BaseUrl& base, bool stream) const {
+    const WireFormat::Http& http = provider_.wire_format.http;
     std::string query = base.query;
-    if (stream && provider_.api == Api::gemini) query += query.empty() ? "alt=sse" : "&alt=sse";
-    return base.origin + base.path + endpoint(base.path, stream) + (query.empty() ? "" : "?") +
-           query;
-  }
-
-  /// What the base URL lacks. People paste one with the version, or even with the endpoint.
-  [[nodiscard]] std::string endpoint(std::string_view path, bool stream) const {
-    const auto unless_there = [&](const std::string& end) {
-      return path.ends_with(end) ? "" : end;
-    };
-    switch (provider_.api) {
-      case Api::openai_responses: return unless_there("/responses");
-      case Api::anthropic:
-        return path.ends_with("/v1") ? "/messages" : unless_there("/v1/messages");
-      case Api::gemini:
-        return gemini_resource(path) + (stream ? ":streamGenerateContent" : ":generateContent");
-      default:
-        return (provider_.local && path.empty() ? "/v1" : "") + unless_there("/chat/completions");
+    if (stream && !http.stream_query.empty()) {
+      query.append(query.empty() ? "" : "&").append(http.stream_query);
     }
+    return base.origin + base.path + http.path({target_, base.path, stream, environment_}) +
+           (query.empty() ? "" : "?") + query;
   }
 
-  [[nodiscard]] std::string gemini_resource(std::string_view path) const {
-    std::string_view model = target_.model;
-    if (model.starts_with("models/")) model.remove_prefix(model.find('/') + 1);
-    std::string resource = "/models/" + as_path_segment(model);
-    // A gateway's path may begin with a version of its own; that of Vertex AI needs no other.
-    const bool has_version = path.substr(path.rfind('/') + 1).starts_with("v1");
-    if (has_version || path.ends_with("/publishers/google")) return resource;
-    const std::string version = variable("GOOGLE_GENAI_API_VERSION");
-    return "/" + as_path_segment(version.empty() ? gemini_version : version) + resource;
-  }
-
-  void add_api_headers() {
-    if (provider_.api == Api::anthropic) set({"anthropic-version", std::string(anthropic_version)});
-    if (!provider_.name.starts_with("openai")) return;
-    for (const auto& [header, source] : {std::pair{"OpenAI-Organization", "OPENAI_ORG_ID"},
-                                         std::pair{"OpenAI-Project", "OPENAI_PROJECT_ID"}}) {
-      if (std::string value = variable(source); !value.empty()) set({header, std::move(value)});
+  void add_provider_headers() {
+    for (const auto& [header, value] : provider_.wire_format.http.headers) {
+      set({std::string(header), std::string(value)});
+    }
+    for (const auto& [header, source] : provider_.header_variables) {
+      if (std::string value = variable(source); !value.empty()) {
+        set({std::string(header), std::move(value)});
+      }
     }
   }
 
@@ -216,25 +184,23 @@ class Resolver {
     const auto variables = key_variables(base);
     std::string key(text::trimmed(access_.key));
     std::string source = "the key that was given";
-    for (const std::string_view name : variables) {
+    KeyHeader header = provider_.wire_format.http.key_header;
+    for (const KeyVariable& each : variables) {
       if (!key.empty()) break;
-      key = variable(name);
-      source = name;
+      key = variable(each.name);
+      source = each.name;
+      if (each.is_bearer_token && !key.empty()) header = bearer_token_header;
     }
     if (key.empty()) {
-      target_.key_advice = "set " + std::string(variables[0]);
-      if (!variables[1].empty()) target_.key_advice.append(" or ").append(variables[1]);
+      target_.key_advice = "set " + std::string(variables[0].name);
+      if (!variables[1].name.empty()) target_.key_advice.append(" or ").append(variables[1].name);
       return;
     }
     if (std::any_of(key.begin(), key.end(), is_control_byte)) {
       throw ConfigError(source + " holds a line break or control character");
     }
     target_.key_advice = "check " + source;
-    if (provider_.api == Api::gemini) return set({"x-goog-api-key", key, true});
-    if (provider_.api == Api::anthropic && source != variables[1]) {
-      return set({"x-api-key", key, true});
-    }
-    set({"Authorization", "Bearer " + key, true});
+    set({std::string(header.name), std::string(header.prefix) + key, true});
   }
 
   void set(Header header) {
@@ -253,7 +219,7 @@ class Resolver {
   }
 
   const Provider& provider_;
-  const Provider& openai_ = provider_of("openai/NAME");
+  const Provider* lender_ = find_provider(provider_.borrows_variables_of);
   const Access& access_;
   const Environment& environment_;
   Target target_;
@@ -271,6 +237,10 @@ Header parse_header(std::string_view line) {
   check_header(header);
   header.secret = names_a_credential(header.name);
   return header;
+}
+
+std::string read_variable(const Environment& environment, std::string_view name) {
+  return name.empty() ? "" : std::string(text::trimmed(environment(std::string(name))));
 }
 
 std::string Target::label() const {

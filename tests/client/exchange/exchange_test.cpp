@@ -7,7 +7,7 @@ namespace {
 #define EXPECT_HOLDS(text, part) EXPECT_PRED2(holds, text, part)
 
 Served claude(const Said& said) {
-  return answer(said, Api::anthropic);
+  return answer(said, anthropic_format);
 }
 Said call(const std::string& input, const std::string& tool = "answer") {
   return {.calls = {{tool, input}}};
@@ -49,7 +49,7 @@ TEST(Exchange, SendsBackEveryViolationAndAddsUpUsage) {
 
 TEST(Exchange, NeverSendsRulesAndShowsTheSchemaWhereTheModelWouldNotSeeIt) {
   for (const provider::Provider& each : provider::providers()) {
-    for (const provider::Route& route : each.routes) {
+    for (const provider::Route& route : each.routes()) {
       for (const bool as_written : {false, true}) {
         Rig rig(
             {.model = std::string(each.name) + "/m", .mode = route.mode, .as_written = as_written});
@@ -78,8 +78,9 @@ TEST(Exchange, DoesNotLetOneBadPromptWeakenTheRun) {
   Rig rig({"gemini/m"});
   const Served bare = failure(400, "Request contains an invalid argument.");
   EXPECT_FALSE(rig.play({bare, bare, bare, bare}).error().ends_run);
-  EXPECT_NE(rig.play({answer({good}, Api::gemini)}).sent(0, "/generationConfig/responseJsonSchema"),
-            "");
+  EXPECT_NE(
+      rig.play({answer({good}, gemini_format)}).sent(0, "/generationConfig/responseJsonSchema"),
+      "");
 }
 
 TEST(Exchange, StepsDownNeitherForAnUnrelatedErrorNorFromAnExplicitMode) {
@@ -271,7 +272,7 @@ TEST(Exchange, GivesTheFeedbackThatThePolicyAllows) {
 TEST(Exchange, SendsASchemaAsWrittenOnce) {
   Rig rig({.model = "gemini/m", .as_written = true},
           {{Schema::parse(R"({"oneOf":[{"const":1}]})")}});
-  EXPECT_EQ(rig.play({answer({"2"}, Api::gemini)}).sent(0, "/generationConfig/responseSchema"),
+  EXPECT_EQ(rig.play({answer({"2"}, gemini_format)}).sent(0, "/generationConfig/responseSchema"),
             R"({"oneOf":[{"const":1}]})");
   EXPECT_EQ(rig.play({schema_rejection()}).error().kind, Error::Kind::rejected);
 }

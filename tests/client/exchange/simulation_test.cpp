@@ -126,7 +126,7 @@ class Simulation {
     flight.must_end = roll(25) == 0;
     return answer(flight.must_end ? Said{.text = R"({"age":2})", .finish = Finish::refusal}
                                   : sayings[roll(std::size(sayings))],
-                  flight.model->target.provider->api);
+                  flight.model->target.provider->wire_format);
   }
 
   void note(Flight& flight) {

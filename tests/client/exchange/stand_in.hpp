@@ -3,16 +3,23 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "exchange/exchange.hpp"
 #include "json/writer.hpp"
+#include "support/wire_formats.hpp"
 
 namespace holdform::exchange::stand_in {
 
-using provider::Api;
+using provider::anthropic_format;
+using provider::gemini_format;
 using provider::Mode;
+using provider::openai_chat_format;
+using provider::openai_responses_format;
+using provider::WireFormat;
 
 inline constexpr const char* good = R"({"age":30})";
 inline constexpr const char* bad = R"({"age":200})";
@@ -51,23 +58,31 @@ inline std::string filled(std::string form, const std::string& name, const std::
   return form;
 }
 
-inline Served answer(const Said& said, Api api = Api::openai_chat) {
+inline Served answer(const Said& said, const WireFormat& format = openai_chat_format) {
   static constexpr struct {
+    const WireFormat* format;
     const char *reply, *call, *stop, *length, *refusal;
   } forms[] = {
-      {R"({"choices":[{"finish_reason":"$END","message":{"content":$TEXT,"tool_calls":[$CALLS]}}],"usage":{"prompt_tokens":10,"completion_tokens":5}})",
+      {&openai_chat_format,
+       R"({"choices":[{"finish_reason":"$END","message":{"content":$TEXT,"tool_calls":[$CALLS]}}],"usage":{"prompt_tokens":10,"completion_tokens":5}})",
        R"({"id":"$ID","function":{"name":"$NAME","arguments":$QUOTED}})", "stop", "length",
        "content_filter"},
-      {R"({"status":"$END","output":[{"type":"message","content":$TEXT}$MORE],"usage":{"input_tokens":10,"output_tokens":5}})",
+      {&openai_responses_format,
+       R"({"status":"$END","output":[{"type":"message","content":$TEXT}$MORE],"usage":{"input_tokens":10,"output_tokens":5}})",
        R"({"type":"function_call","call_id":"$ID","name":"$NAME","arguments":$QUOTED})",
        "completed", "incomplete", "content_filter"},
-      {R"({"stop_reason":"$END","content":[{"type":"thinking","signature":"sig"},{"type":"text","text":$TEXT}$MORE],"usage":{"input_tokens":10,"output_tokens":5}})",
+      {&anthropic_format,
+       R"({"stop_reason":"$END","content":[{"type":"thinking","signature":"sig"},{"type":"text","text":$TEXT}$MORE],"usage":{"input_tokens":10,"output_tokens":5}})",
        R"({"type":"tool_use","id":"$ID","name":"$NAME","input":$INPUT})", "end_turn", "max_tokens",
        "refusal"},
-      {R"({"candidates":[{"finishReason":"$END","content":{"parts":[{"text":$TEXT}$MORE]}}],"usageMetadata":{"promptTokenCount":10,"candidatesTokenCount":5}})",
+      {&gemini_format,
+       R"({"candidates":[{"finishReason":"$END","content":{"parts":[{"text":$TEXT}$MORE]}}],"usageMetadata":{"promptTokenCount":10,"candidatesTokenCount":5}})",
        R"({"functionCall":{"id":"$ID","name":"$NAME","args":$INPUT}})", "STOP", "MAX_TOKENS",
        "SAFETY"}};
-  const auto& form = forms[std::size_t(api)];
+  const auto* const found = std::find_if(std::begin(forms), std::end(forms),
+                                         [&](const auto& each) { return each.format == &format; });
+  if (found == std::end(forms)) throw std::logic_error("the stand-in lacks this wire format");
+  const auto& form = *found;
   std::string more;
   for (std::size_t index = 0; index < said.calls.size(); ++index) {
     const auto& [name, input] = said.calls[index];

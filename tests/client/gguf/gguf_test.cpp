@@ -10,6 +10,7 @@
 #include "json/writer.hpp"
 #include "provider/failure.hpp"
 #include "provider/stream.hpp"
+#include "support/wire_formats.hpp"
 
 namespace holdform::gguf {
 namespace {
@@ -105,13 +106,13 @@ struct Heard {
 
 Heard decode_reply(std::string bytes) {
   if (bytes.starts_with("data:")) {
-    provider::StreamDecoder stream(provider::Api::openai_chat);
+    provider::StreamDecoder stream(provider::openai_chat_format);
     stream.feed(bytes);
     bytes = stream.finish().body;
   }
   if (auto failure = provider::classify(200, {}, bytes, {})) return {failure};
   const auto document = json::Document::parse(bytes);
-  const auto reply = provider::decode(provider::Api::openai_chat, {document.root(), bytes});
+  const auto reply = provider::decode(provider::openai_chat_format, {document.root(), bytes});
   return {{}, reply.answers.at(0), reply.usage};
 }
 

@@ -3,6 +3,7 @@
 #include "provider/failure.hpp"
 #include "provider/stream.hpp"
 #include "support/test_data.hpp"
+#include "support/wire_formats.hpp"
 
 namespace holdform::provider {
 namespace {
@@ -91,7 +92,9 @@ TEST(Recordings, EachReplyGivesItsPayloadReasonAndUsage) {
     const std::string where = std::string("/response") + expected.body;
     const Cursor body = recorded.at(where);
     EXPECT_FALSE(classify(200, {}, body.written(), {}));
-    const Reply reply = decode(recognise(body).value(), body);
+    const WireFormat* const format = recognise(body);
+    ASSERT_NE(format, nullptr);
+    const Reply reply = decode(*format, body);
     EXPECT_EQ(payload_in(reply.answers.at(0)),
               *expected.payload == 0 ? "" : recorded.at(where + expected.payload).written());
     EXPECT_EQ(reply.answers[0].finish_reason, expected.reason);
@@ -102,22 +105,22 @@ TEST(Recordings, EachReplyGivesItsPayloadReasonAndUsage) {
 
 struct RecordedStream {
   int number;
-  Api api;
+  const WireFormat& format;
   const char* payload;
   Finish finish;
   Usage usage;
 };
 
-constexpr RecordedStream recorded_streams[] = {
+const RecordedStream recorded_streams[] = {
     {7,
-     Api::openai_chat,
+     openai_chat_format,
      "I'm very sorry, but I can't assist with that.",
      Finish::refusal,
      {49, 12}},
-    {14, Api::openai_responses, R"({"x":48151)", Finish::length, {83, 16}},
-    {20, Api::anthropic, R"({"value": "combined-stream"})", Finish::stop, {825, 57}},
+    {14, openai_responses_format, R"({"x":48151)", Finish::length, {83, 16}},
+    {20, anthropic_format, R"({"value": "combined-stream"})", Finish::stop, {825, 57}},
     {35,
-     Api::gemini,
+     gemini_format,
      R"({"title":"Seattle Rust Users Group","category":"Technology","summary":"A monthly meetup )"
      R"(for Rust enthusiasts in the Seattle area to share knowledge, showcase projects, and )"
      R"(discuss systems programming."})",
@@ -125,8 +128,8 @@ constexpr RecordedStream recorded_streams[] = {
      {14, 435}},
 };
 
-Streamed fed_in_two(Api api, std::string_view first, std::string_view second) {
-  StreamDecoder decoder(api);
+Streamed fed_in_two(const WireFormat& format, std::string_view first, std::string_view second) {
+  StreamDecoder decoder(format);
   decoder.feed(first);
   decoder.feed(second);
   return decoder.finish();
@@ -138,19 +141,20 @@ TEST(Recordings, EachStreamGivesItsPayloadReasonAndUsageWhereverItIsSplit) {
     SCOPED_TRACE(expected.number);
     const Recorded recorded(expected.number);
     const std::string_view bytes = recorded.at("/stream").text();
-    const Streamed whole = fed_in_two(expected.api, bytes, "");
+    const Streamed whole = fed_in_two(expected.format, bytes, "");
     ASSERT_EQ(whole.ending, Ending::complete);
     const auto document = json::Document::parse(whole.body);
     const Cursor body(document.root(), whole.body);
-    EXPECT_EQ(recognise(body), expected.api);
-    const Reply reply = decode(expected.api, body);
+    EXPECT_EQ(recognise(body), &expected.format);
+    const Reply reply = decode(expected.format, body);
     EXPECT_EQ(payload_in(reply.answers.at(0)), expected.payload);
     EXPECT_EQ(reply.answers[0].finish, expected.finish);
     EXPECT_EQ(reply.usage.input_tokens, expected.usage.input_tokens);
     EXPECT_EQ(reply.usage.output_tokens, expected.usage.output_tokens);
 
     for (std::size_t at = 0; at < bytes.size(); ++at) {
-      ASSERT_EQ(fed_in_two(expected.api, bytes.substr(0, at), bytes.substr(at)).body, whole.body);
+      ASSERT_EQ(fed_in_two(expected.format, bytes.substr(0, at), bytes.substr(at)).body,
+                whole.body);
     }
   }
 }
@@ -161,10 +165,10 @@ TEST(Recordings, AStreamCutAnywhereIsAFaultOrElseHoldsTheWholeAnswer) {
     const Recorded recorded(expected.number);
     const std::string_view bytes = recorded.at("/stream").text();
     for (std::size_t at = 0; at < bytes.size(); ++at) {
-      const Streamed streamed = fed_in_two(expected.api, bytes.substr(0, at), "");
+      const Streamed streamed = fed_in_two(expected.format, bytes.substr(0, at), "");
       if (streamed.ending == Ending::cut) continue;
       const auto document = json::Document::parse(streamed.body);
-      const Answer answer = decode(expected.api, {document.root(), streamed.body}).answers.at(0);
+      const Answer answer = decode(expected.format, {document.root(), streamed.body}).answers.at(0);
       ASSERT_EQ(payload_in(answer), expected.payload) << at;
       ASSERT_EQ(answer.finish, expected.finish) << at;
     }

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "support/test_data.hpp"
+#include "support/wire_formats.hpp"
 
 namespace holdform::provider {
 namespace {
@@ -12,17 +13,18 @@ namespace {
 Reply decoded(std::string_view text) {
   const auto document = json::Document::parse(text);
   const Cursor body(document.root(), text);
-  const auto api = recognise(body);
-  EXPECT_TRUE(api.has_value()) << text;
-  return api ? decode(*api, body) : Reply();
+  const auto format = recognise(body);
+  EXPECT_NE(format, nullptr) << text;
+  return format ? decode(*format, body) : Reply();
 }
 
 TEST(Reply, EveryRecordingIsRecognisedAndEndsAsItsProviderSaid) {
   REQUIRE_TEST_DATA();
-  const std::map<std::string, Api, std::less<>> apis = {{"openai-responses", Api::openai_responses},
-                                                        {"anthropic-messages", Api::anthropic},
-                                                        {"gemini", Api::gemini},
-                                                        {"gemini-vertex", Api::gemini}};
+  const std::map<std::string, const WireFormat*, std::less<>> formats = {
+      {"openai-responses", &openai_responses_format},
+      {"anthropic-messages", &anthropic_format},
+      {"gemini", &gemini_format},
+      {"gemini-vertex", &gemini_format}};
   const std::map<int, Finish> unfinished = {
       {5, Finish::length},  {6, Finish::refusal}, {8, Finish::length},   {13, Finish::refusal},
       {23, Finish::length}, {32, Finish::length}, {33, Finish::refusal}, {34, Finish::refusal}};
@@ -39,10 +41,10 @@ TEST(Reply, EveryRecordingIsRecognisedAndEndsAsItsProviderSaid) {
     EXPECT_EQ(is_error(body), failed);
     if (failed) continue;
 
-    const auto named = apis.find(recording["api"].text());
-    const Api api = named == apis.end() ? Api::openai_chat : named->second;
-    ASSERT_EQ(recognise(body), api);
-    const Reply reply = decode(api, body);
+    const auto named = formats.find(recording["api"].text());
+    const WireFormat* format = named == formats.end() ? &openai_chat_format : named->second;
+    ASSERT_EQ(recognise(body), format);
+    const Reply reply = decode(*format, body);
     ASSERT_EQ(reply.answers.size(), 1U);
     const Answer& answer = reply.answers[0];
     const auto other = unfinished.find(std::stoi(file.path().filename()));
@@ -98,7 +100,7 @@ TEST(Reply, DataWithTheSameKeysIsNoReply) {
         R"({"type": "message", "content": [{"type": "text", "text": "hi"}]})",
         R"({"output": [], "status": "completed"})", R"({"error": {"message": "no", "code": 1}})"}) {
     const auto document = json::Document::parse(text);
-    EXPECT_EQ(recognise({document.root(), text}), std::nullopt) << text;
+    EXPECT_EQ(recognise({document.root(), text}), nullptr) << text;
     EXPECT_FALSE(is_error({document.root(), text})) << text;
   }
 }

@@ -146,7 +146,7 @@ TEST(Request, ReplaysARecordedToolCallAndAnswersIt) {
   for (const auto& each : cases) {
     const WireFile recording(each.number);
     const Target target = target_of(each.model);
-    const Answer answer = decode(target.provider->api, recording["response"]).answers.at(0);
+    const Answer answer = decode(target.provider->wire_format, recording["response"]).answers.at(0);
     Conversation conversation = star_conversation(target);
     conversation.reply_to(recording["response"], answer, "no");
     const std::string body = body_for(conversation);
@@ -188,7 +188,7 @@ TEST(Request, ReplaysOnlyWhatTheApiTakesBack) {
     const auto reply = json::Document::parse(each.reply);
     const Cursor cursor(reply.root(), each.reply);
     Conversation conversation = star_conversation(target);
-    conversation.reply_to(cursor, decode(target.provider->api, cursor).answers.at(0), "no");
+    conversation.reply_to(cursor, decode(target.provider->wire_format, cursor).answers.at(0), "no");
     EXPECT_NE(body_for(conversation).find(each.turns), std::string::npos) << body_for(conversation);
   }
 }

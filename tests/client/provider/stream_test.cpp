@@ -6,6 +6,7 @@
 
 #include "json/writer.hpp"
 #include "provider/failure.hpp"
+#include "support/wire_formats.hpp"
 
 namespace holdform::provider {
 namespace {
@@ -25,8 +26,8 @@ struct Watched : Streamed {
   std::string arguments;
 };
 
-Watched byte_by_byte(Api api, std::string_view bytes) {
-  StreamDecoder decoder(api);
+Watched byte_by_byte(const WireFormat& format, std::string_view bytes) {
+  StreamDecoder decoder(format);
   for (const char& byte : bytes) decoder.feed({&byte, 1});
   return {decoder.finish(), std::string(decoder.text()), std::string(decoder.arguments())};
 }
@@ -37,9 +38,9 @@ void expect_part(const Streamed& streamed, std::string_view pointer, std::string
   EXPECT_TRUE(body.root().at(pointer) == json::Document::parse(expected).root()) << streamed.body;
 }
 
-Answer answer_of(Api api, const Streamed& streamed) {
+Answer answer_of(const WireFormat& format, const Streamed& streamed) {
   const auto document = json::Document::parse(streamed.body);
-  return decode(api, {document.root(), streamed.body}).answers.at(0);
+  return decode(format, {document.root(), streamed.body}).answers.at(0);
 }
 
 constexpr std::string_view chat_hello = R"({"choices": [{"delta": {"content": "hello"}}]})";
@@ -50,7 +51,7 @@ constexpr std::string_view message_stop = R"({"type": "message_stop"})";
 
 TEST(Stream, ChatKeepsCallsApartAndReasoningOutOfTheText) {
   const Watched watched = byte_by_byte(
-      Api::openai_chat,
+      openai_chat_format,
       as_events(
           {R"({"choices": [{"delta": {"role": "assistant", "reasoning_content": "h"}}]})",
            R"({"choices": [{"delta": {"role": "assistant", "reasoning_content": "m", "content": "é",
@@ -72,15 +73,15 @@ TEST(Stream, ChatKeepsCallsApartAndReasoningOutOfTheText) {
 
 TEST(Stream, ASurrogatePairSplitBetweenEventsIsOneCharacter) {
   const Watched watched =
-      byte_by_byte(Api::openai_chat,
+      byte_by_byte(openai_chat_format,
                    as_events({R"({"choices": [{"delta": {"content": "\ud83d"}}]})",
                               R"({"choices": [{"delta": {"content": "\ude00"}}]})", chat_stop}));
-  EXPECT_EQ(answer_of(Api::openai_chat, watched).text, "😀");
+  EXPECT_EQ(answer_of(openai_chat_format, watched).text, "😀");
 }
 
 TEST(Stream, AnthropicKeepsThinkingSignaturesAndEarlierUsage) {
   const Watched watched = byte_by_byte(
-      Api::anthropic,
+      anthropic_format,
       as_events(
           {R"({"type": "message_start", "message": {"usage": {"input_tokens": 5, "output_tokens": 1}}})",
            R"({"type": "content_block_start", "index": 0,
@@ -108,8 +109,8 @@ TEST(Stream, AnAnthropicToolInputStaysAsWrittenWhereverItIsCutOff) {
     const std::string delta =
         R"({"type": "content_block_delta", "delta": {"partial_json": )" + json::quoted(sent) + "}}";
     const Watched watched =
-        byte_by_byte(Api::anthropic, as_events({tool_start, delta, message_stop}));
-    EXPECT_EQ(answer_of(Api::anthropic, watched).tool_calls.at(0).arguments,
+        byte_by_byte(anthropic_format, as_events({tool_start, delta, message_stop}));
+    EXPECT_EQ(answer_of(anthropic_format, watched).tool_calls.at(0).arguments,
               length == 0 ? "{}" : sent);
     EXPECT_EQ(watched.arguments, sent);
   }
@@ -117,7 +118,7 @@ TEST(Stream, AnAnthropicToolInputStaysAsWrittenWhereverItIsCutOff) {
 
 TEST(Stream, GeminiJoinsTextButLeavesEachSignatureOnItsPart) {
   const Watched watched = byte_by_byte(
-      Api::gemini,
+      gemini_format,
       as_events(
           {R"({"candidates": [{"content": {"parts": [{"text": "hm", "thought": true}, {"text": "a"}]}}]})",
            R"({"candidates": [{"content": {"parts": [{"text": "b"}, {"text": "", "thoughtSignature": "s"},
@@ -127,18 +128,18 @@ TEST(Stream, GeminiJoinsTextButLeavesEachSignatureOnItsPart) {
       {"text": "hm", "thought": true}, {"text": "ab"}, {"text": "", "thoughtSignature": "s"},
       {"functionCall": {"name": "f", "args": {"x": 1.5}}, "thoughtSignature": "t"}]})");
   EXPECT_EQ(watched.text, "ab");
-  EXPECT_EQ(answer_of(Api::gemini, watched).tool_calls.at(0).arguments, R"({"x":  1.50})");
+  EXPECT_EQ(answer_of(gemini_format, watched).tool_calls.at(0).arguments, R"({"x":  1.50})");
 }
 
 TEST(Stream, ABlockedGeminiPromptIsARefusalAndNoFault) {
   const Watched watched =
-      byte_by_byte(Api::gemini, as_events({R"({"promptFeedback": {"blockReason": "SAFETY"}})"}));
-  EXPECT_EQ(answer_of(Api::gemini, watched).finish, Finish::refusal);
+      byte_by_byte(gemini_format, as_events({R"({"promptFeedback": {"blockReason": "SAFETY"}})"}));
+  EXPECT_EQ(answer_of(gemini_format, watched).finish, Finish::refusal);
 }
 
 TEST(Stream, ResponsesHidesCommentaryAndKeepsItemsThatTheLastEventLeavesOut) {
   const Watched watched = byte_by_byte(
-      Api::openai_responses,
+      openai_responses_format,
       as_events(
           {R"({"type": "response.output_item.added", "output_index": 1, "item": {"phase": "commentary"}})",
            R"({"type": "response.output_item.done", "output_index": 0, "item": {"encrypted_content": "e"}})",
@@ -157,57 +158,57 @@ TEST(Stream, EveryFramingOfEventsReadsAlike) {
                              "data: alive", "", "data:", ""}) {
       bytes.append(line) += end;
     }
-    expect_part(byte_by_byte(Api::openai_chat, bytes + "data: [DONE]"),
+    expect_part(byte_by_byte(openai_chat_format, bytes + "data: [DONE]"),
                 "/choices/0/message/content", R"("a")");
   }
 }
 
 TEST(Stream, AServerThatDoesNotStreamIsUnderstood) {
-  expect_part(byte_by_byte(Api::openai_chat, "{\n\n \"choices\": [1]\n}"), "/choices", "[1]");
+  expect_part(byte_by_byte(openai_chat_format, "{\n\n \"choices\": [1]\n}"), "/choices", "[1]");
 }
 
 TEST(Stream, WhatMayHaveLostWordsIsAConnectionFault) {
-  const std::pair<Api, std::string> cases[] = {
-      {Api::openai_chat, ""},
-      {Api::openai_chat, as_events({"[DONE]"})},
-      {Api::openai_chat, as_events({chat_hello})},
-      {Api::openai_chat, as_events({chat_hello, R"({"choices": [{"del)", chat_stop, "[DONE]"})},
-      {Api::anthropic, as_events({tool_start, "[DONE]"})},
-      {Api::anthropic, as_events({R"({"type": "content_block_delta"})", message_stop})},
-      {Api::anthropic, as_events({tool_start, R"({"type": "message_start"})", message_stop})},
-      {Api::gemini, as_events({R"({"candidates": [{"content": {}}]})", "[DONE]"})},
-      {Api::openai_responses, as_events({R"({"type": "response.completed"})"})},
+  const std::pair<const WireFormat&, std::string> cases[] = {
+      {openai_chat_format, ""},
+      {openai_chat_format, as_events({"[DONE]"})},
+      {openai_chat_format, as_events({chat_hello})},
+      {openai_chat_format, as_events({chat_hello, R"({"choices": [{"del)", chat_stop, "[DONE]"})},
+      {anthropic_format, as_events({tool_start, "[DONE]"})},
+      {anthropic_format, as_events({R"({"type": "content_block_delta"})", message_stop})},
+      {anthropic_format, as_events({tool_start, R"({"type": "message_start"})", message_stop})},
+      {gemini_format, as_events({R"({"candidates": [{"content": {}}]})", "[DONE]"})},
+      {openai_responses_format, as_events({R"({"type": "response.completed"})"})},
   };
-  for (const auto& [api, bytes] : cases) {
-    EXPECT_EQ(byte_by_byte(api, bytes).ending, Ending::cut) << bytes;
+  for (const auto& [format, bytes] : cases) {
+    EXPECT_EQ(byte_by_byte(format, bytes).ending, Ending::cut) << bytes;
   }
 }
 
 TEST(Stream, AnErrorInMidStreamKeepsItsKindAndWords) {
   const std::string hello = as_events({chat_hello});
-  const std::tuple<Api, std::string, FailureKind> cases[] = {
-      {Api::openai_chat, hello + as_events({R"({"error": {"message": "no"}})", "[DONE]"}),
+  const std::tuple<const WireFormat&, std::string, FailureKind> cases[] = {
+      {openai_chat_format, hello + as_events({R"({"error": {"message": "no"}})", "[DONE]"}),
        FailureKind::overload},
-      {Api::openai_chat, hello + "event: error\ndata: no\n\n", FailureKind::overload},
-      {Api::openai_chat, "event: error\ndata: {\"message\": \"no\", \"code\": 429}\n\n",
+      {openai_chat_format, hello + "event: error\ndata: no\n\n", FailureKind::overload},
+      {openai_chat_format, "event: error\ndata: {\"message\": \"no\", \"code\": 429}\n\n",
        FailureKind::rate_limit},
-      {Api::openai_chat, "error: {\"message\": \"no\", \"code\": 400}\n\n", FailureKind::other},
-      {Api::openai_responses,
+      {openai_chat_format, "error: {\"message\": \"no\", \"code\": 400}\n\n", FailureKind::other},
+      {openai_responses_format,
        as_events({R"({"type": "error", "code": "insufficient_quota", "message": "no"})"}),
        FailureKind::spent_quota},
-      {Api::openai_responses, as_events({R"({"type": "response.failed", "response":
+      {openai_responses_format, as_events({R"({"type": "response.failed", "response":
           {"error": {"code": "rate_limit_exceeded", "message": "no"}}})"}),
        FailureKind::rate_limit},
-      {Api::anthropic, as_events({tool_start, R"({"type": "error",
+      {anthropic_format, as_events({tool_start, R"({"type": "error",
           "error": {"type": "overloaded_error", "message": "no"}})"}),
        FailureKind::overload},
-      {Api::gemini,
+      {gemini_format,
        as_events({R"({"candidates": [{"finishReason": "STOP"}]})"}) +
            "{\n  \"error\": {\"code\": 503,\n \"message\": \"no\"}\n}",
        FailureKind::overload},
   };
-  for (const auto& [api, bytes, kind] : cases) {
-    const Watched watched = byte_by_byte(api, bytes);
+  for (const auto& [format, bytes, kind] : cases) {
+    const Watched watched = byte_by_byte(format, bytes);
     ASSERT_EQ(watched.ending, Ending::failed) << bytes;
     const Failure failure = classify(200, {}, watched.body, {}).value();
     EXPECT_EQ(failure.kind, kind) << bytes;
@@ -228,7 +229,7 @@ TEST(Stream, ALongAnswerInRandomPiecesComesOutWhole) {
   }
   bytes += as_events({chat_stop, "[DONE]"});
 
-  StreamDecoder decoder(Api::openai_chat);
+  StreamDecoder decoder(openai_chat_format);
   for (std::string_view rest = bytes; !rest.empty();) {
     const std::string_view piece = rest.substr(0, random() % 200);
     decoder.feed(piece);
@@ -236,7 +237,7 @@ TEST(Stream, ALongAnswerInRandomPiecesComesOutWhole) {
   }
   EXPECT_TRUE(decoder.is_over());
   EXPECT_TRUE(decoder.text() == text);
-  EXPECT_TRUE(answer_of(Api::openai_chat, decoder.finish()).text == text);
+  EXPECT_TRUE(answer_of(openai_chat_format, decoder.finish()).text == text);
 }
 
 }  // namespace

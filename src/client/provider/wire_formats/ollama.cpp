@@ -1,6 +1,11 @@
-#include "provider/apis.hpp"
+// Ollama's own /api/chat, whose replies are only read from logs. The provider `ollama` is called
+// through its Chat Completions address.
+#include "provider/reply_fields.hpp"
+#include "provider/wire_format.hpp"
 
 namespace holdform::provider {
+
+namespace {
 
 bool is_ollama(const Cursor& body) {
   return body["done"]->is_true() && body["model"] && body["message"]["role"].text() == "assistant";
@@ -14,5 +19,9 @@ Reply decode_ollama(const Cursor& body) {
   }
   return reply;
 }
+
+}  // namespace
+
+extern constexpr WireFormat ollama_format{.reply = {is_ollama, decode_ollama}};
 
 }  // namespace holdform::provider

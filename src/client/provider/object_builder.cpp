@@ -1,10 +1,12 @@
-#include "provider/assembler.hpp"
+#include "provider/object_builder.hpp"
 
 #include <utility>
 
+#include "json/writer.hpp"
+
 namespace holdform::provider {
 
-void Patchwork::set(std::string_view name, const Cursor& value) {
+void ObjectBuilder::set(std::string_view name, const Cursor& value) {
   if (!value && members_.contains(name)) return;
   if (value->is_string()) {
     growing(name, Form::text) = value.text();
@@ -13,27 +15,27 @@ void Patchwork::set(std::string_view name, const Cursor& value) {
   }
 }
 
-void Patchwork::merge(const Cursor& object, std::string_view except) {
+void ObjectBuilder::merge(const Cursor& object, std::string_view except) {
   for (const json::Member member : object->members()) {
     if (member.name() != except) set(member.name(), object.with(member.value));
   }
 }
 
-void Patchwork::set_json(std::string_view name, std::string json) {
+void ObjectBuilder::set_json(std::string_view name, std::string json) {
   growing(name, Form::json) = std::move(json);
 }
 
-void Patchwork::append_text(std::string_view name, std::string_view text) {
+void ObjectBuilder::append_text(std::string_view name, std::string_view text) {
   growing(name, Form::text) += text;
 }
 
-void Patchwork::append_item(std::string_view name, std::string_view json) {
+void ObjectBuilder::append_item(std::string_view name, std::string_view json) {
   std::string& items = growing(name, Form::items);
   if (!items.empty()) items += ',';
   items += json;
 }
 
-std::string Patchwork::to_json() const {
+std::string ObjectBuilder::to_json() const {
   std::string text;
   json::Writer out(text);
   out.begin_object();
@@ -47,7 +49,7 @@ std::string Patchwork::to_json() const {
   return text;
 }
 
-std::string& Patchwork::growing(std::string_view name, Form form) {
+std::string& ObjectBuilder::growing(std::string_view name, Form form) {
   auto member = members_.find(name);
   if (member == members_.end()) member = members_.emplace(name, Piece()).first;
   Piece& piece = member->second;

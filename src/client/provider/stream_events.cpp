@@ -1,4 +1,4 @@
-#include "provider/sse.hpp"
+#include "provider/stream_events.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "exchange/machine.hpp"
+#include "provider/wire_format.hpp"
 #include "text/strings.hpp"
 
 namespace holdform::exchange {
@@ -101,7 +102,7 @@ bool Exchange::Machine::lower_cap(const Failure& failure) {
       return false;
     }
     turn_.cap = turn_.accepted_cap;
-  } else if (names_cap && model().target.provider->api == provider::Api::anthropic) {
+  } else if (names_cap && model().target.provider->wire_format.request.demands_token_cap) {
     turn_.cap = provider::default_max_tokens / 2;
   } else {
     return false;

@@ -1,0 +1,21 @@
+// Parts of a reply that several wire formats hold alike. reply.cpp defines them.
+#pragma once
+
+#include <algorithm>
+
+#include "provider/reply.hpp"
+
+namespace holdform::provider {
+
+/// What reports a failure in a body or an event, wherever its server puts that; else absent.
+[[nodiscard]] Cursor reported_error(const Cursor& body);
+
+/// Adds a string, or a list of typed blocks.
+void add_content(const Cursor& content, Answer& answer);
+void add_call(const Cursor& id, const Cursor& name, const Cursor& arguments, Answer& answer);
+
+[[nodiscard]] inline std::uint64_t tokens(const Cursor& count) {
+  return std::uint64_t(std::max<std::int64_t>(count->to_integer().value_or(0), 0));
+}
+
+}  // namespace holdform::provider

@@ -1,0 +1,68 @@
+// From a model name and the environment to an address and its headers.
+//
+//   const Target target = resolve("anthropic/MODEL", {}, environment);
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "provider/providers.hpp"
+
+namespace holdform::provider {
+
+struct Header {
+  std::string name;
+  std::string value;
+  /// A secret value is never shown.
+  bool secret = false;
+};
+
+/// Reads "Name: value". Throws ConfigError.
+[[nodiscard]] Header parse_header(std::string_view line);
+
+/// Gives an environment variable, or "" if it is not set.
+using Environment = std::function<std::string(const std::string& name)>;
+
+/// Without white space around it, and "" for an empty name.
+[[nodiscard]] std::string read_variable(const Environment& environment, std::string_view name);
+
+/// What the user said about reaching one provider. Each outranks the environment.
+struct Access {
+  std::string base_url;
+  std::string key;
+  std::vector<Header> headers;
+  /// For a dry run, a missing key is no error.
+  bool key_optional = false;
+};
+
+/// One model at one address.
+struct Target {
+  const Provider* provider = nullptr;
+  /// Without the provider's name.
+  std::string model;
+  /// Where a plain request goes, and a streamed one.
+  std::string url;
+  std::string stream_url;
+  /// Those of every request, the key among them.
+  std::vector<Header> headers;
+  /// What `redact` must remove.
+  std::vector<std::string> secrets;
+  /// What to do if the provider wants another key, such as "set OPENAI_API_KEY".
+  std::string key_advice;
+
+  /// "PROVIDER/NAME".
+  [[nodiscard]] std::string label() const;
+};
+
+/// Throws ConfigError.
+[[nodiscard]] Target resolve(std::string_view model, const Access& access,
+                             const Environment& environment);
+
+/// Replaces each secret with "[redacted]", also where escapes spell it, in a string or in JSON
+/// inside strings. A JSON text stays JSON.
+[[nodiscard]] std::string redact(std::string text, std::span<const std::string> secrets);
+
+}  // namespace holdform::provider

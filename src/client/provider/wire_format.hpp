@@ -1,0 +1,133 @@
+// A wire format is the JSON and HTTP in which an API is spoken, such as Chat Completions. Several
+// providers may speak one.
+//
+// All that is particular to a format stands in its one file in wire_formats/, which ends by filling
+// in a WireFormat. The rest of holdform never asks which format it has. It follows a call through
+// the parts below:
+//
+//   modes    which ways of sending the schema to try     exchange/plan.cpp
+//   http     the path and headers                        target.cpp
+//   request  the body, and the turns of a retry          request.cpp
+//   stream   from events to the body of a plain reply    stream.cpp
+//   reply    from that body to an Answer                 reply.cpp
+//   errors   from an error's words to a FailureKind      error_classification.cpp
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "json/writer.hpp"
+#include "provider/error_classification.hpp"
+#include "provider/reply_builder.hpp"
+#include "provider/request.hpp"
+#include "provider/stream_events.hpp"
+
+namespace holdform::provider {
+
+struct PathInputs {
+  /// Only its provider and model are set.
+  const Target& target;
+  /// The path of the base URL, without a slash at the end.
+  std::string_view base_path;
+  bool stream;
+  const Environment& environment;
+};
+
+/// All of a request but its turns.
+struct RequestInputs {
+  const Target& target;
+  std::string_view system;
+  const Route& route;
+  std::span<const Format> formats;
+  const Settings& settings;
+};
+
+struct FixedHeader {
+  std::string_view name;
+  std::string_view value;
+};
+
+struct KeyHeader {
+  std::string_view name;
+  /// What stands before the key.
+  std::string_view prefix;
+};
+
+inline constexpr KeyHeader bearer_token_header{"Authorization", "Bearer "};
+
+/// Where a request holds what the system says.
+enum class SystemText : std::uint8_t {
+  in_field,            // All of it in one field.
+  in_turns,            // As turns of the role "system".
+  in_field_and_turns,  // The opening prompt in a field; our instructions and the rest as turns.
+};
+
+/// A function may be null only where its comment says so. A format whose replies are only read from
+/// logs fills in `reply` alone.
+struct WireFormat {
+  struct Modes {
+    /// Strongest first. A provider's row may list others.
+    std::span<const Route> routes;
+    /// The route of a schema that is sent as written, when no mode is given.
+    Route as_written;
+    /// Whether the user's extra fields make a route unusable. Null if none can.
+    bool (*is_ruled_out)(const Route& route, json::Value extra_body) = nullptr;
+  };
+
+  struct Http {
+    /// What the base URL lacks. People paste one with the version, or even with the endpoint.
+    std::string (*path)(const PathInputs& inputs) = nullptr;
+    /// What the query of a streamed request gains.
+    std::string_view stream_query;
+    std::span<const FixedHeader> headers;
+    KeyHeader key_header;
+  };
+
+  struct RequestWriting {
+    /// The field that lists the turns.
+    std::string_view turns_field;
+    SystemText system_text = SystemText::in_field;
+    /// JSON pointers to the fields by which a user's extra body can set the token cap.
+    std::span<const std::string_view> token_cap_pointers;
+    /// Whether `write_fields` sends default_max_tokens when the user sets no cap.
+    bool demands_token_cap = false;
+    /// Whether a PDF may be given by its URL.
+    bool fetches_pdfs = false;
+
+    /// Writes every field of the body but the turns.
+    void (*write_fields)(json::Writer& out, const RequestInputs& inputs) = nullptr;
+    void (*write_message)(json::Writer& out, const Message& message) = nullptr;
+    /// Adds the turns of an answer that is whole and not empty, and of the results of its tool
+    /// calls, if it has any. Returns false, with nothing added, if the API would not take it back.
+    bool (*replay)(std::vector<std::string>& turns, const Target& target, const Cursor& body,
+                   const Answer& answer, std::string_view result) = nullptr;
+    /// Adds a paragraph to a turn of the user's, or to the result of a tool call. Null if the API
+    /// takes two such turns in a row.
+    void (*extend_turn)(std::string& turn, std::string_view paragraph) = nullptr;
+  };
+
+  struct StreamReading {
+    std::unique_ptr<EventReader> (*make_event_reader)() = nullptr;
+    std::unique_ptr<ReplyBuilder> (*make_reply_builder)() = nullptr;
+  };
+
+  struct ReplyReading {
+    /// Whether a body from anywhere is a reply in this format. It must take several marks
+    /// together, since a user's own data may have any one of them.
+    bool (*matches)(const Cursor& body) = nullptr;
+    Reply (*decode)(const Cursor& body) = nullptr;
+  };
+
+  Modes modes;
+  Http http;
+  RequestWriting request;
+  StreamReading stream;
+  ReplyReading reply;
+  ErrorSigns errors;
+};
+
+}  // namespace holdform::provider

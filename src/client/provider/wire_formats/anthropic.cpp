@@ -1,0 +1,291 @@
+// Anthropic's Messages API.
+//
+// A turn is a list of typed blocks: text, thinking, a tool's use or its result. A stream opens each
+// block under an index and then extends it. Thinking is signed, so a retry hands the model's blocks
+// back as they came.
+#include <map>
+#include <optional>
+
+#include "provider/object_builder.hpp"
+#include "provider/reply_fields.hpp"
+#include "provider/request_fields.hpp"
+#include "provider/wire_format.hpp"
+#include "text/strings.hpp"
+
+namespace holdform::provider {
+
+namespace {
+
+// ---- Modes ----
+
+constexpr Route anthropic_routes[] = {{Mode::native, "anthropic-strict"},
+                                      {Mode::tool, "anthropic-strict", true},
+                                      {Mode::tool, "anthropic-strict", true, false},
+                                      {Mode::tool, "anthropic-tool"},
+                                      {Mode::tool, "anthropic-tool", false, false},
+                                      {Mode::prompt}};
+
+/// A model with a thinking budget cannot be forced to call a tool.
+bool is_forced_while_thinking(const Route& route, json::Value extra_body) {
+  return route.mode == Mode::tool && route.must_call &&
+         extra_body.at("/thinking/type").value_or(json::Value()).string() == "enabled";
+}
+
+// ---- Path and headers ----
+
+/// The later version refuses `temperature`, and adds nothing that a request here needs.
+constexpr FixedHeader anthropic_headers[] = {{"anthropic-version", "2023-06-01"}};
+
+std::string anthropic_path(const PathInputs& inputs) {
+  return inputs.base_path.ends_with("/v1") ? "/messages"
+                                           : missing_end(inputs.base_path, "/v1/messages");
+}
+
+// ---- Request ----
+
+constexpr std::string_view anthropic_token_caps[] = {"/max_tokens"};
+
+void write_anthropic_tools(json::Writer& out, const RequestInputs& inputs) {
+  out.key("tools").begin_array();
+  for (const Format& tool : inputs.formats) {
+    write_tool(out.begin_object(), tool, "input_schema");
+    if (inputs.route.strict) out.key("strict").boolean(true);
+    out.end_object();
+  }
+  out.end_array();
+  out.key("tool_choice").raw(inputs.route.must_call ? R"({"type":"any"})" : R"({"type":"auto"})");
+}
+
+void write_anthropic_fields(json::Writer& out, const RequestInputs& inputs) {
+  out.key("model").string(inputs.target.model);
+  if (!inputs.settings.max_tokens) out.key("max_tokens").integer(default_max_tokens);
+  write_sampling(out, inputs.settings, "max_tokens");
+  if (inputs.settings.stream) out.key("stream").boolean(true);
+  if (!inputs.system.empty()) out.key("system").string(inputs.system);
+  if (inputs.route.mode == Mode::tool) write_anthropic_tools(out, inputs);
+  if (inputs.route.mode == Mode::native) {
+    out.key("output_config").begin_object().key("format").begin_object();
+    out.key("type").string("json_schema").key("schema").raw(inputs.formats[0].schema);
+    out.end_object().end_object();
+  }
+}
+
+void write_anthropic_part(json::Writer& out, const Part& part) {
+  if (part.kind == Part::Kind::text) {
+    if (text::is_blank_text(part.data)) return;
+    out.begin_object().key("type").string("text").key("text").string(part.data).end_object();
+    return;
+  }
+  out.begin_object().key("type").string(part.kind == Part::Kind::image ? "image" : "document");
+  out.key("source").begin_object().key("type");
+  if (part.url.empty()) {
+    out.string("base64").key("media_type").string(part.media_type).key("data").string(part.data);
+  } else {
+    out.string("url").key("url").string(part.url);
+  }
+  out.end_object().end_object();
+}
+
+void write_anthropic_message(json::Writer& out, const Message& message) {
+  out.begin_object().key("role").string(name(message.role)).key("content").begin_array();
+  for (const Part& part : message.parts) write_anthropic_part(out, part);
+  out.end_array().end_object();
+}
+
+bool replay_anthropic(std::vector<std::string>& turns, const Target& /*target*/, const Cursor& body,
+                      const Answer& answer, std::string_view result) {
+  const std::vector<Cursor> blocks = body["content"].items();
+  for (const Cursor& block : blocks) {
+    if (block["type"].text() == "tool_use" && !block["input"]->is_object()) return false;
+  }
+  json::Writer said(turns.emplace_back());
+  said.begin_object().key("role").string("assistant").key("content").begin_array();
+  for (const Cursor& block : blocks) {
+    // The API sends empty text blocks, and refuses them.
+    if (block["type"].text() != "text" || block["text"]) said.value(block.value());
+  }
+  said.end_array().end_object();
+  if (answer.tool_calls.empty()) return true;
+
+  json::Writer out(turns.emplace_back());
+  out.begin_object().key("role").string("user").key("content").begin_array();
+  for (const ToolCall& call : answer.tool_calls) {
+    out.begin_object().key("type").string("tool_result").key("tool_use_id").string(call.id);
+    out.key("content").string(result).key("is_error").boolean(true).end_object();
+  }
+  out.end_array().end_object();
+  return true;
+}
+
+// ---- Reply ----
+
+bool is_anthropic(const Cursor& body) {
+  if (!body["content"]->is_array() || !body["stop_reason"].exists()) return false;
+  return body["role"].text() == "assistant" || body["type"].text() == "message" ||
+         (body["model"] && body["content"].item(0)["type"]);
+}
+
+Reply decode_anthropic(const Cursor& body) {
+  Reply reply{std::string(body["id"].text()), std::string(body["model"].text())};
+  const Cursor usage = body["usage"];
+  reply.usage = {tokens(usage["input_tokens"]) + tokens(usage["cache_creation_input_tokens"]) +
+                     tokens(usage["cache_read_input_tokens"]),
+                 tokens(usage["output_tokens"])};
+  if (!body["content"]->is_array()) return reply;
+
+  Answer& answer = reply.answers.emplace_back();
+  add_content(body["content"], answer);
+  const std::string_view reason = body["stop_reason"].text();
+  if (reason == "refusal") {
+    const Cursor details = body["stop_details"];
+    answer.refusal = details["explanation"].otherwise(details["category"]).text();
+  }
+  answer.end_with(reason);
+  return reply;
+}
+
+// ---- Stream ----
+
+struct StreamedBlock {
+  ObjectBuilder members;
+  std::string input;
+
+  [[nodiscard]] std::string to_json() const {
+    ObjectBuilder whole = members;
+    if (!input.empty()) {
+      json::Document parsed;
+      const bool is_object = !parsed.read(input) && parsed.root().is_object();
+      whole.set_json("input", is_object ? input : json::quoted(input));
+    }
+    return whole.to_json();
+  }
+};
+
+class AnthropicReplyBuilder final : public ReplyBuilder {
+ public:
+  bool add(std::string_view type, const Cursor& event) override {
+    if (type == "message_start") {
+      // A second start means that a gateway began again, and two answers must not be spliced.
+      if (!blocks_.empty()) return false;
+      message_.merge(event["message"]);
+      usage_.merge(event["message"]["usage"]);
+    } else if (type == "content_block_start") {
+      return start_block(index_of(event["index"]), event["content_block"]);
+    } else if (type == "content_block_delta") {
+      return extend_block(index_of(event["index"]), event["delta"]);
+    } else if (type == "message_delta") {
+      message_.merge(event["delta"]);
+      usage_.merge(event["usage"]);
+    } else if (type == "message_stop") {
+      is_over = true;
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool is_whole() const override { return is_over; }
+
+  [[nodiscard]] std::string body() const override {
+    ObjectBuilder whole = message_;
+    whole.set_json("usage", usage_.to_json());
+    whole.set_json("content", "[]");
+    for (const auto& [index, block] : blocks_) whole.append_item("content", block.to_json());
+    return whole.to_json();
+  }
+
+ private:
+  bool start_block(std::int64_t index, const Cursor& start) {
+    const auto [block, is_new] = blocks_.try_emplace(index);
+    block->second.members.merge(start);
+    text += start["text"].text();
+    const std::string_view type = start["type"].text();
+    has_signed_reasoning |= type.ends_with("thinking");
+    if (!first_call_ && type == "tool_use") {
+      first_call_ = index;
+      tool = start["name"].text();
+    }
+    return is_new;
+  }
+
+  bool extend_block(std::int64_t index, const Cursor& delta) {
+    const auto found = blocks_.find(index);
+    if (found == blocks_.end()) return false;
+    StreamedBlock& block = found->second;
+    for (const json::Member member : delta->members()) {
+      const std::string_view name = member.name();
+      const std::string_view piece = member.value.string();
+      if (name == "partial_json") {
+        block.input += piece;
+        if (first_call_ == index) arguments += piece;
+      } else if (name == "citation") {
+        block.members.append_item("citations", json::to_string(member.value));
+      } else if (name != "type" && member.value.is_string()) {
+        block.members.append_text(name, piece);
+        if (name == "text") text += piece;
+      }
+    }
+    return true;
+  }
+
+  ObjectBuilder message_;
+  ObjectBuilder usage_;
+  std::map<std::int64_t, StreamedBlock> blocks_;
+  std::optional<std::int64_t> first_call_;
+};
+
+// ---- Errors ----
+
+bool is_anthropic_error(const Cursor& body) {
+  return body["type"].text() == "error" && body["error"]["type"].text().ends_with("_error");
+}
+
+void read_anthropic_details(const Cursor& error, ErrorReport& report) {
+  report.codes.emplace_back(error["details"]["error_code"].text());
+}
+
+constexpr ErrorSign anthropic_codes[] = {
+    {FailureKind::bad_key, "authentication_error"},
+    {FailureKind::spent_quota,
+     "enforced_spend_limit_reached|contract_spend_limit_reached|billing_error"},
+    {FailureKind::input_too_long, "request_too_large"},
+};
+
+constexpr ImpliedStatus anthropic_statuses[] = {
+    {429, "rate_limit_error"},
+    {403, "permission_error"},
+    {404, "not_found_error"},
+    {400, "invalid_request_error"},
+};
+
+constexpr RequestPhrases anthropic_phrases{
+    .points_into_schema = "tools.*.custom|input_schema|format.schema",
+    .spent_quota = "credit balance is too low|reached your*usage limits",
+    .token_cap = "max_tokens",
+    .input_too_long = "prompt is too long",
+    .mode = "tool_choice|output_config.format|output format|output_format|output_config: extra",
+    .schema = "strict tools"};
+
+}  // namespace
+
+extern constexpr WireFormat anthropic_format{
+    .modes = {.routes = anthropic_routes,
+              .as_written = {Mode::tool, "anthropic-tool"},
+              .is_ruled_out = is_forced_while_thinking},
+    .http = {.path = anthropic_path, .headers = anthropic_headers, .key_header = {"x-api-key"}},
+    .request = {.turns_field = "messages",
+                .system_text = SystemText::in_field,
+                .token_cap_pointers = anthropic_token_caps,
+                .demands_token_cap = true,
+                .fetches_pdfs = true,
+                .write_fields = write_anthropic_fields,
+                .write_message = write_anthropic_message,
+                .replay = replay_anthropic},
+    .stream = {make_sse_reader, make_builder<AnthropicReplyBuilder>},
+    .reply = {is_anthropic, decode_anthropic},
+    .errors = {.matches = is_anthropic_error,
+               .read_details = read_anthropic_details,
+               .codes = anthropic_codes,
+               .implied_statuses = anthropic_statuses,
+               .request_phrases = anthropic_phrases,
+               .forcing_field = "tool_choice"}};
+
+}  // namespace holdform::provider

@@ -1,0 +1,324 @@
+// Gemini's generateContent API.
+//
+// The path, and not the body, names the model and asks for a stream. A turn is a list of parts.
+// Each event of a stream is a small reply with the next parts, and none is marked as the last, so a
+// stream is whole once every candidate has a finish reason.
+#include <algorithm>
+#include <map>
+#include <vector>
+
+#include "provider/object_builder.hpp"
+#include "provider/reply_fields.hpp"
+#include "provider/request_fields.hpp"
+#include "provider/wire_format.hpp"
+
+namespace holdform::provider {
+
+namespace {
+
+// ---- Modes ----
+
+constexpr Route gemini_routes[] = {{Mode::native, "gemini-json-schema"},
+                                   {Mode::tool, "gemini-json-schema"},
+                                   {Mode::tool, "gemini-response-schema"},
+                                   {Mode::json},
+                                   {Mode::prompt}};
+
+// ---- Path and headers ----
+
+/// Preview models are served by no other.
+constexpr std::string_view gemini_version = "v1beta";
+
+std::string gemini_resource(const PathInputs& inputs) {
+  const std::string_view path = inputs.base_path;
+  std::string_view model = inputs.target.model;
+  if (model.starts_with("models/")) model.remove_prefix(model.find('/') + 1);
+  std::string resource = "/models/" + as_path_segment(model);
+  // A gateway's path may begin with a version of its own; that of Vertex AI needs no other.
+  const bool has_version = path.substr(path.rfind('/') + 1).starts_with("v1");
+  if (has_version || path.ends_with("/publishers/google")) return resource;
+  const std::string version = read_variable(inputs.environment, "GOOGLE_GENAI_API_VERSION");
+  return "/" + as_path_segment(version.empty() ? gemini_version : version) + resource;
+}
+
+std::string gemini_path(const PathInputs& inputs) {
+  return gemini_resource(inputs) + (inputs.stream ? ":streamGenerateContent" : ":generateContent");
+}
+
+// ---- Request ----
+
+constexpr std::string_view gemini_token_caps[] = {"/generationConfig/maxOutputTokens",
+                                                  "/generationConfig/max_output_tokens"};
+
+/// The older fields take a schema in OpenAPI's form.
+bool uses_open_api(const Route& route) {
+  return route.dialect == "gemini-response-schema";
+}
+
+void write_gemini_tools(json::Writer& out, const RequestInputs& inputs) {
+  out.key("tools").begin_array().begin_object().key("functionDeclarations").begin_array();
+  for (const Format& tool : inputs.formats) {
+    write_tool(out.begin_object(), tool,
+               uses_open_api(inputs.route) ? "parameters" : "parametersJsonSchema");
+    out.end_object();
+  }
+  out.end_array().end_object().end_array();
+  out.key("toolConfig").begin_object().key("functionCallingConfig").begin_object();
+  out.key("mode").string("ANY").key("allowedFunctionNames").begin_array();
+  for (const Format& tool : inputs.formats) out.string(tool.name);
+  out.end_array().end_object().end_object();
+}
+
+void write_gemini_fields(json::Writer& out, const RequestInputs& inputs) {
+  if (!inputs.system.empty()) {
+    out.key("systemInstruction").begin_object().key("parts").begin_array().begin_object();
+    out.key("text").string(inputs.system).end_object().end_array().end_object();
+  }
+  const Mode mode = inputs.route.mode;
+  if (mode == Mode::tool) write_gemini_tools(out, inputs);
+  const bool wants_json = mode == Mode::native || mode == Mode::json;
+  if (!wants_json && !inputs.settings.max_tokens && !inputs.settings.temperature) return;
+
+  write_sampling(out.key("generationConfig").begin_object(), inputs.settings, "maxOutputTokens");
+  if (wants_json) out.key("responseMimeType").string("application/json");
+  if (mode == Mode::native) {
+    out.key(uses_open_api(inputs.route) ? "responseSchema" : "responseJsonSchema");
+    out.raw(inputs.formats[0].schema);
+  }
+  out.end_object();
+}
+
+void write_gemini_part(json::Writer& out, const Part& part) {
+  if (part.kind == Part::Kind::text) {
+    if (!part.data.empty()) out.begin_object().key("text").string(part.data).end_object();
+    return;
+  }
+  out.begin_object().key(part.url.empty() ? "inlineData" : "fileData").begin_object();
+  if (!part.media_type.empty()) out.key("mimeType").string(part.media_type);
+  part.url.empty() ? out.key("data").string(part.data) : out.key("fileUri").string(part.url);
+  out.end_object().end_object();
+}
+
+void write_gemini_message(json::Writer& out, const Message& message) {
+  out.begin_object().key("role").string(message.role == Role::user ? "user" : "model");
+  out.key("parts").begin_array();
+  for (const Part& part : message.parts) write_gemini_part(out, part);
+  out.end_array().end_object();
+}
+
+bool replay_gemini(std::vector<std::string>& turns, const Target& /*target*/, const Cursor& body,
+                   const Answer& answer, std::string_view result) {
+  json::Writer said(turns.emplace_back());
+  said.begin_object().key("role").string("model");
+  said.key("parts").value(body["candidates"].item(0)["content"]["parts"].value()).end_object();
+  if (answer.tool_calls.empty()) return true;
+
+  json::Writer out(turns.emplace_back());
+  out.begin_object().key("role").string("user").key("parts").begin_array();
+  for (const ToolCall& call : answer.tool_calls) {
+    out.begin_object().key("functionResponse").begin_object();
+    if (!call.id.empty()) out.key("id").string(call.id);
+    out.key("name").string(call.name).key("response").begin_object().key("error").string(result);
+    out.end_object().end_object().end_object();
+  }
+  out.end_array().end_object();
+  return true;
+}
+
+// ---- Reply ----
+
+Answer decode_candidate(const Cursor& candidate) {
+  Answer answer;
+  for (const Cursor& part : candidate["content"]["parts"].items()) {
+    if (part["thought"]->is_true()) continue;
+    answer.text += part["text"].text();
+    if (const Cursor call = part["functionCall"]) {
+      add_call(call["id"], call["name"], call["args"], answer);
+      // Gemini leaves an empty object out.
+      if (!call["args"]) answer.tool_calls.back().arguments = "{}";
+    }
+  }
+  answer.end_with(candidate["finishReason"].text());
+  if (answer.finish == Finish::refusal) answer.refusal = candidate["finishMessage"].text();
+  return answer;
+}
+
+bool is_gemini(const Cursor& body) {
+  if (body["promptFeedback"]["blockReason"]) return true;
+  const Cursor first = body["candidates"].item(0);
+  if (first["content"]["parts"]->is_array() && first["content"]["role"].text() == "model") {
+    return true;
+  }
+  return first["finishReason"] && (first["content"]->is_object() || first["safetyRatings"] ||
+                                   body["usageMetadata"] || body["modelVersion"]);
+}
+
+Reply decode_gemini(const Cursor& body) {
+  Reply reply{std::string(body["responseId"].text()), std::string(body["modelVersion"].text())};
+  const Cursor usage = body["usageMetadata"];
+  reply.usage = {tokens(usage["promptTokenCount"]),
+                 tokens(usage["candidatesTokenCount"]) + tokens(usage["thoughtsTokenCount"])};
+  for (const Cursor& candidate : body["candidates"].items()) {
+    reply.answers.push_back(decode_candidate(candidate));
+  }
+  const Cursor feedback = body["promptFeedback"];
+  if (reply.answers.empty() && feedback["blockReason"]) {
+    Answer& blocked = reply.answers.emplace_back();
+    blocked.refusal = feedback["blockReasonMessage"].otherwise(feedback["blockReason"]).text();
+    blocked.end_with(feedback["blockReason"].text());
+  }
+  return reply;
+}
+
+// ---- Stream ----
+
+/// Runs of bare text are joined. Any other part stays as it came, for a signature must go back on
+/// the very part that bore it.
+enum class PartKind : std::uint8_t { text, thought, other };
+
+PartKind kind_of_part(const Cursor& part) {
+  const Cursor thought = part["thought"];
+  if (!part["text"]->is_string() || part->size() != (thought.exists() ? 2 : 1)) {
+    return PartKind::other;
+  }
+  return thought->is_true() ? PartKind::thought : PartKind::text;
+}
+
+struct StreamedCandidate {
+  ObjectBuilder members;
+  std::vector<ObjectBuilder> parts;
+  PartKind last = PartKind::other;
+  bool has_ended = false;
+
+  void add_part(const Cursor& part) {
+    const PartKind kind = kind_of_part(part);
+    if (kind != PartKind::other && !part["text"]) return;
+    if (kind != PartKind::other && kind == last) {
+      parts.back().append_text("text", part["text"].text());
+    } else {
+      parts.emplace_back().merge(part);
+    }
+    last = kind;
+  }
+
+  [[nodiscard]] std::string to_json() const {
+    ObjectBuilder content;
+    content.append_text("role", "model");
+    for (const ObjectBuilder& part : parts) content.append_item("parts", part.to_json());
+    ObjectBuilder whole = members;
+    whole.set_json("content", content.to_json());
+    return whole.to_json();
+  }
+};
+
+class GeminiReplyBuilder final : public ReplyBuilder {
+ public:
+  bool add(std::string_view /*type*/, const Cursor& event) override {
+    envelope_.merge(event, "candidates");
+    if (event["promptFeedback"]["blockReason"]) is_blocked_ = true;
+    for (const Cursor& piece : event["candidates"].items()) {
+      const std::int64_t index = index_of(piece["index"]);
+      StreamedCandidate& candidate = candidates_[index];
+      candidate.members.merge(piece, "content");
+      if (piece["finishReason"]) candidate.has_ended = true;
+      for (const Cursor& part : piece["content"]["parts"].items()) {
+        candidate.add_part(part);
+        if (index == 0 && !part["thought"]->is_true()) show(part);
+      }
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool is_whole() const override {
+    if (candidates_.empty()) return is_blocked_;
+    return std::ranges::all_of(candidates_,
+                               [](const auto& entry) { return entry.second.has_ended; });
+  }
+
+  [[nodiscard]] std::string body() const override {
+    ObjectBuilder whole = envelope_;
+    for (const auto& [index, candidate] : candidates_) {
+      whole.append_item("candidates", candidate.to_json());
+    }
+    return whole.to_json();
+  }
+
+ private:
+  void show(const Cursor& part) {
+    text += part["text"].text();
+    has_signed_reasoning |= part["thoughtSignature"].exists();
+    if (const Cursor call = part["functionCall"]; call && arguments.empty()) {
+      tool = call["name"].text();
+      arguments = call["args"] ? call["args"].written() : "{}";
+    }
+  }
+
+  ObjectBuilder envelope_;
+  std::map<std::int64_t, StreamedCandidate> candidates_;
+  bool is_blocked_ = false;
+};
+
+// ---- Errors ----
+
+bool is_gemini_error(const Cursor& body) {
+  return body["error"]["code"]->is_number() && body["error"]["status"]->is_string();
+}
+
+void read_gemini_details(const Cursor& error, ErrorReport& report) {
+  for (const Cursor& detail : error["details"].items()) {
+    report.codes.emplace_back(detail["reason"].text());
+    for (const Cursor& violation : detail["violations"].items()) {
+      (report.words += ' ') += violation["quotaId"].text();
+    }
+    const std::string_view delay = detail["retryDelay"].text();
+    if (report.wait.empty() && delay.ends_with('s'))
+      report.wait = delay.substr(0, delay.size() - 1);
+  }
+}
+
+constexpr ErrorSign gemini_codes[] = {{FailureKind::bad_key, "API_KEY_INVALID|UNAUTHENTICATED"}};
+
+constexpr ImpliedStatus gemini_statuses[] = {
+    {429, "RESOURCE_EXHAUSTED"},
+    {403, "PERMISSION_DENIED"},
+    {404, "NOT_FOUND"},
+    {400, "INVALID_ARGUMENT"},
+};
+
+constexpr ErrorSign gemini_limit_phrases[] = {
+    {FailureKind::spent_quota, "perday|limit: 0,|spending cap|credits are depleted"}};
+
+constexpr RequestPhrases gemini_phrases{
+    .points_into_schema = "response_schema.|response_json_schema.|function_declarations[",
+    .bad_key = "api key not valid|api key expired",
+    .token_cap = "max_output_tokens|maxoutputtokens",
+    .input_too_long = "input token count|payload size exceeds",
+    .mode = "mime type*json|response_mime_type|responsemimetype",
+    .schema = "too many states|nesting depth",
+    .unknown_model = "model name format",
+    .unknown_field = "unknown name*cannot find field",
+    // Gemini gives no detail when a schema is too large for it.
+    .probably_schema = "unknown name|request contains an invalid argument"};
+
+}  // namespace
+
+extern constexpr WireFormat gemini_format{
+    .modes = {.routes = gemini_routes, .as_written = {Mode::native, "gemini-response-schema"}},
+    .http = {.path = gemini_path, .stream_query = "alt=sse", .key_header = {"x-goog-api-key"}},
+    .request = {.turns_field = "contents",
+                .system_text = SystemText::in_field,
+                .token_cap_pointers = gemini_token_caps,
+                .fetches_pdfs = true,
+                .write_fields = write_gemini_fields,
+                .write_message = write_gemini_message,
+                .replay = replay_gemini},
+    .stream = {make_sse_reader, make_builder<GeminiReplyBuilder>},
+    .reply = {is_gemini, decode_gemini},
+    .errors = {.matches = is_gemini_error,
+               .read_details = read_gemini_details,
+               .codes = gemini_codes,
+               .implied_statuses = gemini_statuses,
+               .limit_phrases = gemini_limit_phrases,
+               .request_phrases = gemini_phrases}};
+
+}  // namespace holdform::provider

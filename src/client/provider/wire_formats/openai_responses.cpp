@@ -1,0 +1,192 @@
+// OpenAI's Responses API.
+//
+// Input and output are flat lists of items: messages, reasoning, calls and their results. A retry
+// appends the output items to the input.
+#include <map>
+#include <optional>
+#include <set>
+
+#include "provider/object_builder.hpp"
+#include "provider/reply_fields.hpp"
+#include "provider/request_fields.hpp"
+#include "provider/wire_format.hpp"
+#include "provider/wire_formats/openai_shared.hpp"
+
+namespace holdform::provider {
+
+namespace {
+
+// ---- Path and headers ----
+
+std::string responses_path(const PathInputs& inputs) {
+  return missing_end(inputs.base_path, "/responses");
+}
+
+// ---- Request ----
+
+constexpr std::string_view responses_token_caps[] = {"/max_output_tokens"};
+
+void write_responses_tools(json::Writer& out, const RequestInputs& inputs) {
+  out.key("tools").begin_array();
+  for (const Format& tool : inputs.formats) {
+    write_tool(out.begin_object().key("type").string("function"), tool, "parameters");
+    // Without the flag, the server rewrites the schema to a strict one.
+    out.key("strict").boolean(inputs.route.strict).end_object();
+  }
+  out.end_array();
+  if (inputs.route.must_call) out.key("tool_choice").string("required");
+}
+
+void write_responses_fields(json::Writer& out, const RequestInputs& inputs) {
+  out.key("model").string(inputs.target.model);
+  if (!inputs.system.empty()) out.key("instructions").string(inputs.system);
+  write_sampling(out, inputs.settings, "max_output_tokens");
+  if (inputs.settings.stream) out.key("stream").boolean(true);
+  // Reasoning that the server does not store can be replayed only in its encrypted form.
+  if (const auto store = inputs.settings.extra_body.find("store"); store && !store->is_true()) {
+    out.key("include").raw(R"(["reasoning.encrypted_content"])");
+  }
+  if (inputs.route.mode == Mode::tool) write_responses_tools(out, inputs);
+  if (inputs.route.mode == Mode::json) out.key("text").raw(R"({"format":{"type":"json_object"}})");
+  if (inputs.route.mode == Mode::native) {
+    out.key("text").begin_object().key("format").begin_object().key("type").string("json_schema");
+    out.key("name").string(inputs.formats[0].name).key("schema").raw(inputs.formats[0].schema);
+    out.key("strict").boolean(true).end_object().end_object();
+  }
+}
+
+void write_responses_part(json::Writer& out, const Part& part) {
+  out.begin_object().key("type");
+  if (part.kind == Part::Kind::text) {
+    out.string("input_text").key("text").string(part.data);
+  } else if (part.kind == Part::Kind::image) {
+    out.string("input_image").key("image_url").string(url_of(part));
+    if (!part.detail.empty()) out.key("detail").string(part.detail);
+  } else if (part.url.empty()) {
+    out.string("input_file").key("filename").string(file_name_of(part));
+    out.key("file_data").string(url_of(part));
+  } else {
+    out.string("input_file").key("file_url").string(part.url);
+  }
+  out.end_object();
+}
+
+void write_responses_message(json::Writer& out, const Message& message) {
+  write_openai_message(out, message, write_responses_part);
+}
+
+bool replay_responses(std::vector<std::string>& turns, const Target& /*target*/, const Cursor& body,
+                      const Answer& answer, std::string_view result) {
+  std::vector<Cursor> items = body["output"].items();
+  // Reasoning is refused without the item that followed it.
+  while (!items.empty() && items.back()["type"].text() == "reasoning") items.pop_back();
+  for (const Cursor& item : items) turns.push_back(json::to_string(item.value()));
+  for (const ToolCall& call : answer.tool_calls) {
+    json::Writer out(turns.emplace_back());
+    out.begin_object().key("type").string("function_call_output").key("call_id").string(call.id);
+    out.key("output").string(result).end_object();
+  }
+  return true;
+}
+
+// ---- Reply ----
+
+bool is_openai_responses(const Cursor& body) {
+  return body["output"]->is_array() &&
+         (body["object"].text() == "response" ||
+          (body["id"].text().starts_with("resp_") && body["status"] && body["model"]));
+}
+
+Reply decode_openai_responses(const Cursor& body) {
+  Reply reply{std::string(body["id"].text()), std::string(body["model"].text())};
+  reply.usage = {tokens(body["usage"]["input_tokens"]), tokens(body["usage"]["output_tokens"])};
+  if (!body["output"]->is_array()) return reply;
+
+  Answer& answer = reply.answers.emplace_back();
+  for (const Cursor& item : body["output"].items()) {
+    const std::string_view type = item["type"].text();
+    if (type == "message" && item["phase"].text() != "commentary") {
+      add_content(item["content"], answer);
+    } else if (type == "function_call" || type == "custom_tool_call") {
+      add_call(item["call_id"], item["name"], item["arguments"].otherwise(item["input"]), answer);
+    }
+  }
+  answer.end_with(body["incomplete_details"]["reason"].otherwise(body["status"]).text());
+  // The list of reasons grows, and each means that the answer is not whole.
+  if (answer.finish == Finish::unknown && body["status"].text() == "incomplete") {
+    answer.finish = Finish::length;
+  }
+  return reply;
+}
+
+// ---- Stream ----
+
+/// The last event holds the whole reply, so the deltas serve only those who watch.
+class ResponsesReplyBuilder final : public ReplyBuilder {
+ public:
+  bool add(std::string_view type, const Cursor& event) override {
+    const std::int64_t index = index_of(event["output_index"]);
+    if (type == "response.output_item.added") {
+      const Cursor item = event["item"];
+      if (item["phase"].text() == "commentary") commentary_.insert(index);
+      has_signed_reasoning |= item["type"].text() == "reasoning";
+      if (tool.empty() && item["type"].text() == "function_call") tool = item["name"].text();
+    } else if (type == "response.output_text.delta") {
+      if (!commentary_.contains(index)) text += event["delta"].text();
+    } else if (type == "response.function_call_arguments.delta") {
+      if (!first_call_) first_call_ = index;
+      if (first_call_ == index) arguments += event["delta"].text();
+    } else if (type == "response.output_item.done") {
+      items_[index] = json::to_string(event["item"].value());
+    } else if (type == "response.completed" || type == "response.incomplete" ||
+               type == "response.failed") {
+      return end_with(event["response"]);
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool is_whole() const override { return is_over; }
+  [[nodiscard]] std::string body() const override { return response_.to_json(); }
+
+ private:
+  bool end_with(const Cursor& response) {
+    is_over = true;
+    response_.merge(response);
+    // Some gateways do not repeat the items that they have sent.
+    if (response["output"]->size() == 0) {
+      for (const auto& [index, item] : items_) response_.append_item("output", item);
+    }
+    return response->is_object();
+  }
+
+  ObjectBuilder response_;
+  std::map<std::int64_t, std::string> items_;
+  std::set<std::int64_t> commentary_;
+  std::optional<std::int64_t> first_call_;
+};
+
+// ---- Errors ----
+
+// Most are those of Chat Completions, whose signs are tried on every error.
+constexpr ImpliedStatus responses_statuses[] = {{400, "invalid_image|invalid_image_url"}};
+
+constexpr RequestPhrases responses_phrases{.token_cap = "max_output_tokens", .mode = "text.format"};
+
+}  // namespace
+
+extern constexpr WireFormat openai_responses_format{
+    .modes = {.routes = openai_routes, .as_written = openai_routes[0]},
+    .http = {.path = responses_path, .key_header = bearer_token_header},
+    .request = {.turns_field = "input",
+                // JSON mode looks for the word JSON among the turns, and not in `instructions`.
+                .system_text = SystemText::in_field_and_turns,
+                .token_cap_pointers = responses_token_caps,
+                .fetches_pdfs = true,
+                .write_fields = write_responses_fields,
+                .write_message = write_responses_message,
+                .replay = replay_responses},
+    .stream = {make_sse_reader, make_builder<ResponsesReplyBuilder>},
+    .reply = {is_openai_responses, decode_openai_responses},
+    .errors = {.implied_statuses = responses_statuses, .request_phrases = responses_phrases}};
+
+}  // namespace holdform::provider
