@@ -72,28 +72,30 @@ Generator::Generator(std::unique_ptr<Model> model)
   for (const std::string& piece : pieces_) longest_piece_ = std::max(longest_piece_, piece.size());
 }
 
-std::vector<Token> Generator::read_prompt(const Ask& ask) const {
+std::vector<Token> Generator::read_prompt(const GenerationRequest& request) const {
   const Traits& traits = model_->traits();
   std::size_t bytes = 0;
-  for (const Turn& turn : ask.turns) bytes += turn.content.size();
+  for (const Turn& turn : request.turns) bytes += turn.content.size();
   // Counting the tokens of so much text would take long.
   if (bytes / longest_piece_ > traits.context) {
     refuse_prompt(std::to_string(bytes) + " bytes", traits.context);
   }
   std::vector<Token> prompt = prompt_tokens(
-      *model_, ask.chat_template.empty() ? traits.chat_template : ask.chat_template, ask.turns);
+      *model_, request.chat_template.empty() ? traits.chat_template : request.chat_template,
+      request.turns);
   if (prompt.size() >= traits.context) {
     refuse_prompt(std::to_string(prompt.size()) + " tokens", traits.context);
   }
   return prompt;
 }
 
-decoding::Matcher Generator::make_matcher(const Ask& ask, const Schema& schema,
+decoding::Matcher Generator::make_matcher(const GenerationRequest& request, const Schema& schema,
                                           std::span<const Token> prompt, std::size_t budget) {
   const Traits& traits = model_->traits();
   if (!vocabulary_) vocabulary_.emplace(pieces_, traits.end_tokens);
   decoding::Options options{
-      .key_order = ask.keys_in_schema_order ? decoding::KeyOrder::schema : decoding::KeyOrder::any,
+      .key_order =
+          request.keys_in_schema_order ? decoding::KeyOrder::schema : decoding::KeyOrder::any,
       .thinking = thinking_after(prompt, pieces_, traits),
       // A mask could only bar the closing brace, and so draw out fields that were not meant.
       .match = {.rules = false}};
@@ -105,19 +107,19 @@ decoding::Matcher Generator::make_matcher(const Ask& ask, const Schema& schema,
     return within(budget);
   } catch (const std::invalid_argument&) {
     // This throws in turn unless only the prompt is to blame.
-    within(ask.max_tokens);
+    within(request.max_tokens);
     refuse_prompt(std::to_string(prompt.size()) + " tokens", traits.context);
   }
 }
 
-Generation Generator::generate(const Ask& ask, const Schema& schema, const Listener& listener,
-                               const Checkpoint& checkpoint) {
+Generation Generator::generate(const GenerationRequest& request, const Schema& schema,
+                               const Listener& listener, const Checkpoint& checkpoint) {
   const Traits& traits = model_->traits();
-  std::vector<Token> sequence = read_prompt(ask);
-  const std::size_t budget = std::min(ask.max_tokens, traits.context - sequence.size());
+  std::vector<Token> sequence = read_prompt(request);
+  const std::size_t budget = std::min(request.max_tokens, traits.context - sequence.size());
   std::optional<Masks> masks;
-  if (ask.masked) masks.emplace(make_matcher(ask, schema, sequence, budget));
-  model_->begin(ask, sequence.size() + budget);
+  if (request.masked) masks.emplace(make_matcher(request, schema, sequence, budget));
+  model_->begin(request, sequence.size() + budget);
 
   Generation made{.capped = true, .usage = {.input_tokens = sequence.size()}};
   while (made.capped && made.usage.output_tokens < budget) {

@@ -30,13 +30,14 @@ class Generator {
   explicit Generator(std::unique_ptr<Model> model);
 
   /// Throws Failure, or std::invalid_argument if no valid value fits under the token cap.
-  [[nodiscard]] Generation generate(const Ask& ask, const Schema& schema, const Listener& listener,
-                                    const Checkpoint& checkpoint);
+  [[nodiscard]] Generation generate(const GenerationRequest& request, const Schema& schema,
+                                    const Listener& listener, const Checkpoint& checkpoint);
 
  private:
-  [[nodiscard]] std::vector<Token> read_prompt(const Ask& ask) const;
-  [[nodiscard]] decoding::Matcher make_matcher(const Ask& ask, const Schema& schema,
-                                               std::span<const Token> prompt, std::size_t budget);
+  [[nodiscard]] std::vector<Token> read_prompt(const GenerationRequest& request) const;
+  [[nodiscard]] decoding::Matcher make_matcher(const GenerationRequest& request,
+                                               const Schema& schema, std::span<const Token> prompt,
+                                               std::size_t budget);
 
   std::unique_ptr<Model> model_;
   /// The model's pieces, and the tags of a thinking block even where those are control tokens.

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <utility>
 
-#include "gguf/ask.hpp"
+#include "gguf/generation_request.hpp"
 #include "text/strings.hpp"
 
 namespace holdform::gguf {

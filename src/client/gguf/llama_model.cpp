@@ -68,14 +68,14 @@ void require_gguf_file(const std::filesystem::path& path) {
   if (magic != "GGUF") refuse("this is not a GGUF file");
 }
 
-Owned<llama_model> load_weights(const Ask& ask, Checkpoint checkpoint) {
-  require_gguf_file(ask.path);
+Owned<llama_model> load_weights(const GenerationRequest& request, Checkpoint checkpoint) {
+  require_gguf_file(request.path);
   llama_model_params params = llama().model_default_params();
-  params.n_gpu_layers = ask.gpu_layers.value_or(params.n_gpu_layers);
+  params.n_gpu_layers = request.gpu_layers.value_or(params.n_gpu_layers);
   params.progress_callback = [](float, void* data) { return !should_abort(data); };
   params.progress_callback_user_data = &checkpoint;
   static_cast<void>(take_logged_error());
-  Owned<llama_model> model(llama().model_load_from_file(ask.path.c_str(), params),
+  Owned<llama_model> model(llama().model_load_from_file(request.path.c_str(), params),
                            llama().model_free);
   checkpoint();
   if (!model) fail_with_log(Failure::Kind::unusable_model, "libllama cannot load the file");
@@ -111,19 +111,19 @@ Traits traits_of(const llama_model* model, const llama_vocab* vocabulary) {
   return traits;
 }
 
-Owned<llama_sampler> sampler_for(const Ask& ask) {
+Owned<llama_sampler> sampler_for(const GenerationRequest& request) {
   Owned<llama_sampler> chain(llama().sampler_chain_init(llama().sampler_chain_default_params()),
                              llama().sampler_free);
   const auto add = [&](llama_sampler* step) { llama().sampler_chain_add(chain.get(), step); };
-  if (ask.temperature < least_temperature) {
+  if (request.temperature < least_temperature) {
     add(llama().sampler_init_greedy());
     return chain;
   }
-  add(llama().sampler_init_top_k(ask.top_k));
-  add(llama().sampler_init_top_p(float(ask.top_p), 1));
-  add(llama().sampler_init_min_p(float(ask.min_p), 1));
-  add(llama().sampler_init_temp(float(ask.temperature)));
-  add(llama().sampler_init_dist(ask.seed.value_or(LLAMA_DEFAULT_SEED)));
+  add(llama().sampler_init_top_k(request.top_k));
+  add(llama().sampler_init_top_p(float(request.top_p), 1));
+  add(llama().sampler_init_min_p(float(request.min_p), 1));
+  add(llama().sampler_init_temp(float(request.temperature)));
+  add(llama().sampler_init_dist(request.seed.value_or(LLAMA_DEFAULT_SEED)));
   return chain;
 }
 
@@ -168,12 +168,12 @@ class LlamaModel final : public Model {
     return {tokens.begin(), tokens.end()};
   }
 
-  void begin(const Ask& ask, std::size_t tokens) override {
+  void begin(const GenerationRequest& request, std::size_t tokens) override {
     if (!context_ || llama().n_ctx(context_.get()) < tokens) open_context(tokens);
     // Half, as two threads on one core only wait for each other.
-    const int threads = ask.threads.value_or(int(std::thread::hardware_concurrency() + 1) / 2);
+    const int threads = request.threads.value_or(int(std::thread::hardware_concurrency() + 1) / 2);
     llama().set_n_threads(context_.get(), std::max(threads, 1), std::max(threads, 1));
-    sampler_ = sampler_for(ask);
+    sampler_ = sampler_for(request);
   }
 
   [[nodiscard]] std::span<float> predict(std::span<const Token> sequence,
@@ -250,8 +250,8 @@ class LlamaModel final : public Model {
 
 }  // namespace
 
-std::unique_ptr<Model> load_model(const Ask& ask, const Checkpoint& checkpoint) {
-  return std::make_unique<LlamaModel>(load_weights(ask, checkpoint));
+std::unique_ptr<Model> load_model(const GenerationRequest& request, const Checkpoint& checkpoint) {
+  return std::make_unique<LlamaModel>(load_weights(request, checkpoint));
 }
 
 }  // namespace holdform::gguf

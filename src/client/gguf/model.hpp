@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "gguf/ask.hpp"
+#include "gguf/generation_request.hpp"
 
 namespace holdform::gguf {
 
@@ -54,7 +54,7 @@ class Model {
   [[nodiscard]] virtual std::vector<Token> tokenize(std::string_view text) const = 0;
 
   /// Prepares for one answer, which with its prompt has at most `tokens`.
-  virtual void begin(const Ask& ask, std::size_t tokens) = 0;
+  virtual void begin(const GenerationRequest& request, std::size_t tokens) = 0;
   /// The score of each token to follow `sequence`. The caller may change them before `sample`.
   [[nodiscard]] virtual std::span<float> predict(std::span<const Token> sequence,
                                                  const Checkpoint& checkpoint) = 0;
@@ -62,6 +62,7 @@ class Model {
 };
 
 /// Through libllama. Throws Failure, as it always does in a build without that.
-[[nodiscard]] std::unique_ptr<Model> load_model(const Ask& ask, const Checkpoint& checkpoint);
+[[nodiscard]] std::unique_ptr<Model> load_model(const GenerationRequest& request,
+                                                const Checkpoint& checkpoint);
 
 }  // namespace holdform::gguf

@@ -65,11 +65,11 @@ void Runtime::answer(Call& call) {
   ReplyWriter reply;
   try {
     checkpoint();
-    const Ask ask = read_ask(call.url_, call.body_);
-    reply = ReplyWriter(ask.stream);
+    const GenerationRequest request = read_generation_request(call.url_, call.body_);
+    reply = ReplyWriter(request.stream);
     const auto listener = [&](std::string_view text) { call.put(reply.add(text), false); };
-    Generator& generator = generator_for(ask, checkpoint);
-    call.put(reply.finish(generator.generate(ask, call.schema_, listener, checkpoint)), true);
+    Generator& generator = generator_for(request, checkpoint);
+    call.put(reply.finish(generator.generate(request, call.schema_, listener, checkpoint)), true);
   } catch (const Failure& failure) {
     call.put(reply.fail(failure.kind, failure.what()), true);
   } catch (const std::exception& fault) {
@@ -77,11 +77,11 @@ void Runtime::answer(Call& call) {
   }
 }
 
-Generator& Runtime::generator_for(const Ask& ask, const Checkpoint& checkpoint) {
-  const std::pair key{ask.path, ask.gpu_layers};
+Generator& Runtime::generator_for(const GenerationRequest& request, const Checkpoint& checkpoint) {
+  const std::pair key{request.path, request.gpu_layers};
   const auto known = generators_.find(key);
   if (known != generators_.end()) return known->second;
-  return generators_.try_emplace(key, loader_(ask, checkpoint)).first->second;
+  return generators_.try_emplace(key, loader_(request, checkpoint)).first->second;
 }
 
 }  // namespace holdform::gguf

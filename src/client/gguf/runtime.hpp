@@ -55,7 +55,7 @@ class Call {
 /// Safe to share between threads.
 class Runtime {
  public:
-  using Loader = std::function<std::unique_ptr<Model>(const Ask&, const Checkpoint&)>;
+  using Loader = std::function<std::unique_ptr<Model>(const GenerationRequest&, const Checkpoint&)>;
 
   explicit Runtime(Loader loader = load_model) : loader_(std::move(loader)) {}
   Runtime(const Runtime&) = delete;
@@ -70,7 +70,8 @@ class Runtime {
  private:
   [[nodiscard]] std::shared_ptr<Call> next_call();
   void answer(Call& call);
-  [[nodiscard]] Generator& generator_for(const Ask& ask, const Checkpoint& checkpoint);
+  [[nodiscard]] Generator& generator_for(const GenerationRequest& request,
+                                         const Checkpoint& checkpoint);
 
   Loader loader_;
   /// By path and layers on the GPU. Only the thread touches them.

@@ -54,7 +54,7 @@ class ScriptedModel final : public Model {
     return tokens;
   }
 
-  void begin(const Ask&, std::size_t) override { written_ = 0; }
+  void begin(const GenerationRequest&, std::size_t) override { written_ = 0; }
 
   [[nodiscard]] std::span<float> predict(std::span<const Token>,
                                          const Checkpoint& checkpoint) override {
@@ -86,7 +86,7 @@ class ScriptedModel final : public Model {
 };
 
 Runtime::Loader loader_of(const std::string& script, const std::string& chat_template = "plain") {
-  return [=](const Ask&, const Checkpoint&) {
+  return [=](const GenerationRequest&, const Checkpoint&) {
     return std::make_unique<ScriptedModel>(script, chat_template);
   };
 }
@@ -217,9 +217,9 @@ TEST(Gguf, SaysWhyThereIsNoAnswerAndAsksForNoRetry) {
 
 TEST(Runtime, LoadsEachModelOnceAndGoesOnAfterACallThatIsCancelledOrTooSlow) {
   int loads = 0;
-  Runtime runtime([&](const Ask& ask, const Checkpoint&) {
+  Runtime runtime([&](const GenerationRequest& request, const Checkpoint&) {
     ++loads;
-    return std::make_unique<ScriptedModel>(ask.path);
+    return std::make_unique<ScriptedModel>(request.path);
   });
   const auto start = [&](const std::string& path, std::chrono::milliseconds limit) {
     return runtime.start("gguf:" + path, body_with(""), Schema::parse("{}"), limit);

@@ -1,4 +1,4 @@
-#include "gguf/ask.hpp"
+#include "gguf/generation_request.hpp"
 
 #include "json/writer.hpp"
 #include "text/strings.hpp"
@@ -35,48 +35,49 @@ std::vector<Turn> turns_in(json::Value messages) {
   return turns;
 }
 
-bool take_sampling(json::Member field, Ask& ask) {
+bool take_sampling(json::Member field, GenerationRequest& request) {
   const std::string_view name = field.name();
   if (name == "max_tokens") {
-    ask.max_tokens = std::size_t(whole_in(field, 1, INT32_MAX));
+    request.max_tokens = std::size_t(whole_in(field, 1, INT32_MAX));
   } else if (name == "temperature") {
-    ask.temperature = real_in(field, 100);
+    request.temperature = real_in(field, 100);
   } else if (name == "top_k") {
-    ask.top_k = int(whole_in(field, 0, INT32_MAX));
+    request.top_k = int(whole_in(field, 0, INT32_MAX));
   } else if (name == "top_p") {
-    ask.top_p = real_in(field, 1);
+    request.top_p = real_in(field, 1);
   } else if (name == "min_p") {
-    ask.min_p = real_in(field, 1);
+    request.min_p = real_in(field, 1);
   } else if (name == "seed") {
     // To libllama, the highest of all means none.
-    ask.seed = std::uint32_t(whole_in(field, 0, UINT32_MAX - 1));
+    request.seed = std::uint32_t(whole_in(field, 0, UINT32_MAX - 1));
   } else {
     return false;
   }
   return true;
 }
 
-void take_field(json::Member field, Ask& ask) {
+void take_field(json::Member field, GenerationRequest& request) {
   const std::string_view name = field.name();
   if (name == "messages") {
-    ask.turns = turns_in(field.value);
+    request.turns = turns_in(field.value);
   } else if (name == "response_format") {
-    ask.masked = true;
+    request.masked = true;
   } else if (name == "stream") {
-    ask.stream = field.value.is_true();
+    request.stream = field.value.is_true();
   } else if (name == "key_order") {
-    ask.keys_in_schema_order = field.value.string() == "schema";
-    if (!ask.keys_in_schema_order && field.value.string() != "any") {
+    request.keys_in_schema_order = field.value.string() == "schema";
+    if (!request.keys_in_schema_order && field.value.string() != "any") {
       refuse_field(field, R"("any" or "schema")");
     }
   } else if (name == "chat_template") {
-    ask.chat_template = field.value.string();
-    if (ask.chat_template.empty()) refuse_field(field, R"(a name such as "chatml")");
+    request.chat_template = field.value.string();
+    if (request.chat_template.empty()) refuse_field(field, R"(a name such as "chatml")");
   } else if (name == "threads") {
-    ask.threads = int(whole_in(field, 1, 512));
+    request.threads = int(whole_in(field, 1, 512));
   } else if (name == "gpu_layers") {
-    ask.gpu_layers = int(whole_in(field, 0, INT32_MAX));
-  } else if (!take_sampling(field, ask) && !text::is_one_of(name, {"model", "stream_options"})) {
+    request.gpu_layers = int(whole_in(field, 0, INT32_MAX));
+  } else if (!take_sampling(field, request) &&
+             !text::is_one_of(name, {"model", "stream_options"})) {
     throw Failure(Failure::Kind::other,
                   "the extra body has no field " + json::quoted(name) +
                       "; there are seed, top_k, top_p, min_p, key_order, chat_template, threads "
@@ -86,14 +87,14 @@ void take_field(json::Member field, Ask& ask) {
 
 }  // namespace
 
-Ask read_ask(std::string_view url, std::string_view body) {
+GenerationRequest read_generation_request(std::string_view url, std::string_view body) {
   json::Document document;
   if (const auto error = document.read(body)) {
     throw Failure(Failure::Kind::other, std::string(json::describe(error->fault)));
   }
-  Ask ask{.path = std::string(url.substr(provider::in_process_scheme.size()))};
-  for (const json::Member field : document.root().members()) take_field(field, ask);
-  return ask;
+  GenerationRequest request{.path = std::string(url.substr(provider::in_process_scheme.size()))};
+  for (const json::Member field : document.root().members()) take_field(field, request);
+  return request;
 }
 
 }  // namespace holdform::gguf

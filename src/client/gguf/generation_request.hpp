@@ -35,7 +35,7 @@ struct Turn {
 };
 
 /// docs/constrain/gguf.md explains each. The defaults of sampling are those of llama.cpp's server.
-struct Ask {
+struct GenerationRequest {
   std::string path;
   std::vector<Turn> turns;
   bool masked = false;
@@ -55,6 +55,7 @@ struct Ask {
 };
 
 /// Throws Failure.
-[[nodiscard]] Ask read_ask(std::string_view url, std::string_view body);
+[[nodiscard]] GenerationRequest read_generation_request(std::string_view url,
+                                                        std::string_view body);
 
 }  // namespace holdform::gguf
