@@ -2,12 +2,27 @@
 
 import json
 import re
+from collections.abc import Callable
 from typing import Any
 
-_SDKS = ("openai", "openai-responses", "anthropic", "gemini")
 _MODES = ("auto", "native", "tool")
 # Every body has these, and the user passes them to the SDK.
 _USERS_OWN = ("model", "max_tokens", "messages", "input", "contents")
+
+
+def _in_config(fields: dict[str, Any]) -> dict[str, Any]:
+    """Google's SDK takes all fields in one argument, with their names in snake case."""
+    config = fields.pop("generationConfig", {}) | fields
+    return {"config": {re.sub("[A-Z]", r"_\g<0>", name).lower(): config[name] for name in config}}
+
+
+# How each provider's SDK takes the fields of a body. Most take them as they are.
+_SDKS: dict[str, Callable[[dict[str, Any]], dict[str, Any]]] = {
+    "openai": dict,
+    "openai-responses": dict,
+    "anthropic": dict,
+    "gemini": _in_config,
+}
 
 
 def check_request(sdk: str, mode: str) -> None:
@@ -18,11 +33,7 @@ def check_request(sdk: str, mode: str) -> None:
 
 
 def keyword_arguments(sdk: str, body: dict[str, Any]) -> dict[str, Any]:
-    fields = {name: value for name, value in body.items() if name not in _USERS_OWN}
-    if sdk != "gemini":
-        return fields
-    config = fields.pop("generationConfig", {}) | fields
-    return {"config": {re.sub("[A-Z]", r"_\g<0>", name).lower(): config[name] for name in config}}
+    return _SDKS[sdk]({name: value for name, value in body.items() if name not in _USERS_OWN})
 
 
 def body_of(response: object) -> tuple[str, bool]:
