@@ -16,12 +16,6 @@
 
 namespace holdform {
 
-namespace diagnosis {
-class Arbiter;
-class Restorer;
-struct EarlyFault;
-}  // namespace diagnosis
-
 /// A longer response gives `limit_exceeded`.
 inline constexpr std::size_t max_response_bytes = std::size_t{64} << 20;
 
@@ -56,18 +50,9 @@ struct DiagnoseOptions {
   /// How many tools the model had to choose from, if it had to call one. A response that is no
   /// `tool_call` then gives `no_tool_call`. With one tool, a value in the text is recovered.
   std::size_t tools_offered = 0;
-  /// Set if the response was written against a compiled form of the schema. It is needed only
-  /// during the call.
-  const diagnosis::Restorer* restorer = nullptr;
-  /// Has the last word on each value that the response offers. It is needed only during the call,
-  /// and what it throws leaves `diagnose`.
-  diagnosis::Arbiter* arbiter = nullptr;
   /// Where token masks chose the text. With any, the response is truncated even if it validates.
   /// They are needed only during the call.
   std::span<const Forced> forced;
-  /// Set if the response was given up on before its end, for this reason. It is then invalid, and
-  /// not truncated. It is needed only during the call.
-  const diagnosis::EarlyFault* early_fault = nullptr;
 };
 
 /// Bad output is ordinary data: whatever the response holds, this returns a verdict.

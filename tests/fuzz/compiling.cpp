@@ -28,7 +28,7 @@ void require_written_value_returns(const compile::Compilation& compilation, cons
 void require_restored_value_is_valid(const compile::Compilation& compilation,
                                      std::string_view response) {
   const Verdict verdict =
-      diagnose(compilation.original(), response, {.restorer = compilation.restorer()});
+      diagnosis::diagnose(compilation.original(), response, {.restorer = compilation.restorer()});
   require(verdict.value().has_value() == verdict.feedback().empty(), "a failure has feedback");
   for (const Finding& finding : verdict.findings()) {
     require(finding.span().begin <= finding.span().end && finding.span().end <= response.size(),

@@ -107,7 +107,7 @@ const diagnosis::Restorer* Judge::restorer_of_journal(const logs::Record& record
 
 statistics::Summary Judge::summary_of(const Known& known, const logs::Record& record) {
   const Schema& schema = *known.schema;
-  DiagnoseOptions options = record.options(job_.options);
+  diagnosis::Options options = record.options(job_.options);
   options.restorer = restorer_for(record);
   options.arbiter = known.arbiter.get();
   if (job_.taxonomy == Taxonomy::holdform) {

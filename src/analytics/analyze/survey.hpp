@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "compile/compilation.hpp"
-#include "holdform/diagnose.hpp"
+#include "diagnose/options.hpp"
 #include "logs/schema_set.hpp"
 #include "records/log_reader.hpp"
 #include "statistics/tally.hpp"
@@ -30,7 +30,7 @@ struct Job {
   std::optional<records::Lines> lines;
   records::FieldMap fields;
   std::vector<std::string> by = {"model", "schema"};
-  DiagnoseOptions options;
+  diagnosis::Options options;
   /// Set if the responses were written against compiled schemas.
   std::optional<compile::Target> target;
   Taxonomy taxonomy = Taxonomy::holdform;

@@ -1,4 +1,5 @@
 // The journal that src/client/exchange/output.cpp writes.
+#include "diagnose/journal_fields.hpp"
 #include "logs/layouts.hpp"
 
 namespace holdform::logs {
@@ -20,19 +21,11 @@ bool read_journal(Call& call) {
   return true;
 }
 
-void add_journal_options(const Cursor& record, DiagnoseOptions& options) {
+void add_journal_options(const Cursor& record, diagnosis::Options& options) {
   const bool strict = options.strict;
-  for (const auto& [key, flag] : {std::pair{"strict", &options.strict},
-                                  {"strict_rules", &options.rules_when_strict},
-                                  {"accept_enum_case", &options.accept.enum_case},
-                                  {"accept_null_as_absent", &options.accept.null_as_absent},
-                                  {"accept_extra_fields", &options.accept.extra_fields}}) {
-    *flag = *flag || record[key]->is_true();
-  }
+  diagnosis::read_journal_fields(record.value(), options);
   // A study turns recovery off to imitate a plain pipeline, whose blind spots are the question.
   if (record["study"]) options.strict = strict;
-  options.tools_offered = std::size_t(record["tools_offered"]->to_integer().value_or(0));
-  if (options.rule_variables.is_null()) options.rule_variables = record["rule_variables"].value();
 }
 
 }  // namespace holdform::logs

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "diagnose/options.hpp"
 #include "logs/call.hpp"
 
 namespace holdform::logs {
@@ -23,7 +24,7 @@ void read_response(Call& call, const Cursor& response);
 [[nodiscard]] bool read_span(Call& call);
 
 /// Adds what a journal's record says about how its response was judged.
-void add_journal_options(const Cursor& record, DiagnoseOptions& options);
+void add_journal_options(const Cursor& record, diagnosis::Options& options);
 
 /// A record of an export that wraps a list, with the object whose fields it shares.
 struct Listed {

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "diagnose/early_fault.hpp"
-#include "diagnose/forcing.hpp"
 #include "json/writer.hpp"
 #include "logs/layouts.hpp"
 #include "logs/unknown_layout.hpp"
@@ -95,8 +93,6 @@ class Record::State {
   std::size_t line = 0;
   Call call;
   Call::Attempt attempt;
-  std::vector<Forced> forced;
-  std::optional<diagnosis::EarlyFault> early_fault;
   std::optional<Skip> skip;
 
  private:
@@ -221,10 +217,6 @@ class Record::State {
       return;
     }
     attempt = call.attempts[attempt_index_];
-    forced =
-        diagnosis::read_forced(call.is_journal ? call.record["forced"].value() : json::Value());
-    early_fault = call.is_journal ? diagnosis::read_early_fault(call.record["cancelled"].value())
-                                  : std::nullopt;
     skip = call.is_journal ? std::nullopt : mark_of_logger(attempt.text);
     if (entry.form == records::Entry::Form::row && attempt.text.size() >= spreadsheet_cell_limit &&
         text::count_code_points(attempt.text) == spreadsheet_cell_limit) {
@@ -335,11 +327,9 @@ bool Record::is_journal() const {
   return state_->call.is_journal;
 }
 
-DiagnoseOptions Record::options(DiagnoseOptions base) const {
+diagnosis::Options Record::options(diagnosis::Options base) const {
   base.finish = state_->attempt.finish;
   base.tool_call = state_->attempt.is_tool_call;
-  base.forced = state_->forced;
-  base.early_fault = state_->early_fault ? &*state_->early_fault : nullptr;
   if (is_journal()) add_journal_options(state_->call.record, base);
   return base;
 }

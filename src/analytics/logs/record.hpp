@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "holdform/diagnose.hpp"
+#include "diagnose/options.hpp"
 #include "records/entry.hpp"
 
 namespace holdform::logs {
@@ -57,7 +57,7 @@ class Record {
   /// Whether holdform wrote the record, so that fields such as `dialect` mean what it means.
   [[nodiscard]] bool is_journal() const;
   /// `base`, with what the record knows of how the response ended and was judged.
-  [[nodiscard]] DiagnoseOptions options(DiagnoseOptions base) const;
+  [[nodiscard]] diagnosis::Options options(diagnosis::Options base) const;
 
   /// By name in any letter case, or by JSON Pointer. Null and "" count as absent, as an empty
   /// cell does.

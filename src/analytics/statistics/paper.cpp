@@ -163,8 +163,8 @@ std::string_view name(PaperCategory category) {
 }
 
 PaperLabel PaperClassifier::classify(const Schema& schema, std::string_view response,
-                                     const DiagnoseOptions& options, Verdict& verdict) {
-  DiagnoseOptions plain = options;
+                                     const diagnosis::Options& options, Verdict& verdict) {
+  diagnosis::Options plain = options;
   plain.strict = true;
   plain.rules_when_strict = true;
   diagnose(schema, response, plain, verdict);

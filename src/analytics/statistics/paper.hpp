@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "holdform/diagnose.hpp"
+#include "diagnose/options.hpp"
 
 namespace holdform::statistics {
 
@@ -43,7 +43,7 @@ class PaperClassifier {
   /// Fills `verdict` as `--strict` would, but with the schema's rules, whatever `options.strict`
   /// says.
   PaperLabel classify(const Schema& schema, std::string_view response,
-                      const DiagnoseOptions& options, Verdict& verdict);
+                      const diagnosis::Options& options, Verdict& verdict);
 
  private:
   PaperCategory category_of(const Schema& schema, std::string_view text, const Verdict& verdict);

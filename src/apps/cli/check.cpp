@@ -55,7 +55,7 @@ class Check : public Command {
       throw UsageError(
           "--prefix is for a response that has not finished, so it cannot go with --finish-reason");
     }
-    DiagnoseOptions options = judging_.diagnose_options();
+    diagnosis::Options options = judging_.diagnose_options();
     options.finish = parse_finish_reason(finish_reason_);
     files::SchemaLoader loader = judging_.schema_loader();
     const logs::SchemaSet::Member source = open_schema(schema_, loader);
@@ -76,12 +76,12 @@ class Check : public Command {
   }
 
  private:
-  [[nodiscard]] ExitStatus check_prefix(const Schema& schema, DiagnoseOptions options,
+  [[nodiscard]] ExitStatus check_prefix(const Schema& schema, diagnosis::Options options,
                                         terminal::Source source) const {
     prefix::Watcher watcher(schema, options, prefix::Scope::first_value);
     watcher.feed(source.text);
     const auto& early_fault = watcher.early_fault();
-    options.early_fault = early_fault ? &*early_fault : nullptr;
+    options.early_fault = early_fault;
     const Verdict verdict = diagnose(schema, source.text, options);
     const std::string_view progress = early_fault ? "dead" : verdict.value() ? "complete" : "alive";
     if (json_) {

@@ -92,11 +92,11 @@ void JudgingOptions::declare(std::vector<Option>& options) {
                      .comma_separated = true});
 }
 
-DiagnoseOptions JudgingOptions::diagnose_options() const {
+diagnosis::Options JudgingOptions::diagnose_options() const {
   if (strict_ && !accepted_.empty()) {
     throw UsageError("--strict allows no recovery, so it cannot go with --accept");
   }
-  DiagnoseOptions options{.strict = strict_};
+  diagnosis::Options options{.strict = strict_};
   for (const std::string& word : accepted_) {
     options.accept.*choose(recoveries, "--accept", word) = true;
   }

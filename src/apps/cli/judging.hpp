@@ -9,8 +9,8 @@
 #include "cli/command.hpp"
 #include "cli/dialect_option.hpp"
 #include "compile/compilation.hpp"
+#include "diagnose/options.hpp"
 #include "files/schema_loader.hpp"
-#include "holdform/diagnose.hpp"
 
 namespace holdform::cli {
 
@@ -45,7 +45,7 @@ class JudgingOptions {
   /// What the schema was compiled for when the responses were written.
   [[nodiscard]] std::optional<compile::Target> target() const { return reading_.target(); }
   /// Without a restorer, which depends on the schema.
-  [[nodiscard]] DiagnoseOptions diagnose_options() const;
+  [[nodiscard]] diagnosis::Options diagnose_options() const;
 
  private:
   bool strict_ = false;

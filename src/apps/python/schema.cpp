@@ -86,8 +86,8 @@ class WatchedArbiter final : public diagnosis::Arbiter {
   bool objected = false;
 };
 
-DiagnoseOptions options_of(bool strict, std::string_view finish_reason, unsigned accept,
-                           const compile::Compilation* compilation) {
+diagnosis::Options options_of(bool strict, std::string_view finish_reason, unsigned accept,
+                              const compile::Compilation* compilation) {
   return {.strict = strict,
           .accept = accept_from(accept),
           .finish = finish_reason.empty() ? Finish::unknown : parse_finish_reason(finish_reason),
@@ -115,7 +115,7 @@ nb::tuple check_reply(const Schema& schema, const std::string& body, bool from_s
                       std::string_view finish_reason, unsigned accept,
                       const compile::Compilation* compilation, nb::handle judge,
                       nb::handle context) {
-  DiagnoseOptions options = options_of(strict, finish_reason, accept, compilation);
+  diagnosis::Options options = options_of(strict, finish_reason, accept, compilation);
   const std::string response = response_in(body, from_sdk, requests, options);
   return judge_text(schema, response, options, judge, context, false);
 }
@@ -134,7 +134,7 @@ std::string lint_text(const std::string& text, const std::string& path, bool for
 
 }  // namespace
 
-nb::tuple judge_text(const Schema& schema, std::string_view response, DiagnoseOptions options,
+nb::tuple judge_text(const Schema& schema, std::string_view response, diagnosis::Options options,
                      nb::handle judge, nb::handle context, bool may_defer) {
   WatchedArbiter arbiter(judge, context);
   if (!judge.is_none()) options.arbiter = &arbiter;

@@ -10,13 +10,13 @@
 #include <vector>
 
 #include "diagnose/arbiter.hpp"
+#include "diagnose/options.hpp"
 #include "dialect/dialect.hpp"
 #include "files/schema_loader.hpp"
-#include "holdform/diagnose.hpp"
 
 namespace holdform::python {
 
-/// Gives a class the last word, as DiagnoseOptions::arbiter. It serves any number of responses,
+/// Gives a class the last word, as diagnosis::Options::arbiter. It serves any number of responses,
 /// one at a time, and takes the GIL when it needs it. An exception from the user's code leaves
 /// `diagnose` as nanobind::python_error.
 class ClassArbiter final : public diagnosis::Arbiter {
@@ -57,7 +57,7 @@ class ClassArbiter final : public diagnosis::Arbiter {
 /// The outcome, the class's instance and the verdict's JSON. Few callers read the last, so with
 /// `may_defer` it is None where a class that accepts anything would lead to the same.
 [[nodiscard]] nanobind::tuple judge_text(const Schema& schema, std::string_view response,
-                                         DiagnoseOptions options, nanobind::handle judge,
+                                         diagnosis::Options options, nanobind::handle judge,
                                          nanobind::handle context, bool may_defer);
 
 /// A lone surrogate keeps its three-byte form, for the engine to report.

@@ -33,7 +33,7 @@ const Stage* stage_behind(const provider::WireFormat& format, const Answer& answ
 }
 
 /// `stage` is null if the user wrote the request.
-std::string response_of(const Answer& answer, const Stage* stage, DiagnoseOptions& options) {
+std::string response_of(const Answer& answer, const Stage* stage, diagnosis::Options& options) {
   const bool wants_call = stage != nullptr && stage->route.mode == Mode::tool;
   if (options.finish == Finish::unknown || answer.finish > options.finish) {
     options.finish = answer.finish;
@@ -71,7 +71,7 @@ std::string SdkRequest::body() const {
 }
 
 std::string response_in(const std::string& body, bool from_sdk,
-                        std::span<const SdkRequest* const> requests, DiagnoseOptions& options) {
+                        std::span<const SdkRequest* const> requests, diagnosis::Options& options) {
   json::Document document;
   const bool is_json = !document.read(body);
   if (!is_json && !from_sdk) return body;

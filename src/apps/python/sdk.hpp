@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "diagnose/options.hpp"
 #include "exchange/plan.hpp"
 
 namespace holdform::python {
@@ -31,6 +32,6 @@ class SdkRequest {
 /// unless it is `from_sdk`. Throws std::invalid_argument if the reply holds no answer.
 [[nodiscard]] std::string response_in(const std::string& body, bool from_sdk,
                                       std::span<const SdkRequest* const> requests,
-                                      DiagnoseOptions& options);
+                                      diagnosis::Options& options);
 
 }  // namespace holdform::python

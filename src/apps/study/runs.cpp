@@ -49,7 +49,7 @@ std::string note_on(const Design& design, const Run& run, const exchange::Attemp
   out.begin_object().key("plan").string(design.digest());
   out.key("tokens").integer(attempt.usage.input_tokens + attempt.usage.output_tokens);
   // An arm without recovery has hidden faults too, though its own verdicts do not show them.
-  DiagnoseOptions thorough = attempt.options;
+  diagnosis::Options thorough = attempt.options;
   thorough.strict = false;
   write_faults(out, diagnose(plan.answer_types().front().schema, attempt.response, thorough));
   if (attempt.has_value()) {

@@ -22,7 +22,7 @@
 #include <variant>
 #include <vector>
 
-#include "diagnose/early_fault.hpp"
+#include "diagnose/options.hpp"
 #include "exchange/plan.hpp"
 #include "exchange/run.hpp"
 
@@ -74,9 +74,9 @@ struct Prompt {
   std::string run_id;
   /// A JSON object of further fields for each journal line, or empty.
   std::string labels;
-  /// See DiagnoseOptions. Its document must outlive the exchange.
+  /// See diagnosis::Options. Its document must outlive the exchange.
   json::Value rule_variables;
-  /// See DiagnoseOptions. Empty, or one for each shape, which may be null. They must outlive the
+  /// See diagnosis::Options. Empty, or one for each shape, which may be null. They must outlive the
   /// exchange. What they throw leaves `advance`; only Cancel may follow.
   std::vector<diagnosis::Arbiter*> arbiters;
   /// The journal's lines for this prompt from a run that ended before it did. The exchange goes on
@@ -95,11 +95,9 @@ struct Attempt {
   /// The text, or the input of each tool call on a line of its own.
   std::string response;
   std::string finish_reason;
-  std::vector<Forced> forced;
-  /// Why the stream was cancelled, if it was. `response` is then as far as it came.
-  std::optional<diagnosis::EarlyFault> early_fault;
-  /// How `response` was judged.
-  DiagnoseOptions options;
+  /// How `response` was judged. With an `early_fault`, the stream was cancelled, and `response` is
+  /// as far as it came.
+  diagnosis::Options options;
   Verdict verdict;
   /// What was sent back; empty if nothing was.
   std::string feedback;

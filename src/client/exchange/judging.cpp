@@ -31,7 +31,7 @@ std::string response_of(const provider::Answer& answer, bool wants_calls) {
 
 /// The strict verdict's feedback, with the faults added that it missed and recovery cannot mend.
 std::string unwrapped_feedback(const Plan& plan, const Attempt& attempt) {
-  DiagnoseOptions thorough = attempt.options;
+  diagnosis::Options thorough = attempt.options;
   thorough.strict = false;
   const Verdict verdict =
       diagnose(plan.answer_types()[attempt.answer_type].schema, attempt.response, thorough);
@@ -46,9 +46,9 @@ std::string unwrapped_feedback(const Plan& plan, const Attempt& attempt) {
 
 }  // namespace
 
-DiagnoseOptions judging_options(const Plan& plan, const Prompt& prompt, const Stage& stage,
-                                std::size_t answer_type, bool is_call) {
-  DiagnoseOptions options = plan.options().judging;
+diagnosis::Options judging_options(const Plan& plan, const Prompt& prompt, const Stage& stage,
+                                   std::size_t answer_type, bool is_call) {
+  diagnosis::Options options = plan.options().judging;
   options.rule_variables = prompt.rule_variables;
   options.tool_call = is_call;
   options.tools_offered = stage.route.mode == provider::Mode::tool ? stage.formats.size() : 0;
@@ -67,10 +67,10 @@ void judge(const Plan& plan, const Prompt& prompt, const provider::Answer& answe
   // Redacting comes first, so that what is judged is what is returned and recorded.
   attempt.response = plan.redact_data(response_of(answer, wants_calls));
 
-  DiagnoseOptions& options = attempt.options =
+  diagnosis::Options& options = attempt.options =
       judging_options(plan, prompt, stage, attempt.answer_type, tool.has_value());
   options.finish = answer.finish;
-  options.forced = attempt.forced = answer.forced;
+  options.forced = answer.forced;
   diagnose(plan.answer_types()[attempt.answer_type].schema, attempt.response, options,
            attempt.verdict);
 }
@@ -79,7 +79,7 @@ std::string feedback_for(const Plan& plan, const Attempt& attempt) {
   if (plan.options().feedback == Feedback::none) return "";
   std::string text;
   if (plan.options().feedback == Feedback::parser) {
-    DiagnoseOptions plain = attempt.options;
+    diagnosis::Options plain = attempt.options;
     plain.strict = plain.rules_when_strict = true;
     plain.accept = {};
     plain.arbiter = nullptr;

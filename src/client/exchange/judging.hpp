@@ -3,14 +3,15 @@
 
 #include <string>
 
+#include "diagnose/options.hpp"
 #include "exchange/exchange.hpp"
 
 namespace holdform::exchange {
 
 /// For an answer in the shape of that index, but for how it ended.
-[[nodiscard]] DiagnoseOptions judging_options(const Plan& plan, const Prompt& prompt,
-                                              const Stage& stage, std::size_t answer_type,
-                                              bool is_call);
+[[nodiscard]] diagnosis::Options judging_options(const Plan& plan, const Prompt& prompt,
+                                                 const Stage& stage, std::size_t answer_type,
+                                                 bool is_call);
 
 /// Fills in the response, its shape and its verdict. `attempt.stage` must be set.
 void judge(const Plan& plan, const Prompt& prompt, const provider::Answer& answer,

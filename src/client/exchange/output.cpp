@@ -1,5 +1,5 @@
 // The JSON that leaves an exchange. src/analytics/logs/journal_record.cpp reads the journal back.
-#include "diagnose/forcing.hpp"
+#include "diagnose/journal_fields.hpp"
 #include "exchange/exchange.hpp"
 #include "json/writer.hpp"
 #include "text/strings.hpp"
@@ -31,24 +31,13 @@ void write_finish(json::Writer& out, const Attempt& attempt) {
 /// All that `analyze` needs beside the schema to reach the same verdict.
 void write_judging(json::Writer& out, const Plan& plan, const Attempt& attempt) {
   const Stage& stage = *attempt.stage;
-  const DiagnoseOptions& options = attempt.options;
+  const diagnosis::Options& options = attempt.options;
   out.key("mode").string(name(stage.route.mode));
   if (options.restorer != nullptr) {
     out.key("dialect").string(stage.route.dialect);
     if (plan.options().flatten > 0) out.key("flatten").integer(plan.options().flatten);
   }
-  if (options.tools_offered > 0) out.key("tools_offered").integer(options.tools_offered);
-  for (const auto& [key, set] : {std::pair{"tool_call", options.tool_call},
-                                 {"strict", options.strict},
-                                 {"strict_rules", options.strict && options.rules_when_strict},
-                                 {"accept_enum_case", options.accept.enum_case},
-                                 {"accept_null_as_absent", options.accept.null_as_absent},
-                                 {"accept_extra_fields", options.accept.extra_fields}}) {
-    if (set) out.key(key).boolean(true);
-  }
-  if (attempt.early_fault) write_early_fault(out.key("cancelled"), *attempt.early_fault);
-  if (options.rule_variables.size() > 0) out.key("rule_variables").value(options.rule_variables);
-  if (!options.forced.empty()) diagnosis::write_forced(out.key("forced"), options.forced);
+  diagnosis::write_journal_fields(out, options);
 }
 
 /// A label never replaces a field of the journal's own.

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "compile/compilation.hpp"
-#include "holdform/diagnose.hpp"
+#include "diagnose/options.hpp"
 #include "provider/request.hpp"
 
 namespace holdform::exchange {
@@ -56,7 +56,7 @@ struct Options {
   bool stream = false;
 
   /// `strict`, `accept`, `rules_when_strict` and `arbiter` count; the rest is set for each answer.
-  DiagnoseOptions judging;
+  diagnosis::Options judging;
 };
 
 /// A kind of value that the model may give.

@@ -42,7 +42,7 @@ void Watch::judge(Attempt& attempt) const {
   attempt.answer_type = answer_type_;
   attempt.response = watcher_->text();
   attempt.options = options_;
-  attempt.options.early_fault = &attempt.early_fault.emplace(*watcher_->early_fault());
+  attempt.options.early_fault = watcher_->early_fault();
   diagnose(plan_.answer_types()[answer_type_].schema, attempt.response, attempt.options,
            attempt.verdict);
 }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "diagnose/options.hpp"
 #include "exchange/exchange.hpp"
 #include "prefix/watcher.hpp"
 #include "provider/stream.hpp"
@@ -35,7 +36,7 @@ class Watch {
   const Prompt& prompt_;
   const Stage& stage_;
   std::size_t answer_type_ = 0;
-  DiagnoseOptions options_;
+  diagnosis::Options options_;
   std::optional<prefix::Watcher> watcher_;
   std::size_t read_ = 0;
   /// The last bytes read, while they may be the start of a key.

@@ -20,7 +20,7 @@ bool branches(const schema::Node& node) {
 
 }  // namespace
 
-Rules::Rules(const Schema& schema, const DiagnoseOptions& options)
+Rules::Rules(const Schema& schema, const diagnosis::Options& options)
     : strict(options.strict),
       accept(options.accept),
       restorer(options.restorer),

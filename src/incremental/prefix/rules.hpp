@@ -4,14 +4,14 @@
 #include <string_view>
 #include <vector>
 
-#include "holdform/diagnose.hpp"
+#include "diagnose/options.hpp"
 #include "holdform/matcher.hpp"
 
 namespace holdform::prefix {
 
 /// What every value in one response is held to.
 struct Rules {
-  Rules(const Schema& schema, const DiagnoseOptions& options);
+  Rules(const Schema& schema, const diagnosis::Options& options);
 
   bool strict;
   Accept accept;

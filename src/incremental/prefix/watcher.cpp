@@ -38,7 +38,7 @@ struct Candidate {
 
 class Watcher::State {
  public:
-  State(const Schema& schema, const DiagnoseOptions& options, Scope scope)
+  State(const Schema& schema, const diagnosis::Options& options, Scope scope)
       : schema_(schema), options_(options), rules_(schema, options), scope_(scope) {}
 
   void feed(std::string_view bytes) {
@@ -57,7 +57,7 @@ class Watcher::State {
   /// that the model was given says it better, unless it has stopped at something else.
   void reword(EarlyFault& fault) const {
     if (options_.arbiter == nullptr || fault.keyword.empty()) return;
-    DiagnoseOptions options = options_;
+    diagnosis::Options options = options_;
     options.arbiter = nullptr;
     State plain(schema_, options, scope_);
     plain.feed(text);
@@ -153,7 +153,7 @@ class Watcher::State {
   }
 
   Schema schema_;
-  DiagnoseOptions options_;
+  diagnosis::Options options_;
   Rules rules_;
   Scope scope_;
   Finder finder_;
@@ -162,7 +162,7 @@ class Watcher::State {
   bool is_settled_ = false;
 };
 
-Watcher::Watcher(const Schema& schema, const DiagnoseOptions& options, Scope scope)
+Watcher::Watcher(const Schema& schema, const diagnosis::Options& options, Scope scope)
     : state_(std::make_unique<State>(schema, options, scope)) {}
 
 Watcher::~Watcher() = default;

@@ -13,7 +13,7 @@
 #include <string_view>
 
 #include "diagnose/early_fault.hpp"
-#include "holdform/diagnose.hpp"
+#include "diagnose/options.hpp"
 
 namespace holdform::prefix {
 
@@ -30,7 +30,7 @@ enum class Scope : std::uint8_t {
 class Watcher {
  public:
   /// What `options` point to must outlive it. `finish` and the options about tools play no part.
-  Watcher(const Schema& schema, const DiagnoseOptions& options, Scope scope);
+  Watcher(const Schema& schema, const diagnosis::Options& options, Scope scope);
   Watcher(const Watcher&) = delete;
   Watcher& operator=(const Watcher&) = delete;
   ~Watcher();

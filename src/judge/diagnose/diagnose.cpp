@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
+#include "diagnose/checks.hpp"
 #include "diagnose/choice.hpp"
-#include "diagnose/forcing.hpp"
+#include "diagnose/options.hpp"
 #include "diagnose/verdict_state.hpp"
 #include "json/compare.hpp"
 #include "recover/latex.hpp"
@@ -29,14 +31,14 @@ constexpr std::size_t large_response_bytes = std::size_t{1} << 20;
 /// Each step records its findings, and returns the value that they are about.
 class Diagnosis {
  public:
-  Diagnosis(VerdictState& state, std::string_view text, const DiagnoseOptions& options)
+  Diagnosis(VerdictState& state, std::string_view text, const Options& options)
       : state_(state), text_(text), options_(options), cut_(options.finish == Finish::length) {}
 
   std::optional<Value> run() {
     if (text_.size() > max_response_bytes) {
       return fail(Category::limit_exceeded, {}, "the response is longer than 64 MiB");
     }
-    if (options_.early_fault != nullptr) return fail_early(*options_.early_fault);
+    if (options_.early_fault) return fail_early(*options_.early_fault);
     if (options_.finish == Finish::refusal) {
       return fail(Category::refusal, whole_text(), "the model or a filter declined to answer");
     }
@@ -247,50 +249,62 @@ class Diagnosis {
 
   VerdictState& state_;
   std::string_view text_;
-  const DiagnoseOptions& options_;
+  const Options& options_;
   bool cut_;
   std::optional<json::SyntaxError> error_;
 };
 
-/// With one tool, a value in the text can mean only one thing. With several, it is a guess.
-void note_missing_call(VerdictState& state, const DiagnoseOptions& options) {
-  const auto is_cut_or_refused = [](const Record& record) {
-    return record.category == Category::refusal || record.category == Category::truncated;
-  };
-  if (std::any_of(state.records.begin(), state.records.end(), is_cut_or_refused)) return;
-  const auto lacks_value = [](const Record& record) { return is_response_level(record.category); };
-  const bool offers_value = std::erase_if(state.records, lacks_value) == 0;
-  if (options.tools_offered > 1) {
-    state.records.clear();
-    state.remark(Category::no_tool_call, false, {}, "exactly one of the tools must be called");
-  } else {
-    state.remark(Category::no_tool_call, offers_value && !options.strict, {},
-                 "the answer must be a call of the tool, and not text");
-  }
+/// Unrolled, so that a check that does not apply costs one inlined test and no call.
+template <std::size_t... row>
+void run_final_checks(VerdictState& state, const Options& options,
+                      const std::optional<Value>& value, std::index_sequence<row...> /*rows*/) {
+  ((final_checks[row].applies(options) ? final_checks[row].run(state, options, value) : void()),
+   ...);
 }
 
 }  // namespace
-}  // namespace holdform::diagnosis
 
-namespace holdform {
-
-void diagnose(const Schema& schema, std::string_view response, const DiagnoseOptions& options,
+void diagnose(const Schema& schema, std::string_view response, const Options& options,
               Verdict& verdict) {
-  diagnosis::VerdictState& state = verdict.state();
+  VerdictState& state = verdict.state();
   state.open(schema, options, response.size());
   std::optional<json::Value> value;
   try {
-    value = diagnosis::Diagnosis(state, response, options).run();
-    if (options.tools_offered > 0 && !options.tool_call) {
-      diagnosis::note_missing_call(state, options);
-    }
-    if (!options.forced.empty()) diagnosis::note_forced(state, options.forced, value);
+    value = Diagnosis(state, response, options).run();
+    run_final_checks(state, options, value, std::make_index_sequence<final_checks.size()>());
   } catch (const std::length_error&) {
     state.records.clear();
     state.remark(Category::limit_exceeded, false, {},
                  "the response has too many values or findings");
   }
   state.close(value);
+}
+
+Verdict diagnose(const Schema& schema, std::string_view response, const Options& options) {
+  Verdict verdict;
+  diagnose(schema, response, options, verdict);
+  return verdict;
+}
+
+}  // namespace holdform::diagnosis
+
+namespace holdform {
+
+void diagnose(const Schema& schema, std::string_view response, const DiagnoseOptions& options,
+              Verdict& verdict) {
+  // Taken apart by position, so that a new member fails to compile until it is passed on.
+  const auto& [strict, accept, finish, rules_when_strict, rule_variables, tool_call, tools_offered,
+               forced] = options;
+  diagnosis::diagnose(schema, response,
+                      {.strict = strict,
+                       .accept = accept,
+                       .finish = finish,
+                       .rules_when_strict = rules_when_strict,
+                       .rule_variables = rule_variables,
+                       .tool_call = tool_call,
+                       .tools_offered = tools_offered,
+                       .forced = {forced.begin(), forced.end()}},
+                      verdict);
 }
 
 Verdict diagnose(const Schema& schema, std::string_view response, const DiagnoseOptions& options) {

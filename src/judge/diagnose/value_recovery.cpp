@@ -57,7 +57,7 @@ bool asks_to_unwrap(const ArbiterReview& review) {
 
 }  // namespace
 
-void ValueRecovery::start(const schema::Program& program, const DiagnoseOptions& options,
+void ValueRecovery::start(const schema::Program& program, const Options& options,
                           std::size_t response_bytes) {
   program_ = &program;
   accept_ = options.accept;

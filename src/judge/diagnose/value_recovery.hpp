@@ -8,9 +8,9 @@
 
 #include "diagnose/arbiter_review.hpp"
 #include "diagnose/edits.hpp"
+#include "diagnose/options.hpp"
 #include "diagnose/record.hpp"
 #include "diagnose/restorer.hpp"
-#include "holdform/diagnose.hpp"
 #include "recover/reader.hpp"
 #include "schema/evaluator.hpp"
 
@@ -30,8 +30,7 @@ class ValueRecovery {
   explicit ValueRecovery(std::vector<Record>& records) : records_(records) {}
 
   /// Begins a response: one work budget, and the end of all earlier values.
-  void start(const schema::Program& program, const DiagnoseOptions& options,
-             std::size_t response_bytes);
+  void start(const schema::Program& program, const Options& options, std::size_t response_bytes);
 
   /// `hidden` says that a plain parser would never have reached `value`.
   [[nodiscard]] Judgement judge(json::Value value, bool hidden);

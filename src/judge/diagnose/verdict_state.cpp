@@ -21,8 +21,7 @@ bool comes_before(const Record& left, const Record& right) {
 
 }  // namespace
 
-void VerdictState::open(const Schema& schema, const DiagnoseOptions& options,
-                        std::size_t response_bytes) {
+void VerdictState::open(const Schema& schema, const Options& options, std::size_t response_bytes) {
   // Copying the handle would make every thread write to one shared counter.
   if (!schema_ || &schema_->program() != &schema.program()) schema_ = schema;
   response_bytes_ = response_bytes;

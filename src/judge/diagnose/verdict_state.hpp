@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
+#include "diagnose/options.hpp"
 #include "diagnose/record.hpp"
 #include "diagnose/value_recovery.hpp"
-#include "holdform/diagnose.hpp"
 #include "json/pointer.hpp"
 #include "recover/scanner.hpp"
 
@@ -23,7 +23,7 @@ struct SyntaxPlace {
 /// next response reuses.
 class VerdictState {
  public:
-  void open(const Schema& schema, const DiagnoseOptions& options, std::size_t response_bytes);
+  void open(const Schema& schema, const Options& options, std::size_t response_bytes);
   /// Puts the records in order, and decides the outcome. `value` is kept only if every record
   /// was recovered.
   void close(std::optional<json::Value> value);

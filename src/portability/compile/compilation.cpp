@@ -178,7 +178,7 @@ const diagnosis::Restorer* Compilation::restorer() const {
 }
 
 std::string Compilation::write(json::Value value, int indent, json::Value rule_variables) const {
-  DiagnoseOptions options{
+  diagnosis::Options options{
       .strict = true, .rules_when_strict = true, .rule_variables = rule_variables};
   const Verdict given = diagnose(original(), recover::unambiguous_text(value), options);
   if (!given.value()) throw Refusal("the value is not valid: " + first_fault(given));

@@ -2,7 +2,8 @@
 //
 //   const compile::Compilation compilation(schema, dialect);
 //   send(compilation.compiled());
-//   const Verdict verdict = diagnose(schema, response, {.restorer = compilation.restorer()});
+//   const Verdict verdict = diagnosis::diagnose(schema, response, {.restorer =
+//   compilation.restorer()});
 //
 // plan.hpp explains how it works.
 #pragma once
@@ -13,8 +14,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "diagnose/options.hpp"
 #include "dialect/dialect.hpp"
-#include "holdform/diagnose.hpp"
 
 namespace holdform::compile {
 
@@ -57,12 +58,12 @@ class Compilation {
   [[nodiscard]] std::span<const Change> changes() const;
 
   /// The JSON text that the model has to write for `value`. Throws Refusal if the value is
-  /// invalid, or the compiled schema cannot hold it. `rule_variables` are as in DiagnoseOptions.
+  /// invalid, or the compiled schema cannot hold it. `rule_variables` are as in diagnosis::Options.
   [[nodiscard]] std::string write(json::Value value, int indent = 0,
                                   json::Value rule_variables = {}) const;
 
-  /// For DiagnoseOptions::restorer. It lives as long as any copy of this compilation, and is null
-  /// if values keep their shape.
+  /// For diagnosis::Options::restorer. It lives as long as any copy of this compilation, and is
+  /// null if values keep their shape.
   [[nodiscard]] const diagnosis::Restorer* restorer() const;
 
  private:

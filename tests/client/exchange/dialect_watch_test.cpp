@@ -25,7 +25,7 @@ std::size_t watch_valid_answers(json::Value group, std::string_view dialect,
       Schema::parse(json::to_string(group.find("schema").value_or(json::Value())));
   const auto compilation =
       provider::compile_for(schema, {provider::Mode::native, dialect}, flatten);
-  const DiagnoseOptions options{.restorer = compilation.restorer()};
+  const diagnosis::Options options{.restorer = compilation.restorer()};
   std::size_t watched = 0;
   for (const json::Value test : group.find("tests").value_or(json::Value()).items()) {
     for (const std::string& text :
@@ -76,7 +76,8 @@ TEST(DialectWatch, AWrappedRootIsJudgedWithItsWrapperOrWithout) {
        {R"({"value": [{"n": null, "e": "red"}], "value": [{"n": null, "e": "red"}]})",
         R"([{"e": "red"}])", R"({"value": "[]"})", R"("{\"value\": []}")",
         R"({"rows": [{"e": "red"}]})", R"({"result": {"value": []}})"}) {
-    ASSERT_TRUE(diagnose(schema, text, {.restorer = compilation.restorer()}).value()) << text;
+    ASSERT_TRUE(diagnosis::diagnose(schema, text, {.restorer = compilation.restorer()}).value())
+        << text;
     EXPECT_EQ(faulty_at(text), std::nullopt) << text;
   }
 }

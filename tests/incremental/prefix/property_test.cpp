@@ -57,7 +57,7 @@ TEST(WatcherProperty, NoStartOfAnAnswerIsDoomedAndMostFailuresAre) {
       const std::string text = one_of(random, "", "", "```json\n", "As [1] has {x}:\n",
                                       "<think>{\"a\": []}</think>", "<answer>") +
                                value + one_of(random, "", "\n```", "\nOK");
-      const DiagnoseOptions options{
+      const diagnosis::Options options{
           .accept = {random.below(4) == 0, random.below(4) == 0, random.below(4) == 0}};
       const Verdict verdict = diagnose(schema, text, options);
       const bool has_early_fault = bytes_to_fault(schema, text, options).has_value();

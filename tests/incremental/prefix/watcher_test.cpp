@@ -100,7 +100,7 @@ TEST(Watcher, DoomsAtTheByteThatDecides) {
     watcher.feed(each.text);
     const diagnosis::EarlyFault early_fault =
         watcher.early_fault().value_or(diagnosis::EarlyFault{Category::refusal});
-    const Verdict verdict = diagnose(form(), each.text, {.early_fault = &early_fault});
+    const Verdict verdict = diagnosis::diagnose(form(), each.text, {.early_fault = early_fault});
     EXPECT_EQ(verdict.outcome(), Outcome::invalid) << each.text;
     EXPECT_EQ(verdict.cause(), each.category) << each.text << ": " << early_fault.message;
     EXPECT_EQ(verdict.findings().back().path(), each.path) << each.text;
@@ -127,7 +127,7 @@ TEST(Watcher, JudgesAListOfNumbersUnlessItMayBeACitation) {
 TEST(Watcher, AllowsWhatEachOptionAllows) {
   const struct {
     std::string_view text;
-    DiagnoseOptions lenient, stern;
+    diagnosis::Options lenient, stern;
   } cases[] = {
       {R"({"n": 1, "e": "RED"})", {.accept = {.enum_case = true}}},
       {R"({"s": null, "n": 1})", {.accept = {.null_as_absent = true}}},

@@ -4,13 +4,14 @@
 #include <optional>
 #include <string_view>
 
+#include "diagnose/options.hpp"
 #include "prefix/watcher.hpp"
 
 namespace holdform::prefix {
 
 /// How many bytes of `text` it takes to doom it, when they come one by one.
 inline std::optional<std::size_t> bytes_to_fault(const Schema& schema, std::string_view text,
-                                                 const DiagnoseOptions& options = {},
+                                                 const diagnosis::Options& options = {},
                                                  Scope scope = Scope::first_value) {
   Watcher watcher(schema, options, scope);
   for (std::size_t at = 0; at < text.size(); ++at) {

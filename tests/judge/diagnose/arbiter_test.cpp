@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include "diagnose/options.hpp"
 #include "judging.hpp"
 
 namespace holdform::testing {
@@ -20,7 +21,7 @@ class ListedArbiter : public diagnosis::Arbiter {
   }
 
   Verdict judge(std::string_view schema, std::string_view response) {
-    return diagnose(Schema::parse(schema), response, {.arbiter = this});
+    return diagnosis::diagnose(Schema::parse(schema), response, {.arbiter = this});
   }
 
   std::map<std::string, std::vector<Objection>> objections;

@@ -17,8 +17,8 @@ inline Compilation compiled_for(std::string_view schema, std::string_view dialec
 
 inline Verdict restored(const Compilation& compilation, std::string_view response,
                         bool strict = false) {
-  return diagnose(compilation.original(), response,
-                  {.strict = strict, .restorer = compilation.restorer()});
+  return diagnosis::diagnose(compilation.original(), response,
+                             {.strict = strict, .restorer = compilation.restorer()});
 }
 
 inline bool is_accepted(const Compilation& compilation, const dialect::Dialect& dialect) {

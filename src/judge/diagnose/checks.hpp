@@ -1,0 +1,25 @@
+// The checks that run after validation. Each finds a fault that the text and the schema cannot
+// show, from something else that is known about the response.
+//
+// For example, `{"title": "The Lord of"}` is valid under `maxLength: 11`. Only the token masks know
+// that the model wanted to go on, so they say so in `Options::forced`, and `forced_close` makes the
+// response truncated. The journal keeps that fact, and `analyze` runs the same check on it.
+//
+// docs/contributing/add-a-category.md says how to add one.
+#pragma once
+
+#include <array>
+
+#include "diagnose/checks/final_check.hpp"
+#include "diagnose/checks/forced_close.hpp"
+#include "diagnose/checks/missing_tool_call.hpp"
+
+namespace holdform::diagnosis {
+
+/// In the order in which they run. Each sees the records of those before it.
+inline constexpr std::array final_checks = {
+    missing_tool_call::check,
+    forced_close::check,
+};
+
+}  // namespace holdform::diagnosis

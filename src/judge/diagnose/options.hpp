@@ -1,0 +1,47 @@
+// `diagnose` as holdform's own modules call it. The public overloads fill in these options from a
+// DiagnoseOptions, and then run the same code.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "diagnose/early_fault.hpp"
+#include "holdform/diagnose.hpp"
+
+namespace holdform::diagnosis {
+
+class Arbiter;
+class Restorer;
+
+/// All that decides a verdict, beside the schema and the text. It does not extend DiagnoseOptions,
+/// so that no copy or call can lose the later members in silence.
+struct Options {
+  // As in DiagnoseOptions.
+  bool strict = false;
+  Accept accept;
+  Finish finish = Finish::unknown;
+  bool rules_when_strict = false;
+  json::Value rule_variables;
+  bool tool_call = false;
+  std::size_t tools_offered = 0;
+  std::vector<Forced> forced;
+
+  /// Set if the response was written against a compiled form of the schema. It is needed only
+  /// during the call.
+  const Restorer* restorer = nullptr;
+  /// Has the last word on each value that the response offers. It is needed only during the call,
+  /// and what it throws leaves `diagnose`.
+  Arbiter* arbiter = nullptr;
+  /// Set if the response was given up on before its end, for this reason. It is then invalid, and
+  /// not truncated.
+  std::optional<EarlyFault> early_fault;
+};
+
+[[nodiscard]] Verdict diagnose(const Schema& schema, std::string_view response,
+                               const Options& options);
+void diagnose(const Schema& schema, std::string_view response, const Options& options,
+              Verdict& verdict);
+
+}  // namespace holdform::diagnosis
