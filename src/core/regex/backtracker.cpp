@@ -47,14 +47,14 @@ class Writer {
       return;
     }
     if (node.kind == Kind::sequence) {
-      for (const Node& child : node.children) metered(child);
+      for (const Node& child : node.children) with_callout(child);
     } else {
-      metered(node);
+      with_callout(node);
     }
     text_ += "(?C)";
   }
 
-  void metered(const Node& node) {
+  void with_callout(const Node& node) {
     const auto number = node.kind == Kind::back_reference
                             ? before_back_reference
                             : static_cast<unsigned>(std::bit_width(node.min));
@@ -171,7 +171,7 @@ Owned<pcre2_code> compile(const Node& root) {
   throw PatternError(reinterpret_cast<const char*>(message.data()));
 }
 
-struct Meter {
+struct StepCounter {
   std::int64_t steps = 0;
   std::size_t position = 0;
 };
@@ -186,29 +186,30 @@ std::size_t longest_capture(const pcre2_callout_block& block) {
 }
 
 int charge(pcre2_callout_block* block, void* data) {
-  Meter& meter = *static_cast<Meter*>(data);
+  StepCounter& counter = *static_cast<StepCounter*>(data);
   const std::size_t position = block->current_position;
-  const std::size_t moved = std::max(position, meter.position) - std::min(position, meter.position);
+  const std::size_t moved =
+      std::max(position, counter.position) - std::min(position, counter.position);
   const std::size_t ahead = block->callout_number == before_back_reference
                                 ? longest_capture(*block)
                                 : std::size_t{1} << block->callout_number;
   const std::size_t bytes = moved + std::min(ahead, block->subject_length - position);
-  meter.position = position;
-  meter.steps -= static_cast<std::int64_t>(1 + bytes / bytes_per_step);
-  return meter.steps < 0 ? PCRE2_ERROR_CALLOUT : 0;
+  counter.position = position;
+  counter.steps -= static_cast<std::int64_t>(1 + bytes / bytes_per_step);
+  return counter.steps < 0 ? PCRE2_ERROR_CALLOUT : 0;
 }
 
 /// What one thread reuses from search to search.
 struct Scratch {
   Scratch() {
-    pcre2_set_callout(context.get(), charge, &meter);
+    pcre2_set_callout(context.get(), charge, &counter);
     pcre2_set_match_limit(context.get(), unbounded);
     pcre2_set_depth_limit(context.get(), unbounded);
     pcre2_set_heap_limit(context.get(), heap_limit_kib);
     pcre2_jit_stack_assign(context.get(), nullptr, stack.get());
   }
 
-  Meter meter;
+  StepCounter counter;
   Owned<pcre2_match_context> context =
       own(pcre2_match_context_create(nullptr), pcre2_match_context_free);
   // Null where there is no JIT.
@@ -231,14 +232,14 @@ Match Backtracker::search(std::string_view subject, Budget& budget) const {
   const auto data =
       own(pcre2_match_data_create_from_pattern(code_.get(), nullptr), pcre2_match_data_free);
   const auto run = [&](std::uint32_t options) {
-    scratch.meter = {budget.steps, 0};
+    scratch.counter = {budget.steps, 0};
     return pcre2_match(
         code_.get(), reinterpret_cast<PCRE2_SPTR>(subject.empty() ? "" : subject.data()),
         subject.size(), 0, options | PCRE2_NO_UTF_CHECK, data.get(), scratch.context.get());
   };
   int result = run(0);
   if (result == PCRE2_ERROR_JIT_STACKLIMIT) result = run(PCRE2_NO_JIT);
-  budget.steps = scratch.meter.steps;
+  budget.steps = scratch.counter.steps;
   if (result >= 0) return Match::yes;
   return result == PCRE2_ERROR_NOMATCH ? Match::no : Match::undecided;
 }

@@ -1,4 +1,13 @@
 // ECMA-262 patterns, as JSON Schema uses them, under a work budget.
+//
+// A pattern is parsed once, and searched by the cheapest of three engines that can decide it:
+//
+//   a table (dfa.hpp)         for a regular pattern, such as ^[a-z]+$. It needs no budget.
+//   threads (nfa.hpp)         for a regular pattern whose table would be too large.
+//   PCRE2 (backtracker.hpp)   for the rest, such as (a+)\1, and patterns too large for threads.
+//
+// The last two count their steps, and answer `undecided` when the budget runs out. Steps are
+// counted in place of time so that the answer does not depend on the machine or its load.
 #pragma once
 
 #include <cstddef>

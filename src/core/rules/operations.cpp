@@ -42,7 +42,7 @@ Datum Operations::unary(const Expression& at, const Datum& operand) {
   }
   if (at.op == Op::sum && operand.is(Type::array)) return sum(at, operand);
   if (at.op == Op::size && operand.is(Type::string)) {
-    meter_.read(operand.string().size());
+    counter_.read(operand.string().size());
     return Datum(arithmetic_.read(std::to_string(text::count_code_points(operand.string()))));
   }
   if (at.op == Op::size && (operand.is(Type::array) || operand.is(Type::object))) {
@@ -93,19 +93,19 @@ std::optional<std::strong_ordering> Operations::order(const Datum& left, const D
   if (left.type() != right.type()) return std::nullopt;
   if (left.is(Type::boolean)) return left.is_true() <=> right.is_true();
   if (left.is(Type::string)) {
-    meter_.read(std::min(left.string().size(), right.string().size()));
+    counter_.read(std::min(left.string().size(), right.string().size()));
     return left.string() <=> right.string();
   }
   if (!left.is(Type::number)) return std::nullopt;
   if (left.view() == nullptr || right.view() == nullptr) {
     return arithmetic_.compare(left.number(arithmetic_), right.number(arithmetic_));
   }
-  meter_.spend(1 + (left.view()->digits().size() + right.view()->digits().size()) / 4);
+  counter_.spend(1 + (left.view()->digits().size() + right.view()->digits().size()) / 4);
   return json::Number(left.view()->digits()) <=> json::Number(right.view()->digits());
 }
 
 Datum Operations::equal(const Datum& left, const Datum& right) {
-  meter_.spend(1);
+  counter_.spend(1);
   if (left.is_unknown() || right.is_unknown()) return Datum::unknown();
   if (left.type() != right.type()) return Datum::boolean(false);
   if (left.is(Type::array) || left.is(Type::object)) return equal_children(left, right);
@@ -147,7 +147,7 @@ Datum Operations::index(const Expression& at, const Datum& container, const Datu
   if (!container.is(Type::array) || !key.is(Type::number)) return wrong_type(at);
   const std::optional<std::size_t> place = arithmetic_.to_index(key.number(arithmetic_));
   if (!place || *place >= container.size()) return Fault{&at, "is outside the list"};
-  meter_.spend(*place / 2);
+  counter_.spend(*place / 2);
   Datum::ItemIterator cursor(container);
   for (std::size_t skipped = 0; skipped < *place; ++skipped) cursor.next();
   return trusted(cursor.next());
@@ -181,11 +181,11 @@ Datum Operations::calculate(const Expression& at, const Datum& left, const Datum
 
 Datum Operations::join(const Expression& at, const Datum& left, const Datum& right) {
   if (left.is(Type::string)) {
-    meter_.read(left.string().size() + right.string().size());
+    counter_.read(left.string().size() + right.string().size());
     return Datum(std::string(left.string()).append(right.string()));
   }
   if (!left.is(Type::array)) return wrong_type(at);
-  meter_.spend(left.size() + right.size());
+  counter_.spend(left.size() + right.size());
   std::vector<Datum> items;
   for (const Datum* const list : {&left, &right}) {
     for (Datum::ItemIterator cursor(*list); !cursor.done();) items.push_back(cursor.next());
@@ -206,7 +206,7 @@ Datum Operations::sum(const Expression& at, const Datum& list) {
 
 Datum Operations::search(const Expression& at, std::string_view text, std::string_view part) {
   const bool at_an_end = at.op == Op::starts_with || at.op == Op::ends_with;
-  meter_.read(part.size() + (at_an_end ? 0 : text.size()));
+  counter_.read(part.size() + (at_an_end ? 0 : text.size()));
   if (at.op == Op::starts_with) return Datum::boolean(text.starts_with(part));
   if (at.op == Op::ends_with) return Datum::boolean(text.ends_with(part));
   if (at.op == Op::matches) return match(at, text, part);
@@ -221,7 +221,7 @@ Datum Operations::match(const Expression& at, std::string_view text, std::string
   if (pattern == nullptr) {
     auto known = computed_patterns_.find(source);
     if (known == computed_patterns_.end()) {
-      meter_.spend(steps_per_pattern + steps_per_pattern_byte * source.size());
+      counter_.spend(steps_per_pattern + steps_per_pattern_byte * source.size());
       try {
         known = computed_patterns_.emplace(source, source).first;
       } catch (const regex::PatternError&) {
@@ -231,7 +231,7 @@ Datum Operations::match(const Expression& at, std::string_view text, std::string
     pattern = &known->second;
   }
   // A search earns its own allowance for the subject's length, so repeating it must cost as much.
-  meter_.spend(text.size());
+  counter_.spend(text.size());
   const regex::Match found = pattern->search(text, context_.regex_budget);
   if (found == regex::Match::undecided) throw PastLimit();
   return Datum::boolean(found == regex::Match::yes);

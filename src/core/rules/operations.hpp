@@ -17,7 +17,7 @@ namespace holdform::rules {
 class Operations {
  public:
   explicit Operations(const Context& context)
-      : context_(context), meter_(context.steps), arithmetic_(meter_) {}
+      : context_(context), counter_(context.steps), arithmetic_(counter_) {}
 
   [[nodiscard]] Datum unary(const Expression& at, const Datum& operand);
   [[nodiscard]] Datum binary(const Expression& at, const Datum& left, const Datum& right);
@@ -41,7 +41,7 @@ class Operations {
   [[nodiscard]] Datum match(const Expression& at, std::string_view text, std::string_view source);
 
   const Context& context_;
-  Meter meter_;
+  StepCounter counter_;
   Arithmetic arithmetic_;
   std::map<std::string, regex::Pattern, std::less<>> computed_patterns_;
 };

@@ -70,7 +70,7 @@ Rational negated(Rational number) {
 }
 
 Natural Arithmetic::product(const Natural& left, const Natural& right) const {
-  meter_.spend(2 + (left.size() + 1) * (right.size() + 1) / 4);
+  counter_.spend(2 + (left.size() + 1) * (right.size() + 1) / 4);
   Natural result(left.size() + right.size());
   for (std::size_t i = 0; i < left.size(); ++i) {
     std::uint64_t carry = 0;
@@ -86,7 +86,7 @@ Natural Arithmetic::product(const Natural& left, const Natural& right) const {
 }
 
 Arithmetic::Division Arithmetic::division(const Natural& dividend, const Natural& divisor) const {
-  meter_.spend(4 + dividend.size() * (2 + divisor.size()));
+  counter_.spend(4 + dividend.size() * (2 + divisor.size()));
   Division result{Natural(dividend.size()), {}};
   const std::size_t dropped = divisor.size() - std::min<std::size_t>(divisor.size(), 3);
   for (std::size_t i = dividend.size(); i-- > 0;) {
@@ -113,7 +113,7 @@ Natural Arithmetic::common_divisor(Natural left, Natural right) const {
 }
 
 Rational Arithmetic::read(std::string_view digits) const {
-  meter_.spend(4 + digits.size() / 4);
+  counter_.spend(4 + digits.size() / 4);
   const std::size_t mark = std::min(digits.find_first_of("eE"), digits.size());
   std::int64_t exponent =
       mark < digits.size() ? std::stoll(std::string(digits.substr(mark + 1))) : 0;
@@ -130,7 +130,7 @@ Rational Arithmetic::read(std::string_view digits) const {
 
   const auto zeros = std::size_t(std::abs(exponent));
   if (zeros > max_digits) throw PastLimit();
-  meter_.spend(zeros / 4);
+  counter_.spend(zeros / 4);
   std::string denominator = "1";
   (exponent < 0 ? denominator : numerator).append(zeros, '0');
   return bounded(digits[0] == '-', natural_of(numerator), natural_of(denominator));

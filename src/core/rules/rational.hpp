@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "rules/meter.hpp"
+#include "rules/step_counter.hpp"
 
 namespace holdform::rules {
 
@@ -31,7 +31,7 @@ struct Rational {
 /// Each operation throws PastLimit if it passes the budget, or `max_digits`.
 class Arithmetic {
  public:
-  explicit Arithmetic(Meter meter) : meter_(meter) {}
+  explicit Arithmetic(StepCounter counter) : counter_(counter) {}
 
   /// `digits` must be a JSON number.
   [[nodiscard]] Rational read(std::string_view digits) const;
@@ -54,7 +54,7 @@ class Arithmetic {
   [[nodiscard]] Division division(const Natural& dividend, const Natural& divisor) const;
   [[nodiscard]] Natural common_divisor(Natural left, Natural right) const;
 
-  Meter meter_;
+  StepCounter counter_;
 };
 
 }  // namespace holdform::rules

@@ -28,7 +28,7 @@ bool settles(bool decisive, const Datum& operand, Datum& result) {
 class Interpreter {
  public:
   explicit Interpreter(const Context& context)
-      : context_(context), meter_(context.steps), operations_(context) {}
+      : context_(context), counter_(context.steps), operations_(context) {}
 
   /// A boolean or a fault.
   Datum truth(const Expression& expression) {
@@ -39,7 +39,7 @@ class Interpreter {
 
  private:
   Datum evaluate(const Expression& at) {
-    meter_.spend(1);
+    counter_.spend(1);
     switch (at.op) {
       case Op::literal: return at.literal->root();
       case Op::self: return operations_.trusted(context_.self);
@@ -150,7 +150,7 @@ class Interpreter {
   }
 
   const Context& context_;
-  Meter meter_;
+  StepCounter counter_;
   Operations operations_;
   std::vector<Datum> locals_;
 };

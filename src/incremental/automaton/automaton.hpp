@@ -1,4 +1,14 @@
 // A minimal deterministic automaton over code points, which knows how long its strings can be.
+//
+// The regex module says whether a finished string matches. This one says whether an unfinished
+// string can still come to match, within limits on its length. A pattern becomes a Program
+// (program.hpp), then a Table (determinise.cpp), and is then minimised. That leaves one state from
+// which nothing is accepted, so "can this still match?" is a comparison with `dead`.
+//
+// Lengths are kept out of the states, since `maxLength: 1000` would multiply them by a thousand.
+// Instead each state knows the lengths of the strings that it accepts (length_sets.hpp). For
+// ^(ab)+$ with a maximum length of 5, the text "ababa" is in a live state. But that state accepts
+// only 1, 3, 5 or more further characters, and there is room for none, so `can_finish` says no.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,5 @@
+// The product construction. A state is one state of each part, and only those that some string
+// leads to are made.
 #include <algorithm>
 #include <unordered_map>
 

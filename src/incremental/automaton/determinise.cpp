@@ -1,9 +1,17 @@
 // The subset construction, extended to look-arounds.
 //
 // A thread is an instruction and a condition on the rest of the string. A condition is a list of
-// claims, each of which says that a set of threads will match, or that it will not. Passing a
-// look-ahead adds a claim, and each character moves the claims on together with their thread.
-// Look-behinds are further sets, which tell the threads their context.
+// assertions, each of which says that a set of threads will match, or that it will not. Passing a
+// look-ahead adds an assertion, and each character moves the assertions on together with their
+// thread. Look-behinds are further sets, which tell the threads their context.
+//
+// In ^(?=.*[0-9])[a-z0-9]+$, the thread at [a-z0-9] starts with the assertion that .*[0-9] will
+// match. A letter leaves that assertion open. A digit makes it sure, and it is dropped. A state
+// accepts if one of its threads has reached the end of the pattern, and all that thread's
+// assertions hold when the string ends there.
+//
+// Sets and conditions are interned, so equal ones have equal numbers and a state is a short list of
+// numbers.
 #include <algorithm>
 
 #include "automaton/interner.hpp"

@@ -19,7 +19,7 @@ Text date_pattern() {
 }
 
 /// Where a leap second may fall depends on the offset, which takes thousands of states to follow.
-Shapes time_shapes(const Text& before) {
+FormatPatterns time_patterns(const Text& before) {
   const Text minute = R"(([01]\d|2[0-3]):[0-5]\d)";
   const Text rest = R"((\.\d+)?([Zz]|[+-])" + minute + ")";
   return {{before + minute + R"(:([0-5]\d|60))" + rest}, {before + minute + R"(:[0-5]\d)" + rest}};
@@ -88,12 +88,12 @@ Text ordinary_host(const Text& ascii_label, bool unicode) {
          ")";
 }
 
-Shapes hostname_shapes(bool unicode) {
+FormatPatterns hostname_patterns(bool unicode) {
   constexpr Window lengths{0, 253};
   return {{any_host(unicode), lengths}, {ordinary_host(counted_label, unicode), lengths}};
 }
 
-Shapes email_shapes(bool unicode) {
+FormatPatterns email_patterns(bool unicode) {
   const Text more = unicode ? beyond_ascii : "";
   const Text atoms = dotted("[-A-Za-z0-9!#$%&'*+/=?^_`{|}~" + more + "]+");
   const Text quoted = R"("([ !#-\[\]-~)" + more + R"(]|\\[ -~)" + more + R"(])*")";
@@ -157,16 +157,16 @@ Text ordinary_regex() {
 
 }  // namespace
 
-Shapes shapes_of(std::string_view name) {
+FormatPatterns patterns_of(std::string_view name) {
   if (name == "date") return {{date_pattern()}};
-  if (name == "time") return time_shapes("");
-  if (name == "date-time") return time_shapes(date_pattern() + "[Tt]");
+  if (name == "time") return time_patterns("");
+  if (name == "date-time") return time_patterns(date_pattern() + "[Tt]");
   if (name == "duration") return {{duration_pattern()}};
   if (name.starts_with("uuid")) return {{uuid_pattern(name.substr(4))}};
   if (name == "ipv4") return {{ipv4_pattern()}};
   if (name == "ipv6") return {{ipv6_pattern()}};
-  if (name.ends_with("hostname")) return hostname_shapes(name.starts_with("idn-"));
-  if (name.ends_with("email")) return email_shapes(name.starts_with("idn-"));
+  if (name.ends_with("hostname")) return hostname_patterns(name.starts_with("idn-"));
+  if (name.ends_with("email")) return email_patterns(name.starts_with("idn-"));
   if (name == "uri-template") return {{uri_template_pattern()}};
   if (name.starts_with("uri") || name.starts_with("iri"))
     return {{uri_pattern(name.starts_with("iri"), name.ends_with("-reference"))}};

@@ -14,13 +14,13 @@ struct FormatPattern {
   Window lengths{};
 };
 
-struct Shapes {
+struct FormatPatterns {
   FormatPattern covering;
   /// Its pattern is empty where `covering` is exact.
   FormatPattern within{};
 };
 
-/// Throws std::logic_error for a format that has been given no shapes.
-[[nodiscard]] Shapes shapes_of(std::string_view name);
+/// Throws std::logic_error for a format that has been given no patterns.
+[[nodiscard]] FormatPatterns patterns_of(std::string_view name);
 
 }  // namespace holdform::automaton

@@ -8,7 +8,7 @@
 namespace holdform::automaton {
 namespace {
 
-Language of_shape(const FormatPattern& format_pattern, Fit fit) {
+Language of_format_pattern(const FormatPattern& format_pattern, Fit fit) {
   Effort effort(unlimited);
   const regex::Node root = regex::parse("^(" + format_pattern.pattern + ")$", regex::Flavour::ecma);
   const Shared automaton = Automaton::from(determinise(compile(root, {}, effort), effort));
@@ -23,10 +23,10 @@ const Language& of_format(const format::Format& format, Fit side) {
     if (const auto entry = built.find({format.name, fit}); entry != built.end())
       return entry->second;
   }
-  const Shapes shapes = shapes_of(format.name);
-  const Fit fit = shapes.within.pattern.empty() ? Fit::exact : side;
+  const FormatPatterns patterns = patterns_of(format.name);
+  const Fit fit = patterns.within.pattern.empty() ? Fit::exact : side;
   return built[{format.name, fit}] =
-             of_shape(fit == Fit::narrower ? shapes.within : shapes.covering, fit);
+             of_format_pattern(fit == Fit::narrower ? patterns.within : patterns.covering, fit);
 }
 
 }  // namespace

@@ -1,5 +1,12 @@
-// The states that accept a string of length n + 1 follow from those that accept one of length n, so
-// these layers must come to repeat. Only the changes between layers are computed and kept.
+// Let S(n) be the states that accept some string of length n. S(0) is the accepting states, and S(n
+// + 1) is the states with an edge into S(n). Each set follows from the one before and there are
+// only finitely many, so from some threshold on they repeat with some period. Recording one such
+// period is enough to answer for any length.
+//
+// For ^(ab)+$, the state after "ab" is in S(0), S(2), S(4) and so on, with a period of 2.
+//
+// Only the changes from one set to the next are computed and kept. A state that joins once and
+// never leaves takes a single entry.
 #include "automaton/length_sets.hpp"
 
 #include <algorithm>
@@ -9,7 +16,7 @@
 namespace holdform::automaton {
 namespace {
 
-constexpr std::size_t max_layer_work = 600'000;
+constexpr std::size_t max_length_work = 600'000;
 
 Groups<State> predecessors_of(const Table& table) {
   return {table.labels.size(), [&](const auto& add) {
@@ -24,14 +31,14 @@ Groups<State> predecessors_of(const Table& table) {
           }};
 }
 
-class Layers {
+class AcceptingStates {
  public:
   struct Flip {
     State state;
     std::uint32_t length;
   };
 
-  explicit Layers(const Table& table)
+  explicit AcceptingStates(const Table& table)
       : predecessors_(predecessors_of(table)),
         holds_(table.labels.size()),
         saved_(holds_),
@@ -95,24 +102,24 @@ class Layers {
 
 std::optional<LengthSets> LengthSets::of(const Table& table) {
   LengthSets sets;
-  Layers layers(table);
+  AcceptingStates accepting(table);
   // Brent's search for a cycle.
   for (;;) {
-    if (!layers.advance()) {
-      sets.threshold_ = layers.length() - 1;
+    if (!accepting.advance()) {
+      sets.threshold_ = accepting.length() - 1;
       break;
     }
-    if (layers.is_as_saved()) break;
-    if (layers.work() > max_layer_work) return std::nullopt;
-    if (layers.length() > 2 * sets.threshold_) {
-      layers.save();
-      sets.threshold_ = layers.length();
+    if (accepting.is_as_saved()) break;
+    if (accepting.work() > max_length_work) return std::nullopt;
+    if (accepting.length() > 2 * sets.threshold_) {
+      accepting.save();
+      sets.threshold_ = accepting.length();
     }
   }
-  sets.period_ = layers.length() - sets.threshold_;
+  sets.period_ = accepting.length() - sets.threshold_;
 
   Groups<std::uint32_t> flips(table.labels.size(), [&](const auto& add) {
-    for (const Layers::Flip flip : layers.earlier_flips()) add(flip.state, flip.length);
+    for (const AcceptingStates::Flip flip : accepting.earlier_flips()) add(flip.state, flip.length);
   });
   sets.flips_ = std::move(flips.values);
   sets.first_flip_ = std::move(flips.first);

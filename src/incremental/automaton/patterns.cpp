@@ -1,3 +1,7 @@
+// Builds the automaton of a pattern within a fixed amount of work. If the exact one is too large,
+// it tries again with long counted repeats read as `*` or `+`, and then without look-arounds too.
+// Each attempt accepts more strings and never fewer, and the result says so with Fit::wider, so
+// that the caller can check the finished string against the pattern itself.
 #include <algorithm>
 
 #include "automaton/languages.hpp"

@@ -10,7 +10,7 @@
 //
 //   1. Tokens that stay inside the string, such as `na` and `id`, are added in whole groups.
 //   2. For tokens that close it, such as `me":` and `id":`, the machine assumes that some allowed
-//      key has just closed, and reads only what follows the quote. Thousands of tokens share a few
+//      key has just closed, and reads only what follows the quote. Many tokens share a few
 //      such tails.
 //   3. Those two steps know nothing of declared names, listed values or earlier keys. So `recheck`
 //      feeds the machine the few tokens that spell one of those, and its answer replaces theirs.

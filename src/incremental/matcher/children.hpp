@@ -1,4 +1,10 @@
-// What a Form demands of the members and items of a value.
+// What a Form demands of the members and items of a value. Each atom is asked what it wants of one
+// child, and the answers are that child's Terms. If one subschema has "a" under `properties`, and
+// another has only `additionalProperties`, then the member "a" gets a term from each.
+//
+// `unevaluatedProperties` and `unevaluatedItems` add their term only for a child that no other
+// keyword can have evaluated. Where that depends on the value, the terms are too weak, and the
+// Expander has added a deferred check.
 #pragma once
 
 #include <cstddef>

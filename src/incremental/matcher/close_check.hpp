@@ -1,4 +1,5 @@
-// Runs the evaluator on a value that has just closed, for what no case could enforce on the way.
+// Runs the evaluator on a value that has just closed, for the deferred checks that its alternative
+// could not enforce on the way. The value's text is parsed anew for this.
 #pragma once
 
 #include <memory>

@@ -1,3 +1,15 @@
+// A completion is written fragment by fragment through the machine itself, so the machine is sure
+// to take it. A fragment is a bracket, a comma, a colon, a quote, a word, or the rest of a string
+// or number. The search is depth first, and tries the cheapest fragment first, by the Grammar's
+// costs.
+//
+// For an object that requires an integer "id" of at least 10, the text { is finished by
+//
+//   "   id"   :   10   (the empty fragment that ends a number)   }
+//
+// Costs usually lead straight to the end. Where a deferred check or a repeat refuses a fragment,
+// the search tries the next, and goes back if there is none. It gives up after a fixed number of
+// such failures, so finding no completion proves that there is none only if the end is `tried_all`.
 #include "matcher/completion.hpp"
 
 #include <algorithm>
@@ -30,7 +42,7 @@ std::string_view pending_bytes(const Machine& machine) {
   return {continuations.data(), continuations.size()};
 }
 
-/// The next pieces that are worth a try, cheapest first.
+/// The next fragments that are worth a try, cheapest first.
 class FragmentFinder {
  public:
   FragmentFinder(Machine& machine, std::size_t wanted, std::size_t max_bytes)
@@ -81,7 +93,7 @@ class FragmentFinder {
                       {rank, std::move(text)});
     if (fragments_.size() > wanted_ + 1) fragments_.pop_back();
   }
-  /// A case whose checks are all enforced goes before one that only seems cheaper.
+  /// An alternative whose checks are all enforced goes before one that only seems cheaper.
   static std::uint64_t rank_of(const Alternative& alternative, std::size_t bytes,
                                std::uint32_t order = 0) {
     constexpr std::size_t deferral_penalty = 4;
@@ -201,6 +213,7 @@ class FragmentFinder {
   bool is_partial_ = false;
 };
 
+/// Of the fragments that are worth a try next, cheapest first, the one at `place`.
 NextFragment next_fragment(Machine& machine, std::size_t place, std::size_t max_bytes) {
   return FragmentFinder(machine, place, max_bytes).find();
 }

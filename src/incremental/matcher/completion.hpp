@@ -1,4 +1,4 @@
-// Ways to finish the text that a Machine has read. Each call leaves the machine as it was.
+// Ways to finish the text that a Machine has read. Each search leaves the machine as it was.
 #pragma once
 
 #include <cstddef>

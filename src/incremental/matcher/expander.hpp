@@ -1,6 +1,15 @@
-// Turns terms into forms. `allOf` is merged, `not` is pushed inward, and `oneOf`, `if` and
-// dependencies become unions of intersections. Whatever would grow too large becomes a deferred
-// atom instead, so the forms always mean exactly what the terms do.
+// Turns Terms into Forms, which is to say that it brings a schema's logic into disjunctive normal
+// form. `allOf` is merged, `not` is pushed inward, and `oneOf`, `if` and dependencies become unions
+// of intersections. For example,
+//
+//   {"type": "object", "if": {"required": ["a"]}, "then": {"required": ["b"]}}
+//
+// becomes two forms: objects that have "a" and "b", and objects that lack "a".
+//
+// A normal form can be exponentially large, and some keywords have no opposite that an atom can
+// state. In both cases the term is kept whole as a deferred atom, which the evaluator checks when
+// the value closes. So the forms always mean exactly what the terms do, and a limit on work changes
+// only how early a fault is found.
 #pragma once
 
 #include <cstddef>
@@ -30,8 +39,9 @@ class Expander {
   Forms passing(const Node& node);
   void add_in_place(const Node& node, Forms& forms);
   std::optional<Forms> with_union(const Forms& forms, const schema::Union& alternatives);
+  /// Narrows the forms of one branch of a `oneOf` to the values that fail another branch.
   void rule_out(Forms& forms, const Node& excluded);
-  /// Nothing, if there would be too many.
+  /// The intersection of two unions. Gives nothing if it would have too many forms.
   std::optional<Forms> both(const Forms& left, const Forms& right);
   std::optional<Forms> both(const Forms& left, const Term& right);
   /// (`forms` and `condition` and `then`) or (`forms`, not `condition`, and `otherwise`).

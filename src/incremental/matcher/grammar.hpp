@@ -1,5 +1,19 @@
-// What the machine runs on. A ValueSet is all that one place in a value must meet, split into Cases
-// of one JSON type each. Both are made when first asked for, so a large schema starts at once.
+// What the machine runs on. A ValueSet is the values that one place may have, and is made from the
+// Terms that apply there. It is a union of Alternatives, each of one JSON type and with all its
+// limits merged. For example, {"type": ["string", "array"], "maxLength": 3, "items": {"$ref": "#"}}
+// has two alternatives: strings of up to 3 characters, and arrays whose items are this same
+// ValueSet.
+//
+// Equal lists of terms give the same ValueSet, so a recursive schema is a cycle. Each is made in
+// stages, and only when it is needed, so that a large schema starts at once:
+//
+//   named     It has only its terms.
+//   built     It has its forms and alternatives. Those of containers name their children.
+//   settled   Its cost is known, and the alternatives that have no value are gone.
+//
+// A Cost is an amount of text that is enough to write something, and it has two uses. A cost of
+// `impossible` says that there is no value at all, which keeps the machine out of dead ends. Other
+// costs let a token budget be checked without writing a completion.
 #pragma once
 
 #include <algorithm>
@@ -30,6 +44,7 @@ enum class Profile : std::uint8_t {
 /// Tokens that are enough to write something. Only keys are measured; all else counts by the byte.
 using Cost = std::uint32_t;
 inline constexpr Cost impossible = UINT32_MAX;
+/// Costs stop growing here, so that their sums cannot overflow.
 inline constexpr Cost vast = 1U << 30;
 
 [[nodiscard]] inline Cost plus(Cost left, Cost right) {
@@ -55,7 +70,8 @@ enum class Kind : std::uint8_t { null, yes, no, number, string, array, object };
 
 struct ValueSet;
 
-/// The strings of a string case, or the keys of an object case.
+/// The strings of a string alternative, or the keys of an object alternative. machine_strings.cpp
+/// explains how the literals and the automaton work together.
 struct Strings {
   /// Sorted. Without an automaton they are all the strings; with one, they are its exceptions.
   std::vector<std::string_view> literals;
@@ -69,7 +85,8 @@ struct Items {
   /// For each index. The last stands for all the rest.
   std::vector<ValueSet*> value_sets;
   bool unique = false;
-  /// With `contains` there is one shape, for items that need not match, and this for those that do.
+  /// With `contains`, `value_sets` has one entry, for the items that are not counted as matches,
+  /// and this is for those that are.
   ValueSet* matching = nullptr;
   std::size_t min_matches = 0;
   std::size_t max_matches = SIZE_MAX;
@@ -81,7 +98,7 @@ struct Items {
 
 struct Member {
   ValueSet* value_set = nullptr;  // Null until asked for.
-  /// Of its key with the comma and the colon. It is set with `shape`.
+  /// The cost of its key with the comma and the colon. It is set together with `value_set`.
   Cost key_cost = 0;
   std::uint32_t order = 0;
   std::uint32_t hash = 0;
@@ -94,7 +111,7 @@ struct Members {
   /// Numbered like Strings::literals.
   std::vector<Member> known;
   std::uint32_t required = 0;
-  /// For each label of the automaton, from 1, the shape of the value.
+  /// What the value of any other key must be, for each label of the automaton from 1.
   std::vector<ValueSet*> others;
   /// What `propertyNames` asks of a key; null if nothing.
   const ValueSet* names = nullptr;
@@ -161,7 +178,7 @@ class Grammar {
   [[nodiscard]] std::size_t value_set_count() const { return value_sets_.size(); }
 
   [[nodiscard]] ValueSet& root() { return *root_; }
-  /// Settles the shape, after which its cases may be used.
+  /// Settles the ValueSet, after which its alternatives may be used.
   Cost cost(ValueSet& value_set) {
     if (value_set.stage != ValueSet::Stage::settled) settle(value_set);
     return value_set.cost;
@@ -175,14 +192,14 @@ class Grammar {
     if (!object.members.is_pruned) prune_keys(object);
   }
 
-  // costs.cpp. The cost of a member or an item includes its comma.
+  // grammar_costs.cpp. The cost of a member or an item includes its comma.
   [[nodiscard]] Cost member_cost(Alternative& object, std::size_t index);
-  /// From any point in its key.
+  /// Enough to finish any member of the object, from any point in its key.
   [[nodiscard]] Cost max_member_cost(Alternative& object);
   /// Of the items that must follow `count` of them, `matches` of which count for `contains`.
   [[nodiscard]] Cost items_cost(const Alternative& array, std::size_t count, std::size_t matches);
 
-  // deferrals.cpp
+  /// The checks that wait for a value to close, in all the ValueSets that the root leads to.
   [[nodiscard]] std::vector<Deferral> deferrals();
 
  private:
@@ -192,20 +209,20 @@ class Grammar {
   void add_alternative(ValueSet& value_set, const Form& form, Kind kind);
   void build_array(Alternative& array);
 
-  // scalars.cpp. Each sets the cost.
+  // grammar_scalars.cpp. Each sets the cost.
   void build_string(Alternative& string);
   void build_open_string(Alternative& string, bool narrows);
   void build_number(Alternative& number);
   const automaton::Language& language_of(const regex::Pattern& pattern, automaton::Lengths lengths);
 
-  // keys.cpp
+  // grammar_objects.cpp
   void build_object(Alternative& object);
   ValueSet& make_member_values(Alternative& object, std::size_t index);
   ValueSet* key_values(const Alternative& object);
   void build_keys(Alternative& object, bool prune);
   void prune_keys(Alternative& object);
 
-  // costs.cpp
+  // grammar_costs.cpp
   void settle(ValueSet& value_set);
   void add_needs(Alternative& container, std::vector<ValueSet*>& needs);
   Cost object_cost(Alternative& object);
@@ -220,14 +237,14 @@ class Grammar {
   Expander expander_;
   std::deque<ValueSet> value_sets_;
   std::deque<Alternative> alternatives_;
-  /// For a shape of one passing node, by that node's index.
+  /// The ValueSets whose only term is to pass one node, by that node's index.
   std::vector<ValueSet*> single_sets_;
   std::map<std::vector<std::uintptr_t>, ValueSet*> intersections_;
   std::map<std::pair<std::string_view, automaton::Lengths>, automaton::Language> languages_;
   ValueSet* root_;
 };
 
-/// Whether a string case takes `text`, but for its deferred checks.
+/// Whether a string alternative takes `text`, but for its deferred checks.
 [[nodiscard]] bool takes(const Strings& strings, std::string_view text);
 [[nodiscard]] inline bool holds_containers(const ValueSet& value_set) {
   return std::ranges::any_of(value_set.alternatives,

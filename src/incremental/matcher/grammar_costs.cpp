@@ -1,5 +1,15 @@
-// Which shapes have a value at all, and how many tokens one takes. Shapes may need each other in a
-// ring, so their costs start as impossible and are lowered until nothing changes.
+// Finds which ValueSets have a value at all, and how many tokens one takes.
+//
+// A scalar knows its cost once it is built. A container's cost depends on the children that it must
+// have, and those may lead back to it. So `settle` gathers all that a ValueSet needs, starts each
+// at `impossible`, and lowers the costs round by round until nothing changes.
+//
+// Take an object whose required member "next" is such an object again. Its cost depends only on
+// itself and stays `impossible`, which is right, since no finite value fits. If "next" may also be
+// null, the member gets the cost of null, and the object a finite cost from that.
+//
+// Optional children are left unbuilt, unless a minimum count or `contains` calls for them. They are
+// settled when the text gets near them.
 #include "matcher/grammar.hpp"
 #include "matcher/spelling.hpp"
 

@@ -1,4 +1,13 @@
-// The cases of objects: known names one by one, and an automaton for all other keys.
+// Builds the alternatives of objects: known names one by one, and one automaton for all other keys.
+//
+// That automaton runs `propertyNames` and every pattern of `patternProperties` side by side. Its
+// label stands for the ValueSet that follows from the patterns that a key matches. With the
+// patterns ^a and z$, the key "ab" gets the first subschema, "az" gets both, and "b" gets
+// `additionalProperties`.
+//
+// The automaton may be built twice. While costs are being settled, it is not yet known which values
+// are impossible. Before keys are read it is built with `prune`, which leaves out the keys of such
+// values, so that the machine refuses them before it gets to the value.
 #include <numeric>
 
 #include "matcher/children.hpp"
@@ -101,7 +110,7 @@ ValueSet* Grammar::key_values(const Alternative& object) {
     if (!term.is_always()) terms.push_back(term);
   });
   if (terms.empty()) return nullptr;
-  // Without this, building the shape could lead back to the object that asks for it.
+  // Without this, building the ValueSet could lead back to the object that asks for it.
   static const Node any_string{.types = types::string, .declared = types::string};
   terms.push_back(Term::passing(any_string));
   ValueSet& value_set = value_set_of(std::move(terms));

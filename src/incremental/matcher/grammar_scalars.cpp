@@ -1,4 +1,10 @@
-// The cases of strings and numbers.
+// Builds the alternatives of strings and numbers.
+//
+// Where a form lists its strings, each is tested against the other atoms at once, and those that
+// pass become the literals. Otherwise all patterns and formats, wanted or negated, are combined
+// into one automaton, and all length limits into one window. An automaton that accepts too much can
+// still be used, with a deferred check behind it. Its negation would refuse valid strings, so a
+// negated pattern that is not exact is left to a deferred check alone.
 #include "matcher/grammar.hpp"
 #include "matcher/spelling.hpp"
 #include "regex/code_set.hpp"

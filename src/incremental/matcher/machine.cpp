@@ -1,3 +1,7 @@
+// The bytes between values, the start and end of a value of any kind, and brackets and commas.
+//
+// A comma promises another item or member, so it is refused unless one can follow. That is why
+// `begin_item` and `expect_key` run at the comma, before any byte of what comes next.
 #include "matcher/machine.hpp"
 
 #include <algorithm>
@@ -166,7 +170,7 @@ void Machine::find_candidates(Kind kind) {
   };
   const std::span<const Thread> parents = threads(frame());
   if (parents.size() == 1) return add(*parents[0].child, [&] { return cost_after(parents[0]); });
-  // Threads that expect the same shape share its cases.
+  // Threads that expect the same ValueSet share its alternatives.
   ++stamp_;
   for (const Thread& parent : parents) {
     const Cost outer_cost = cost_after(parent);
@@ -246,6 +250,7 @@ bool Machine::end_value(std::uint32_t offset, const Frame& around, bool is_strin
     next.first_thread = first;
     next.last_thread = state_.threads;
   }
+  // A scalar in a container with one thread changes nothing, so no new frame is needed.
   if (has_many_threads || next.some_unique || &around != &frame())
     frames_.push(state_.frames, next);
   state_.phase = Phase::after_value;

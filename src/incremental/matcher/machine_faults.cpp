@@ -1,3 +1,10 @@
+// Turns a Refusal into a MatchFault, with a pointer, a keyword and a message.
+//
+// Refusals are frequent while a mask is filled and hardly any is shown, so a refusal records only a
+// reason and an alternative. An alternative has merged its subschemas and keeps no origins. The
+// keyword is therefore looked up here, among the subschemas of its Form. For example, if two
+// subschemas set `maxLength` to 5 and to 9, the fault names the one whose limit equals the
+// alternative's.
 #include <algorithm>
 #include <utility>
 
@@ -51,6 +58,8 @@ std::string listing(const std::vector<std::string>& entries) {
   return text;
 }
 
+/// Lists the allowed values. Returns false, and leaves `fault` alone, unless all that the parents
+/// expect is constants, and perhaps null.
 bool describe_lists(MatchFault& fault, std::span<const Thread> parents) {
   const json::Value null;
   schema::ValueTable choices;
@@ -171,6 +180,7 @@ void describe_number(MatchFault& fault, const Alternative& number, std::string_v
   fault.message = message;
 }
 
+/// `offered` holds the quoted names that could have come.
 void describe_key(MatchFault& fault, const Alternative& object,
                   const std::vector<std::string>& offered) {
   const auto has_names = [](const Node& node) {

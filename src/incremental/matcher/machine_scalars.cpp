@@ -1,4 +1,9 @@
-// Numbers, and the three words.
+// Numbers, and the words null, true and false.
+//
+// After each byte of a number, a reading is kept if its numeric::NumberSet has a member that begins
+// so. A number has no closing mark: it ends at the first byte that cannot belong to it, and only
+// then must it be a member itself. With a minimum of 10, the 1 is taken, and a comma after it is
+// refused. For the same reason `is_complete` has to try ending a number at the root, and go back.
 #include <algorithm>
 
 #include "matcher/machine.hpp"

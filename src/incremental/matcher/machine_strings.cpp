@@ -1,3 +1,20 @@
+// Strings and keys. The StringLexer turns bytes into code points, and each Reading follows two
+// things side by side: the sorted literals of its alternative, and its automaton.
+//
+// The literals that begin with the text so far are always neighbours, so a reading holds them as a
+// range, which each character narrows by binary search. With "car", "cat" and "cow", the range is
+// all three after c, the first two after ca, and empty after cab.
+//
+// What a literal means depends on the alternative:
+//
+//   a string with no automaton   The literals are the only values, as for `enum`.
+//   a string with an automaton   They are exceptions to it, as for `not` around `enum`.
+//   an object                    They are its known names. The automaton takes all other keys, and
+//                                its label at the closing quote tells what the value must be.
+//
+// Being in a live state of the automaton is not enough. A reading is kept only if the string can
+// still end within its length limits, and as something other than an exception. The same is asked
+// inside an escape or a UTF-8 sequence, of all the code points that it may become.
 #include <algorithm>
 
 #include "matcher/machine.hpp"
@@ -200,7 +217,7 @@ void Machine::measure_free_run() {
   state_.free_run = static_cast<std::uint32_t>(free_run);
 }
 
-/// `codes` could not follow the characters that `cursor_.length` counts.
+/// `codes` could not follow the characters that `state_.length` counts.
 bool Machine::refuse_string(const Reading& reported, regex::Range codes) {
   for (const Reading& reading : readings()) {
     const Strings& strings = reading.alternative->strings;

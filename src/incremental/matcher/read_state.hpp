@@ -1,5 +1,17 @@
-// The machine's state. Frames, threads and readings are never changed once written: each step adds
-// new ones to piles whose heights the ReadState holds, so going back is copying a ReadState.
+// The machine's state, laid out so that going back costs almost nothing. A token mask tries
+// thousands of continuations from one point, and undoes each of them.
+//
+// Frames, threads and readings are never changed once written. A step that changes one appends a
+// new copy to a Buffer, and the ReadState holds how much of each buffer is in use. Saving a point
+// is therefore copying a ReadState, and going back is assigning it. For example, if two readings
+// are live and a character leaves one of them:
+//
+//   before   [cat cow]       first_reading = 0, readings = 2
+//   after    [cat cow cat]   first_reading = 2, readings = 3
+//
+// The old ReadState still describes the first two entries. Steps after going back overwrite what
+// lies beyond, so only points on the way to the present text can be restored. A reader that never
+// goes back calls Machine::compact to keep the buffers short.
 #pragma once
 
 #include <cstdint>
@@ -11,17 +23,19 @@
 
 namespace holdform::matcher {
 
-/// One case that an open array or object may still be.
+/// One alternative that an open array or object may still be, as in a regex engine that follows
+/// several threads at once. An array with `contains` may have several for one alternative.
 struct Thread {
   Alternative* alternative;  // Null at the root.
-  /// Of the item or member value that is due or being read.
+  /// What the item or member value that is due, or being read, must be.
   ValueSet* child;
   /// Items that count for `contains`; or in an object, the next place in the schema's order.
   std::uint32_t progress;
-  /// Required members not yet seen, and their cost.
+  /// How many required members have not come yet.
   std::uint32_t missing;
+  /// The cost of those members, or in an array, of the items that must still follow.
   Cost remaining_cost;
-  /// For all that must follow this container.
+  /// The cost of all that must follow this container.
   Cost outer_cost;
 
   /// Whether how its container must end depends on more than the state shows.
@@ -32,7 +46,7 @@ struct Thread {
   }
 };
 
-/// One case that the open scalar may still be, or for a key, one thread of its object.
+/// One alternative that the open scalar may still be, or for a key, one thread of its object.
 struct Reading {
   Alternative* alternative;
   /// The literals that begin with the text so far.
@@ -43,6 +57,7 @@ struct Reading {
   std::uint32_t context;
 };
 
+/// An open array or object, or the root. Its threads end just before `last_thread`.
 struct Frame {
   enum class Of : std::uint8_t { root, array, object };
 
@@ -53,6 +68,7 @@ struct Frame {
   std::uint32_t count;
   /// Of its bracket in the text. It also names the frame in RepeatTable.
   std::uint32_t offset;
+  /// Its latest key or unique item in the RepeatTable, or `none`.
   std::uint32_t last_entry;
   std::uint16_t depth;
   Of of;
@@ -111,7 +127,7 @@ struct ReadState {
   std::uint32_t skipped_end = 0;
   std::uint32_t first_reading = 0;
 
-  // The open frame and the live readings are the last in their piles.
+  // The open frame and the live readings are the last in their buffers.
   std::uint32_t readings = 0;
   std::uint32_t frames = 0;
   std::uint32_t threads = 0;

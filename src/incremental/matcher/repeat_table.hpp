@@ -1,4 +1,9 @@
-// The keys of open objects and the items of unique arrays, in one table that can be wound back.
+// The keys of objects and the items of unique arrays, in one hash table that can be wound back.
+//
+// An entry belongs to the container whose bracket is at a given offset of the text, so nothing has
+// to be removed when a container closes. Entries are only appended, and each goes to the front of
+// its bucket. The newest entry is thus always first in its bucket, and `shrink` undoes one in
+// constant time. A ReadState needs to hold only their number.
 #pragma once
 
 #include <cstdint>

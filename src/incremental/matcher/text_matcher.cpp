@@ -1,3 +1,4 @@
+// The public TextMatcher: a Machine with the judging profile, which stops at its first fault.
 #include "holdform/matcher.hpp"
 #include "matcher/machine.hpp"
 

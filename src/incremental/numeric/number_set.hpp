@@ -1,4 +1,15 @@
 // A set of numbers, which can tell whether the start of a JSON number may still end inside it.
+//
+// The digits so far stand for an interval, called a Cell: the numbers that begin 2.5 are those from
+// 2.5 to just under 2.6. While more digits can come before the point, or an exponent can follow,
+// the cell may also be shifted by powers of ten. A start is admitted if some such cell holds a
+// member. For the integers from 100 to 250:
+//
+//   2    is admitted, since its cell from 2 to 3, shifted twice, holds 200.
+//   26   is refused, since 26 to 27 is too low and 260 to 270 is too high.
+//
+// sizes.hpp holds the members of one sign, spelling.hpp turns text into cells, and decimal.hpp does
+// the arithmetic, which never rounds.
 #pragma once
 
 #include <cstddef>

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "dialect/circuit.hpp"
+#include "dialect/and_or_graph.hpp"
 
 namespace holdform::dialect {
 
@@ -62,7 +62,7 @@ bool holds_members(std::string_view keyword) {
          keyword == "patternProperties";
 }
 
-void wire_ending(const std::vector<Site>& sites, std::size_t index, Circuit& circuit) {
+void connect_ending(const std::vector<Site>& sites, std::size_t index, AndOrGraph& graph) {
   const Site& site = sites[index];
   // An array made nullable by a type array is not seen to be able to end.
   const bool needs_items = site.count("minItems").value_or(0) > 0 || site.types.size() > 1;
@@ -70,15 +70,15 @@ void wire_ending(const std::vector<Site>& sites, std::size_t index, Circuit& cir
   for (const std::size_t child : site.children) {
     const std::string_view under = sites[child].under;
     if (under == "anyOf" || under == "oneOf") {
-      if (choice == no_site) choice = circuit.add_any();
-      circuit.connect(child, choice);
+      if (choice == no_site) choice = graph.add_any();
+      graph.connect(child, choice);
     } else if (sites[child].required || under == "allOf" ||
                (needs_items && (under == "items" || under == "prefixItems"))) {
-      circuit.connect(child, index);
+      graph.connect(child, index);
     }
   }
-  if (choice != no_site) circuit.connect(choice, index);
-  if (site.target != no_site) circuit.connect(site.target, index);
+  if (choice != no_site) graph.connect(choice, index);
+  if (site.target != no_site) graph.connect(site.target, index);
 }
 
 }  // namespace
@@ -114,9 +114,9 @@ std::vector<std::size_t> cycles(const std::vector<Site>& sites) {
 }
 
 std::vector<std::size_t> endless_cycles(const std::vector<Site>& sites) {
-  Circuit can_end;
+  AndOrGraph can_end;
   for (std::size_t index = 0; index < sites.size(); ++index) can_end.add_all();
-  for (std::size_t index = 0; index < sites.size(); ++index) wire_ending(sites, index, can_end);
+  for (std::size_t index = 0; index < sites.size(); ++index) connect_ending(sites, index, can_end);
   return traverse(sites, std::move(can_end).solve()).closers;
 }
 

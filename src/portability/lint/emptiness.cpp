@@ -1,11 +1,16 @@
-// For each subschema and each type, one gate says "a value of this type might pass". Whatever is
-// not understood leaves the gate open, so a subschema whose gates are all shut is truly empty.
+// Finds the subschemas that no value can pass. For each subschema and each type, one condition of
+// an AndOrGraph says "a value of this type might pass". It fails if the subschema's own keywords
+// contradict each other, and otherwise needs the conditions of the parts that such a value must
+// pass. An object that requires a member with a minimum of 5 and a maximum of 3 is thus empty, and
+// so is one that requires itself.
+//
+// Whatever is not understood adds no need, so a subschema whose conditions all fail is truly empty.
 
 #include <algorithm>
 #include <bit>
 #include <unordered_map>
 
-#include "dialect/circuit.hpp"
+#include "dialect/and_or_graph.hpp"
 #include "json/pointer.hpp"
 #include "lint/advice.hpp"
 #include "schema/program.hpp"
@@ -171,18 +176,18 @@ class Emptiness {
  public:
   explicit Emptiness(const schema::Program& program) {
     for (std::size_t index = 0; index < program.nodes().size(); ++index) {
-      const std::size_t any = circuit_.add_any();
-      for (std::size_t bit = 0; bit < type_count; ++bit) circuit_.connect(circuit_.add_all(), any);
+      const std::size_t any = graph_.add_any();
+      for (std::size_t bit = 0; bit < type_count; ++bit) graph_.connect(graph_.add_all(), any);
     }
-    never_ = circuit_.add_any();
+    never_ = graph_.add_any();
     for (const Node& node : program.nodes()) {
       const Types possible = forbids_all(node) ? 0 : node.types & ~contradictions(node).excluded;
-      for (std::size_t bit = 0; bit < type_count; ++bit) wire(node, bit, possible);
+      for (std::size_t bit = 0; bit < type_count; ++bit) connect_needs(node, bit, possible);
     }
-    holds_ = std::move(circuit_).solve();
+    holds_ = std::move(graph_).solve();
   }
 
-  [[nodiscard]] bool is_empty(const Node& node) const { return !holds_[gate(node)]; }
+  [[nodiscard]] bool is_empty(const Node& node) const { return !holds_[condition(node)]; }
 
   /// Whether the node is empty by mistake, and not through another that is.
   [[nodiscard]] bool is_origin(const Node& node) const {
@@ -202,27 +207,31 @@ class Emptiness {
   }
 
  private:
-  static std::size_t gate(const Node& node) { return node.index * (type_count + 1); }
-  static std::size_t gate(const Node& node, std::size_t bit) { return gate(node) + 1 + bit; }
+  static std::size_t condition(const Node& node) { return node.index * (type_count + 1); }
+  static std::size_t condition(const Node& node, std::size_t bit) {
+    return condition(node) + 1 + bit;
+  }
 
-  void wire(const Node& node, std::size_t bit, Types possible) {
+  void connect_needs(const Node& node, std::size_t bit, Types possible) {
     const auto type = static_cast<Types>(1U << bit);
-    const std::size_t own = gate(node, bit);
+    const std::size_t own = condition(node, bit);
     if ((possible & type) == 0) {
-      circuit_.connect(never_, own);
+      graph_.connect(never_, own);
       return;
     }
-    for (const Node* const inner : needed_within(node, type)) circuit_.connect(gate(*inner), own);
+    for (const Node* const inner : needed_within(node, type))
+      graph_.connect(condition(*inner), own);
     if (!node.in_place) return;
-    for (const Node* const part : node.in_place->all) circuit_.connect(gate(*part, bit), own);
+    for (const Node* const part : node.in_place->all) graph_.connect(condition(*part, bit), own);
     for (const schema::Union& choices : node.in_place->unions) {
-      const std::size_t any = circuit_.add_any();
-      for (const Node* const branch : choices.branches) circuit_.connect(gate(*branch, bit), any);
-      circuit_.connect(any, own);
+      const std::size_t any = graph_.add_any();
+      for (const Node* const branch : choices.branches)
+        graph_.connect(condition(*branch, bit), any);
+      graph_.connect(any, own);
     }
   }
 
-  dialect::Circuit circuit_;
+  dialect::AndOrGraph graph_;
   std::size_t never_ = 0;
   std::vector<bool> holds_;
 };

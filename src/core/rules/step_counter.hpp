@@ -9,9 +9,9 @@ namespace holdform::rules {
 struct PastLimit {};
 
 /// Charges work to a budget.
-class Meter {
+class StepCounter {
  public:
-  explicit Meter(std::int64_t& steps) : steps_(&steps) {}
+  explicit StepCounter(std::int64_t& steps) : steps_(&steps) {}
 
   void spend(std::size_t steps) const {
     *steps_ -= static_cast<std::int64_t>(steps);
