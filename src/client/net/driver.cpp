@@ -1,3 +1,7 @@
+// Each exchange lives in a slot, whose number tags its HTTP call. At any moment it is either
+// waiting for bytes in the transport or asleep until a time. One loop fills the free slots, wakes
+// the sleepers and hands out what has arrived, and each of those steps ends by performing the
+// action that the exchange returns.
 #include "net/driver.hpp"
 
 #include <algorithm>
@@ -21,12 +25,13 @@ Instant steady_now() {
   return std::chrono::duration_cast<Instant>(Clock::now().time_since_epoch());
 }
 
-Post to_post(provider::Request request, bool streamed) {
-  Post post{.url = std::move(request.url), .body = std::move(request.body), .streamed = streamed};
+HttpRequest to_http_request(provider::Request request, bool streamed) {
+  HttpRequest http{
+      .url = std::move(request.url), .body = std::move(request.body), .streamed = streamed};
   for (provider::Header& header : request.headers) {
-    post.headers.emplace_back(std::move(header.name), std::move(header.value));
+    http.headers.emplace_back(std::move(header.name), std::move(header.value));
   }
-  return post;
+  return http;
 }
 
 Action deliver(const Arrival& arrival, Exchange& to) {
@@ -116,7 +121,7 @@ class Driver {
     if (auto* send = std::get_if<exchange::Send>(&action)) {
       if (!work_.may_send()) return cancel(slot);
       const exchange::Plan& plan = slots_[slot]->plan();
-      transport_.start(slot, to_post(std::move(send->request), plan.options().stream),
+      transport_.start(slot, to_http_request(std::move(send->request), plan.options().stream),
                        plan.answer_types()[0].schema);
     } else {
       sleepers_.emplace(std::get<exchange::WaitUntil>(action).when, slot);

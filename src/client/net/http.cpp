@@ -63,12 +63,12 @@ class Http::State {
     }
   }
 
-  void start(std::size_t tag, Post post) {
+  void start(std::size_t tag, HttpRequest request) {
     if (spare_.empty()) {
       spare_.push_back(
           transfers_.emplace_back(std::make_unique<Transfer>(limits_, with_parts_)).get());
     }
-    spare_.back()->prepare(tag, std::move(post));
+    spare_.back()->prepare(tag, std::move(request));
     require_ok(curl().multi_add_handle(multi_.get(), spare_.back()->handle()));
     spare_.pop_back();
   }
@@ -166,8 +166,8 @@ Http::Http(Limits limits) : state_(std::make_unique<State>(std::move(limits))) {
 
 Http::~Http() = default;
 
-void Http::start(std::size_t tag, Post post) {
-  state_->start(tag, std::move(post));
+void Http::start(std::size_t tag, HttpRequest request) {
+  state_->start(tag, std::move(request));
 }
 
 void Http::hang_up(std::size_t tag) {

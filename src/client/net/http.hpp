@@ -30,7 +30,7 @@ struct Limits {
   std::string ca_file;
 };
 
-struct Post {
+struct HttpRequest {
   std::string url;
   Headers headers;
   std::string body;
@@ -64,7 +64,7 @@ class Http {
   Http& operator=(const Http&) = delete;
   ~Http();
 
-  void start(std::size_t tag, Post post);
+  void start(std::size_t tag, HttpRequest request);
   /// Ends a call that is under way, and closes its connection or its stream in a shared one.
   void hang_up(std::size_t tag);
   /// Works until something arrives, a signal arrives or `longest` has passed. It may return sooner.

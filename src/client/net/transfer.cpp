@@ -77,28 +77,28 @@ Transfer& Transfer::of(CURL* handle) {
   return *static_cast<Transfer*>(self);
 }
 
-void Transfer::prepare(std::size_t tag, Post post) {
-  post_ = std::move(post);
+void Transfer::prepare(std::size_t tag, HttpRequest request) {
+  request_ = std::move(request);
   arrival_ = {.tag = tag};
   received_ = 0;
   error_.front() = '\0';
-  set(CURLOPT_URL, post_.url.c_str());
+  set(CURLOPT_URL, request_.url.c_str());
   // A proxy from the environment would reach its own machine, and be shown the key.
-  set(CURLOPT_PROXY, is_on_this_machine(post_.url) ? "" : nullptr);
+  set(CURLOPT_PROXY, is_on_this_machine(request_.url) ? "" : nullptr);
   // Over TLS the first handshake tells whether all calls can share one connection.
-  set(CURLOPT_PIPEWAIT, post_.url.starts_with("https:") ? 1L : 0L);
+  set(CURLOPT_PIPEWAIT, request_.url.starts_with("https:") ? 1L : 0L);
   // llama-server closes after a stream without saying so, which would fail the next call.
   // Without TLS a new connection costs next to nothing.
-  set(CURLOPT_FORBID_REUSE, post_.streamed && post_.url.starts_with("http:") ? 1L : 0L);
-  set(CURLOPT_POSTFIELDSIZE_LARGE, curl_off_t(post_.body.size()));
-  set(CURLOPT_POSTFIELDS, post_.body.data());
+  set(CURLOPT_FORBID_REUSE, request_.streamed && request_.url.starts_with("http:") ? 1L : 0L);
+  set(CURLOPT_POSTFIELDSIZE_LARGE, curl_off_t(request_.body.size()));
+  set(CURLOPT_POSTFIELDS, request_.body.data());
   set_headers();
 }
 
 void Transfer::set_headers() {
   // Without this, libcurl waits for leave to send a large body.
   headers_.reset(curl().slist_append(nullptr, "Expect:"));
-  for (const auto& [name, value] : post_.headers) {
+  for (const auto& [name, value] : request_.headers) {
     const std::string line = value.empty() ? name + ";" : fmt::format("{}: {}", name, value);
     if (!headers_ || curl().slist_append(headers_.get(), line.c_str()) == nullptr) {
       throw std::bad_alloc();
@@ -142,7 +142,7 @@ std::size_t Transfer::take_header(char* data, std::size_t, std::size_t size, voi
 std::size_t Transfer::take_body(char* data, std::size_t, std::size_t size, void* self) {
   Transfer& transfer = *static_cast<Transfer*>(self);
   if (!transfer.admit(size)) return 0;
-  if (transfer.post_.streamed && transfer.arrival_.body.empty()) {
+  if (transfer.request_.streamed && transfer.arrival_.body.empty()) {
     transfer.with_parts_.push_back(&transfer);
   }
   transfer.arrival_.body.append(data, size);
@@ -150,7 +150,7 @@ std::size_t Transfer::take_body(char* data, std::size_t, std::size_t size, void*
 }
 
 bool Transfer::give_up_if_idle(Clock::time_point now) {
-  const auto allowed = post_.streamed ? limits_.stream_idle : limits_.plain_idle;
+  const auto allowed = request_.streamed ? limits_.stream_idle : limits_.plain_idle;
   if (!sent_ || now - last_heard_ < allowed) return false;
   arrival_.fault = fmt::format("timed out: nothing arrived for {:g} s",
                                std::chrono::duration<double>(allowed).count());

@@ -1,3 +1,4 @@
+// One HTTP call on one libcurl handle. Http runs many of them at once.
 #pragma once
 
 #include <array>
@@ -21,7 +22,7 @@ class Transfer {
   [[nodiscard]] static Transfer& of(CURL* handle);
   [[nodiscard]] CURL* handle() const { return handle_.get(); }
 
-  void prepare(std::size_t tag, Post post);
+  void prepare(std::size_t tag, HttpRequest request);
   /// Whether a call is under way and has been silent for too long. If so, that is its fault.
   [[nodiscard]] bool give_up_if_idle(Clock::time_point now);
   /// Nothing if the call has ended meanwhile.
@@ -42,7 +43,7 @@ class Transfer {
 
   const Limits& limits_;
   std::vector<Transfer*>& with_parts_;
-  Post post_;
+  HttpRequest request_;
   Arrival arrival_;
   std::size_t received_ = 0;
   bool sent_ = false;

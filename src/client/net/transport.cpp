@@ -13,14 +13,14 @@ constexpr std::chrono::milliseconds longest_rest{50};
 
 }  // namespace
 
-void Transport::start(std::size_t tag, Post post, const Schema& schema) {
-  if (post.url.starts_with(provider::in_process_scheme)) {
-    local_.push_back(
-        {tag, runtime_.start(std::move(post.url), std::move(post.body), schema, limits_.total)});
+void Transport::start(std::size_t tag, HttpRequest request, const Schema& schema) {
+  if (request.url.starts_with(provider::in_process_scheme)) {
+    local_.push_back({tag, runtime_.start(std::move(request.url), std::move(request.body), schema,
+                                          limits_.total)});
     return;
   }
   if (!http_) http_.emplace(limits_);
-  http_->start(tag, std::move(post));
+  http_->start(tag, std::move(request));
   ++over_http_;
 }
 

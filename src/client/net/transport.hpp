@@ -16,7 +16,7 @@ class Transport {
   explicit Transport(Limits limits) : limits_(std::move(limits)) {}
 
   /// A model in this process masks its tokens by `schema`.
-  void start(std::size_t tag, Post post, const Schema& schema);
+  void start(std::size_t tag, HttpRequest request, const Schema& schema);
   void hang_up(std::size_t tag);
   [[nodiscard]] std::vector<Arrival> wait(std::chrono::milliseconds longest);
 

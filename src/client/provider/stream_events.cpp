@@ -1,3 +1,4 @@
+// Server-sent events: lines of "field: value", and an empty line after each event.
 #include "provider/stream_events.hpp"
 
 #include <algorithm>
