@@ -58,20 +58,15 @@ def lint(
 ) -> str: ...
 def data_url(name: str, data: bytes, /) -> str: ...
 
-class Session: ...
-
-class PlanOptions:
+class CallOptions:
     def __init__(self, text: str, /) -> None: ...
 
-class Plan:
-    def __init__(
-        self,
-        session: Session,
-        answer_types: list[tuple[Schema, str]],
-        options: PlanOptions,
-        dry_run: bool,
-        /,
-    ) -> None: ...
+class Plan: ...
+
+class Session:
+    def plan(
+        self, answer_types: list[tuple[Schema, str]], options: CallOptions, dry_run: bool, /
+    ) -> Plan: ...
 
 # A request (URL, URL to show, headers, body), the seconds to wait, or the end.
 _Action = tuple[str, str, list[tuple[bytes, bytes]], bytes] | float | None

@@ -6,6 +6,12 @@ from collections.abc import Iterable
 _RECOVERIES = ("enum-case", "null-as-absent", "extra-fields")
 
 
+def accept_names(accept: str | Iterable[str], *, strict: bool = False) -> list[str]:
+    """The same names as `accept_flags` reads, as the engine spells them."""
+    flags = accept_flags(accept, strict=strict)
+    return [name for bit, name in enumerate(_RECOVERIES) if flags >> bit & 1]
+
+
 def accept_flags(accept: str | Iterable[str], *, strict: bool = False) -> int:
     """Reads names such as "enum-case" or "enum_case", in a list or apart by commas."""
     if not isinstance(accept, Iterable):

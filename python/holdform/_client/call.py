@@ -7,10 +7,8 @@ import functools
 import inspect
 import logging
 import os
-import threading
 import types
 import weakref
-from collections import OrderedDict
 from collections.abc import Awaitable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Union, get_args, get_origin
 
@@ -42,7 +40,6 @@ Untyped = Mapping[str, Any] | str | os.PathLike[str]
 
 logger = logging.getLogger("holdform")
 
-_MOST_PLANS = 128
 _MOST_QUOTED = 300
 
 
@@ -96,8 +93,6 @@ class BaseClient:
         self._runtime = _core.Runtime()
         # Also at exit, when a model must not be left running.
         weakref.finalize(self, self._runtime.close)
-        self._plans: OrderedDict[tuple[object, ...], _core.Plan] = OrderedDict()
-        self._plans_lock = threading.Lock()
         self._closed = False
 
     def __repr__(self) -> str:
@@ -127,15 +122,8 @@ class BaseClient:
 
     def _plan(self, shape: object, settings: Settings, *, dry_run: bool) -> Job:
         schemas = tuple(map(as_schema, _choices(shape) if settings.offers_tools else (shape,)))
-        key = (schemas, settings.plan_key, dry_run)
-        with self._plans_lock:
-            plan = self._plans.pop(key, None)
-            if plan is None:
-                answer_types = [(schema._compiled, _name_of(schema)) for schema in schemas]
-                plan = _core.Plan(self._session, answer_types, settings.plan_options, dry_run)
-            self._plans[key] = plan
-            if len(self._plans) > _MOST_PLANS:
-                self._plans.popitem(last=False)
+        answer_types = [(schema._compiled, _name_of(schema)) for schema in schemas]
+        plan = self._session.plan(answer_types, settings.call_options, dry_run)
         return Job(plan, tuple(schema._judge for schema in schemas), settings, self._runtime)
 
 

@@ -1,6 +1,5 @@
 """The options of a client, which each call may override."""
 
-import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping
@@ -8,7 +7,7 @@ from typing import Any, Literal, TypedDict
 
 from holdform import _core
 from holdform._extraction import Attempt
-from holdform._options import accept_flags
+from holdform._options import accept_names
 
 
 class Options(TypedDict, total=False):
@@ -120,12 +119,10 @@ class Settings:
         self.timeout: float = rest.pop("timeout", 1800.0)
         self.offers_tools = rest.get("mode") == "tool"
 
-        rest["accept"] = accept_flags(rest.get("accept", ()), strict=rest.get("strict", False))
+        rest["accept"] = accept_names(rest.get("accept", ()), strict=rest.get("strict", False))
         if isinstance(rest.get("fallback"), str):
             rest["fallback"] = [rest["fallback"]]
-        text = json.dumps(rest | {"model": model}, allow_nan=False)
-        self.plan_options = _core.PlanOptions(text)
-        self.plan_key = hashlib.sha256(text.encode()).digest()
+        self.call_options = _core.CallOptions(json.dumps(rest | {"model": model}, allow_nan=False))
 
     def override(self, options: Mapping[str, Any]) -> "Settings":
         if not options:

@@ -1,18 +1,18 @@
-// The exchange, for the Python clients. All of it runs under the GIL, which is its only lock.
-#include "exchange/exchange.hpp"
-
+// The sessions and calls of client/host, for the Python clients.
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
+#include <chrono>
+#include <cstdlib>
 #include <deque>
 #include <memory>
 
 #include "batch/journal.hpp"
 #include "holdform/files.hpp"
+#include "host/call.hpp"
 #include "python/areas.hpp"
-#include "python/client_plan.hpp"
 #include "python/schema.hpp"
 
 namespace holdform::python {
@@ -45,64 +45,26 @@ nb::object as_lossy_str(std::string_view text) {
   return nb::steal(PyUnicode_DecodeUTF8(text.data(), Py_ssize_t(text.size()), "replace"));
 }
 
-/// `text` comes from `Settings`, which has checked types and ranges.
-exchange::Options parse_plan_options(std::string_view text) {
-  const auto document = json::Document::parse(text);
-  const json::Value root = document.root();
-  const auto field = [&](const char* name) { return root.find(name).value_or(json::Value()); };
-  const auto words = [&](const char* name) { return std::string(field(name).string()); };
-  const auto count = [&](const char* name, std::int64_t otherwise) {
-    return unsigned(field(name).to_integer().value_or(otherwise));
-  };
-
-  exchange::Options options;
-  options.model = words("model");
-  for (const json::Value name : field("fallback").items()) {
-    options.fallbacks.emplace_back(name.string());
-  }
-  options.access = {words("base_url"), words("api_key")};
-  for (const json::Member header : field("headers").members()) {
-    options.access.headers.push_back(provider::parse_header(
-        std::string(header.name()).append(":").append(header.value.string())));
-  }
-  if (root.find("extra_body")) options.extra_body = json::to_string(field("extra_body"));
-  options.mode = provider::parse_mode(words("mode"));
-  if (!options.mode && root.find("mode") && words("mode") != "auto") {
-    throw provider::ConfigError("mode takes auto, native, tool, json or prompt");
-  }
-  options.flatten = count("flatten", 0);
-  options.max_attempts = count("max_attempts", options.max_attempts);
-  options.max_transport_retries = count("max_transport_retries", options.max_transport_retries);
-  options.think_first = field("think_first").is_true();
-  if (root.find("max_tokens")) options.max_tokens = count("max_tokens", 0);
-  if (root.find("temperature")) options.temperature = field("temperature").to_double();
-  options.stream = field("stream").is_true();
-  options.judging.strict = field("strict").is_true();
-  options.judging.accept = accept_from(count("accept", 0));
-
-  static_cast<void>(provider::provider_of(options.model));
-  for (const std::string& name : options.fallbacks) static_cast<void>(provider::provider_of(name));
-  return options;
+std::string environment_variable(const std::string& name) {
+  const char* const value = std::getenv(name.c_str());
+  return value != nullptr ? value : "";
 }
 
 class ClientExchange {
  public:
-  /// `judges` has the `_judge` of each shape.
-  ClientExchange(std::shared_ptr<ClientPlan> plan, nb::tuple judges, nb::object context,
+  /// `judges` has the `_judge` of each answer type.
+  ClientExchange(std::shared_ptr<host::SessionPlan> plan, nb::tuple judges, nb::object context,
                  exchange::Prompt prompt, std::uint64_t seed)
-      : plan_(std::move(plan)),
-        judges_(std::move(judges)),
+      : judges_(std::move(judges)),
         context_(std::move(context)),
-        exchange_(plan_->run(), with_arbiters(std::move(prompt)), seed) {}
+        call_(std::move(plan), with_arbiters(std::move(prompt)), seed) {}
 
   nb::object start() {
-    plan_->forgive(steady_now());
-    return step([&](Instant now) { return exchange_.start(now); });
+    const Instant now = steady_now();
+    return as_python(call_.start(now), now);
   }
 
-  nb::object wake() {
-    return step([&](Instant now) { return exchange_.advance(exchange::Timer{}, now); });
-  }
+  nb::object wake() { return step(exchange::Timer{}); }
 
   /// Takes the next part of a stream. Returns whether the rest is wanted.
   bool listen(int status, const nb::list& headers, const nb::bytearray& body) {
@@ -112,10 +74,10 @@ class ClientExchange {
       for (const nb::handle pair : headers) {
         head.headers.push_back({std::string(bytes_of(pair[0])), std::string(bytes_of(pair[1]))});
       }
-      static_cast<void>(exchange_.advance(head, now));
+      static_cast<void>(call_.advance(head, now));
     }
     return std::holds_alternative<exchange::Listen>(
-        exchange_.advance(exchange::Body{{body.c_str(), body.size()}}, now));
+        call_.advance(exchange::Body{{body.c_str(), body.size()}}, now));
   }
 
   /// Takes all that is left. `status` is 0 if no reply began, and `fault` is empty if it came to
@@ -124,38 +86,32 @@ class ClientExchange {
                      std::string fault, bool transient) {
     if (status != 0) listen(status, headers, body);
     has_head_ = false;
-    return step([&](Instant now) {
-      if (fault.empty()) return exchange_.advance(exchange::End{}, now);
-      return exchange_.advance(exchange::Fault{std::move(fault), transient}, now);
-    });
+    if (fault.empty()) return step(exchange::End{});
+    return step(exchange::Fault{std::move(fault), transient});
   }
 
   /// The number that the attempt will have, and its value so far as JSON, which may be empty.
   nb::tuple take_partial() {
-    return nb::make_tuple(exchange_.result().attempts + 1, as_lossy_str(exchange_.take_partial()));
+    return nb::make_tuple(call_.exchange().result().attempts + 1,
+                          as_lossy_str(call_.take_partial()));
   }
 
-  /// In place of `start`, at a time when no back-off holds.
-  std::string first_request() {
-    plan_->update_session(steady_now());
-    const exchange::Action action = exchange_.start(Instant::max());
-    return request_json(exchange_.plan(), std::get<exchange::Send>(action).request);
-  }
+  std::string first_request() { return call_.dry_run(); }
 
   nb::list take_notices() {
     nb::list messages;
-    for (const exchange::Notice& notice : exchange_.take_notices()) {
+    for (const exchange::Notice& notice : call_.take_notices()) {
       messages.append(as_lossy_str(notice.message));
     }
     return messages;
   }
 
-  [[nodiscard]] std::size_t answers() const { return answers_.size(); }
+  [[nodiscard]] std::size_t answers() const { return call_.attempts().size(); }
 
   /// Returns any fault. The file is opened for each line, so that it can be rotated meanwhile.
   [[nodiscard]] nb::object record(std::size_t index, const nb::bytes& path) const {
     try {
-      batch::Journal(bytes_of(path)).record(exchange_, answers_.at(index));
+      batch::Journal(bytes_of(path)).record(call_.exchange(), answer_at(index));
     } catch (const FileError& fault) {
       return as_lossy_str(fault.what());
     }
@@ -163,35 +119,35 @@ class ClientExchange {
   }
 
   [[nodiscard]] nb::object journal_line(std::size_t index) const {
-    return as_lossy_str(exchange::journal_line(exchange_, answers_.at(index)));
+    return as_lossy_str(exchange::journal_line(call_.exchange(), answer_at(index)));
   }
 
   /// The attempt's number and its verdict as JSON; 0 and nothing for an answer that is not judged.
   [[nodiscard]] nb::tuple verdict(std::size_t index) const {
-    const exchange::Attempt& answer = answers_.at(index);
+    const exchange::Attempt& answer = answer_at(index);
     const std::string report = answer.number > 0 ? answer.verdict.to_json() : "";
-    return nb::make_tuple(answer.number, as_lossy_str(exchange_.plan().redact_data(report)));
+    return nb::make_tuple(answer.number, as_lossy_str(call_.exchange().plan().redact_data(report)));
   }
 
   [[nodiscard]] bool has_value() const {
-    const exchange::Result& result = exchange_.result();
+    const exchange::Result& result = call_.exchange().result();
     return !result.error && result.last != nullptr && result.last->has_value();
   }
 
   /// The very object that the class accepted; for a plain schema, the value as Python data.
   [[nodiscard]] nb::object value(const nb::callable& loads) const {
-    const exchange::Attempt& last = *exchange_.result().last;
+    const exchange::Attempt& last = *call_.exchange().result().last;
     if (judges_[last.answer_type].is_none()) return loads(last.verdict.value_text());
     return arbiters_[last.answer_type].instance(last.verdict);
   }
 
   [[nodiscard]] nb::tuple usage() const {
-    const provider::Usage& usage = exchange_.result().usage;
+    const provider::Usage& usage = call_.exchange().result().usage;
     return nb::make_tuple(usage.input_tokens, usage.output_tokens);
   }
 
   [[nodiscard]] nb::object error() const {
-    const auto& error = exchange_.result().error;
+    const auto& error = call_.exchange().result().error;
     if (!error) return nb::none();
     return nb::make_tuple(name(error->kind), as_lossy_str(error->message), error->status,
                           error->ends_run);
@@ -206,14 +162,18 @@ class ClientExchange {
     return prompt;
   }
 
-  /// Returns a request, the seconds to wait, or None at the end.
-  template <typename Move>
-  nb::object step(const Move& move) {
+  [[nodiscard]] const exchange::Attempt& answer_at(std::size_t index) const {
+    if (index >= answers()) throw nb::index_error();
+    return call_.attempts()[index];
+  }
+
+  nb::object step(const exchange::Event& event) {
     const Instant now = steady_now();
-    plan_->update_session(now);
-    const exchange::Action action = move(now);
-    plan_->update_session(now);
-    for (const exchange::Attempt& answer : exchange_.take_attempts()) answers_.emplace_back(answer);
+    return as_python(call_.advance(event, now), now);
+  }
+
+  /// Returns a request, the seconds to wait, or None at the end.
+  [[nodiscard]] nb::object as_python(const exchange::Action& action, Instant now) const {
     if (const auto* wait = std::get_if<exchange::WaitUntil>(&action)) {
       return nb::float_(std::chrono::duration<double>(wait->when - now).count());
     }
@@ -224,30 +184,28 @@ class ClientExchange {
     for (const provider::Header& header : request.headers) {
       headers.append(nb::make_tuple(as_bytes(header.name), as_bytes(header.value)));
     }
-    return nb::make_tuple(request.url, exchange_.plan().redact(request.url), headers,
+    return nb::make_tuple(request.url, call_.exchange().plan().redact(request.url), headers,
                           as_bytes(request.body));
   }
 
-  std::shared_ptr<ClientPlan> plan_;
   nb::tuple judges_;
   nb::object context_;
   std::deque<ClassArbiter> arbiters_;
-  exchange::Exchange exchange_;
+  host::Call call_;
   bool has_head_ = false;
-  std::vector<std::reference_wrapper<const exchange::Attempt>> answers_;
 };
 
-void make_plan(ClientPlan* self, std::shared_ptr<Session> session, const nb::list& answer_types,
-               exchange::Options options, bool dry_run) {
+std::shared_ptr<host::SessionPlan> plan_of(host::Session& session, const nb::list& answer_types,
+                                           const host::CallOptions& options, bool dry_run) {
+  using Purpose = host::Session::Purpose;
   std::vector<exchange::AnswerType> list;
   for (const nb::handle answer_type : answer_types) {
     list.push_back({nb::cast<Schema>(answer_type[0]), nb::cast<std::string>(answer_type[1])});
   }
-  options.access.key_optional = dry_run;
-  new (self) ClientPlan(std::move(session), std::move(list), std::move(options));
+  return session.plan(std::move(list), options, dry_run ? Purpose::dry_run : Purpose::send);
 }
 
-void make_exchange(ClientExchange* self, std::shared_ptr<ClientPlan> plan, nb::tuple judges,
+void make_exchange(ClientExchange* self, std::shared_ptr<host::SessionPlan> plan, nb::tuple judges,
                    nb::object context, std::string_view messages, std::string id,
                    std::string labels, std::uint64_t seed) {
   exchange::Prompt prompt{provider::parse_messages(json::Document::parse(messages).root()),
@@ -268,12 +226,11 @@ void translate_config_error(const std::exception_ptr& thrown, void*) {
 
 void bind_exchange(nb::module_& module) {
   nb::register_exception_translator(translate_config_error);
-  nb::class_<Session>(module, "Session").def(nb::init<>());
-  nb::class_<exchange::Options>(module, "PlanOptions")
-      .def("__init__", [](exchange::Options* self, std::string_view text) {
-        new (self) exchange::Options(parse_plan_options(text));
-      });
-  nb::class_<ClientPlan>(module, "Plan").def("__init__", make_plan);
+  nb::class_<host::CallOptions>(module, "CallOptions").def(nb::init<std::string>());
+  const nb::class_<host::SessionPlan> plan(module, "Plan");
+  nb::class_<host::Session>(module, "Session")
+      .def("__init__", [](host::Session* self) { new (self) host::Session(environment_variable); })
+      .def("plan", plan_of);
   nb::class_<ClientExchange>(module, "Exchange")
       .def("__init__", make_exchange, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
            nb::arg(), nb::arg())

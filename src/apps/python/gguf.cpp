@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "gguf/runtime.hpp"
+#include "host/session.hpp"
 #include "python/areas.hpp"
-#include "python/client_plan.hpp"
 
 namespace holdform::python {
 
@@ -28,7 +28,7 @@ class ClientRuntime {
   ClientRuntime& operator=(const ClientRuntime&) = delete;
   ~ClientRuntime() { close(); }
 
-  std::shared_ptr<gguf::Call> start(ClientPlan& plan, std::string url, const nb::bytes& body,
+  std::shared_ptr<gguf::Call> start(host::SessionPlan& plan, std::string url, const nb::bytes& body,
                                     double timeout) {
     if (is_closed_) throw std::runtime_error("the client is closed");
     abandon_if_inherited();

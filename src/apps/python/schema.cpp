@@ -13,14 +13,15 @@
 #include <stdexcept>
 
 #include "files/schema_loader.hpp"
+#include "host/sdk.hpp"
 #include "json/writer.hpp"
 #include "lint/lint.hpp"
 #include "python/areas.hpp"
-#include "python/sdk.hpp"
 
 namespace holdform::python {
 
 namespace nb = nanobind;
+using host::SdkRequest;
 
 namespace {
 
@@ -116,7 +117,7 @@ nb::tuple check_reply(const Schema& schema, const std::string& body, bool from_s
                       const compile::Compilation* compilation, nb::handle judge,
                       nb::handle context) {
   diagnosis::Options options = options_of(strict, finish_reason, accept, compilation);
-  const std::string response = response_in(body, from_sdk, requests, options);
+  const std::string response = host::response_in(body, from_sdk, requests, options);
   return judge_text(schema, response, options, judge, context, false);
 }
 

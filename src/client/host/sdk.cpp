@@ -1,11 +1,11 @@
-#include "python/sdk.hpp"
+#include "host/sdk.hpp"
 
 #include <algorithm>
 #include <stdexcept>
 
 #include "json/writer.hpp"
 
-namespace holdform::python {
+namespace holdform::host {
 namespace {
 
 using exchange::Stage;
@@ -96,4 +96,4 @@ std::string response_in(const std::string& body, bool from_sdk,
   return body;
 }
 
-}  // namespace holdform::python
+}  // namespace holdform::host

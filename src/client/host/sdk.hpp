@@ -8,7 +8,7 @@
 #include "diagnose/options.hpp"
 #include "exchange/plan.hpp"
 
-namespace holdform::python {
+namespace holdform::host {
 
 class SdkRequest {
  public:
@@ -34,4 +34,4 @@ class SdkRequest {
                                       std::span<const SdkRequest* const> requests,
                                       diagnosis::Options& options);
 
-}  // namespace holdform::python
+}  // namespace holdform::host
