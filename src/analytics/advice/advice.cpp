@@ -5,7 +5,7 @@
 
 #include "advice/evidence.hpp"
 #include "advice/schema_advice.hpp"
-#include "advice/words.hpp"
+#include "text/wording.hpp"
 
 namespace holdform::advice {
 namespace {
@@ -75,7 +75,7 @@ std::string excerpts(const Note& note) {
   std::string text;
   for (std::size_t index = 0; index < std::min(sent.size(), excerpts_shown); ++index) {
     text += (index == 0 ? "" : ", ") + sent[index].first;
-    if (sent[index].second > 1) text += " (" + grouped(sent[index].second) + ")";
+    if (sent[index].second > 1) text += " (" + text::grouped(sent[index].second) + ")";
   }
   return text + (sent.size() > excerpts_shown ? " and others" : "");
 }
@@ -138,13 +138,14 @@ class Adviser {
       const bool placed =
           !topic.field.empty() || (!topic.schema.empty() && evidence_.caps().size() > 1);
       item.evidence.push_back(
-          {counted(note.attempts, "attempt") +
+          {text::counted(note.attempts, "attempt") +
                (placed ? " at " + label(evidence_, topic.schema, topic.field) : "") + ": " +
                topic.symptom,
            context_.redact ? "" : excerpts(note)});
     }
     if (entries.size() > notes_shown) {
-      item.evidence.push_back({"and " + counted(entries.size() - notes_shown, "rarer fault")});
+      item.evidence.push_back(
+          {"and " + text::counted(entries.size() - notes_shown, "rarer fault")});
     }
   }
 
@@ -163,18 +164,18 @@ class Adviser {
 
   void add_accounting(Remedy remedy, const Need& need, Item& item) const {
     const auto say = [&](std::uint64_t count, const char* noun, const char* rest) {
-      if (count > 0) item.evidence.push_back({counted(count, noun) + rest});
+      if (count > 0) item.evidence.push_back({text::counted(count, noun) + rest});
     };
     if (need.with_recovery > 0) {
       item.evidence.push_back({"this assumes recovery; without it, the change saves " +
-                               grouped(need.alone - need.with_recovery)});
+                               text::grouped(need.alone - need.with_recovery)});
     }
     const std::uint64_t compound = need.attempts - need.alone;
     if (remedy != Remedy::recovery) {
       say(compound, "attempt", " with this fault would still fail for another reason");
     } else {
-      item.evidence.push_back({grouped(need.alone) + " pure (recovery is all it takes), " +
-                               grouped(compound) + " compound (another fault remains)"});
+      item.evidence.push_back({text::grouped(need.alone) + " pure (recovery is all it takes), " +
+                               text::grouped(compound) + " compound (another fault remains)"});
       say(context_.calls_recovery_saves, "retry call", " in this log would not have been made");
     }
   }
@@ -185,8 +186,8 @@ class Adviser {
 
 /// A message that leaves a violation out wastes at most the one attempt that answers it.
 Item feedback_item(const Context& context) {
-  const std::string share = grouped(context.incomplete_messages) + " of " +
-                            counted(context.retry_messages, "retry message");
+  const std::string share = text::grouped(context.incomplete_messages) + " of " +
+                            text::counted(context.retry_messages, "retry message");
   return {
       "complete_feedback",
       Place::feedback,

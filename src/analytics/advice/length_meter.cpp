@@ -6,6 +6,7 @@
 #include "json/lexical.hpp"
 #include "json/pointer.hpp"
 #include "regex/length.hpp"
+#include "schema/member_schemas.hpp"
 
 namespace holdform::advice {
 namespace {
@@ -119,17 +120,12 @@ void LengthMeter::push_in_place(const schema::InPlace& in_place, json::Value val
 }
 
 void LengthMeter::push_for_member(const schema::ObjectChecks& object, std::string_view name) {
-  const std::uint32_t index = object.names.find(name);
-  const Node* const named = index == schema::absent ? nullptr : object.properties[index].node;
-  push(named);
-  bool covered = named != nullptr;
-  for (const auto& patterned : object.patterned) {
+  const auto match = [&](const regex::Pattern& pattern) {
     regex::Budget budget{0};  // The allowance for the name's length is enough for an honest one.
-    if (patterned.pattern->search(name, budget) != regex::Match::yes) continue;
-    covered = true;
-    push(patterned.node);
-  }
-  if (!covered) push(object.additional.node);
+    return pattern.search(name, budget);
+  };
+  schema::for_each_member_schema(object, object.names.find(name), match,
+                                 [&](const Node& node, const char* /*keyword*/) { push(&node); });
 }
 
 void LengthMeter::walk(json::Value value, std::size_t first, std::vector<Cap>& caps) {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "advice/words.hpp"
 #include "json/writer.hpp"
 #include "regex/length.hpp"
+#include "text/wording.hpp"
 
 namespace holdform::advice {
 namespace {
@@ -33,10 +33,11 @@ std::vector<Failed> passed_caps(const Evidence& evidence, bool (*wanted)(const C
 }
 
 std::string lengths_line(const Evidence& evidence, const Histogram& lengths) {
-  return label(evidence, lengths.schema, lengths.field) + ": " + grouped(lengths.over) + " of " +
-         counted(lengths.values, "value") + " over the cap of " + grouped(lengths.cap) + " " +
-         std::string(lengths.unit) + "; p50 " + grouped(lengths.p50) + ", p95 " +
-         grouped(lengths.p95) + ", max " + grouped(lengths.max);
+  return label(evidence, lengths.schema, lengths.field) + ": " + text::grouped(lengths.over) +
+         " of " + text::counted(lengths.values, "value") + " over the cap of " +
+         text::grouped(lengths.cap) + " " + std::string(lengths.unit) + "; p50 " +
+         text::grouped(lengths.p50) + ", p95 " + text::grouped(lengths.p95) + ", max " +
+         text::grouped(lengths.max);
 }
 
 std::string text_of(std::optional<std::uint64_t> number) {
@@ -86,7 +87,7 @@ void advise_raised_caps(const Evidence& evidence, Item& item) {
     if (index < caps_in_action) {
       item.action += (index == 0 ? " on " : ", ") +
                      (cap.field.empty() ? label(evidence, lengths.schema, "") : cap.field) +
-                     " from " + grouped(lengths.cap) + " to " + grouped(advised);
+                     " from " + text::grouped(lengths.cap) + " to " + text::grouped(advised);
     }
     item.evidence.push_back(
         {lengths_line(evidence, lengths) + "; " + lengths.keyword + " " + text_of(advised) +
@@ -97,7 +98,7 @@ void advise_raised_caps(const Evidence& evidence, Item& item) {
         {lengths.schema, *cap.pointer, lengths.keyword, text_of(cap.limit), text_of(advised)});
   }
   if (raised.size() > caps_in_action) {
-    item.action += ", and " + grouped(raised.size() - caps_in_action) + " more";
+    item.action += ", and " + text::grouped(raised.size() - caps_in_action) + " more";
   }
   item.action += ", or higher: new answers can exceed the longest in this log";
 }

@@ -20,6 +20,7 @@ constexpr Literal head = R"(<!doctype html>
 // The build turns page.css into a string literal.
 constexpr Literal style_sheet =
 #include <page.css.inc>
+#include "text/wording.hpp"
     ;
 
 void write_tile(Html& html, std::string_view title, std::string_view value, std::string_view note) {
@@ -83,7 +84,7 @@ void write_advice(Html& html, const Report& report) {
 std::string listed(const std::vector<statistics::Named>& entries) {
   std::string list;
   for (const statistics::Named& entry : entries) {
-    list += (list.empty() ? "" : ", ") + entry.name + " (" + grouped(entry.count) + ")";
+    text::append_listed(list, entry.name + " (" + grouped(entry.count) + ")");
   }
   return list;
 }

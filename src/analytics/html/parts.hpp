@@ -6,14 +6,14 @@
 #include <cstddef>
 #include <string>
 
-#include "advice/words.hpp"
 #include "html/html.hpp"
 #include "statistics/report.hpp"
+#include "text/wording.hpp"
 
 namespace holdform::html {
 
-using advice::counted;
-using advice::grouped;
+using text::counted;
+using text::grouped;
 
 /// All that comes before the body, the style sheet included.
 void write_head(Html& html, std::string_view title);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "terminal/excerpt.hpp"
+#include "text/wording.hpp"
 
 namespace holdform::terminal {
 
@@ -48,10 +49,6 @@ std::string example_lines(const statistics::Example& example, Palette palette) {
                             palette.paint(Tone::bad, "»" + window.marked + "«"), window.after);
 }
 
-void append_listed(std::string& list, std::string_view entry) {
-  list.append(list.empty() ? "" : ", ").append(entry);
-}
-
 }  // namespace
 
 std::string paragraph(std::string_view text, std::string_view lead) {
@@ -92,7 +89,7 @@ std::string with_interval(const statistics::Rate& rate) {
 std::string listed(const std::vector<statistics::Named>& counts) {
   std::string list;
   for (const statistics::Named& one : counts) {
-    append_listed(list, one.name + " " + grouped(one.count));
+    text::append_listed(list, one.name + " " + grouped(one.count));
   }
   return list;
 }
@@ -130,14 +127,14 @@ GroupLabels::GroupLabels(const std::vector<std::string>& by,
     };
     if (std::none_of(groups.begin(), groups.end(), differs)) continue;
     fields_.push_back(field);
-    append_listed(title_, printable(by[field]));
+    text::append_listed(title_, printable(by[field]));
   }
 }
 
 std::string GroupLabels::of(const statistics::Group& group) const {
   std::string label;
   for (const std::size_t field : fields_) {
-    append_listed(label, printable(statistics::key_text(group.key[field])));
+    text::append_listed(label, printable(statistics::key_text(group.key[field])));
   }
   return label;
 }

@@ -6,12 +6,12 @@
 #include <string>
 #include <string_view>
 
-#include "advice/words.hpp"
+#include "text/wording.hpp"
 
 namespace holdform::terminal {
 
-using advice::counted;
-using advice::grouped;
+using text::counted;
+using text::grouped;
 
 inline constexpr std::size_t page_width = 80;
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "files/input.hpp"
+#include "text/wording.hpp"
 
 namespace holdform::cli {
 
@@ -24,7 +25,7 @@ std::optional<dialect::Dialect> DialectOption::load() const {
 std::string dialect_names() {
   std::string names;
   for (const dialect::Dialect& known : dialect::built_in_dialects()) {
-    names += (names.empty() ? "" : ", ") + known.name;
+    text::append_listed(names, known.name);
   }
   return names;
 }

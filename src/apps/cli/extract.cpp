@@ -14,6 +14,7 @@
 #include "cli/schema_source.hpp"
 #include "files/input.hpp"
 #include "text/utf8.hpp"
+#include "text/wording.hpp"
 
 namespace holdform::cli {
 
@@ -125,7 +126,7 @@ class Extract : public Command {
   static std::string provider_names() {
     std::string names;
     for (const provider::Provider& known : provider::providers()) {
-      names.append(names.empty() ? "" : ", ").append(known.name);
+      text::append_listed(names, known.name);
     }
     return names;
   }

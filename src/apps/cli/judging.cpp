@@ -4,6 +4,7 @@
 
 #include <array>
 #include <charconv>
+#include "text/wording.hpp"
 
 namespace holdform::cli {
 
@@ -28,7 +29,7 @@ constexpr std::array<Choice<bool Accept::*>, 3> recoveries = {
 
 std::string words(const auto& choices) {
   std::string list;
-  for (const auto& choice : choices) list.append(list.empty() ? "" : ", ").append(choice.word);
+  for (const auto& choice : choices) text::append_listed(list, choice.word);
   return list;
 }
 

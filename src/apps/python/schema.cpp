@@ -17,6 +17,7 @@
 #include "json/writer.hpp"
 #include "lint/lint.hpp"
 #include "python/areas.hpp"
+#include "text/wording.hpp"
 
 namespace holdform::python {
 
@@ -161,7 +162,7 @@ const dialect::Dialect& dialect_named(std::string_view word) {
   if (const dialect::Dialect* const known = dialect::find_built_in(word)) return *known;
   std::string names;
   for (const dialect::Dialect& known : dialect::built_in_dialects()) {
-    names += (names.empty() ? "" : ", ") + known.name;
+    text::append_listed(names, known.name);
   }
   throw std::invalid_argument("the dialects are " + names + "; not " + json::quoted(word));
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "provider/wire_format.hpp"
+#include "text/wording.hpp"
 
 namespace holdform::provider {
 
@@ -123,7 +124,7 @@ const Provider& provider_of(std::string_view model) {
   }
   std::string known;
   for (const Provider& provider : provider_table) {
-    known.append(known.empty() ? "" : ", ").append(provider.name);
+    text::append_listed(known, provider.name);
   }
   throw ConfigError("the model \"" + std::string(model) +
                     "\" is not PROVIDER/NAME; the providers are " + known);

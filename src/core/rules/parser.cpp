@@ -8,6 +8,7 @@
 #include "json/writer.hpp"
 #include "rules/lexer.hpp"
 #include "rules/syntax.hpp"
+#include "text/wording.hpp"
 
 namespace holdform::rules {
 namespace {
@@ -215,7 +216,7 @@ class Parser {
     std::string known;
     for (const Function& function : functions) {
       if (function.name == name) return function;
-      known += (known.empty() ? "" : ", ") + std::string(function.name);
+      text::append_listed(known, std::string(function.name));
     }
     lexer_.fail(at, "unknown function " + json::quoted(name) + "; the functions are " + known);
   }

@@ -1,4 +1,5 @@
 #include "schema/evaluator.hpp"
+#include "schema/member_schemas.hpp"
 
 namespace holdform::schema {
 
@@ -20,19 +21,19 @@ bool Evaluator::check_object(const Node& node, Subject subject) {
       steps_ -= static_cast<std::int64_t>(1 + member.name().size() / 16);
       found = checks.names.find(member.name());
     }
-    bool covered = false;
     if (found != absent) {
-      const ObjectChecks::Property& property = checks.properties[found];
       expected = found + 1;
-      required += property.required ? 1 : 0;
-      covered = property.node != nullptr;
-      if (covered) valid &= check_member(node, *property.node, member, "properties");
+      required += checks.properties[found].required ? 1 : 0;
     }
-    if (!checks.patterned.empty()) valid &= check_patterned(node, member, covered);
-    if (!covered && checks.additional.node != nullptr) {
-      covered = true;
-      valid &= check_member(node, *checks.additional.node, member, "additionalProperties");
-    }
+    const auto match = [&](const regex::Pattern& pattern) {
+      const bool is_match = matches(pattern, member.key);
+      valid &= !undecided_at_;
+      return is_match ? regex::Match::yes : regex::Match::no;
+    };
+    const bool covered =
+        for_each_member_schema(checks, found, match, [&](const Node& applied, const char* keyword) {
+          valid &= check_member(node, applied, member, keyword);
+        });
     if (covered) mark(subject, index);
     ++index;
   }
@@ -48,16 +49,6 @@ inline bool Evaluator::check_member(const Node& node, const Node& applied, json:
                                     const char* keyword) {
   if (!applied.is_false()) return apply(applied, member.value);
   return fail_key(Check::extra_property, node, member.key, keyword, applied.source);
-}
-
-bool Evaluator::check_patterned(const Node& node, json::Member member, bool& covered) {
-  bool valid = true;
-  for (const ObjectChecks::Patterned& patterned : node.objects->patterned) {
-    if (!matches(*patterned.pattern, member.key)) continue;
-    covered = true;
-    valid &= check_member(node, *patterned.node, member, "patternProperties");
-  }
-  return valid && !undecided_at_;
 }
 
 bool Evaluator::check_property_names(const Node& node, Subject subject) {

@@ -159,7 +159,6 @@ class Evaluator {
   bool check_object(const Node& node, Subject subject);
   bool check_member(const Node& node, const Node& applied, json::Member member,
                     const char* keyword);
-  [[gnu::noinline]] bool check_patterned(const Node& node, json::Member member, bool& covered);
   [[gnu::noinline]] bool check_property_names(const Node& node, Subject subject);
   [[gnu::noinline]] bool check_dependencies(const Node& node, Subject subject);
   [[gnu::noinline]] bool fail_required(const Node& node, Subject subject);

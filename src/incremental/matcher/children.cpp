@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 #include <unordered_set>
+#include "schema/member_schemas.hpp"
 
 namespace holdform::matcher {
 namespace {
@@ -37,20 +38,9 @@ void for_each_object_checks(const Form& form, Visit visit) {
 template <typename Matches>
 bool add_member_terms(const schema::ObjectChecks& checks, const std::string_view* name,
                       const Matches& matches, Terms& terms) {
-  bool covered = false;
-  const std::uint32_t found = name != nullptr ? checks.names.find(*name) : schema::absent;
-  if (found != schema::absent && checks.properties[found].node != nullptr) {
-    terms.push_back(Term::passing(*checks.properties[found].node));
-    covered = true;
-  }
-  for (const schema::ObjectChecks::Patterned& patterned : checks.patterned) {
-    const Match match = matches(*patterned.pattern);
-    covered |= match != Match::no;
-    if (match == Match::yes) terms.push_back(Term::passing(*patterned.node));
-  }
-  if (covered || checks.additional.node == nullptr) return covered;
-  terms.push_back(Term::passing(*checks.additional.node));
-  return true;
+  return schema::for_each_member_schema(
+      checks, name != nullptr ? checks.names.find(*name) : schema::absent, matches,
+      [&](const Node& node, const char* /*keyword*/) { terms.push_back(Term::passing(node)); });
 }
 
 /// A form that has chosen its branches, and left none to the evaluator, names all that hold.

@@ -13,6 +13,7 @@
 #include "matcher/machine.hpp"
 #include "text/ascii.hpp"
 #include "text/utf8.hpp"
+#include "text/wording.hpp"
 
 namespace holdform::matcher {
 namespace {
@@ -49,15 +50,6 @@ void set_fault(MatchFault& fault, std::string_view keyword, std::string message)
   fault.message = std::move(message);
 }
 
-std::string listing(const std::vector<std::string>& entries) {
-  std::string text;
-  for (std::size_t index = 0; index < std::min(entries.size(), max_listed); ++index)
-    text.append(index > 0 ? ", " : "").append(entries[index]);
-  if (entries.size() > max_listed)
-    text += " or " + std::to_string(entries.size() - max_listed) + " more";
-  return text;
-}
-
 /// Lists the allowed values. Returns false, and leaves `fault` alone, unless all that the parents
 /// expect is constants, and perhaps null.
 bool describe_lists(MatchFault& fault, std::span<const Thread> parents) {
@@ -78,7 +70,7 @@ bool describe_lists(MatchFault& fault, std::span<const Thread> parents) {
   std::vector<std::string> texts;
   for (const json::Value value : choices.values()) texts.push_back(json::to_string(value));
   std::string message = texts.size() > 1 ? "must be one of " : "must be ";
-  message += listing(texts);
+  message += text::listing(texts, max_listed);
   if (listers.size() == 1 && listers.front() != nullptr) {
     set_fault(fault, listers.front()->enumerations.front().origin, message);
   } else {
@@ -106,17 +98,14 @@ void describe_type(MatchFault& fault, std::span<const Thread> parents) {
   set_fault(fault, "type", message);
 }
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
-}
-
 void describe_string(MatchFault& fault, const Alternative& string, std::string_view content,
                      bool too_long, bool too_short) {
   if (!string.strings.automaton) {
     std::vector<std::string> texts;
     for (const std::string_view literal : string.strings.literals)
       texts.push_back(json::quoted(literal));
-    return set_fault(fault, "enum", "must, as a string, be one of " + listing(texts));
+    return set_fault(fault, "enum",
+                     "must, as a string, be one of " + text::listing(texts, max_listed));
   }
   const automaton::Window window = string.strings.window;
   const auto find_checks = [&](auto has) {
@@ -128,11 +117,11 @@ void describe_string(MatchFault& fault, const Alternative& string, std::string_v
   if (const Checks* const checks =
           find_checks([&](const Checks& own) { return too_long && own.length.max == window.max; }))
     return set_fault(fault, checks->length.max_origin,
-                     "must have at most " + counted(window.max, "character"));
+                     "must have at most " + text::with_noun(window.max, "character"));
   if (const Checks* const checks =
           find_checks([&](const Checks& own) { return too_short && own.length.min == window.min; }))
     return set_fault(fault, checks->length.min_origin,
-                     "must have at least " + counted(window.min, "character"));
+                     "must have at least " + text::with_noun(window.min, "character"));
   const Checks* const patterned =
       find_checks([](const Checks& own) { return own.pattern != nullptr; });
   const Checks* const formatted =
@@ -192,7 +181,7 @@ void describe_key(MatchFault& fault, const Alternative& object,
   const auto is_sealed = [](const Node& node) { return node.unevaluated != nullptr; };
   std::string message = "has a field that is not allowed";
   if (!object.strings.automaton && !offered.empty())
-    message += "; it may still have " + listing(offered);
+    message += "; it may still have " + text::listing(offered, max_listed);
   if (const Node* const named = find_own(object, has_names))
     return set_fault(fault, named->objects->property_names.origin, message);
   if (const Node* const closed = find_own(object, is_closed))
@@ -232,11 +221,11 @@ void Machine::explain_count(MatchFault& fault) {
   if (refusal_.why == Why::too_many) {
     if (count + thread.missing >= container.max_count)
       return set_fault(fault, is_array ? "maxItems" : "maxProperties",
-                       "must have at most " + counted(container.max_count, noun));
+                       "must have at most " + text::with_noun(container.max_count, noun));
     if (!is_array) return describe_key(fault, container, {});
     if (container.items.matching != nullptr)
       return set_fault(fault, "contains", "has no room for the items that \"contains\" asks for");
-    return set_fault(fault, "maxItems", "must have at most " + counted(count, noun));
+    return set_fault(fault, "maxItems", "must have at most " + text::with_noun(count, noun));
   }
   std::vector<std::string> missing;
   for (std::size_t index = 0; index < container.members.known.size(); ++index) {
@@ -247,17 +236,18 @@ void Machine::explain_count(MatchFault& fault) {
   if (!missing.empty())
     return set_fault(fault, "required",
                      "lacks the required " +
-                         std::string(missing.size() > 1 ? "fields " : "field ") + listing(missing));
+                         std::string(missing.size() > 1 ? "fields " : "field ") +
+                         text::listing(missing, max_listed));
   if (count < container.min_count)
     return set_fault(fault, is_array ? "minItems" : "minProperties",
-                     "must have at least " + counted(container.min_count, noun));
+                     "must have at least " + text::with_noun(container.min_count, noun));
   const auto asks = [](const Node& node) {
     return node.arrays && node.arrays->contains.node != nullptr;
   };
   if (find_own(container, asks) == nullptr)
     return set_fault(fault, "not", "is an array that the schema rules out");
   set_fault(fault, "contains",
-            "must have at least " + counted(container.items.min_matches, noun) +
+            "must have at least " + text::with_noun(container.items.min_matches, noun) +
                 " that \"contains\" allows");
 }
 
@@ -274,9 +264,9 @@ void Machine::explain_key(MatchFault& fault) {
     }
   }
   if (!has_room_for_optional(threads(frame()).front()))
-    return set_fault(
-        fault, "maxProperties",
-        "must have at most " + counted(threads(frame()).front().alternative->max_count, "field"));
+    return set_fault(fault, "maxProperties",
+                     "must have at most " +
+                         text::with_noun(threads(frame()).front().alternative->max_count, "field"));
   describe_key(fault, *refusal_.alternative, offered);
 }
 

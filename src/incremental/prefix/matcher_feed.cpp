@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "diagnose/categories.hpp"
 #include "json/pointer.hpp"
 #include "json/writer.hpp"
-#include "prefix/keywords.hpp"
 #include "recover/words.hpp"
 
 namespace holdform::prefix {
@@ -230,9 +230,9 @@ void MatcherFeed::take_fault(const MatchFault& fault) {
   }
   // No repeat is sent, so this is a key that begins like an earlier one and may be no other.
   const bool begins_as_repeat = fault.keyword == "duplicate_key";
-  EarlyFault& early_fault = begins_as_repeat
-                                ? fail(Category::extra_field, "has a field that is not allowed")
-                                : fail(category_of_keyword(fault.keyword), fault.message);
+  EarlyFault& early_fault =
+      begins_as_repeat ? fail(Category::extra_field, "has a field that is not allowed")
+                       : fail(diagnosis::category_of_keyword(fault.keyword), fault.message);
   if (!begins_as_repeat) early_fault.keyword = fault.keyword;
   const std::span<const Step> path = own_path();
   const auto depth = std::size_t(std::ranges::count(fault.pointer, '/'));

@@ -1,6 +1,8 @@
-#include <array>
+#include "diagnose/categories.hpp"
 
-#include "diagnose/record.hpp"
+#include <algorithm>
+#include <array>
+#include <cstddef>
 
 namespace holdform {
 
@@ -28,6 +30,60 @@ std::string_view name(Category category) {
 }  // namespace holdform
 
 namespace holdform::diagnosis {
+namespace {
+
+using schema::Check;
+
+struct CheckRow {
+  Check check;
+  Category category;
+  /// The keywords that can fail this check.
+  std::array<std::string_view, 4> keywords;
+};
+
+constexpr auto check_rows = std::to_array<CheckRow>({
+    {Check::false_schema, Category::other_constraint, {}},
+    {Check::type, Category::type_mismatch, {"type"}},
+    {Check::enumeration, Category::enum_violation, {"enum", "const"}},
+    {Check::min_length, Category::length_bound, {"minLength"}},
+    {Check::max_length, Category::length_bound, {"maxLength"}},
+    {Check::pattern, Category::regex_pattern, {"pattern"}},
+    {Check::format, Category::string_format, {"format"}},
+    {Check::minimum, Category::range_bound, {"minimum"}},
+    {Check::maximum, Category::range_bound, {"maximum"}},
+    {Check::exclusive_minimum, Category::range_bound, {"exclusiveMinimum"}},
+    {Check::exclusive_maximum, Category::range_bound, {"exclusiveMaximum"}},
+    {Check::multiple_of, Category::other_constraint, {"multipleOf"}},
+    {Check::min_items, Category::item_count, {"minItems"}},
+    {Check::max_items, Category::item_count, {"maxItems"}},
+    {Check::extra_items, Category::item_count, {"items", "additionalItems", "unevaluatedItems"}},
+    {Check::unique_items, Category::duplicate_item, {"uniqueItems"}},
+    {Check::min_contains, Category::other_constraint, {"contains", "minContains"}},
+    {Check::max_contains, Category::other_constraint, {"maxContains"}},
+    {Check::min_properties, Category::other_constraint, {"minProperties"}},
+    {Check::max_properties, Category::other_constraint, {"maxProperties"}},
+    {Check::required, Category::missing_field, {"required"}},
+    {Check::dependency, Category::missing_field, {"dependentRequired", "dependencies"}},
+    {Check::extra_property,
+     Category::extra_field,
+     {"additionalProperties", "unevaluatedProperties", "properties", "patternProperties"}},
+    {Check::property_name, Category::other_constraint, {"propertyNames"}},
+    {Check::no_branch, Category::union_mismatch, {"anyOf", "oneOf"}},
+    {Check::many_branches, Category::union_mismatch, {"oneOf"}},
+    {Check::negation, Category::other_constraint, {"not"}},
+    {Check::rule, Category::rule_violation, {"x-rules"}},
+    {Check::work_limit, Category::limit_exceeded, {}},
+});
+
+constexpr bool has_each_check_in_order() {
+  for (std::size_t index = 0; index < check_rows.size(); ++index) {
+    if (check_rows[index].check != Check(index)) return false;
+  }
+  return check_rows.back().check == Check::work_limit;
+}
+static_assert(has_each_check_in_order());
+
+}  // namespace
 
 Category category_of(recover::SlipKind kind) {
   using enum recover::SlipKind;
@@ -36,38 +92,14 @@ Category category_of(recover::SlipKind kind) {
   return Category::parse_error;
 }
 
-Category category_of(schema::Check check) {
-  using enum schema::Check;
-  switch (check) {
-    case type: return Category::type_mismatch;
-    case enumeration: return Category::enum_violation;
-    case min_length:
-    case max_length: return Category::length_bound;
-    case pattern: return Category::regex_pattern;
-    case format: return Category::string_format;
-    case minimum:
-    case maximum:
-    case exclusive_minimum:
-    case exclusive_maximum: return Category::range_bound;
-    case min_items:
-    case max_items:
-    case extra_items: return Category::item_count;
-    case unique_items: return Category::duplicate_item;
-    case required:
-    case dependency: return Category::missing_field;
-    case extra_property: return Category::extra_field;
-    case no_branch:
-    case many_branches: return Category::union_mismatch;
-    case rule: return Category::rule_violation;
-    case work_limit: return Category::limit_exceeded;
-    case false_schema:
-    case multiple_of:
-    case min_contains:
-    case max_contains:
-    case min_properties:
-    case max_properties:
-    case property_name:
-    case negation: break;
+Category category_of(Check check) {
+  return check_rows[std::size_t(check)].category;
+}
+
+Category category_of_keyword(std::string_view keyword) {
+  if (keyword.empty()) return category_of(Check::false_schema);
+  for (const CheckRow& row : check_rows) {
+    if (std::ranges::find(row.keywords, keyword) != row.keywords.end()) return row.category;
   }
   return Category::other_constraint;
 }

@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "diagnose/arbiter.hpp"
+#include "diagnose/categories.hpp"
 #include "diagnose/early_fault.hpp"
 #include "holdform/verdict.hpp"
 #include "recover/slip.hpp"
@@ -61,16 +62,5 @@ struct Record {
     return remark != nullptr ? remark->limit : std::string_view();
   }
 };
-
-[[nodiscard]] Category category_of(recover::SlipKind kind);
-[[nodiscard]] Category category_of(schema::Check check);
-
-[[nodiscard]] inline bool is_response_level(Category category) {
-  return category <= Category::no_tool_call;
-}
-
-[[nodiscard]] inline bool is_wrapping(Category category) {
-  return category >= Category::markdown_wrap && category <= Category::multiple_values;
-}
 
 }  // namespace holdform::diagnosis

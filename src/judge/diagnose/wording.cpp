@@ -8,6 +8,7 @@
 #include "recover/words.hpp"
 #include "text/strings.hpp"
 #include "text/utf8.hpp"
+#include "text/wording.hpp"
 
 namespace holdform::diagnosis {
 namespace {
@@ -38,16 +39,11 @@ string schema_text(Value value) {
   return text::clipped(json::to_string(value), schema_characters);
 }
 
-string counted(std::string_view number, std::string_view noun) {
-  return text::clipped(number, excerpt_characters) + " " + string(noun) +
-         (number == "1" ? "" : "s");
-}
-
 string listed(std::span<const Value> values) {
   string list;
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (list.size() > list_bytes) return list + " and " + to_string(values.size() - i) + " more";
-    list += (i > 0 ? ", " : "") + schema_text(values[i]);
+    text::append_listed(list, schema_text(values[i]));
   }
   return list;
 }
@@ -88,8 +84,9 @@ string describe_type(const Violation& violation) {
 }
 
 string describe_count(const Violation& violation, std::string_view bound, std::string_view noun) {
-  return "must have " + string(bound) + " " + counted(violation.limit.digits(), noun) + "; got " +
-         to_string(*measure(violation));
+  return "must have " + string(bound) + " " +
+         text::with_noun(text::clipped(violation.limit.digits(), excerpt_characters), noun) +
+         "; got " + to_string(*measure(violation));
 }
 
 string describe_bound(const Violation& violation, std::string_view relation) {
@@ -99,7 +96,7 @@ string describe_bound(const Violation& violation, std::string_view relation) {
 string describe_pattern(const Violation& violation) {
   const regex::Mismatch mismatch = explain_mismatch(violation);
   const regex::Lengths lengths = violation.pattern->lengths();
-  const string length = counted(to_string(json::string_length(violation.instance)), "character");
+  const string length = text::with_noun(json::string_length(violation.instance), "character");
   string text = "must match " + unquoted(violation.pattern->source()) + got(violation);
   if (mismatch.too_long) {
     text += ", which is too long (" + length +
@@ -151,13 +148,14 @@ string describe_union(const Violation& violation) {
 
 string describe_contains(const Violation& violation, std::string_view bound) {
   const std::string_view count = violation.limit.is_number() ? violation.limit.digits() : "1";
-  return "must have " + string(bound) + " " + counted(count, "item") + " fitting " +
+  return "must have " + string(bound) + " " +
+         text::with_noun(text::clipped(count, excerpt_characters), "item") + " fitting " +
          schema_text(violation.schema.find("contains").value_or(Value())) + "; got " +
          to_string(violation.count);
 }
 
 string rule_operand(Value value) {
-  return value.is_array() ? counted(to_string(value.size()), "item") : excerpt(value);
+  return value.is_array() ? text::with_noun(value.size(), "item") : excerpt(value);
 }
 
 string describe_rule(const Violation& violation) {
@@ -195,7 +193,7 @@ string describe_violation(const VerdictState& owner, const Record& record, const
     case Check::min_items: return describe_count(v, "at least", "item");
     case Check::max_items: return describe_count(v, "at most", "item");
     case Check::extra_items:
-      return "must have at most " + counted(to_string(v.count), "item") + "; got " +
+      return "must have at most " + text::with_noun(v.count, "item") + "; got " +
              to_string(v.instance.size());
     case Check::unique_items:
       return "items must all differ; this repeats " + unquoted(owner.path(record, *v.related));
@@ -225,7 +223,7 @@ string describe_remark(const Remark& remark, Value root) {
   const Value capped = names_cap ? Value(root.node() + *remark.node) : Value();
   if (!capped.is_string()) return string(remark.text);
   return string(remark.text) + ", well under " +
-         counted(to_string(json::string_length(capped)), "character");
+         text::with_noun(json::string_length(capped), "character");
 }
 
 std::string_view describe_slip(recover::SlipKind kind) {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "json/writer.hpp"
+#include "text/wording.hpp"
 
 namespace holdform::compile {
 namespace {
@@ -70,7 +71,7 @@ void ChangeList::add_keywords(json::Value subschema) {
       add(subschema, fate->kind, std::string(fate->message));
     } else if (accounted_for.find(" " + name + " ") == std::string_view::npos &&
                !(name == "format" && may_be_string)) {
-      dropped += (dropped.empty() ? "" : ", ") + json::quoted(name);
+      text::append_listed(dropped, json::quoted(name));
     }
   }
   if (!dropped.empty()) add(subschema, "dropped", "not sent: " + dropped);

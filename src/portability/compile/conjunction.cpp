@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_set>
+#include "schema/member_schemas.hpp"
 
 namespace holdform::compile {
 namespace {
@@ -128,18 +129,10 @@ std::shared_ptr<const schema::ValueTable> Conjunction::choices(schema::Types amo
 void append_member_schemas(const schema::Node& node, std::string_view name, regex::Budget& budget,
                            Nodes& out) {
   if (!node.objects) return;
-  const schema::ObjectChecks& checks = *node.objects;
-  const std::size_t before = out.size();
-  const std::uint32_t index = checks.names.find(name);
-  if (index != schema::absent && checks.properties[index].node != nullptr) {
-    out.push_back(checks.properties[index].node);
-  }
-  for (const auto& patterned : checks.patterned) {
-    if (patterned.pattern->search(name, budget) == regex::Match::yes) out.push_back(patterned.node);
-  }
-  if (out.size() == before && checks.additional.node != nullptr) {
-    out.push_back(checks.additional.node);
-  }
+  schema::for_each_member_schema(
+      *node.objects, node.objects->names.find(name),
+      [&](const regex::Pattern& pattern) { return pattern.search(name, budget); },
+      [&](const schema::Node& member, const char* /*keyword*/) { out.push_back(&member); });
 }
 
 }  // namespace holdform::compile

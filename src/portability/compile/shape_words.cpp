@@ -6,6 +6,7 @@
 #include "compile/rule_words.hpp"
 #include "json/writer.hpp"
 #include "text/strings.hpp"
+#include "text/wording.hpp"
 
 namespace holdform::compile {
 namespace {
@@ -164,8 +165,7 @@ string union_in_words(const schema::Union& alternatives) {
 
 string listed(std::span<const json::Value> values) {
   string text;
-  for (const json::Value value : values)
-    text += (text.empty() ? "" : ", ") + json::to_string(value);
+  for (const json::Value value : values) text::append_listed(text, json::to_string(value));
   return text;
 }
 

@@ -21,12 +21,6 @@ bool constrains(std::string_view keyword) {
   return known != nullptr ? known->constrains() : keyword == schema::rules_keyword;
 }
 
-std::string joined(const Names& names) {
-  std::string list;
-  for (const std::string& name : names) list += (list.empty() ? "" : ", ") + name;
-  return list;
-}
-
 void check(const std::vector<Site>& sites, const Dialect& dialect, Findings& findings) {
   const Checking checking{sites, dialect, dialect.rules, findings};
   check_whole(checking);

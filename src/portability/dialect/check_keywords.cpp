@@ -5,6 +5,7 @@
 #include "schema/keywords.hpp"
 #include "schema/sources.hpp"
 #include "text/utf8.hpp"
+#include "text/wording.hpp"
 
 namespace holdform::dialect {
 
@@ -60,7 +61,7 @@ void check_values(const Entry& entry, const Checking& checking) {
   if (other != values.end()) {
     checking.findings.add(rules.other_values, "value_types", *other,
                           cite(entry.key) + " works only with values of type " +
-                              joined(rules.value_types) + ", not " + cite(*other),
+                              text::listing(rules.value_types) + ", not " + cite(*other),
                           "Write the values as strings");
   }
   std::size_t characters = 0;
@@ -83,7 +84,7 @@ void check_format(const Site& site, const Entry& entry, const Checking& checking
       "the format " + cite(entry.value) + " is " +
           (rules.other_formats == Support::rejected ? "rejected" : "not enforced") +
           (rules.risky_formats ? ", and has at times been rejected" : "") +
-          "; those that work are " + joined(rules.formats),
+          "; those that work are " + text::listing(rules.formats),
       describe_instead);
 }
 

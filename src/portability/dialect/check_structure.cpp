@@ -4,6 +4,7 @@
 #include "dialect/checks.hpp"
 #include "schema/keywords.hpp"
 #include "schema/sources.hpp"
+#include "text/wording.hpp"
 
 namespace holdform::dialect {
 
@@ -38,7 +39,7 @@ void check_typed(const Site& site, const Checking& checking) {
                (contains(typing, entry.keyword) && !checking.accepts(entry.keyword));
       });
   if (is_typed || typed_by.empty() || site.under == "allOf") return;
-  checking.reject("typed_by", site.value, "a schema needs one of " + joined(typed_by),
+  checking.reject("typed_by", site.value, "a schema needs one of " + text::listing(typed_by),
                   R"(Give it a "type")");
 }
 

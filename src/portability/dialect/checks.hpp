@@ -44,7 +44,5 @@ void check_whole(const Checking& checking);
 
 /// Whether the keyword rules any value out.
 [[nodiscard]] bool constrains(std::string_view keyword);
-/// "a, b, c"
-[[nodiscard]] std::string joined(const Names& names);
 
 }  // namespace holdform::dialect

@@ -11,6 +11,7 @@
 #include "regex/pattern.hpp"
 #include "schema/keywords.hpp"
 #include "schema/sources.hpp"
+#include "text/wording.hpp"
 
 namespace holdform::dialect {
 
@@ -199,7 +200,7 @@ class TableReader {
     const auto found = std::find(choices.begin(), choices.end(), value.string());
     if (found != choices.end()) return static_cast<std::size_t>(found - choices.begin());
     std::string list;
-    for (const std::string& one : choices) list += (list.empty() ? "" : ", ") + one;
+    for (const std::string& one : choices) text::append_listed(list, one);
     sources_.refuse(value, cite(value) + " is not one of " + list);
   }
   std::string keyword(json::Value value) const {

@@ -8,6 +8,7 @@
 #include "schema/sources.hpp"
 #include "text/ascii.hpp"
 #include "text/strings.hpp"
+#include "text/wording.hpp"
 
 namespace holdform::lint {
 
@@ -127,7 +128,7 @@ void advise_on_choices(const Site& site, Findings& findings) {
   if (choices.empty()) return;
   std::string list;
   for (const std::string_view choice : choices) {
-    list += (list.empty() ? "" : ", ") + json::quoted(choice);
+    text::append_listed(list, json::quoted(choice));
   }
   findings.add(Level::advice, "choices_in_description", site["description"],
                "the description lists choices that nothing enforces",
