@@ -90,7 +90,7 @@ class Finding {
       : owner_(&owner), record_(&record) {}
 
   [[nodiscard]] Category category() const;
-  /// Whether it was mended without a retry.
+  /// Whether it was repaired without a retry.
   [[nodiscard]] bool recovered() const;
   /// Whether parsing and then validating would never have reported it.
   [[nodiscard]] bool hidden() const;

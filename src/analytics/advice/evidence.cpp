@@ -4,7 +4,7 @@
 #include <bitset>
 
 #include "advice/field.hpp"
-#include "diagnose/wording.hpp"
+#include "diagnose/finding_messages.hpp"
 #include "json/lexical.hpp"
 
 namespace holdform::advice {

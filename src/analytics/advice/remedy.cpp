@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "diagnose/wording.hpp"
+#include "diagnose/finding_messages.hpp"
 #include "json/writer.hpp"
 #include "text/ascii.hpp"
 #include "text/strings.hpp"
@@ -189,7 +189,7 @@ Symptom symptom_of(const diagnosis::VerdictState& owner, const Record& record, F
             sent.is_container() ? "" : diagnosis::excerpt(sent)};
   }
   Record once = record;
-  if (auto* const slip = std::get_if<recover::Slip>(&once.detail)) slip->count = 1;
+  if (auto* const deviation = std::get_if<recover::Deviation>(&once.detail)) deviation->count = 1;
   return {diagnosis::describe(owner, once)};
 }
 

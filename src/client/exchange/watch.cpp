@@ -48,11 +48,11 @@ void Watch::judge(Attempt& attempt) const {
 }
 
 std::string Watch::take_partial() {
-  const std::size_t size = watcher_ ? watcher_->sketched_bytes() : 0;
+  const std::size_t size = watcher_ ? watcher_->partial_bytes() : 0;
   if (size <= shown_bytes_ + shown_bytes_ / least_growth) return "";
   shown_bytes_ = size;
   // A key that is spelt with escapes shows only now.
-  std::string partial = plan_.redact_data(watcher_->sketch());
+  std::string partial = plan_.redact_data(watcher_->partial_value());
   if (partial.empty() || partial == shown_) return "";
   return shown_ = std::move(partial);
 }

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "diagnose/forcing.hpp"
+#include "diagnose/forced_json.hpp"
 #include "json/writer.hpp"
 #include "text/utf8.hpp"
 

@@ -8,7 +8,7 @@ namespace holdform::prefix {
 
 using json::Value;
 using Kind = Token::Kind;
-using Stand = Opening::Stand;
+using Placement = Opening::Placement;
 
 namespace {
 
@@ -21,19 +21,19 @@ schema::Types type_begun_by(const Token& token) {
 
 }  // namespace
 
-void Likeness::take(const Token& token, std::span<const Step> path) {
+void CopyDetector::take(const Token& token, std::span<const Step> path) {
   holds_ = holds_ && follows(token, path);
 }
 
-bool Likeness::follows(const Token& token, std::span<const Step> path) {
+bool CopyDetector::follows(const Token& token, std::span<const Step> path) {
   if (token.begins_value()) {
     if (!path.empty() && !path.back().in_object) {
       if (path.back().index >= open_.back().size()) return false;
-      due_ = *std::next(open_.back().items().begin(), std::ptrdiff_t(path.back().index));
+      expected_ = *std::next(open_.back().items().begin(), std::ptrdiff_t(path.back().index));
     }
-    if (token.kind == Kind::open) open_.push_back(due_);
+    if (token.kind == Kind::open) open_.push_back(expected_);
     matched_ = 0;
-    return (type_begun_by(token) & schema::type_of(due_)) != 0;
+    return (type_begun_by(token) & schema::type_of(expected_)) != 0;
   }
   switch (token.kind) {
     case Kind::close: open_.pop_back(); return has_key_;
@@ -43,12 +43,12 @@ bool Likeness::follows(const Token& token, std::span<const Step> path) {
       });
     case Kind::key_end: {
       const auto member = open_.back().find(path.back().key);
-      due_ = member.value_or(Value());
+      expected_ = member.value_or(Value());
       has_key_ = true;
       return member.has_value();
     }
     case Kind::string_part:
-      return due_.string()
+      return expected_.string()
           .substr(std::exchange(matched_, matched_ + token.text.size()))
           .starts_with(token.text);
     default: return !token.is_fault();
@@ -71,7 +71,8 @@ void AnswerDetector::take(const Token& token, std::span<const Step> path) {
     is_object_ = type == schema::types::object;
     is_array_ = type == schema::types::array;
     fits_ = (type & program_.root().types) != 0;
-    is_meant_ = stands(Stand::declared) || (stands(Stand::expected) && fits_ && token.text == "\"");
+    is_meant_ =
+        stands(Placement::declared) || (stands(Placement::expected) && fits_ && token.text == "\"");
   } else if (is_object_) {
     take_in_object(token, path);
   } else if (is_array_) {
@@ -80,15 +81,16 @@ void AnswerDetector::take(const Token& token, std::span<const Step> path) {
   // Where only a scalar will do, one that opens the response is not taken for the start of prose.
   const bool wants_scalar =
       (program_.root().types & (schema::types::object | schema::types::array)) == 0;
-  is_meant_ |= wants_scalar && path.empty() && token.ends_value() && stands(Stand::expected);
+  is_meant_ |= wants_scalar && path.empty() && token.ends_value() && stands(Placement::expected);
 }
 
 void AnswerDetector::take_in_object(const Token& token, std::span<const Step> path) {
   if (path.size() > 1) return;
   if (token.kind == Kind::key_begin && !token.text.empty()) {
-    is_meant_ |= stands(fits_ ? Stand::offered : Stand::expected);
+    is_meant_ |= stands(fits_ ? Placement::offered : Placement::expected);
   }
-  if (token.kind == Kind::close || token.kind == Kind::colon) is_meant_ |= stands(Stand::expected);
+  if (token.kind == Kind::close || token.kind == Kind::colon)
+    is_meant_ |= stands(Placement::expected);
   if (token.kind != Kind::colon) return;
   const std::string& key = path[0].key;
   names_field_ |=
@@ -106,19 +108,19 @@ void AnswerDetector::take_in_array(const Token& token, std::span<const Step> pat
                            token.kind == Kind::string_begin;
   const bool is_no_citation = !is_bare_ || has_two || was_empty;
   is_meant_ |=
-      (is_no_prose && is_no_citation && stands(fits_ ? Stand::offered : Stand::expected)) ||
-      (fits_ && token.begins_value() && stands(Stand::expected));
+      (is_no_prose && is_no_citation && stands(fits_ ? Placement::offered : Placement::expected)) ||
+      (fits_ && token.begins_value() && stands(Placement::expected));
   names_field_ |= fits_ && token.kind == Kind::colon && path.size() == 2 &&
                   program_.declares(path[1].key) && !program_.declares_fields_at_root();
 }
 
 void AnswerDetector::note_alone() {
   is_alone_ = true;
-  is_meant_ |= !is_object_ && stands(fits_ ? Stand::offered : Stand::expected);
+  is_meant_ |= !is_object_ && stands(fits_ ? Placement::offered : Placement::expected);
 }
 
 bool AnswerDetector::is_passed_over() const {
-  if (is_array_) return is_bare_ && !stands(Stand::offered);
+  if (is_array_) return is_bare_ && !stands(Placement::offered);
   return !is_object_ && !is_alone_;
 }
 

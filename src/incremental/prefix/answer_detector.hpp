@@ -6,16 +6,17 @@
 #include <span>
 #include <vector>
 
-#include "prefix/finder.hpp"
+#include "prefix/tokenizer.hpp"
+#include "prefix/value_finder.hpp"
 #include "schema/program.hpp"
 
 namespace holdform::prefix {
 
 /// Whether the tokens so far could be a copy of one value, in any key order and with any members
 /// left out.
-class Likeness {
+class CopyDetector {
  public:
-  explicit Likeness(json::Value model) : due_(model), holds_(model.size() > 0) {}
+  explicit CopyDetector(json::Value model) : expected_(model), holds_(model.size() > 0) {}
 
   void take(const Token& token, std::span<const Step> path);
   [[nodiscard]] bool holds() const { return holds_; }
@@ -23,7 +24,7 @@ class Likeness {
  private:
   [[nodiscard]] bool follows(const Token& token, std::span<const Step> path);
 
-  json::Value due_;
+  json::Value expected_;
   std::vector<json::Value> open_;
   std::size_t matched_ = 0;
   bool has_key_ = false;
@@ -40,12 +41,12 @@ class AnswerDetector {
   void note_alone();
 
   /// Whether this is the response's first value.
-  [[nodiscard]] bool is_made() const {
+  [[nodiscard]] bool is_first_value() const {
     return (is_meant_ || names_field_) && !like_schema_.holds();
   }
   /// Whether, beyond that, it is no draft and no copy of the schema's fields.
-  [[nodiscard]] bool is_binding() const {
-    return is_made() && !opening_.may_be_draft && !like_properties_.holds();
+  [[nodiscard]] bool is_certainly_the_answer() const {
+    return is_first_value() && !opening_.may_be_draft && !like_properties_.holds();
   }
   [[nodiscard]] bool names_field() const { return names_field_; }
   /// Whether recovery would pass it over even if it is valid: a citation, or a scalar in a
@@ -55,13 +56,13 @@ class AnswerDetector {
  private:
   void take_in_object(const Token& token, std::span<const Step> path);
   void take_in_array(const Token& token, std::span<const Step> path);
-  [[nodiscard]] bool stands(Opening::Stand least) const { return opening_.stand >= least; }
+  [[nodiscard]] bool stands(Opening::Placement least) const { return opening_.placement >= least; }
 
   const schema::Program& program_;
   Opening opening_;
   std::string_view wrapper_;
-  Likeness like_schema_;
-  Likeness like_properties_;
+  CopyDetector like_schema_;
+  CopyDetector like_properties_;
   bool is_object_ = false;
   bool is_array_ = false;
   /// Whether the schema allows a value of its type.

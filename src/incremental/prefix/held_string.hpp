@@ -6,14 +6,14 @@
 #include <string_view>
 #include <vector>
 
-#include "prefix/rules.hpp"
+#include "prefix/match_settings.hpp"
 
 namespace holdform::prefix {
 
 class HeldString {
  public:
-  explicit HeldString(const Rules& rules)
-      : constants_(rules.constants), may_be_json_(!rules.strict) {}
+  explicit HeldString(const MatchSettings& settings)
+      : constants_(settings.constants), may_be_json_(!settings.strict) {}
 
   /// Returns whether the string may still be replaced. `matcher` stands before it.
   [[nodiscard]] bool add(std::string_view part, TextMatcher& matcher);

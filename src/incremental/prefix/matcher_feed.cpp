@@ -6,7 +6,7 @@
 #include "diagnose/categories.hpp"
 #include "json/pointer.hpp"
 #include "json/writer.hpp"
-#include "recover/words.hpp"
+#include "recover/tolerant_syntax.hpp"
 
 namespace holdform::prefix {
 
@@ -14,7 +14,7 @@ using Kind = Token::Kind;
 
 namespace {
 
-/// Leads `doom` one step further.
+/// Adds one step to the fault's path.
 void add_step(EarlyFault& early_fault, const Step& step) {
   json::append_token(early_fault.path, step.in_object ? step.key : std::to_string(step.index));
   json::append_token(early_fault.field, step.in_object ? step.key : "*");
@@ -61,7 +61,7 @@ void MatcherFeed::take_inside(const Token& token) {
       if (!key_is_held_) return send_key("\":");
       if (may_drop_members() || open_.back().members.has(tokens_.path().back().key)) return;
       return send_key("\":");
-    case Kind::doubt:
+    case Kind::uncertain_escape:
       if (!tokens_.is_in_key()) return trust_value();
       return matcher_.reset();
     case Kind::string_part: return take_string_part(token);
@@ -70,7 +70,7 @@ void MatcherFeed::take_inside(const Token& token) {
     // The comma is held back, as it may be a trailing one, so a space says that the number ended.
     case Kind::number_end: return send(" ");
     case Kind::comma:
-      if (rules_.strict && !tokens_.path().back().in_object) send(entry_start());
+      if (settings_.strict && !tokens_.path().back().in_object) send(entry_start());
       return;
     case Kind::literal_ahead:
       if (!whole_words_ && !may_drop_members() && !key_is_held_) foresee(token.text);
@@ -103,12 +103,13 @@ void MatcherFeed::take_string_part(const Token& token) {
 
 void MatcherFeed::begin_value(const Token& token) {
   const std::span<const Step> path = own_path();
-  const diagnosis::WrittenForm written_form =
-      rules_.restorer != nullptr ? rules_.restorer->written_form(path) : diagnosis::WrittenForm();
+  const diagnosis::WrittenForm written_form = settings_.restorer != nullptr
+                                                  ? settings_.restorer->written_form(path)
+                                                  : diagnosis::WrittenForm();
   if (!path.empty()) {
     open_.back().value_begin = token.begin;
     if (!path.back().in_object) {
-      if (!rules_.strict) send(entry_start());
+      if (!settings_.strict) send(entry_start());
       open_.back().has_entries = true;
     } else if (!admit_member(token, written_form.null_is_absent)) {
       hidden_ = path.size();
@@ -125,8 +126,8 @@ void MatcherFeed::begin_value(const Token& token) {
     }
   }
   if (token.kind != Kind::string_begin) return send(token.text);
-  if (rules_.strict) return send("\"");
-  held_.emplace(rules_);
+  if (settings_.strict) return send("\"");
+  held_.emplace(settings_);
 }
 
 /// Sends the key, if it was held back and recovery will keep the member.
@@ -135,14 +136,14 @@ bool MatcherFeed::admit_member(const Token& token, bool null_is_absent) {
   const std::string& key = tokens_.path().back().key;
   if (open_.back().members.has(key)) {
     // A plain parser keeps the last value, and the matcher has had the first.
-    if (rules_.strict) matcher_.reset();
+    if (settings_.strict) matcher_.reset();
     return false;
   }
   const bool is_null = token.kind == Kind::literal && token.text == "null";
   if (is_null && null_is_absent) return false;
-  const bool may_drop_null = is_null && rules_.accept.null_as_absent;
-  if (may_drop_null && rules_.has_branches) matcher_.reset();
-  if (matcher_ && (may_drop_null || rules_.accept.extra_fields) &&
+  const bool may_drop_null = is_null && settings_.accept.null_as_absent;
+  if (may_drop_null && settings_.has_branches) matcher_.reset();
+  if (matcher_ && (may_drop_null || settings_.accept.extra_fields) &&
       !matcher_->allows(entry_start() + json::quoted(key) + (may_drop_null ? ":null" : ":"))) {
     return false;
   }
@@ -165,7 +166,7 @@ void MatcherFeed::end_value(std::string_view text) {
   if (is_over_ || !path.back().in_object) return;
   Container& object = open_.back();
   const Span written = recover::span_of(object.value_begin, tokens_.position());
-  if (object.members.add(path.back().key, text, written) || rules_.strict) return;
+  if (object.members.add(path.back().key, text, written) || settings_.strict) return;
   offset_ = written.begin;
   EarlyFault& early_fault = fail(Category::duplicate_key, recover::faults::conflicting_key);
   for (const Step& step : path) add_step(early_fault, step);
@@ -176,12 +177,13 @@ std::string MatcherFeed::entry_start() const {
 }
 
 bool MatcherFeed::may_drop_members() const {
-  return rules_.restorer != nullptr || rules_.accept.null_as_absent || rules_.accept.extra_fields;
+  return settings_.restorer != nullptr || settings_.accept.null_as_absent ||
+         settings_.accept.extra_fields;
 }
 
 /// A literal that the matcher would refuse is wrong however it goes on.
 void MatcherFeed::foresee(std::string_view literal) {
-  const bool is_item = !open_.empty() && !tokens_.path().back().in_object && !rules_.strict;
+  const bool is_item = !open_.empty() && !tokens_.path().back().in_object && !settings_.strict;
   const std::string json = (is_item ? entry_start() : "").append(literal);
   if (matcher_ && !matcher_->allows(json)) send(json);
 }

@@ -1,5 +1,9 @@
 // Spells the tokens of one value as strict JSON for the matcher, as recovery would leave them. What
 // recovery may yet change is held back until that is known, or else taken on trust.
+//
+//   {n: 'a', ok: True,}    is sent as {"n":"a","ok":true}
+//   {"n": "12"}            is sent as {"n":12 } where the schema wants a number
+//   {"n": 1, "n": 1}       is sent as {"n":1}, since the two values agree
 #pragma once
 
 #include <optional>
@@ -9,8 +13,8 @@
 
 #include "diagnose/early_fault.hpp"
 #include "prefix/held_string.hpp"
-#include "prefix/members.hpp"
-#include "prefix/rules.hpp"
+#include "prefix/match_settings.hpp"
+#include "prefix/seen_members.hpp"
 #include "prefix/tokenizer.hpp"
 
 namespace holdform::prefix {
@@ -21,21 +25,22 @@ class MatcherFeed {
  public:
   /// Both must outlive it. With `whole_words`, a key or a literal is judged only once it has
   /// ended, which is a few bytes later and gives a fuller reason. `depth` is that of its value.
-  MatcherFeed(const Rules& rules, const Tokenizer& tokens, bool whole_words, std::size_t depth)
-      : rules_(rules),
+  MatcherFeed(const MatchSettings& settings, const Tokenizer& tokens, bool whole_words,
+              std::size_t depth)
+      : settings_(settings),
         tokens_(tokens),
         whole_words_(whole_words),
         depth_(depth),
-        matcher_(rules.matcher) {}
+        matcher_(settings.matcher) {}
 
   /// `token` is the tokenizer's last, and `text` the response so far.
   void take(const Token& token, std::string_view text);
-  /// The first fault that recovery cannot mend.
+  /// The first fault that recovery cannot repair.
   [[nodiscard]] const std::optional<EarlyFault>& early_fault() const { return early_fault_; }
 
  private:
   struct Container {
-    Members members;
+    SeenMembers members;
     std::size_t value_begin = 0;
     /// Whether the matcher has had an entry of it, so that the next needs a comma.
     bool has_entries = false;
@@ -61,7 +66,7 @@ class MatcherFeed {
   void take_fault(const MatchFault& fault);
   EarlyFault& fail(Category category, std::string_view message);
 
-  const Rules& rules_;
+  const MatchSettings& settings_;
   const Tokenizer& tokens_;
   bool whole_words_;
   std::size_t depth_;

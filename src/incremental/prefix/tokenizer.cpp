@@ -1,8 +1,14 @@
 #include "prefix/tokenizer.hpp"
 
+#include <algorithm>
+#include <array>
+
+#include "json/scan.hpp"
+#include "recover/latex.hpp"
 #include "recover/phrases.hpp"
-#include "recover/words.hpp"
+#include "recover/tolerant_syntax.hpp"
 #include "text/ascii.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::prefix {
 
@@ -12,8 +18,11 @@ using Kind = Token::Kind;
 
 namespace {
 
-/// "-Infinity"
-constexpr std::size_t longest_word = 9;
+/// Whether `text` is a \uXXXX that is not whole yet.
+bool begins_unicode_escape(std::string_view text) {
+  return text.size() < 6 && std::string_view("\\u").starts_with(text.substr(0, 2)) &&
+         recover::skip(text, 2, text::is_hex) >= text.size();
+}
 
 std::string_view spelling_of(const recover::Literal& literal) {
   if (literal.type == json::Type::null) return "null";
@@ -22,23 +31,13 @@ std::string_view spelling_of(const recover::Literal& literal) {
 
 }  // namespace
 
-std::size_t OpenComment::end_in(std::string_view text) {
-  if (text[begin + 1] == '/') {
-    searched = recover::skip(text, searched, [](char c) { return c != '\n' && c != '\r'; });
-    return searched < text.size() ? searched : npos;
-  }
-  const std::size_t close = text.find("*/", searched);
-  searched = std::max(searched, text.size() - 1);
-  return close == npos ? npos : close + 2;
-}
-
 std::optional<Token> Tokenizer::next(std::string_view text) {
   text_ = text;
-  if (due_ == Due::nothing || !has(1)) return std::nullopt;
-  const Next token = due_ == Due::string     ? string()
-                     : due_ == Due::number   ? number()
-                     : due_ == Due::bare_key ? bare_key()
-                                             : after_trivia();
+  if (expected_ == Expected::nothing || !has(1)) return std::nullopt;
+  const Next token = expected_ == Expected::string     ? string()
+                     : expected_ == Expected::number   ? number()
+                     : expected_ == Expected::bare_key ? bare_key()
+                                                       : after_trivia();
   if (!token) return token;
   just_opened_ = token->kind == Kind::open;
   if (token->kind == Kind::literal_ahead) return token;
@@ -50,7 +49,7 @@ std::optional<Token> Tokenizer::next(std::string_view text) {
 }
 
 std::string Tokenizer::closing_marks() const {
-  std::string marks(due_ == Due::string ? quotes_.close : "");
+  std::string marks(expected_ == Expected::string ? quotes_.close : "");
   for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
     marks += step->in_object ? '}' : ']';
   }
@@ -66,17 +65,17 @@ Tokenizer::Next Tokenizer::after_trivia() {
     if (!has(1) || recover::ends_inside_character(text_, at_)) return std::nullopt;
     if (strict_ || (peek() != '/' && peek() != '.')) break;
     if (!has(2)) return std::nullopt;
-    if (peek() != '/' || (peek(1) != '/' && peek(1) != '*')) break;
+    if (!recover::starts_comment(text_, at_)) break;
     const bool after_quote =
         last_ == Kind::string_end || (last_ == Kind::key_end && !quotes_.close.empty());
     if (after_quote && at_ == token_end_) return fail(recover::faults::inner_quote);
     first_comment_ = std::min(first_comment_, at_);
     comment_ = {at_};
   }
-  if (due_ == Due::value) return value();
-  if (due_ == Due::entry) return entry();
-  if (due_ == Due::separator) return separator();
-  return peek() == ':' ? take(Kind::colon, 1, Due::value) : fail(Fault::expected_colon);
+  if (expected_ == Expected::value) return value();
+  if (expected_ == Expected::entry) return entry();
+  if (expected_ == Expected::separator) return separator();
+  return peek() == ':' ? take(Kind::colon, 1, Expected::value) : fail(Fault::expected_colon);
 }
 
 Tokenizer::Next Tokenizer::pass_comment() {
@@ -97,14 +96,14 @@ Tokenizer::Next Tokenizer::value() {
   if (recover::is_opener(first)) {
     if (steps_.size() == json::max_depth) return fail(describe(Fault::too_deep), Kind::limit);
     steps_.push_back({.in_object = first == '{'});
-    return take(Kind::open, 1, Due::entry);
+    return take(Kind::open, 1, Expected::entry);
   }
   if (const auto quotes = recover::quotes_at(text_, at_)) {
     return begin_string(*quotes, Kind::string_begin);
   }
-  if (text::is_digit(first) || (first == '-' && !text::is_letter(peek(1)))) {
+  if (recover::starts_number(text_, at_)) {
     number_begin_ = at_;
-    return take(Kind::number_begin, 0, Due::number);
+    return take(Kind::number_begin, 0, Expected::number);
   }
   return literal();
 }
@@ -126,19 +125,15 @@ Tokenizer::Next Tokenizer::entry() {
 Tokenizer::Next Tokenizer::separator() {
   Step& step = steps_.back();
   if (peek() == (step.in_object ? '}' : ']')) return close();
-  const bool next_is_plain =
-      step.in_object ? recover::quotes_at(text_, at_) || recover::key_character(text_, at_) > 0
-                     : last_ == Kind::close && recover::is_opener(peek());
-  if (peek() == ',' || (!strict_ && passed_line_ && next_is_plain)) {
+  const recover::AfterValue after{.in_object = step.in_object,
+                                  .was_string = last_ == Kind::string_end,
+                                  .was_container = last_ == Kind::close,
+                                  .new_line = passed_line_};
+  if (peek() == ',' || (!strict_ && recover::lacks_only_comma(text_, at_, after))) {
     ++step.index;
-    return take(Kind::comma, peek() == ',' ? 1 : 0, Due::entry);
+    return take(Kind::comma, peek() == ',' ? 1 : 0, Expected::entry);
   }
-  if (recover::is_ellipsis_at(text_, at_)) return fail(recover::faults::placeholder);
-  if (last_ == Kind::string_end && !passed_line_ && !recover::is_closer(peek())) {
-    return fail(recover::faults::inner_quote);
-  }
-  return recover::is_operator(peek()) ? fail(recover::faults::arithmetic)
-                                      : fail(Fault::expected_comma);
+  return fail(recover::separator_fault(text_, at_, after));
 }
 
 Tokenizer::Next Tokenizer::close() {
@@ -152,11 +147,12 @@ Tokenizer::Next Tokenizer::key() {
   if (const auto quotes = recover::quotes_at(text_, at_)) {
     return begin_string(*quotes, Kind::key_begin);
   }
-  if (recover::is_ellipsis_at(text_, at_)) return fail(recover::faults::placeholder);
-  if (strict_ || recover::key_character(text_, at_) == 0) return fail(Fault::expected_key);
+  if (strict_ || recover::key_character(text_, at_) == 0) {
+    return fail(recover::key_fault(text_, at_));
+  }
   if (recover::continues_number(text_, at_)) return fail(recover::faults::comma_in_number);
   quotes_ = {};
-  return take(Kind::key_begin, 0, Due::bare_key);
+  return take(Kind::key_begin, 0, Expected::bare_key);
 }
 
 Tokenizer::Next Tokenizer::bare_key() {
@@ -165,7 +161,7 @@ Tokenizer::Next Tokenizer::bare_key() {
   if (end > at_) return content(end - at_, text_.substr(at_, end - at_));
   if (recover::ends_inside_character(text_, at_)) return std::nullopt;
   is_key_ = false;
-  return take(Kind::key_end, 0, Due::colon);
+  return take(Kind::key_end, 0, Expected::colon);
 }
 
 Tokenizer::Next Tokenizer::number() {
@@ -176,7 +172,7 @@ Tokenizer::Next Tokenizer::number() {
   };
   std::size_t end = at_;
   while (end < text_.size() && may_follow(end)) ++end;
-  if (end > at_) return take(Kind::number_part, end - at_, Due::number);
+  if (end > at_) return take(Kind::number_part, end - at_, Expected::number);
 
   const char* const stop = text_.data() + at_;
   const json::NumberToken token = json::scan_number(
@@ -187,9 +183,8 @@ Tokenizer::Next Tokenizer::number() {
 }
 
 Tokenizer::Next Tokenizer::literal() {
-  const std::size_t end = recover::skip(text_.substr(0, at_ + longest_word + 1),
-                                        at_ + (peek() == '-' ? 1 : 0), text::is_word);
-  const std::string_view word = text_.substr(at_, end - at_);
+  const std::string_view word =
+      recover::bare_word_at(text_.substr(0, at_ + recover::longest_word + 1), at_);
   for (const recover::Literal& known : recover::literals) {
     if (strict_ && known.word != spelling_of(known)) continue;
     if (word == known.word) {
@@ -197,28 +192,121 @@ Tokenizer::Next Tokenizer::literal() {
       token.text = spelling_of(known);
       return token;
     }
-    if (end == text_.size() && known.word.starts_with(word)) {
+    if (!has(word.size() + 1) && known.word.starts_with(word)) {
       return Token{Kind::literal_ahead, at_, spelling_of(known)};
     }
   }
-  if (recover::is_ellipsis_at(text_, at_)) return fail(recover::faults::placeholder);
-  if (recover::names_no_number(word)) return fail(recover::faults::not_a_number);
-  return word.empty() ? fail(Fault::expected_value) : fail(recover::faults::bare_word);
+  return fail(recover::value_fault(text_, at_, word));
 }
 
-Token Tokenizer::take(Kind kind, std::size_t length, Due then) {
+Tokenizer::Next Tokenizer::begin_string(const recover::Quotes& quotes, Token::Kind kind) {
+  if (strict_ && quotes.open != "\"") {
+    return fail(is_key_ ? json::Fault::expected_key : json::Fault::expected_value);
+  }
+  quotes_ = quotes;
+  return take(kind, quotes.open.size(), Expected::string);
+}
+
+Tokenizer::Next Tokenizer::string() {
+  const char* const run = text_.data() + at_;
+  if (const char* const end = json::find_special(run, text_.data() + text_.size(), quotes_.stop());
+      end != run) {
+    return content(std::size_t(end - run), {run, end});
+  }
+  if (recover::has_at(text_, at_, quotes_.close)) {
+    if (!is_key_) return end_value(Token::Kind::string_end, quotes_.close.size());
+    is_key_ = false;
+    return take(Token::Kind::key_end, quotes_.close.size(), Expected::colon);
+  }
+  if (peek() == '\\') return escape();
+  if (peek() == '"') return straight_quote();
+  if (static_cast<unsigned char>(peek()) < ' ') {
+    if (strict_) return fail(json::Fault::control_character);
+    return recover::leaves_key_open(peek(), is_key_) ? fail(recover::faults::open_key)
+                                                     : content(1, {run, 1});
+  }
+  if (recover::ends_inside_character(text_, at_)) return std::nullopt;
+  if (recover::has_at(text_, at_, quotes_.open)) return fail(recover::faults::two_kinds_of_quotes);
+  const std::size_t length = text::sequence_length(text_.substr(at_));
+  return length == 0 ? fail(json::Fault::bad_utf8) : content(length, {run, length});
+}
+
+Tokenizer::Next Tokenizer::straight_quote() {
+  spaces_end_ = recover::skip_space(text_, std::max(spaces_end_, at_ + 1));
+  if (spaces_end_ == text_.size()) return std::nullopt;
+  return recover::may_end_curly_string(text_[spaces_end_])
+             ? fail(recover::faults::two_kinds_of_quotes)
+             : content(1, "\"");
+}
+
+Tokenizer::Next Tokenizer::escape() {
+  if (!has(2)) return std::nullopt;
+  const char letter = peek(1);
+  if (letter == 'u') return unicode_escape();
+  const char meaning = json::simple_escape(letter);
+  if (strict_) return meaning == 0 ? fail(json::Fault::bad_escape) : content(2, {&meaning, 1});
+  if (letter == '\\' && !has(3)) return std::nullopt;
+  switch (recover::escape_at(text_, at_)) {
+    case recover::Escape::control: return control_escape(meaning);
+    case recover::Escape::row_break: return content(2, "\\", false);
+    case recover::Escape::character:
+    case recover::Escape::needless: return content(2, {&letter, 1});
+    case recover::Escape::other: break;
+  }
+  return content(1, "\\");
+}
+
+Tokenizer::Next Tokenizer::control_escape(char meaning) {
+  const std::string_view near = text_.substr(0, at_ + recover::longest_command + 2);
+  const std::size_t end = recover::skip(near, at_ + 1, text::is_letter);
+  // Up to two bytes after the word say whether it is a command.
+  const bool is_word = end > at_ + 2;
+  if (end == text_.size() || (is_word && end + 1 == text_.size() && text_[end] == ' ')) {
+    return std::nullopt;
+  }
+  // The rest of the response is unknown, so try it both with and without signs of LaTeX.
+  const auto keeps_backslash = [&](bool has_signs) {
+    return recover::control_escape_kind(text_, at_, has_signs, [&] { return has_signs; }) ==
+           recover::DeviationKind::lost_backslash;
+  };
+  if (!keeps_backslash(true)) return content(2, {&meaning, 1});
+  // Otherwise valid JSON is searched for commands only if some escape has a lower-case letter next.
+  if (keeps_backslash(false) && text::is_lower(peek(2))) return content(1, "\\");
+  return content(2, {&meaning, 1}, false);
+}
+
+Tokenizer::Next Tokenizer::unicode_escape() {
+  const std::string_view rest = text_.substr(at_);
+  if (begins_unicode_escape(rest)) return std::nullopt;
+  const auto escape = json::read_unicode_escape(rest);
+  if (!escape) return strict_ ? fail(json::Fault::bad_escape) : content(1, "\\");
+  const bool is_first_half = escape->code_point >= 0xD800 && escape->code_point < 0xDC00;
+  if (is_first_half && begins_unicode_escape(rest.substr(escape->length))) return std::nullopt;
+  std::array<char, 4> bytes{};
+  return content(escape->length, {bytes.data(), text::encode(escape->code_point, bytes.data())});
+}
+
+Tokenizer::Next Tokenizer::content(std::size_t length, std::string_view meaning, bool certain) {
+  const Token::Kind part = is_key_ ? Token::Kind::key_part : Token::Kind::string_part;
+  Token token = take(certain ? part : Token::Kind::uncertain_escape, length, expected_);
+  if (token.text != meaning) token.text = unescaped_ = meaning;
+  if (is_key_) steps_.back().key += meaning;
+  return token;
+}
+
+Token Tokenizer::take(Kind kind, std::size_t length, Expected then) {
   const Token token{kind, at_, text_.substr(at_, length)};
   at_ += length;
-  due_ = then;
+  expected_ = then;
   return token;
 }
 
 Token Tokenizer::end_value(Kind kind, std::size_t length) {
-  return take(kind, length, steps_.empty() ? Due::nothing : Due::separator);
+  return take(kind, length, steps_.empty() ? Expected::nothing : Expected::separator);
 }
 
 Token Tokenizer::fail(std::string_view fault, Kind kind) {
-  due_ = Due::nothing;
+  expected_ = Expected::nothing;
   return {kind, at_, fault};
 }
 

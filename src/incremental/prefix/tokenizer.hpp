@@ -1,6 +1,23 @@
-// recover::Reader for a value that is still arriving: the same slips pass, and the same faults
-// stop it. It looks only a few bytes ahead, and waits where they have not come, so its time is
-// linear however the text is split.
+// Cuts a value that is still arriving into tokens. It accepts and refuses what recover::Reader
+// does, by the rules in recover/tolerant_syntax.hpp.
+//
+// It looks only a few bytes ahead, and waits where they have not come, so its time is linear
+// however the text is split. For example, as `{name: 'Ad` and then `a', ok: Tr` arrive:
+//
+//   first piece    open  key_begin  key_part "name"  key_end  colon  string_begin  string_part "Ad"
+//   second piece   string_part "a"  string_end  comma  key_begin ... colon  literal_ahead "true"
+//
+// Where the reader would look at the rest of the response to choose between two readings of an
+// escape, this gives an `uncertain_escape`.
+//
+// Neither can do the other's work at its speed. In instructions, on the 733 bytes of the test
+// data's speed/broken.txt (GCC -O3, callgrind):
+//
+//                                   whole text   in pieces of 4 bytes
+//   recover::Reader                     12,500   990,000, as it must begin again each time
+//   Tokenizer, building no value        32,500    71,000
+//
+// All of `diagnose` takes 23,300 on that text, so reading it through tokens would nearly double it.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +29,7 @@
 #include <vector>
 
 #include "diagnose/restorer.hpp"
-#include "recover/strings.hpp"
+#include "recover/tolerant_syntax.hpp"
 
 namespace holdform::prefix {
 
@@ -36,7 +53,7 @@ struct Token {
     colon,
     comma,
     /// An escape that what follows may yet give another reading. It holds the likelier one.
-    doubt,
+    uncertain_escape,
     /// The text ends inside this literal, which will come again once it is whole.
     literal_ahead,
     fault,
@@ -56,18 +73,9 @@ struct Token {
   [[nodiscard]] bool is_fault() const { return kind >= Kind::fault; }
 };
 
-/// Finds the end of a comment without reading any of it twice.
-struct OpenComment {
-  std::size_t begin;
-  std::size_t searched = begin + 2;
-
-  /// npos until it has come.
-  [[nodiscard]] std::size_t end_in(std::string_view text);
-};
-
 class Tokenizer {
  public:
-  /// With `strict`, every slip is a fault.
+  /// With `strict`, every deviation is a fault.
   Tokenizer(std::size_t begin, bool strict) : at_(begin), strict_(strict) {}
 
   /// `text` is the response so far, and only ever grows. Nothing comes after a fault or the end of
@@ -85,7 +93,7 @@ class Tokenizer {
   [[nodiscard]] std::string closing_marks() const;
 
  private:
-  enum class Due : std::uint8_t {
+  enum class Expected : std::uint8_t {
     value,
     entry,  // A key or an item, or the closing bracket.
     colon,
@@ -97,7 +105,7 @@ class Tokenizer {
   };
   using Next = std::optional<Token>;
 
-  // tokenizer.cpp: structure.
+  // Structure.
   Next after_trivia();
   Next pass_comment();
   Next value();
@@ -109,7 +117,7 @@ class Tokenizer {
   Next number();
   Next literal();
 
-  // tokenizer_strings.cpp
+  // Strings.
   Next begin_string(const recover::Quotes& quotes, Token::Kind kind);
   Next string();
   Next straight_quote();
@@ -122,7 +130,7 @@ class Tokenizer {
     return recover::byte_at(text_, at_ + ahead);
   }
   [[nodiscard]] bool has(std::size_t bytes) const { return at_ + bytes <= text_.size(); }
-  Token take(Token::Kind kind, std::size_t length, Due then);
+  Token take(Token::Kind kind, std::size_t length, Expected then);
   Token end_value(Token::Kind kind, std::size_t length);
   Token fail(std::string_view fault, Token::Kind kind = Token::Kind::fault);
   Token fail(json::Fault fault) { return fail(describe(fault)); }
@@ -130,13 +138,13 @@ class Tokenizer {
   std::string_view text_;
   std::size_t at_;
   bool strict_;
-  Due due_ = Due::value;
+  Expected expected_ = Expected::value;
   std::vector<Step> steps_;
   bool just_opened_ = false;
   bool is_key_ = false;
 
   // Since the last token.
-  std::optional<OpenComment> comment_;
+  std::optional<recover::OpenComment> comment_;
   std::size_t first_comment_ = recover::npos;
   bool passed_line_ = false;
 

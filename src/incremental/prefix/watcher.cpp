@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "prefix/answer_detector.hpp"
+#include "prefix/extra_wrapper.hpp"
 #include "prefix/matcher_feed.hpp"
-#include "prefix/sketch.hpp"
-#include "prefix/wrapper.hpp"
+#include "prefix/partial_value.hpp"
 #include "recover/text.hpp"
 #include "text/strings.hpp"
 
@@ -13,22 +13,24 @@ namespace holdform::prefix {
 
 /// Something that has begun like a value.
 struct Candidate {
-  Candidate(const Schema& schema, const Rules& rules, const Opening& opening, Scope scope)
+  Candidate(const Schema& schema, const MatchSettings& settings, const Opening& opening,
+            Scope scope)
       : begin(opening.at),
-        tokens(opening.at, rules.strict),
+        tokens(opening.at, settings.strict),
         detector(schema.program(), opening,
-                 rules.restorer != nullptr ? rules.restorer->written_form({}).wrapper : ""),
-        matcher_feed(rules, tokens, scope == Scope::response, 0),
-        sketch(opening.at) {
-    if (scope == Scope::response && !rules.strict) wrapper.emplace(schema.program(), rules, tokens);
+                 settings.restorer != nullptr ? settings.restorer->written_form({}).wrapper : ""),
+        matcher_feed(settings, tokens, scope == Scope::response, 0),
+        partial(opening.at) {
+    if (scope == Scope::response && !settings.strict)
+      wrapper.emplace(schema.program(), settings, tokens);
   }
 
   std::size_t begin;
   Tokenizer tokens;
   AnswerDetector detector;
   MatcherFeed matcher_feed;
-  Sketch sketch;
-  std::optional<Wrapper> wrapper;
+  PartialValue partial;
+  std::optional<ExtraWrapper> wrapper;
   /// Whether it has had a key or an item, so that what is inside it is no value of its own.
   bool has_entries = false;
   bool is_broken = false;
@@ -39,7 +41,7 @@ struct Candidate {
 class Watcher::State {
  public:
   State(const Schema& schema, const diagnosis::Options& options, Scope scope)
-      : schema_(schema), options_(options), rules_(schema, options), scope_(scope) {}
+      : schema_(schema), options_(options), settings_(schema, options), scope_(scope) {}
 
   void feed(std::string_view bytes) {
     if (text.size() <= max_response_bytes) text += bytes;
@@ -68,11 +70,11 @@ class Watcher::State {
     }
   }
 
-  [[nodiscard]] const Sketch* sketch() const {
-    return is_the_value() ? &candidate_->sketch : nullptr;
+  [[nodiscard]] const PartialValue* partial_value() const {
+    return is_the_value() ? &candidate_->partial : nullptr;
   }
-  [[nodiscard]] std::string draw(const Sketch& sketch) const {
-    return sketch.draw(text, schema_.program().root().types, rules_.restorer);
+  [[nodiscard]] std::string to_json(const PartialValue& partial) const {
+    return partial.to_json(text, schema_.program().root().types, settings_.restorer);
   }
 
   std::string text;
@@ -82,12 +84,12 @@ class Watcher::State {
   static constexpr const char* too_long = "the response is longer than 64 MiB";
 
   [[nodiscard]] bool is_the_value() const {
-    return candidate_ && (rules_.strict || candidate_->detector.is_made());
+    return candidate_ && (settings_.strict || candidate_->detector.is_first_value());
   }
 
   bool find() {
-    const auto opening = rules_.strict ? Opening() : finder_.next(text);
-    if (opening) candidate_.emplace(schema_, rules_, *opening, scope_);
+    const auto opening = settings_.strict ? Opening() : finder_.next(text);
+    if (opening) candidate_.emplace(schema_, settings_, *opening, scope_);
     return opening.has_value();
   }
 
@@ -98,7 +100,7 @@ class Watcher::State {
       const std::span<const Step> path = one.tokens.path();
       one.detector.take(*token, path);
       one.matcher_feed.take(*token, text);
-      one.sketch.take(*token, one.tokens);
+      one.partial.take(*token, one.tokens);
       if (one.wrapper) one.wrapper->take(*token, text);
       one.has_entries |= token->kind == Token::Kind::colon || token->kind == Token::Kind::comma;
       one.is_broken = token->is_fault();
@@ -117,7 +119,7 @@ class Watcher::State {
                            : recover::skip(text, at, recover::is_blank);
     if (at == text.size()) return false;
     if (std::string_view("\n`~</").find(text[at]) != recover::npos) one.detector.note_alone();
-    const bool goes_on = rules_.strict || (is_the_value() && recover::is_closer(text[at]));
+    const bool goes_on = settings_.strict || (is_the_value() && recover::is_closer(text[at]));
     if (goes_on && !one.matcher_feed.early_fault() && scope_ == Scope::first_value) {
       early_fault = {.offset = at, .message = std::string(describe(json::Fault::trailing_text))};
     }
@@ -126,14 +128,14 @@ class Watcher::State {
 
   [[nodiscard]] bool is_final() const {
     const Candidate& one = *candidate_;
-    return !one.after &&
-           (!one.wrapper || (one.detector.is_binding() && !one.wrapper->is_possible()));
+    return !one.after && (!one.wrapper ||
+                          (one.detector.is_certainly_the_answer() && !one.wrapper->is_possible()));
   }
 
   /// Returns whether the candidate settles it. One that is valid does, wherever it stands.
   bool weigh() {
     const Candidate& one = *candidate_;
-    // One that has closed without a field of the schema is no rival to a later one.
+    // One that has closed without a field of the schema does not compete with a later one.
     const bool gives_way =
         one.wrapper && !one.wrapper->is_possible() && one.after && !one.detector.names_field();
     is_settled_ = one.matcher_feed.early_fault() ? is_the_value() && !gives_way
@@ -154,9 +156,9 @@ class Watcher::State {
 
   Schema schema_;
   diagnosis::Options options_;
-  Rules rules_;
+  MatchSettings settings_;
   Scope scope_;
-  Finder finder_;
+  ValueFinder finder_;
   std::optional<Candidate> candidate_;
   std::size_t reread_ = 0;
   bool is_settled_ = false;
@@ -182,13 +184,13 @@ const std::optional<EarlyFault>& Watcher::early_fault() const {
   return state_->early_fault;
 }
 
-std::size_t Watcher::sketched_bytes() const {
-  const Sketch* const sketch = state_->sketch();
-  return sketch != nullptr ? sketch->size() : 0;
+std::size_t Watcher::partial_bytes() const {
+  const PartialValue* const partial = state_->partial_value();
+  return partial != nullptr ? partial->size() : 0;
 }
 
-std::string Watcher::sketch() const {
-  return sketched_bytes() > 0 ? state_->draw(*state_->sketch()) : "";
+std::string Watcher::partial_value() const {
+  return partial_bytes() > 0 ? state_->to_json(*state_->partial_value()) : "";
 }
 
 }  // namespace holdform::prefix

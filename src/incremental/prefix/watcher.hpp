@@ -2,7 +2,18 @@
 //
 //   prefix::Watcher watcher(schema, options, prefix::Scope::first_value);
 //   watcher.feed(bytes);
-//   if (watcher.doom()) log(watcher.doom()->message);
+//   if (watcher.early_fault()) log(watcher.early_fault()->message);
+//
+// It must never give up on a response that `diagnose` would recover, so it allows for each
+// recovery. Take `See [1]. {'n': "12", 'tags': 5` under a schema that wants an integer and an
+// array:
+//
+// 1. ValueFinder passes over prose to each place where a value may begin.
+// 2. Tokenizer reads from there, and AnswerDetector says whether this is the answer. `[1]` is a
+//    citation, and is passed over. The object is the answer once it names a field of the schema.
+// 3. MatcherFeed spells the tokens as strict JSON for the matcher. It holds "12" back until the
+//    string ends, and then sends 12, as recovery would.
+// 4. The matcher refuses the 5, which no more text can turn into an array. That is the early fault.
 #pragma once
 
 #include <cstddef>
@@ -17,11 +28,12 @@
 
 namespace holdform::prefix {
 
-/// What must be past saving for there to be a doom.
+/// What must be certain to fail for there to be an early fault.
 enum class Scope : std::uint8_t {
   /// An extra wrapper, a later value or an unopened </think> may yet save the response.
   first_value,
-  /// For a stream. There is no doom while the value may be a wrapper or a draft, and none once it
+  /// For a stream. There is no early fault while the value may be a wrapper or a draft, and none
+  /// once it
   /// has closed: what is left then costs little, and brings the usage and every fault.
   response,
 };
@@ -42,11 +54,11 @@ class Watcher {
   /// Once present, it stays.
   [[nodiscard]] const std::optional<diagnosis::EarlyFault>& early_fault() const;
 
-  /// How many bytes of the value `sketch` would hold. It is 0 until the value has begun.
-  [[nodiscard]] std::size_t sketched_bytes() const;
+  /// How many bytes of the value `partial_value` would hold. It is 0 until the value has begun.
+  [[nodiscard]] std::size_t partial_bytes() const;
   /// The value so far as JSON, in the schema's own shape, closed up and not judged. It leaves out
   /// an unfinished key, number or literal. Empty if there is nothing to show.
-  [[nodiscard]] std::string sketch() const;
+  [[nodiscard]] std::string partial_value() const;
 
  private:
   class State;

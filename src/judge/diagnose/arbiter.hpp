@@ -1,6 +1,7 @@
 // A caller may have its own idea of a valid value, such as a Pydantic class, that the schema only
 // approximates. An Arbiter puts it in the schema's place: it sees each value that recovery offers,
-// and what it accepts is accepted. Truncation, rivals, echoes and `x-rules` stay the engine's.
+// and what it accepts is accepted. Truncation, competing values, echoes and `x-rules` stay the
+// engine's.
 #pragma once
 
 #include <optional>

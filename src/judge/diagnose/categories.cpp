@@ -85,8 +85,8 @@ static_assert(has_each_check_in_order());
 
 }  // namespace
 
-Category category_of(recover::SlipKind kind) {
-  using enum recover::SlipKind;
+Category category_of(recover::DeviationKind kind) {
+  using enum recover::DeviationKind;
   if (kind == lost_backslash || kind == suspect_backslash) return Category::lost_backslash;
   if (kind == repeated_key || kind == conflicting_key) return Category::duplicate_key;
   return Category::parse_error;

@@ -4,12 +4,12 @@
 #include <string_view>
 
 #include "holdform/verdict.hpp"
-#include "recover/slip.hpp"
+#include "recover/deviation.hpp"
 #include "schema/violation.hpp"
 
 namespace holdform::diagnosis {
 
-[[nodiscard]] Category category_of(recover::SlipKind kind);
+[[nodiscard]] Category category_of(recover::DeviationKind kind);
 [[nodiscard]] Category category_of(schema::Check check);
 /// The category of a value that breaks `keyword`, for the matcher, which names no schema::Check.
 [[nodiscard]] Category category_of_keyword(std::string_view keyword);

@@ -1,5 +1,19 @@
-// The one pipeline. A response that is plain JSON goes straight to the schema; any other is taken
-// apart first, and the value that it offers goes the same way.
+// The one pipeline from a response to a verdict. Take this response, under a schema that wants an
+// integer `n`:
+//
+//   Here it is:
+//   ```json
+//   {'n': "12"}
+//   ```
+//
+// 1. Parse it as plain JSON. Most responses pass, and go straight to step 4.
+// 2. recover::Scanner lists the values in the text and what wraps them. That is where a fence is
+//    removed. Here it finds prose, a fence, and one value with a key in single quotes.
+// 3. `choose` picks the answer among the values, and looks for one that competes with it.
+// 4. ValueRecovery validates it, and makes the recoveries that need the schema: "12" becomes 12.
+// 5. The checks in checks.hpp add what else is known against the response.
+// 6. VerdictState::close sorts the records that each step left. Here they are prose_wrap,
+//    markdown_wrap, parse_error and type_mismatch. All were recovered, so the value is {"n":12}.
 #include "holdform/diagnose.hpp"
 
 #include <algorithm>
@@ -7,7 +21,7 @@
 #include <utility>
 
 #include "diagnose/checks.hpp"
-#include "diagnose/choice.hpp"
+#include "diagnose/choose_answer.hpp"
 #include "diagnose/options.hpp"
 #include "diagnose/verdict_state.hpp"
 #include "json/compare.hpp"
@@ -108,7 +122,7 @@ class Diagnosis {
     note_syntax_place(focus.fault_span);
     const bool hidden = is_behind_wrapper(focus);
     state_.records.push_back(
-        {Category::parse_error, false, hidden, focus.fault_span, Remark{focus.fault}});
+        {Category::parse_error, false, hidden, focus.fault_span, FixedMessage{focus.fault}});
     return std::nullopt;
   }
 
@@ -125,13 +139,14 @@ class Diagnosis {
   std::optional<Value> judge(const Candidate& candidate) {
     const Value value = state_.recovery.judge(candidate.value, error_.has_value()).value;
     const bool wrapped = is_behind_wrapper(candidate);
-    for (const recover::Slip& slip : candidate.slips) {
+    for (const recover::Deviation& deviation : candidate.deviations) {
       if (state_.records.size() > max_findings) break;
-      // A parser stops at the first fault in the syntax, and passes the other slips in silence.
-      const bool reported =
-          slip.breaks_parser() || slip.kind == recover::SlipKind::ambiguous_backslash;
-      state_.records.push_back({category_of(slip.kind), slip.is_mended(),
-                                wrapped || !reported || !error_, slip.span, slip, value});
+      // A parser stops at the first fault in the syntax, and passes the other deviations in
+      // silence.
+      const bool reported = deviation.breaks_parser() ||
+                            deviation.kind == recover::DeviationKind::ambiguous_backslash;
+      state_.records.push_back({category_of(deviation.kind), deviation.is_recoverable(),
+                                wrapped || !reported || !error_, deviation.span, deviation, value});
     }
     return value;
   }
@@ -144,15 +159,15 @@ class Diagnosis {
 
   void note_reasoning(const Scan& scan) {
     if (is_empty(scan.reasoning)) return;
-    state_.remark(Category::reasoning_wrap, true, scan.reasoning,
-                  "the response holds a block of reasoning");
+    state_.add_record(Category::reasoning_wrap, true, scan.reasoning,
+                      "the response holds a block of reasoning");
   }
 
   void note_wrappers(const Scan& scan, const Choice& choice) {
     const Candidate& focus = *choice.focus;
     if (!is_empty(focus.fence)) {
-      state_.remark(Category::markdown_wrap, true, focus.fence,
-                    "the value is inside a Markdown fence");
+      state_.add_record(Category::markdown_wrap, true, focus.fence,
+                        "the value is inside a Markdown fence");
     }
 
     Span prose = scan.prose;
@@ -164,25 +179,28 @@ class Diagnosis {
         !is_empty(prose) && prose.begin < focus.span.begin &&
         recover::opens_with_refusal(recover::slice(text_, {prose.begin, focus.span.begin}));
     if (refuses) {
-      state_.remark(Category::prose_wrap, false, prose,
-                    "the text opens with a refusal, so the value in it is no answer");
+      state_.add_record(Category::prose_wrap, false, prose,
+                        "the text opens with a refusal, so the value in it is no answer");
     } else if (!is_empty(focus.tag) &&
                recover::names_failure_or_example(recover::slice(text_, focus.tag))) {
-      state_.remark(Category::prose_wrap, false, focus.tag,
-                    "this tag marks the value as an error or an example");
+      state_.add_record(Category::prose_wrap, false, focus.tag,
+                        "this tag marks the value as an error or an example");
     } else if (!is_empty(prose)) {
-      state_.remark(Category::prose_wrap, true, prose, "there is other text around the value");
+      state_.add_record(Category::prose_wrap, true, prose, "there is other text around the value");
     }
 
     if (choice.other != nullptr) {
       const Candidate& second = choice.other > choice.focus ? *choice.other : focus;
-      state_.remark(Category::multiple_values, !choice.other_is_rival, second.span,
-                    choice.other_is_rival ? "the response holds rival values; exactly one is wanted"
-                                          : "the response holds more than one value");
+      state_.add_record(Category::multiple_values, !choice.other_competes, second.span,
+                        choice.other_competes
+                            ? "the response holds rival values; exactly one is wanted"
+                            : "the response holds more than one value");
     }
     // An empty fence, say, is all that keeps this text from being JSON.
-    if (state_.records.empty() && focus.slips.empty() && focus.state == State::whole && error_) {
-      state_.remark(Category::markdown_wrap, true, whole_text(), "there is a stray Markdown fence");
+    if (state_.records.empty() && focus.deviations.empty() && focus.state == State::whole &&
+        error_) {
+      state_.add_record(Category::markdown_wrap, true, whole_text(),
+                        "there is a stray Markdown fence");
     }
   }
 
@@ -234,7 +252,7 @@ class Diagnosis {
   }
 
   std::nullopt_t fail(Category category, Span span, std::string_view text) {
-    state_.remark(category, false, span, text);
+    state_.add_record(category, false, span, text);
     return std::nullopt;
   }
 
@@ -274,8 +292,8 @@ void diagnose(const Schema& schema, std::string_view response, const Options& op
     run_final_checks(state, options, value, std::make_index_sequence<final_checks.size()>());
   } catch (const std::length_error&) {
     state.records.clear();
-    state.remark(Category::limit_exceeded, false, {},
-                 "the response has too many values or findings");
+    state.add_record(Category::limit_exceeded, false, {},
+                     "the response has too many values or findings");
   }
   state.close(value);
 }

@@ -1,4 +1,4 @@
-// Documents are immutable, so a mended value is a copy with some parts exchanged.
+// Documents are immutable, so a repaired value is a copy with some parts exchanged.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// The message for a retry: every fault that is left, and nothing that was mended.
+// The message for a retry: every fault that is left, and nothing that was repaired.
 #include <algorithm>
 #include <vector>
 

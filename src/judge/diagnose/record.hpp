@@ -10,7 +10,7 @@
 #include "diagnose/categories.hpp"
 #include "diagnose/early_fault.hpp"
 #include "holdform/verdict.hpp"
-#include "recover/slip.hpp"
+#include "recover/deviation.hpp"
 #include "schema/violation.hpp"
 
 namespace holdform::diagnosis {
@@ -21,7 +21,7 @@ inline constexpr const char* too_many_findings =
     "there are too many findings to list: over 250,000, or over 64 MiB of paths";
 
 /// A finding whose words do not depend on the response.
-struct Remark {
+struct FixedMessage {
   std::string_view text;
   /// The value that it is about, counted in nodes from the record's root.
   std::optional<std::uint32_t> node;
@@ -43,7 +43,9 @@ struct Record {
   bool recovered = false;
   bool hidden = false;
   Span span;
-  std::variant<Remark, recover::Slip, schema::Violation, ArbiterFinding, const EarlyFault*> detail;
+  std::variant<FixedMessage, recover::Deviation, schema::Violation, ArbiterFinding,
+               const EarlyFault*>
+      detail;
   /// The value that the path starts from.
   json::Value root;
 
@@ -58,8 +60,8 @@ struct Record {
     return std::get_if<ArbiterFinding>(&detail);
   }
   [[nodiscard]] std::string_view forcing_limit() const {
-    const auto* const remark = std::get_if<Remark>(&detail);
-    return remark != nullptr ? remark->limit : std::string_view();
+    const auto* const fixed = std::get_if<FixedMessage>(&detail);
+    return fixed != nullptr ? fixed->limit : std::string_view();
   }
 };
 

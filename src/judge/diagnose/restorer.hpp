@@ -30,7 +30,7 @@ struct Restoration {
   /// `node` is the size that the builder had before the value concerned. `words` are static.
   void note(Category category, bool recovered, Span span, std::size_t node,
             std::string_view words) {
-    records.push_back({category, recovered, false, span, Remark{words, std::uint32_t(node)}});
+    records.push_back({category, recovered, false, span, FixedMessage{words, std::uint32_t(node)}});
   }
 
   /// Whether no recovery is allowed.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "diagnose/echo.hpp"
-#include "diagnose/guesses.hpp"
+#include "diagnose/opt_in_recoveries.hpp"
+#include "diagnose/schema_echo.hpp"
 #include "recover/phrases.hpp"
 #include "recover/text.hpp"
 
@@ -114,8 +114,8 @@ Judgement ValueRecovery::judge(Value value, bool hidden) {
       records_.erase(stale, records_.begin() + std::ptrdiff_t(failed.records));
       records_.push_back(
           {Category::extra_wrapper, true, hidden || value.is_string(), wrapper.span(),
-           Remark{wrapper.is_array() ? "the value is wrapped in an array of one item"
-                                     : "the value is wrapped in an object of one key"}});
+           FixedMessage{wrapper.is_array() ? "the value is wrapped in an array of one item"
+                                           : "the value is wrapped in an object of one key"}});
       return *inner;
     }
     rewind(failed);
@@ -134,6 +134,50 @@ Judgement ValueRecovery::judge_mention(Value value) {
   const Judgement judgement = judge(value, true);
   in_prose_ = false;
   return judgement;
+}
+
+bool ValueRecovery::declares(std::string_view name) const {
+  return program_->declares(name) || (restorer_ != nullptr && restorer_->declares(name));
+}
+
+const Restoration::Alias* ValueRecovery::alias(Span object, std::string_view name) const {
+  const auto& aliases = restoration_.aliases;
+  auto found = std::partition_point(aliases.begin(), aliases.end(), [&](const auto& alias) {
+    return alias.object.begin < object.begin;
+  });
+  for (; found != aliases.end() && found->object.begin == object.begin; ++found) {
+    if (found->object == object && found->name == name) return &*found;
+  }
+  return nullptr;
+}
+
+Value ValueRecovery::restore(Value written, bool hidden) {
+  if (restorer_ == nullptr) return written;
+  restoration_.records.clear();
+  json::Document& restored = new_document();
+  json::Builder builder(restored);
+  restorer_->restore(written, builder, restoration_);
+  for (Record& record : restoration_.records) {
+    record.root = restored.root();
+    record.hidden |= hidden;
+    if (!record.recovered) unrestored_.push_back(record.span.begin);
+    records_.push_back(record);
+  }
+  std::sort(unrestored_.begin(), unrestored_.end());
+  std::stable_sort(restoration_.aliases.begin(), restoration_.aliases.end(),
+                   [](const auto& a, const auto& b) { return a.object.begin < b.object.begin; });
+  return restored.root();
+}
+
+void ValueRecovery::begin_value(Value written) {
+  decoded_.clear();
+  unrestored_.clear();
+  restoration_.aliases.clear();
+  if (restorer_ != nullptr) written_ = written;
+}
+
+bool ValueRecovery::is_unrestored(Value value) const {
+  return std::binary_search(unrestored_.begin(), unrestored_.end(), value.span().begin);
 }
 
 Judgement ValueRecovery::evaluate(Value value) {
@@ -163,7 +207,7 @@ Judgement ValueRecovery::decode_until_valid(Value value, bool hidden) {
     if (is_echo(*program_, value, passes)) {
       records_.push_back({Category::schema_mirroring, false, hidden || passes || round > 0,
                           value.span(),
-                          Remark{"this repeats the schema; only the data is wanted"}});
+                          FixedMessage{"this repeats the schema; only the data is wanted"}});
       if (passes) review_.forget_value();
       return {value, false, true};
     }
@@ -264,16 +308,17 @@ bool ValueRecovery::decode(const Violation& violation, Value root, json::Builder
       return true;
     }
     // JSON in a string can repeat a key or lose a backslash like any other.
-    slips_.clear();
-    if (reader_.read(text, inner.span().begin, out, slips_).state != recover::State::whole)
+    deviations_.clear();
+    if (reader_.read(text, inner.span().begin, out, deviations_).state != recover::State::whole)
       return false;
     // Those of a failed outer value may yet be dropped, which is why twice as many may gather.
-    if (records_.size() + slips_.size() > 2 * max_findings)
+    if (records_.size() + deviations_.size() > 2 * max_findings)
       throw std::length_error(too_many_findings);
-    for (recover::Slip slip : slips_) {
-      slip.span = violation.instance.span();
-      slip.owner = slip.span.begin;
-      records_.push_back({category_of(slip.kind), slip.is_mended(), true, slip.span, slip, root});
+    for (recover::Deviation deviation : deviations_) {
+      deviation.span = violation.instance.span();
+      deviation.owner = deviation.span.begin;
+      records_.push_back({category_of(deviation.kind), deviation.is_recoverable(), true,
+                          deviation.span, deviation, root});
     }
     return true;
   }

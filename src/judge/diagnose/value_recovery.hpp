@@ -1,5 +1,17 @@
 // Judges a value that has been read, and makes the recoveries that need the schema: JSON inside a
 // string, an extra wrapper, and those that the user opted in to.
+//
+// Violations lead the way, so a valid value is never changed. Each round evaluates the value, edits
+// a copy where a violation has one remedy, and evaluates again. Under a schema that wants `tags` to
+// be an array, `{"result": {"tags": "[1]"}}` goes like this:
+//
+// 1. `tags` is missing, and no string is at fault, so there is nothing to decode.
+// 2. The object has one key, which the schema does not declare, so try the value inside it.
+// 3. There `tags` is a string where none is allowed. Its content is an array, which takes its
+// place.
+// 4. That is valid. The faults of step 1 give way to `stringified_json` and `extra_wrapper`.
+//
+// Had step 4 failed, `rewind` would have dropped the attempt and left the faults of step 1.
 #pragma once
 
 #include <cstddef>
@@ -102,7 +114,7 @@ class ValueRecovery {
   std::size_t documents_used_ = 0;
   json::Document encoded_[2];
   recover::Reader reader_;
-  std::vector<recover::Slip> slips_;
+  std::vector<recover::Deviation> deviations_;
 };
 
 }  // namespace holdform::diagnosis

@@ -63,18 +63,19 @@ void VerdictState::drop_excess_records() {
   if (kept == records.size()) return;
   const Span span = records[kept].span;
   records.erase(records.begin() + std::ptrdiff_t(kept), records.end());
-  remark(Category::limit_exceeded, false, span, too_many_findings);
+  add_record(Category::limit_exceeded, false, span, too_many_findings);
 }
 
 std::string VerdictState::path(const Record& record, bool fold_indices) const {
   if (record.early_fault() != nullptr) return fold_indices ? early_fault.field : early_fault.path;
-  if (const auto* slip = std::get_if<recover::Slip>(&record.detail)) {
-    const auto owner = slip->has_owner() ? value_at(record.root, slip->owner) : std::nullopt;
+  if (const auto* deviation = std::get_if<recover::Deviation>(&record.detail)) {
+    const auto owner =
+        deviation->has_owner() ? value_at(record.root, deviation->owner) : std::nullopt;
     return owner ? locator(record.root).pointer(*owner, fold_indices) : "";
   }
-  if (const auto* remark = std::get_if<Remark>(&record.detail)) {
-    if (!remark->node) return "";
-    const json::Value value(record.root.node() + *remark->node);
+  if (const auto* fixed = std::get_if<FixedMessage>(&record.detail)) {
+    if (!fixed->node) return "";
+    const json::Value value(record.root.node() + *fixed->node);
     return locator(record.root).pointer(value, fold_indices);
   }
   if (const ArbiterFinding* const arbiter_finding = record.arbiter_finding()) {
@@ -98,19 +99,20 @@ std::string VerdictState::path(const Record& record, json::Value value) const {
 std::string VerdictState::written_path(const Record& record) const {
   if (record.early_fault() != nullptr) return early_fault.path;
   const std::optional<json::Value> root = recovery.written();
-  const auto* const slip = std::get_if<recover::Slip>(&record.detail);
-  const auto* const remark = std::get_if<Remark>(&record.detail);
-  const bool has_place = slip != nullptr ? slip->has_owner() : remark == nullptr || remark->node;
-  const auto place = root && has_place
-                         ? value_at(*root, slip != nullptr ? slip->owner : record.span.begin)
-                         : std::nullopt;
+  const auto* const deviation = std::get_if<recover::Deviation>(&record.detail);
+  const auto* const fixed = std::get_if<FixedMessage>(&record.detail);
+  const bool has_place =
+      deviation != nullptr ? deviation->has_owner() : fixed == nullptr || fixed->node;
+  const auto place = root && has_place ? value_at(*root, deviation != nullptr ? deviation->owner
+                                                                              : record.span.begin)
+                                       : std::nullopt;
   if (!place) return path(record, false);
 
   std::string pointer = locator(*root).pointer(*place);
   if (const ArbiterFinding* const arbiter_finding = record.arbiter_finding()) {
     return pointer.append(arbiter_finding->rest);
   }
-  if (record.category != Category::missing_field || remark != nullptr) return pointer;
+  if (record.category != Category::missing_field || fixed != nullptr) return pointer;
   std::string_view name = record.violation()->limit.string();
   if (const auto* const alias = recovery.alias(record.span, name)) {
     if (!place->is_object()) pointer.erase(std::min(pointer.rfind('/'), pointer.size()));

@@ -28,8 +28,8 @@ class VerdictState {
   /// was recovered.
   void close(std::optional<json::Value> value);
 
-  void remark(Category category, bool recovered, Span span, std::string_view text) {
-    records.push_back({category, recovered, false, span, Remark{text}});
+  void add_record(Category category, bool recovered, Span span, std::string_view text) {
+    records.push_back({category, recovered, false, span, FixedMessage{text}});
   }
 
   [[nodiscard]] std::string path(const Record& record, bool fold_indices) const;

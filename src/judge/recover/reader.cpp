@@ -2,24 +2,25 @@
 
 #include "json/compare.hpp"
 #include "recover/phrases.hpp"
-#include "recover/repeats.hpp"
-#include "recover/strings.hpp"
-#include "recover/words.hpp"
+#include "recover/string_reader.hpp"
+#include "recover/tolerant_syntax.hpp"
 #include "text/ascii.hpp"
 
 namespace holdform::recover {
 namespace {
 
 using faults::inner_quote;
-using faults::placeholder;
 using json::Fault;
 
 /// One pass over one value, by recursive descent. Each method returns false at a fault.
 class Pass {
  public:
-  Pass(std::string_view text, bool unescaped, json::Builder& out, SlipLog& slips,
+  Pass(std::string_view text, bool unescaped, json::Builder& out, DeviationLog& deviations,
        std::string& buffer)
-      : text_(text), out_(out), slips_(slips), strings_(text, unescaped, slips, buffer) {}
+      : text_(text),
+        out_(out),
+        deviations_(deviations),
+        strings_(text, unescaped, deviations, buffer) {}
 
   Reading run(std::size_t begin) {
     at_ = begin;
@@ -37,7 +38,7 @@ class Pass {
     const char c = peek();
     if (is_opener(c)) return container(depth + 1, c == '{');
     if (const auto quotes = quotes_at(text_, at_)) return string(*quotes, false);
-    if (text::is_digit(c) || (c == '-' && !is_letter(byte_at(text_, at_ + 1)))) return number();
+    if (starts_number(text_, at_)) return number();
     return literal();
   }
 
@@ -64,33 +65,32 @@ class Pass {
     const std::size_t value_end = at_;
     among_items_ = !is_object;
     const bool after_string = string_end_ == at_;
-    if (after_string && is_comment()) return fail(inner_quote);
+    if (after_string && starts_comment(text_, at_)) return fail(inner_quote);
     if (!trivia()) return false;
     if (peek() == closer) return true;
     if (peek() == ',') {
       note_progress(after_string);
       const std::size_t comma = at_++;
       if (!trivia()) return false;
-      if (peek() == closer) slips_.note(SlipKind::trailing_comma, span_of(comma, comma + 1));
+      if (peek() == closer)
+        deviations_.note(DeviationKind::trailing_comma, span_of(comma, comma + 1));
       return true;
     }
-    // Scalars on two lines of an array may be one item: a wrapped number, or joined strings.
-    const bool next_is_plain = is_object ? quotes_at(text_, at_) || key_character(text_, at_) > 0
-                                         : is_closer(text_[value_end - 1]) && is_opener(peek());
-    const bool new_line = text_.substr(value_end, at_ - value_end).find('\n') != npos;
-    if (new_line && next_is_plain) {
-      slips_.note(SlipKind::missing_comma, span_of(value_end - 1, value_end));
+    const AfterValue after{.in_object = is_object,
+                           .was_string = after_string,
+                           .was_container = is_closer(text_[value_end - 1]),
+                           .new_line = text_.substr(value_end, at_ - value_end).find('\n') != npos};
+    if (lacks_only_comma(text_, at_, after)) {
+      deviations_.note(DeviationKind::missing_comma, span_of(value_end - 1, value_end));
       return true;
     }
-    if (is_ellipsis()) return fail(placeholder);
-    if (after_string && !new_line && !is_closer(peek())) return fail(inner_quote);
-    return fail(is_operator(peek()) ? faults::arithmetic : describe(Fault::expected_comma));
+    return fail(separator_fault(text_, at_, after));
   }
 
   bool key() {
     const auto quotes = quotes_at(text_, at_);
     if (!(quotes ? string(*quotes, true) : unquoted_key())) return false;
-    if (quotes && is_comment()) return fail(inner_quote);
+    if (quotes && starts_comment(text_, at_)) return fail(inner_quote);
     if (!trivia()) return false;
     if (peek() != ':') return fail(describe(Fault::expected_colon));
     note_progress(quotes.has_value());
@@ -101,12 +101,12 @@ class Pass {
   bool unquoted_key() {
     const std::size_t begin = at_;
     while (const std::size_t length = key_character(text_, at_)) at_ += length;
-    if (at_ == begin) return fail(is_ellipsis() ? placeholder : describe(Fault::expected_key));
+    if (at_ == begin) return fail(key_fault(text_, at_));
     if (continues_number(text_, begin)) {
       at_ = begin - 1;
       return fail(faults::comma_in_number);
     }
-    slips_.note(SlipKind::unquoted_key, span_of(begin, at_));
+    deviations_.note(DeviationKind::unquoted_key, span_of(begin, at_));
     out_.key(text_.substr(begin, at_ - begin), span_of(begin, at_));
     return true;
   }
@@ -136,26 +136,21 @@ class Pass {
   }
 
   bool literal() {
-    const Span span = span_of(at_, skip(text_, at_ + (peek() == '-' ? 1 : 0), is_word));
-    const std::string_view word = slice(text_, span);
+    const std::string_view word = bare_word_at(text_, at_);
+    const Span span = span_of(at_, at_ + word.size());
     for (const Literal& known : literals) {
       if (word == known.word) {
-        if (!text::is_lower(word.front())) slips_.note(SlipKind::python_literal, span);
+        if (!text::is_lower(word.front())) deviations_.note(DeviationKind::python_literal, span);
         known.type == json::Type::null ? out_.null(span) : out_.boolean(known.truth, span);
         at_ = span.end;
         return true;
       }
       if (span.end == text_.size() && known.word.starts_with(word)) at_ = span.end;
     }
-    if (is_ellipsis()) {
-      note_progress(false);
-      return fail(placeholder);
-    }
-    if (names_no_number(word)) {
-      note_progress(false);
-      return fail(faults::not_a_number);
-    }
-    return fail(word.empty() ? describe(Fault::expected_value) : faults::bare_word);
+    const std::string_view fault = value_fault(text_, at_, word);
+    // These show that a value was meant, where any other word may be prose.
+    if (fault == faults::placeholder || fault == faults::not_a_number) note_progress(false);
+    return fail(fault);
   }
 
   /// Passes white space and comments.
@@ -174,7 +169,7 @@ class Pass {
       }
       const Span span = span_of(at_, end);
       const bool omits = stands_for_omitted_items(slice(text_, span), among_items_);
-      slips_.note(omits ? SlipKind::omitted_items : SlipKind::comment, span);
+      deviations_.note(omits ? DeviationKind::omitted_items : DeviationKind::comment, span);
       at_ = end;
     }
     return true;
@@ -184,15 +179,10 @@ class Pass {
     const std::string_view comment = trim_end(slice(text_, inside));
     if (!comment.empty() && !says_nothing_is_there(comment) &&
         !stands_for_omitted_items(comment, among_items_)) {
-      slips_.note(SlipKind::omitted_items, span_of(inside.begin, inside.begin + comment.size()));
+      deviations_.note(DeviationKind::omitted_items,
+                       span_of(inside.begin, inside.begin + comment.size()));
     }
   }
-
-  [[nodiscard]] bool is_comment() const {
-    return peek() == '/' && end_of_comment(text_, at_) != at_;
-  }
-
-  [[nodiscard]] bool is_ellipsis() const { return is_ellipsis_at(text_, at_); }
 
   void note_progress(bool quoted) {
     reading_.made_progress = true;
@@ -215,7 +205,7 @@ class Pass {
 
   std::string_view text_;
   json::Builder& out_;
-  SlipLog& slips_;
+  DeviationLog& deviations_;
   StringReader strings_;
   std::size_t at_ = 0;
   std::size_t string_end_ = npos;
@@ -224,20 +214,33 @@ class Pass {
   Reading reading_;
 };
 
-}  // namespace
-
-std::size_t end_of_comment(std::string_view text, std::size_t at) {
-  if (byte_at(text, at) != '/') return at;
-  if (has_at(text, at, "//")) return skip(text, at, [](char c) { return c != '\n' && c != '\r'; });
-  if (!has_at(text, at, "/*")) return at;
-  const std::size_t close = text.find("*/", at + 2);
-  return close == npos ? npos : close + 2;
+/// Leaves only the first member of each name in the last value of `out`, which begins at `index`,
+/// and notes for each one left out whether it agreed with the first.
+void drop_repeats(json::Builder& out, std::size_t index, DeviationLog& deviations) {
+  const json::Value root = out.at(index);
+  std::vector<bool> dropped(root.node()->extent());
+  const auto note = [&](const json::Member& first, const json::Member& again) {
+    deviations.note(
+        first.value == again.value ? DeviationKind::repeated_key : DeviationKind::conflicting_key,
+        again.key.span(), first.key.span().begin);
+    dropped[std::size_t(again.key.node() - root.node())] = true;
+  };
+  for (std::size_t at = 0; at < dropped.size(); ++at) {
+    if (dropped[at]) {
+      at += root.node()[at + 1].extent();
+    } else if (const json::Value value(root.node() + at); value.is_object()) {
+      json::for_each_repeat(value, note);
+    }
+  }
+  out.erase_members(index, dropped);
 }
 
+}  // namespace
+
 Reading Reader::read(std::string_view text, std::size_t begin, json::Builder& out,
-                     std::vector<Slip>& slips) {
+                     std::vector<Deviation>& deviations) {
   const json::Builder::Mark mark = out.mark();
-  SlipLog log(slips);
+  DeviationLog log(deviations);
   // One lost backslash can change the reading of the escapes before it, and so start a second pass.
   for (bool unescaped = false;; unescaped = true) {
     Pass pass(text, unescaped, out, log, buffer_);

@@ -1,4 +1,10 @@
-// The tolerant reader: JSON, and the slips that leave it only one reading.
+// The tolerant reader: JSON, and the deviations from it that leave only one reading. It reads one
+// value by recursive descent, under the rules in tolerant_syntax.hpp, and notes each deviation.
+//
+//   {name: 'Ada', ok: True,}    whole, with unquoted_key, other_quotes, python_literal and
+//                               trailing_comma
+//   {"n": 1 + 2}                broken at the plus sign, since to add would be a guess
+//   {"n": 12                    cut_off, since the number may have been 1250
 #pragma once
 
 #include <cstddef>
@@ -8,7 +14,7 @@
 #include <vector>
 
 #include "json/builder.hpp"
-#include "recover/slip.hpp"
+#include "recover/deviation.hpp"
 
 namespace holdform::recover {
 
@@ -32,15 +38,12 @@ struct Reading {
 class Reader {
  public:
   /// Reads the value that starts at `begin`. If it is whole, it is added to `out`, with no key
-  /// twice, and its slips are added to `slips`. Otherwise both are left as they were.
+  /// twice, and its deviations are added to `deviations`. Otherwise both are left as they were.
   [[nodiscard]] Reading read(std::string_view text, std::size_t begin, json::Builder& out,
-                             std::vector<Slip>& slips);
+                             std::vector<Deviation>& deviations);
 
  private:
   std::string buffer_;
 };
-
-/// The end of the comment that starts at `at`: `at` if there is none, and npos if it is not closed.
-[[nodiscard]] std::size_t end_of_comment(std::string_view text, std::size_t at);
 
 }  // namespace holdform::recover

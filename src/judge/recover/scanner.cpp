@@ -1,9 +1,10 @@
 #include "recover/scanner.hpp"
 
-#include "recover/broken.hpp"
-#include "recover/markup.hpp"
+#include "recover/broken_values.hpp"
+#include "recover/fences_and_tags.hpp"
 #include "recover/phrases.hpp"
 #include "recover/text.hpp"
+#include "recover/tolerant_syntax.hpp"
 #include "text/ascii.hpp"
 
 namespace holdform::recover {
@@ -54,7 +55,7 @@ class Scanner::Walk {
 
   void pass_fence(const Fence& fence) {
     const Span marks = span_of(at_, fence.end);
-    const bool opens = is_empty(fence_) || (fence.names_language && starts_line(text_, at_));
+    const bool opens = opens_block(fence, text_, at_, !is_empty(fence_));
     // A closing fence without an opening one still wraps the value before it.
     if (opens && fence.marks_end == text_.size() && !scan_.candidates.empty()) {
       Candidate& last = scan_.candidates.back();
@@ -67,7 +68,7 @@ class Scanner::Walk {
   }
 
   void pass_tag(const Tag& tag) {
-    in_slot_ = tag.kind != Tag::Kind::closing && tag.kind != Tag::Kind::inline_html;
+    in_slot_ = tag.opens_slot();
     if (tag.kind == Tag::Kind::opens_reasoning) {
       const std::size_t end = end_of_reasoning(text_, tag);
       if (is_empty(scan_.reasoning)) scan_.reasoning = span_of(at_, std::min(end, text_.size()));
@@ -105,8 +106,8 @@ class Scanner::Walk {
     scan_.candidates.clear();
     scan_.reasoning = scan_.prose = fence_ = tag_ = {};
     scan_.reasoning_is_open = scan_.awaits_value = in_first_prose_ = false;
-    scanner_.slips_.clear();
-    scanner_.slip_ends_.clear();
+    scanner_.deviations_.clear();
+    scanner_.deviation_ends_.clear();
   }
 
   /// Takes the value at the cursor, with the backticks or comments that hug it, if one is there.
@@ -117,8 +118,8 @@ class Scanner::Walk {
     if (is_container ? here().is_maths_group() : !here().admits_scalar()) return false;
 
     const json::Builder::Mark mark = values_.mark();
-    const std::size_t slip_count = scanner_.slips_.size();
-    const Reading reading = scanner_.reader_.read(text_, begin, values_, scanner_.slips_);
+    const std::size_t deviation_count = scanner_.deviations_.size();
+    const Reading reading = scanner_.reader_.read(text_, begin, values_, scanner_.deviations_);
     Candidate candidate{reading.state, Standing::embedded, span_of(begin, reading.end), fence_};
     candidate.fault = reading.fault;
     candidate.fault_span = word_at(text_, reading.end);
@@ -128,14 +129,14 @@ class Scanner::Walk {
     } else if (is_container &&
                (goes_on_after(text_, candidate.span) || follows_key(text_, begin))) {
       values_.rewind(mark);
-      scanner_.slips_.resize(slip_count);
+      scanner_.deviations_.resize(deviation_count);
       take_fragment(candidate);
       return true;
     } else if (take_whole(candidate, values_.at(mark.size), span_of(at_, after_ticks))) {
       return true;
     }
     values_.rewind(mark);
-    scanner_.slips_.resize(slip_count);
+    scanner_.deviations_.resize(deviation_count);
     rereading_left_ -= std::int64_t(reading.end - at_);
     return false;
   }
@@ -248,13 +249,13 @@ class Scanner::Walk {
     const std::size_t first = skip_space(comments, 0);
     if (first == comments.size()) return;
     const bool omits = stands_for_omitted_items(comments, among_items);
-    scanner_.slips_.push_back({omits ? SlipKind::omitted_items : SlipKind::comment,
-                               span_of(around.begin + first, around.begin + comments.size())});
+    scanner_.deviations_.push_back({omits ? DeviationKind::omitted_items : DeviationKind::comment,
+                                    span_of(around.begin + first, around.begin + comments.size())});
   }
 
   void add(const Candidate& candidate, std::size_t end) {
     scan_.candidates.push_back(candidate);
-    scanner_.slip_ends_.push_back(std::uint32_t(scanner_.slips_.size()));
+    scanner_.deviation_ends_.push_back(std::uint32_t(scanner_.deviations_.size()));
     in_first_prose_ = false;
     at_ = taken_until_ = end;
   }
@@ -265,16 +266,17 @@ class Scanner::Walk {
     rereading_left_ = 0;
   }
 
-  /// Values and slips move while more are added, so candidates point to them only at the end.
+  /// Values and deviations move while more are added, so candidates point to them only at the end.
   void attach_values() {
     auto value = scanner_.values_.root().items().begin();
-    std::size_t slips_begin = 0;
+    std::size_t deviations_begin = 0;
     for (std::size_t i = 0; i < scan_.candidates.size(); ++i) {
       Candidate& candidate = scan_.candidates[i];
       if (candidate.state == State::whole) candidate.value = *value++;
-      const std::size_t slips_end = scanner_.slip_ends_[i];
-      candidate.slips = std::span(scanner_.slips_).subspan(slips_begin, slips_end - slips_begin);
-      slips_begin = slips_end;
+      const std::size_t deviations_end = scanner_.deviation_ends_[i];
+      candidate.deviations = std::span(scanner_.deviations_)
+                                 .subspan(deviations_begin, deviations_end - deviations_begin);
+      deviations_begin = deviations_end;
     }
   }
 

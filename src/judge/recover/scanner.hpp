@@ -1,6 +1,15 @@
 // Takes a response apart, without knowing the schema: its wrappers, and every value or attempt at
-// one that stands outside reasoning. Values are passed over whole, so a fence or a tag inside a
-// string is never taken for one.
+// one that stands outside reasoning.
+//
+// It walks the text once. At each place it tries a fence, then a tag, then a value, and otherwise
+// passes some prose. Values are passed over whole, so a fence or a tag inside a string is never
+// taken for one. For example:
+//
+//   <think>Maybe {"n": 1}</think>     Scan::reasoning. The value in it is not looked at.
+//   As [2] shows, it is:              Scan::prose. [2] is a citation, and no candidate.
+//   ```json                           Candidate::fence
+//   {"n": 3}                          The one Candidate, which stands alone.
+//   ```
 #pragma once
 
 #include <cstdint>
@@ -9,8 +18,8 @@
 #include <vector>
 
 #include "holdform/json.hpp"
+#include "recover/deviation.hpp"
 #include "recover/reader.hpp"
-#include "recover/slip.hpp"
 #include "recover/surroundings.hpp"
 
 namespace holdform::recover {
@@ -25,7 +34,7 @@ struct Candidate {
   Span tag;
   /// Only of a whole candidate.
   json::Value value;
-  std::span<const Slip> slips;
+  std::span<const Deviation> deviations;
   /// Only of the others: what is wrong, in static text, and where.
   std::string_view fault;
   Span fault_span;
@@ -56,8 +65,8 @@ class Scanner {
   Scan scan_;
   Reader reader_;
   json::Document values_;
-  std::vector<Slip> slips_;
-  std::vector<std::uint32_t> slip_ends_;  // For each candidate.
+  std::vector<Deviation> deviations_;
+  std::vector<std::uint32_t> deviation_ends_;  // For each candidate.
 };
 
 }  // namespace holdform::recover

@@ -1,6 +1,6 @@
 #include "recover/surroundings.hpp"
 
-#include "recover/markup.hpp"
+#include "recover/fences_and_tags.hpp"
 #include "recover/phrases.hpp"
 #include "recover/text.hpp"
 #include "text/ascii.hpp"

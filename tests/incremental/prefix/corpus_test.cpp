@@ -74,9 +74,9 @@ TEST(PrefixCorpus, NoAnswerIsLostAndFailuresStopEarly) {
   }
   for (const auto& [scope, total] : totals) {
     std::cout << (scope == Scope::response ? "stream" : "--prefix") << ": " << total.lost << " of "
-              << total.answers << " answers doomed; " << total.stopped << " of " << total.failures
-              << " failures stopped early, saving " << total.saved << " of their " << total.bytes
-              << " bytes\n";
+              << total.answers << " answers given up on; " << total.stopped << " of "
+              << total.failures << " failures stopped early, saving " << total.saved << " of their "
+              << total.bytes << " bytes\n";
     EXPECT_GT(total.stopped, total.failures / 10);
   }
 }

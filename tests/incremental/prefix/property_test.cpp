@@ -17,7 +17,7 @@ std::string one_of(RandomJson& random, Texts... texts) {
   return random.pick(std::array<const char*, sizeof...(texts)>{texts...});
 }
 
-/// Near enough to the schemas below that many are valid, with slips of every kind.
+/// Near enough to the schemas below that many are valid, with deviations of every kind.
 std::string sloppy_value(RandomJson& random, int depth, bool must_be_object = false) {
   const std::size_t kind =
       must_be_object ? 0 : random.below(depth > 0 ? 6 : 1) + (depth > 0 ? 0 : 2);
@@ -35,7 +35,7 @@ std::string sloppy_value(RandomJson& random, int depth, bool must_be_object = fa
   return text + (kind == 0 ? "}" : "]");
 }
 
-TEST(WatcherProperty, NoStartOfAnAnswerIsDoomedAndMostFailuresAre) {
+TEST(WatcherProperty, NoStartOfAnAnswerIsGivenUpOnAndMostFailuresAre) {
   std::size_t answers = 0, failures = 0, stopped = 0;
   for (const char* const source : {
            R"({"type":"object","additionalProperties":false,"required":["a"],"properties":{
@@ -94,11 +94,11 @@ TEST(WatcherProperty, ReadsSyntaxAsRecoveryDoesWhereverTheTextIsSplit) {
     const std::string text = "```json\n" + value;
     json::Document document;
     json::Builder builder(document);
-    std::vector<recover::Slip> slips;
-    const recover::Reading reading = recover::Reader().read(value, 0, builder, slips);
+    std::vector<recover::Deviation> deviations;
+    const recover::Reading reading = recover::Reader().read(value, 0, builder, deviations);
     if (reading.state == recover::State::cut_off) continue;
     const bool is_whole = reading.state == recover::State::whole;
-    if (is_whole && !std::ranges::all_of(slips, &recover::Slip::is_mended)) continue;
+    if (is_whole && !std::ranges::all_of(deviations, &recover::Deviation::is_recoverable)) continue;
 
     const std::string read = is_whole ? text.substr(0, 8 + reading.end) : text + " \n ?";
     Watcher watcher(anything, {}, Scope::first_value);
@@ -109,7 +109,7 @@ TEST(WatcherProperty, ReadsSyntaxAsRecoveryDoesWhereverTheTextIsSplit) {
     ASSERT_EQ(watcher.early_fault().has_value(), !is_whole) << value;
     ASSERT_EQ(bytes_to_fault(anything, read).has_value(), !is_whole) << value;
     if (is_whole) {
-      ASSERT_EQ(watcher.sketch(), json::to_string(document.root())) << value;
+      ASSERT_EQ(watcher.partial_value(), json::to_string(document.root())) << value;
     }
   }
   EXPECT_GT(broken, 1000U);

@@ -21,7 +21,7 @@ const Schema& form() {
   return schema;
 }
 
-TEST(Watcher, NeverDoomsWhatRecoveryMends) {
+TEST(Watcher, NeverGivesUpOnWhatRecoveryRepairs) {
   for (
       const std::string_view text : {
           "Here it is:\n```json\n{\"n\": 1}\n```\nDone.",
@@ -55,7 +55,7 @@ TEST(Watcher, NeverDoomsWhatRecoveryMends) {
   }
 }
 
-TEST(Watcher, DoomsAtTheByteThatDecides) {
+TEST(Watcher, GivesUpAtTheByteThatDecides) {
   using enum Category;
   const struct {
     std::string_view text;
@@ -164,7 +164,7 @@ TEST(Watcher, LeavesAResponseRoomForAWrapperOrADraft) {
   }
 }
 
-TEST(Watcher, DoomsAResponseOnceNoWrapperOrDraftCanExplainIt) {
+TEST(Watcher, GivesUpOnAResponseOnceNoWrapperOrDraftCanExplainIt) {
   for (const std::string_view text : {
            R"({"x": 1)",
            R"({"title": "A)",
@@ -194,9 +194,9 @@ TEST(Watcher, JudgesOnlySyntaxForAnArbiterWithoutAnEnvelope) {
   EXPECT_TRUE(bytes_to_fault(form(), R"({"n": one)", {.arbiter = &arbiter}));
 }
 
-TEST(Watcher, SketchesOnlyWhatIsSettled) {
+TEST(Watcher, ShowsOnlyWhatIsSettled) {
   const struct {
-    std::string_view text, sketch;
+    std::string_view text, partial;
   } cases[] = {
       {"See [1] and", ""},
       {R"({"n": 12)", "{}"},
@@ -208,7 +208,7 @@ TEST(Watcher, SketchesOnlyWhatIsSettled) {
   for (const auto& each : cases) {
     Watcher watcher(form(), {}, Scope::response);
     watcher.feed(each.text);
-    EXPECT_EQ(watcher.sketch(), each.sketch) << each.text;
+    EXPECT_EQ(watcher.partial_value(), each.partial) << each.text;
   }
 }
 

@@ -9,7 +9,7 @@
 
 namespace holdform::prefix {
 
-/// How many bytes of `text` it takes to doom it, when they come one by one.
+/// How many bytes of `text` it takes to give up on it, when they come one by one.
 inline std::optional<std::size_t> bytes_to_fault(const Schema& schema, std::string_view text,
                                                  const diagnosis::Options& options = {},
                                                  Scope scope = Scope::first_value) {

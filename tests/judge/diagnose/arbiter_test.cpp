@@ -32,7 +32,7 @@ TEST(Arbiter, AcceptsWhatTheSchemaWouldNot) {
   EXPECT_EQ(summary(ListedArbiter().judge(integers, R"(["3"])")), R"(["3"])");
 }
 
-TEST(Arbiter, CannotOverruleARefusalToRecover) {
+TEST(Arbiter, CannotReverseARefusalToRecover) {
   for (const char* response : {R"({"item": "a", "qty": 1)", R"({"qty": 1, "qty": 2})",
                                "{\"qty\": 1}\n{\"qty\": 2}", part.data()}) {
     EXPECT_FALSE(ListedArbiter().judge(part, response).value()) << response;

@@ -55,7 +55,7 @@ TEST(Scalars, CountOnlyWhereTheyStandAlone) {
                        });
 }
 
-TEST(Slips, AreMendedWhereOneReadingIsLeft) {
+TEST(Deviations, AreRepairedWhereOneReadingIsLeft) {
   expect_all(any_object,
              {
                  {"{a: 'it\\'s', 'b': [None,],}",
@@ -69,7 +69,7 @@ TEST(Slips, AreMendedWhereOneReadingIsLeft) {
              });
 }
 
-TEST(Slips, AreRefusedWhereAGuessWouldBeNeeded) {
+TEST(Deviations, AreRefusedWhereAGuessWouldBeNeeded) {
   const Schema schema = Schema::parse("{}");
   for (const std::string_view response : {"{\"a\": 1 \"b\": 2}",
                                           "[1\n000]",
@@ -171,8 +171,8 @@ TEST(Comments, AreToldFromOmissions) {
     EXPECT_FALSE(diagnose(schema, "[1, 2 // " + omission + "\n]").value()) << omission;
   }
   EXPECT_FALSE(diagnose(schema, "{\"a\": 1 // other fields\n}").value());
-  for (const std::string remark : {"remaining stock", "tax omitted", "more accurate now"}) {
-    EXPECT_TRUE(diagnose(schema, "{\"a\": 1 // " + remark + "\n}").value()) << remark;
+  for (const std::string comment : {"remaining stock", "tax omitted", "more accurate now"}) {
+    EXPECT_TRUE(diagnose(schema, "{\"a\": 1 // " + comment + "\n}").value()) << comment;
   }
 }
 

@@ -9,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-#include "diagnose/forcing.hpp"
+#include "diagnose/forced_json.hpp"
 #include "provider/object_builder.hpp"
 #include "provider/reply_fields.hpp"
 #include "provider/request_fields.hpp"

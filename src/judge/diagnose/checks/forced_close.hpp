@@ -6,20 +6,22 @@
 #include <span>
 
 #include "diagnose/checks/final_check.hpp"
-#include "diagnose/forcing.hpp"
+#include "diagnose/forced_json.hpp"
 #include "diagnose/place_finder.hpp"
 
 namespace holdform::diagnosis::forced_close {
 
-inline Remark message_for(const Forced& place) {
-  for (const Remark& known :
-       {Remark{.text = "the token cap forced the answer to close here, so it may be incomplete; "
-                       "write less, so that all of it fits",
+inline FixedMessage message_for(const Forced& place) {
+  for (const FixedMessage& known :
+       {FixedMessage{.text =
+                         "the token cap forced the answer to close here, so it may be incomplete; "
+                         "write less, so that all of it fits",
        .limit = "max_tokens"},
-        Remark{.text = "this string was cut off by its maxLength; write a shorter one",
+        FixedMessage{.text = "this string was cut off by its maxLength; write a shorter one",
         .limit = "maxLength"},
-        Remark{.text = "this string was cut off by the length that its pattern allows; write a "
-                       "shorter one",
+        FixedMessage{.text =
+                         "this string was cut off by the length that its pattern allows; write a "
+                         "shorter one",
         .limit = "pattern"}}) {
     if (known.limit == place.limit) return known;
   }
@@ -39,11 +41,10 @@ inline void run(VerdictState& state, const Options& options, std::optional<json:
   const std::span places(options.forced);
   for (const Forced& place : places.first(std::min(places.size(), max_findings))) {
     const json::Value reached = finder.follow(place.pointer).member.value;
-    Remark remark = message_for(place);
-    if (value) remark.node = std::uint32_t(reached.node() - root.node());
+    FixedMessage fixed = message_for(place);
+    if (value) fixed.node = std::uint32_t(reached.node() - root.node());
     // A plain validator finds nothing wrong with such a value.
-    records.push_back(
-        {Category::truncated, false, value.has_value(), reached.span(), remark, root});
+    records.push_back({Category::truncated, false, value.has_value(), reached.span(), fixed, root});
   }
 }
 

@@ -17,10 +17,10 @@ inline void run(VerdictState& state, const Options& options, std::optional<json:
   const bool offers_value = std::erase_if(state.records, lacks_value) == 0;
   if (options.tools_offered > 1) {
     state.records.clear();
-    state.remark(Category::no_tool_call, false, {}, "exactly one of the tools must be called");
+    state.add_record(Category::no_tool_call, false, {}, "exactly one of the tools must be called");
   } else {
-    state.remark(Category::no_tool_call, offers_value && !options.strict, {},
-                 "the answer must be a call of the tool, and not text");
+    state.add_record(Category::no_tool_call, offers_value && !options.strict, {},
+                     "the answer must be a call of the tool, and not text");
   }
 }
 

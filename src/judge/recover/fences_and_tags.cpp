@@ -1,4 +1,4 @@
-#include "recover/markup.hpp"
+#include "recover/fences_and_tags.hpp"
 
 #include <array>
 
@@ -85,6 +85,19 @@ std::optional<Fence> fence_at(std::string_view text, std::size_t at) {
   const bool attributes =
       byte_at(text, stop) == '\n' && text.substr(word_end, stop - word_end).find('=') != npos;
   return Fence{marks_end, attributes ? stop : word_end, word == marks_end};
+}
+
+bool opens_block(const Fence& fence, std::string_view text, std::size_t at, bool in_block) {
+  return !in_block || (fence.names_language && starts_line(text, at));
+}
+
+bool may_become_fence(std::string_view text, std::size_t at) {
+  const std::string_view rest = text.substr(at);
+  if (rest.size() > 2 * longest_tag) return false;
+  const std::size_t marks = skip(rest, 0, [&](char c) { return c == rest[0]; });
+  if (marks < 3) return marks == rest.size();
+  const std::size_t stop = rest.find_first_of("\n{[`", marks);
+  return stop == npos || (rest[stop] == '{' && skip(rest, stop + 1, is_word) == rest.size());
 }
 
 std::optional<Tag> tag_at(std::string_view text, std::size_t at) {

@@ -1,4 +1,4 @@
-#include "prefix/rules.hpp"
+#include "prefix/match_settings.hpp"
 
 #include <algorithm>
 
@@ -20,7 +20,7 @@ bool branches(const schema::Node& node) {
 
 }  // namespace
 
-Rules::Rules(const Schema& schema, const diagnosis::Options& options)
+MatchSettings::MatchSettings(const Schema& schema, const diagnosis::Options& options)
     : strict(options.strict),
       accept(options.accept),
       restorer(options.restorer),

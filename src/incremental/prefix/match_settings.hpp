@@ -10,8 +10,8 @@
 namespace holdform::prefix {
 
 /// What every value in one response is held to.
-struct Rules {
-  Rules(const Schema& schema, const diagnosis::Options& options);
+struct MatchSettings {
+  MatchSettings(const Schema& schema, const diagnosis::Options& options);
 
   bool strict;
   Accept accept;

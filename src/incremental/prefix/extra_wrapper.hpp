@@ -11,11 +11,12 @@
 namespace holdform::prefix {
 
 /// Whether the tokens so far could be a wrapper around a valid value.
-class Wrapper {
+class ExtraWrapper {
  public:
   /// All three must outlive it.
-  Wrapper(const schema::Program& program, const Rules& rules, const Tokenizer& tokens)
-      : program_(program), rules_(rules), tokens_(tokens) {}
+  ExtraWrapper(const schema::Program& program, const MatchSettings& settings,
+               const Tokenizer& tokens)
+      : program_(program), settings_(settings), tokens_(tokens) {}
 
   /// As MatcherFeed::take.
   void take(const Token& token, std::string_view text);
@@ -25,7 +26,7 @@ class Wrapper {
   [[nodiscard]] bool may_hold(const Token& token, const Step& step) const;
 
   const schema::Program& program_;
-  const Rules& rules_;
+  const MatchSettings& settings_;
   const Tokenizer& tokens_;
   std::optional<MatcherFeed> inner_;
   bool is_possible_ = true;

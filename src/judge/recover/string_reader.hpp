@@ -7,27 +7,11 @@
 #include <string_view>
 
 #include "json/scan.hpp"
-#include "recover/slip.hpp"
+#include "recover/deviation.hpp"
 #include "recover/text.hpp"
+#include "recover/tolerant_syntax.hpp"
 
 namespace holdform::recover {
-
-struct Quotes {
-  std::string_view open;
-  std::string_view close;
-};
-
-/// The quotes that open a string at `at`, if any do.
-[[nodiscard]] inline std::optional<Quotes> quotes_at(std::string_view text, std::size_t at) {
-  const char first = byte_at(text, at);
-  if (first == '"') return Quotes{"\"", "\""};
-  if (first == '\'') return Quotes{"'", "'"};
-  if (first != "“"[0]) return std::nullopt;
-  for (const Quotes curly : {Quotes{"“", "”"}, Quotes{"”", "”"}, Quotes{"‘", "’"}}) {
-    if (has_at(text, at, curly.open)) return curly;
-  }
-  return std::nullopt;
-}
 
 struct StringToken {
   /// Past the closing quote, at the fault, or at the end of a text that was cut off.
@@ -41,8 +25,8 @@ struct StringToken {
 class StringReader {
  public:
   /// `unescaped` says that the response is already known to leave backslashes unescaped.
-  StringReader(std::string_view text, bool unescaped, SlipLog& slips, std::string& buffer)
-      : text_(text), unescaped_(unescaped), slips_(slips), buffer_(buffer) {}
+  StringReader(std::string_view text, bool unescaped, DeviationLog& deviations, std::string& buffer)
+      : text_(text), unescaped_(unescaped), deviations_(deviations), buffer_(buffer) {}
 
   [[nodiscard]] StringToken read(std::size_t begin, const Quotes& quotes, bool is_key) {
     const char* const end = text_.data() + text_.size();
@@ -63,13 +47,13 @@ class StringReader {
   [[nodiscard]] std::string_view read_non_ascii();
   void read_escape();
   void read_control_escape(char meaning);
-  void keep_backslash(SlipKind kind, std::size_t length);
+  void keep_backslash(DeviationKind kind, std::size_t length);
   [[nodiscard]] bool between_dollars();
 
   std::string_view text_;
   bool unescaped_;
   bool depended_on_escaping_ = false;
-  SlipLog& slips_;
+  DeviationLog& deviations_;
   std::string& buffer_;
 
   std::size_t begin_ = 0;

@@ -1,10 +1,9 @@
-#include "recover/strings.hpp"
+#include "recover/string_reader.hpp"
 
 #include <cstring>
 
 #include "json/scan.hpp"
-#include "recover/latex.hpp"
-#include "recover/words.hpp"
+#include "recover/tolerant_syntax.hpp"
 #include "text/ascii.hpp"
 #include "text/utf8.hpp"
 
@@ -21,8 +20,8 @@ StringToken StringReader::read_slowly(std::size_t begin, const Quotes& quotes, b
   at_ = begin + quotes.open.size();
   maths_.reset();
   size_ = 0;
-  const char stop = quotes.close == "'" ? '\'' : '"';
-  if (quotes.open != "\"") slips_.note(SlipKind::other_quotes, span_of(begin, at_));
+  const char stop = quotes.stop();
+  if (quotes.open != "\"") deviations_.note(DeviationKind::other_quotes, span_of(begin, at_));
 
   for (;;) {
     copy_ordinary(stop);
@@ -36,13 +35,13 @@ StringToken StringReader::read_slowly(std::size_t begin, const Quotes& quotes, b
     if (c == '\\') {
       read_escape();
     } else if (c == '"') {
-      // In curly quotes, a straight one before punctuation may be where the string was to end.
-      const char next = byte_at(text_, skip_space(text_, at_ + 1));
-      if (next == ',' || next == ':' || is_closer(next)) return {at_, two_kinds_of_quotes};
+      if (may_end_curly_string(byte_at(text_, skip_space(text_, at_ + 1)))) {
+        return {at_, two_kinds_of_quotes};
+      }
       put(text_[at_++]);
     } else if (static_cast<unsigned char>(c) < ' ') {
-      if (is_key && c == '\n') return {at_, faults::open_key};
-      slips_.note(SlipKind::control_character, span_of(at_, at_ + 1));
+      if (leaves_key_open(c, is_key)) return {at_, faults::open_key};
+      deviations_.note(DeviationKind::control_character, span_of(at_, at_ + 1));
       put(text_[at_++]);
     } else if (const std::string_view fault = read_non_ascii(); !fault.empty()) {
       return {at_, fault};
@@ -83,19 +82,18 @@ std::string_view StringReader::read_non_ascii() {
 
 void StringReader::read_escape() {
   const char letter = byte_at(text_, at_ + 1);
-  const char meaning = json::simple_escape(letter);
-  if (meaning != 0 && meaning < ' ') return read_control_escape(meaning);
+  const Escape kind = escape_at(text_, at_);
+  if (kind == Escape::control) return read_control_escape(json::simple_escape(letter));
 
-  if (meaning != 0) {
-    const bool row_break =
-        letter == '\\' && text_[at_ - 1] != '\\' && text::is_space(byte_at(text_, at_ + 2));
+  if (kind == Escape::character || kind == Escape::row_break) {
+    const bool row_break = kind == Escape::row_break && text_[at_ - 1] != '\\';
     depended_on_escaping_ |= row_break && !unescaped_;
-    if (row_break && unescaped_) put(meaning);
-    put(meaning);
+    if (row_break && unescaped_) put(letter);
+    put(letter);
     at_ += 2;
-  } else if (letter == '\'' || letter == '_') {
+  } else if (kind == Escape::needless) {
     if (letter != quotes_.close.front())
-      slips_.note(SlipKind::needless_escape, span_of(at_, at_ + 2));
+      deviations_.note(DeviationKind::needless_escape, span_of(at_, at_ + 2));
     put(letter);
     at_ += 2;
   } else if (const auto escape = json::read_unicode_escape(text_.substr(at_))) {
@@ -105,31 +103,29 @@ void StringReader::read_escape() {
     // Single quotes are Python's, where \xe9 is one character.
     if (quotes_.close == "'" && letter == 'x' && text::is_hex(byte_at(text_, at_ + 2)) &&
         text::is_hex(byte_at(text_, at_ + 3))) {
-      slips_.note(SlipKind::ambiguous_backslash, span_of(at_, at_ + 4), std::uint32_t(begin_));
+      deviations_.note(DeviationKind::ambiguous_backslash, span_of(at_, at_ + 4),
+                       std::uint32_t(begin_));
     }
-    keep_backslash(SlipKind::invalid_escape, letter > ' ' ? 2 : 1);
+    keep_backslash(DeviationKind::invalid_escape, letter > ' ' ? 2 : 1);
   }
 }
 
 void StringReader::read_control_escape(char meaning) {
-  const char next = byte_at(text_, at_ + 2);
-  const Command command = is_letter(next) ? command_at(text_, at_) : Command::none;
-  if (command == Command::certain ||
-      (command == Command::doubtful && (unescaped_ || between_dollars()))) {
-    return keep_backslash(SlipKind::lost_backslash, skip(text_, at_ + 1, is_letter) - at_);
+  const auto kind = control_escape_kind(text_, at_, unescaped_, [&] { return between_dollars(); });
+  if (kind == DeviationKind::lost_backslash) {
+    return keep_backslash(*kind, skip(text_, at_ + 1, is_letter) - at_);
   }
-  depended_on_escaping_ |= text::is_lower(next) && !unescaped_;
-  if (unescaped_ && text::is_lower(next)) {
-    slips_.note(SlipKind::ambiguous_backslash, span_of(at_, at_ + 2), std::uint32_t(begin_));
-  } else if (command == Command::suspect && between_dollars()) {
-    slips_.note(SlipKind::suspect_backslash, span_of(at_, at_ + 3), std::uint32_t(begin_));
+  depended_on_escaping_ |= text::is_lower(byte_at(text_, at_ + 2)) && !unescaped_;
+  if (kind) {
+    const std::size_t length = kind == DeviationKind::suspect_backslash ? 3 : 2;
+    deviations_.note(*kind, span_of(at_, at_ + length), std::uint32_t(begin_));
   }
   put(meaning);
   at_ += 2;
 }
 
-void StringReader::keep_backslash(SlipKind kind, std::size_t length) {
-  slips_.note(kind, span_of(at_, at_ + length), std::uint32_t(begin_));
+void StringReader::keep_backslash(DeviationKind kind, std::size_t length) {
+  deviations_.note(kind, span_of(at_, at_ + length), std::uint32_t(begin_));
   unescaped_ = true;
   put(text_[at_++]);
 }

@@ -10,9 +10,9 @@
 
 namespace holdform::prefix {
 
-class Sketch {
+class PartialValue {
  public:
-  explicit Sketch(std::size_t begin) : begin_(begin), end_(begin) {}
+  explicit PartialValue(std::size_t begin) : begin_(begin), end_(begin) {}
 
   /// `token` is the last of `tokens`.
   void take(const Token& token, const Tokenizer& tokens);
@@ -20,8 +20,8 @@ class Sketch {
   [[nodiscard]] std::size_t size() const { return end_ - begin_; }
   /// Takes time in proportion to the size. Empty if a part is half way through a compiled form,
   /// or if the value has none of `types`, as a wrapper that is still empty.
-  [[nodiscard]] std::string draw(std::string_view text, schema::Types types,
-                                 const diagnosis::Restorer* restorer) const;
+  [[nodiscard]] std::string to_json(std::string_view text, schema::Types types,
+                                    const diagnosis::Restorer* restorer) const;
 
  private:
   std::size_t begin_;

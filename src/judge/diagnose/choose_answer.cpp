@@ -1,10 +1,10 @@
-#include "diagnose/choice.hpp"
+#include "diagnose/choose_answer.hpp"
 
 #include <algorithm>
 #include <tuple>
 #include <unordered_set>
 
-#include "recover/broken.hpp"
+#include "recover/broken_values.hpp"
 #include "recover/text.hpp"
 
 namespace holdform::diagnosis {
@@ -64,9 +64,9 @@ class Chooser {
       const Judgement judgement = candidate.standing == Standing::embedded
                                       ? recovery_.judge_mention(candidate.value)
                                       : recovery_.judge(candidate.value, true);
-      const bool one_reading =
-          std::all_of(candidate.slips.begin(), candidate.slips.end(),
-                      [](const recover::Slip& slip) { return slip.is_mended(); });
+      const bool one_reading = std::all_of(
+          candidate.deviations.begin(), candidate.deviations.end(),
+          [](const recover::Deviation& deviation) { return deviation.is_recoverable(); });
       const bool aside = judgement.holds && is_aside(candidate);
       if (judgement.holds && one_reading && !aside && answer_ == nullptr) {
         answer_ = &candidate;
@@ -112,19 +112,19 @@ class Chooser {
   }
 
   void weigh(const Candidate& candidate, Choice& choice) const {
-    if (&candidate == choice.focus || choice.other_is_rival) return;
-    const bool rival = is_rival(candidate, *choice.focus);
+    if (&candidate == choice.focus || choice.other_competes) return;
+    const bool competing = competes(candidate, *choice.focus);
     const bool offered =
         candidate.state == State::whole &&
         (type_of(candidate) == type_of(*choice.focus)
              ? candidate.standing != Standing::embedded || trial(candidate) != Trial::fails
              : candidate.standing == Standing::alone && candidate.value.is_container());
-    if (rival || (offered && choice.other == nullptr)) choice.other = &candidate;
-    if (!rival && !offered && choice.mention == nullptr) choice.mention = &candidate;
-    choice.other_is_rival = rival;
+    if (competing || (offered && choice.other == nullptr)) choice.other = &candidate;
+    if (!competing && !offered && choice.mention == nullptr) choice.mention = &candidate;
+    choice.other_competes = competing;
   }
 
-  [[nodiscard]] bool is_rival(const Candidate& other, const Candidate& focus) const {
+  [[nodiscard]] bool competes(const Candidate& other, const Candidate& focus) const {
     if (trial(other) != Trial::fails) return trial(other) == Trial::disputes;
     if (answer_ == nullptr && other.state == State::whole && focus.state == State::whole &&
         other.span.end - other.span.begin == focus.span.end - focus.span.begin &&

@@ -7,14 +7,14 @@
 #include <optional>
 #include <string_view>
 
-#include "prefix/tokenizer.hpp"
-#include "recover/markup.hpp"
+#include "recover/fences_and_tags.hpp"
+#include "recover/tolerant_syntax.hpp"
 
 namespace holdform::prefix {
 
 /// A place where a value may begin, and what the text before it says.
 struct Opening {
-  enum class Stand : std::uint8_t {
+  enum class Placement : std::uint8_t {
     embedded,  // In running prose, or in a block of code.
     offered,   // At the start of a line, or after a label or a sentence.
     expected,  // First in the response, after its reasoning, or in a fence.
@@ -22,12 +22,12 @@ struct Opening {
   };
 
   std::size_t at = 0;
-  Stand stand = Stand::embedded;
+  Placement placement = Placement::embedded;
   /// Whether the text before it could be reasoning whose opening tag is missing.
   bool may_be_draft = false;
 };
 
-class Finder {
+class ValueFinder {
  public:
   /// `text` is the response so far. Once there is an opening, call `resume` before asking again.
   [[nodiscard]] std::optional<Opening> next(std::string_view text);
@@ -36,15 +36,15 @@ class Finder {
 
  private:
   enum class Fenced : std::uint8_t { no, plain, json, code };
-  enum class Passage : std::uint8_t { none, passed, unfinished };
+  enum class Progress : std::uint8_t { none, passed, unfinished };
 
-  [[nodiscard]] Passage pass_markup(std::string_view text);
-  [[nodiscard]] Passage pass_fence(std::string_view text);
-  [[nodiscard]] Passage pass_tag(std::string_view text);
-  [[nodiscard]] Passage pass_reasoning(std::string_view text);
-  [[nodiscard]] Passage pass_comment(std::string_view text);
+  [[nodiscard]] Progress pass_markup(std::string_view text);
+  [[nodiscard]] Progress pass_fence(std::string_view text);
+  [[nodiscard]] Progress pass_tag(std::string_view text);
+  [[nodiscard]] Progress pass_reasoning(std::string_view text);
+  [[nodiscard]] Progress pass_comment(std::string_view text);
   [[nodiscard]] Opening opening_at(std::string_view text) const;
-  [[nodiscard]] Opening::Stand stand_at(std::string_view text) const;
+  [[nodiscard]] Opening::Placement placement_at(std::string_view text) const;
   void note_prose();
 
   std::size_t at_ = 0;
@@ -55,7 +55,7 @@ class Finder {
   Fenced fenced_ = Fenced::no;
   /// Its `end` is how far the closing tag was looked for.
   std::optional<recover::Tag> reasoning_;
-  std::optional<OpenComment> comment_;
+  std::optional<recover::OpenComment> comment_;
 };
 
 }  // namespace holdform::prefix

@@ -1,4 +1,5 @@
-// Fences, tags and reasoning blocks: the marks that models put around a value.
+// Fences, tags and reasoning blocks: the marks that models put around a value. recover::Scanner
+// and prefix::ValueFinder recognise them here, and remove them by stepping over them.
 #pragma once
 
 #include <cstddef>
@@ -23,6 +24,13 @@ struct Fence {
 /// Three or more backticks or tildes.
 [[nodiscard]] std::optional<Fence> fence_at(std::string_view text, std::size_t at);
 
+/// Whether the fence at `at` opens a block. Otherwise it closes the one that is open.
+[[nodiscard]] bool opens_block(const Fence& fence, std::string_view text, std::size_t at,
+                               bool in_block);
+
+/// Whether more text could change what `fence_at` finds at `at`, where a mark stands.
+[[nodiscard]] bool may_become_fence(std::string_view text, std::size_t at);
+
 struct Tag {
   enum class Kind : std::uint8_t { opening, closing, inline_html, opens_reasoning, ends_reasoning };
 
@@ -30,6 +38,11 @@ struct Tag {
   std::size_t end;
   /// Of a reasoning block: how the tag that ends it begins, in lower case.
   std::string_view closer;
+
+  /// Whether a value is expected after it.
+  [[nodiscard]] bool opens_slot() const {
+    return kind != Kind::closing && kind != Kind::inline_html;
+  }
 };
 
 /// An XML-like tag, a special token such as <|im_end|>, or a mark of reasoning such as [THINK].

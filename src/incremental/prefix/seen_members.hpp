@@ -12,7 +12,7 @@
 namespace holdform::prefix {
 
 /// The members of one open object.
-class Members {
+class SeenMembers {
  public:
   [[nodiscard]] bool has(std::string_view key) const { return members_.contains(key); }
   /// Whether a key begins with `start`, whose last `added` bytes are new since the last call.

@@ -1,4 +1,4 @@
-#include "prefix/sketch.hpp"
+#include "prefix/partial_value.hpp"
 
 #include <algorithm>
 #include <stdexcept>
@@ -8,9 +8,10 @@
 
 namespace holdform::prefix {
 
-void Sketch::take(const Token& token, const Tokenizer& tokens) {
+void PartialValue::take(const Token& token, const Tokenizer& tokens) {
   using enum Token::Kind;
-  const bool is_content = token.kind == string_part || (token.kind == doubt && !tokens.is_in_key());
+  const bool is_content =
+      token.kind == string_part || (token.kind == uncertain_escape && !tokens.is_in_key());
   if (token.kind == open || token.kind == string_begin || token.ends_value()) {
     closing_marks_ = tokens.closing_marks();
   } else if (!is_content || token.text == "\\") {
@@ -19,13 +20,14 @@ void Sketch::take(const Token& token, const Tokenizer& tokens) {
   end_ = tokens.position();
 }
 
-std::string Sketch::draw(std::string_view text, schema::Types types,
-                         const diagnosis::Restorer* restorer) const try {
+std::string PartialValue::to_json(std::string_view text, schema::Types types,
+                                  const diagnosis::Restorer* restorer) const try {
   const std::string closed = std::string(text.substr(begin_, size())) + closing_marks_;
   json::Document written;
   json::Builder builder(written);
-  std::vector<recover::Slip> slips;
-  if (recover::Reader().read(closed, 0, builder, slips).state != recover::State::whole) return "";
+  std::vector<recover::Deviation> deviations;
+  if (recover::Reader().read(closed, 0, builder, deviations).state != recover::State::whole)
+    return "";
   const auto shown = [&](json::Value value) {
     return (schema::type_of(value) & types) != 0 ? json::to_string(value) : "";
   };

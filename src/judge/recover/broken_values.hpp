@@ -1,5 +1,5 @@
 // Text that tries to be a value and fails. Its extent matters, since no fragment of it may be
-// taken for the answer, and so do its keys, since it may be a rival of the answer.
+// taken for the answer, and so do its keys, since it may compete with the answer.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-#include "prefix/members.hpp"
+#include "prefix/seen_members.hpp"
 
 #include <utility>
 #include <vector>
@@ -13,15 +13,15 @@ std::unique_ptr<json::Document> read_alone(std::string_view written) {
   if (written.find('\\') != recover::npos) return nullptr;
   auto document = std::make_unique<json::Document>();
   json::Builder builder(*document);
-  std::vector<recover::Slip> slips;
+  std::vector<recover::Deviation> deviations;
   const bool is_whole =
-      recover::Reader().read(written, 0, builder, slips).state == recover::State::whole;
+      recover::Reader().read(written, 0, builder, deviations).state == recover::State::whole;
   return is_whole ? std::move(document) : nullptr;
 }
 
 }  // namespace
 
-bool Members::has_key_from(std::string_view start, std::size_t added) {
+bool SeenMembers::has_key_from(std::string_view start, std::size_t added) {
   const std::size_t known = start.size() - added;
   if (known > 0 && recover::has_at(likely_, known, start.substr(known))) return true;
   const auto next = members_.lower_bound(start);
@@ -30,7 +30,7 @@ bool Members::has_key_from(std::string_view start, std::size_t added) {
   return true;
 }
 
-bool Members::add(const std::string& key, std::string_view text, Span written) {
+bool SeenMembers::add(const std::string& key, std::string_view text, Span written) {
   const auto [member, is_new] = members_.try_emplace(key, First{written});
   if (is_new) return true;
   First& first = member->second;

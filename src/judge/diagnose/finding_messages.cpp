@@ -1,11 +1,11 @@
-#include "diagnose/wording.hpp"
+#include "diagnose/finding_messages.hpp"
 
 #include <vector>
 
 #include "format/format.hpp"
 #include "json/lexical.hpp"
 #include "json/writer.hpp"
-#include "recover/words.hpp"
+#include "recover/tolerant_syntax.hpp"
 #include "text/strings.hpp"
 #include "text/utf8.hpp"
 #include "text/wording.hpp"
@@ -218,16 +218,16 @@ string describe_violation(const VerdictState& owner, const Record& record, const
   return "checking this value would pass the work limit";
 }
 
-string describe_remark(const Remark& remark, Value root) {
-  const bool names_cap = remark.node && (remark.limit == "maxLength" || remark.limit == "pattern");
-  const Value capped = names_cap ? Value(root.node() + *remark.node) : Value();
-  if (!capped.is_string()) return string(remark.text);
-  return string(remark.text) + ", well under " +
+string describe_fixed(const FixedMessage& fixed, Value root) {
+  const bool names_cap = fixed.node && (fixed.limit == "maxLength" || fixed.limit == "pattern");
+  const Value capped = names_cap ? Value(root.node() + *fixed.node) : Value();
+  if (!capped.is_string()) return string(fixed.text);
+  return string(fixed.text) + ", well under " +
          text::with_noun(json::string_length(capped), "character");
 }
 
-std::string_view describe_slip(recover::SlipKind kind) {
-  using enum recover::SlipKind;
+std::string_view describe_deviation(recover::DeviationKind kind) {
+  using enum recover::DeviationKind;
   switch (kind) {
     case trailing_comma: return "a comma stands before a closing bracket";
     case missing_comma: return "a comma is missing after this";
@@ -294,11 +294,11 @@ string describe(const VerdictState& owner, const Record& record) {
                            excerpt(arbiter_finding->place)
                      : "");
   }
-  if (const auto* remark = std::get_if<Remark>(&record.detail))
-    return describe_remark(*remark, record.root);
-  if (const auto* slip = std::get_if<recover::Slip>(&record.detail)) {
-    return string(describe_slip(slip->kind)) +
-           (slip->count > 1 ? " (" + to_string(slip->count) + " times)" : "");
+  if (const auto* fixed = std::get_if<FixedMessage>(&record.detail))
+    return describe_fixed(*fixed, record.root);
+  if (const auto* deviation = std::get_if<recover::Deviation>(&record.detail)) {
+    return string(describe_deviation(deviation->kind)) +
+           (deviation->count > 1 ? " (" + to_string(deviation->count) + " times)" : "");
   }
   if (record.category == Category::stringified_json) return "the value is JSON inside a string";
   return describe_violation(owner, record, *record.violation());

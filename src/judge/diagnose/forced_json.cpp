@@ -1,4 +1,4 @@
-#include "diagnose/forcing.hpp"
+#include "diagnose/forced_json.hpp"
 
 #include <string>
 

@@ -1,4 +1,4 @@
-#include "diagnose/guesses.hpp"
+#include "diagnose/opt_in_recoveries.hpp"
 
 #include "regex/pattern.hpp"
 

@@ -1,6 +1,6 @@
-#include "recover/broken.hpp"
+#include "recover/broken_values.hpp"
 
-#include "recover/markup.hpp"
+#include "recover/fences_and_tags.hpp"
 #include "recover/text.hpp"
 #include "text/ascii.hpp"
 

@@ -1,4 +1,4 @@
-#include "diagnose/echo.hpp"
+#include "diagnose/schema_echo.hpp"
 
 #include <algorithm>
 
