@@ -29,6 +29,7 @@ enum class Outcome : std::uint8_t {
 inline constexpr std::size_t outcome_count = std::size_t(Outcome::refused) + 1;
 
 /// The names appear in logs and reports, and never change. docs/check/categories.md explains each.
+/// Saved reports hold their numbers, so a new one is added at the end.
 enum class Category : std::uint8_t {
   // Response
   refusal,

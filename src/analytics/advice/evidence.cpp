@@ -4,6 +4,7 @@
 #include <bitset>
 
 #include "advice/field.hpp"
+#include "diagnose/categories.hpp"
 #include "diagnose/finding_messages.hpp"
 #include "json/lexical.hpp"
 
@@ -114,7 +115,8 @@ class Reading {
   [[nodiscard]] Topic topic(std::string_view name, const Schema& schema, const Record& record,
                             std::string symptom) const {
     // Wrappers and syntax are habits of a model, whatever the schema and field.
-    if (record.category <= Category::duplicate_key) return {.symptom = std::move(symptom)};
+    if (diagnosis::layer_of(record.category) <= diagnosis::Layer::syntax)
+      return {.symptom = std::move(symptom)};
     std::string field = schema_field(schema, state_.path(record, true), record.category);
     if (record.category == Category::extra_field) field = field.substr(0, field.rfind('/'));
     const auto depth = std::uint64_t(std::count(field.begin(), field.end(), '/'));

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "advice/field.hpp"
+#include "diagnose/categories.hpp"
 #include "statistics/random.hpp"
 #include "text/strings.hpp"
 #include "text/utf8.hpp"
@@ -54,7 +55,7 @@ void FieldTable::add(const Attempt& attempt) {
   for (const Finding& finding : findings) {
     const Category category = finding.category();
     // What an echo of the schema lacks says nothing about the fields.
-    if (is_echo && category > Category::schema_mirroring) continue;
+    if (is_echo && diagnosis::layer_of(category) > diagnosis::Layer::echo) continue;
     const Finding*& first =
         faults[{std::string(attempt.schema_name),
                 advice::schema_field(*attempt.schema, finding.field(), category), category}];

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "diagnose/categories.hpp"
 #include "json/writer.hpp"
 
 namespace holdform::study {
@@ -19,8 +20,9 @@ std::uint64_t count_of(json::Value object, std::string_view key) {
 }
 
 bool breaks_schema(const Finding& finding) {
-  return !finding.recovered() && finding.category() >= Category::schema_mirroring &&
-         finding.category() <= Category::rule_violation;
+  using diagnosis::Layer;
+  const Layer layer = diagnosis::layer_of(finding.category());
+  return !finding.recovered() && (layer == Layer::echo || layer == Layer::value);
 }
 
 void write_faults(json::Writer& out, const Verdict& verdict) {

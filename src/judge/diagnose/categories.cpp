@@ -4,33 +4,33 @@
 #include <array>
 #include <cstddef>
 
-namespace holdform {
-
-std::string_view name(Outcome outcome) {
-  static constexpr auto names =
-      std::to_array<std::string_view>({"valid", "recovered", "invalid", "truncated", "refused"});
-  static_assert(names.size() == outcome_count);
-  return names[std::size_t(outcome)];
-}
-
-std::string_view name(Category category) {
-  static constexpr auto names = std::to_array<std::string_view>(
-      {"refusal",          "truncated",     "empty_response",   "no_json",
-       "no_tool_call",     "markdown_wrap", "prose_wrap",       "reasoning_wrap",
-       "multiple_values",  "parse_error",   "lost_backslash",   "duplicate_key",
-       "stringified_json", "extra_wrapper", "schema_mirroring", "missing_field",
-       "extra_field",      "type_mismatch", "union_mismatch",   "enum_violation",
-       "length_bound",     "item_count",    "duplicate_item",   "range_bound",
-       "regex_pattern",    "string_format", "other_constraint", "rule_violation",
-       "limit_exceeded"});
-  static_assert(names.size() == category_count);
-  return names[std::size_t(category)];
-}
-
-}  // namespace holdform
-
 namespace holdform::diagnosis {
 namespace {
+
+struct CategoryRow {
+  std::string_view name;
+  Layer layer;
+};
+
+/// In the order of Category.
+constexpr auto category_rows = std::to_array<CategoryRow>({
+    {"refusal", Layer::response},         {"truncated", Layer::response},
+    {"empty_response", Layer::response},  {"no_json", Layer::response},
+    {"no_tool_call", Layer::response},    {"markdown_wrap", Layer::wrapping},
+    {"prose_wrap", Layer::wrapping},      {"reasoning_wrap", Layer::wrapping},
+    {"multiple_values", Layer::wrapping}, {"parse_error", Layer::syntax},
+    {"lost_backslash", Layer::syntax},    {"duplicate_key", Layer::syntax},
+    {"stringified_json", Layer::nesting}, {"extra_wrapper", Layer::nesting},
+    {"schema_mirroring", Layer::echo},    {"missing_field", Layer::value},
+    {"extra_field", Layer::value},        {"type_mismatch", Layer::value},
+    {"union_mismatch", Layer::value},     {"enum_violation", Layer::value},
+    {"length_bound", Layer::value},       {"item_count", Layer::value},
+    {"duplicate_item", Layer::value},     {"range_bound", Layer::value},
+    {"regex_pattern", Layer::value},      {"string_format", Layer::value},
+    {"other_constraint", Layer::value},   {"rule_violation", Layer::value},
+    {"limit_exceeded", Layer::undecided},
+});
+static_assert(category_rows.size() == category_count);
 
 using schema::Check;
 
@@ -85,6 +85,10 @@ static_assert(has_each_check_in_order());
 
 }  // namespace
 
+Layer layer_of(Category category) {
+  return category_rows[std::size_t(category)].layer;
+}
+
 Category category_of(recover::DeviationKind kind) {
   using enum recover::DeviationKind;
   if (kind == lost_backslash || kind == suspect_backslash) return Category::lost_backslash;
@@ -105,3 +109,18 @@ Category category_of_keyword(std::string_view keyword) {
 }
 
 }  // namespace holdform::diagnosis
+
+namespace holdform {
+
+std::string_view name(Outcome outcome) {
+  static constexpr auto names =
+      std::to_array<std::string_view>({"valid", "recovered", "invalid", "truncated", "refused"});
+  static_assert(names.size() == outcome_count);
+  return names[std::size_t(outcome)];
+}
+
+std::string_view name(Category category) {
+  return diagnosis::category_rows[std::size_t(category)].name;
+}
+
+}  // namespace holdform

@@ -1,4 +1,5 @@
 #include "diagnose/early_fault.hpp"
+#include "diagnose/categories.hpp"
 
 namespace holdform::diagnosis {
 
@@ -17,8 +18,8 @@ std::optional<EarlyFault> read_early_fault(json::Value written) {
   const auto text = [&](std::string_view key) { return std::string(member(key).string()); };
   const std::string_view category = member("category").string();
   if (category.empty()) return std::nullopt;
-  for (auto index = std::size_t(Category::parse_error); index < category_count; ++index) {
-    if (name(Category(index)) != category) continue;
+  for (std::size_t index = 0; index < category_count; ++index) {
+    if (name(Category(index)) != category || layer_of(Category(index)) < Layer::syntax) continue;
     return EarlyFault{Category(index), std::size_t(member("offset").to_integer().value_or(0)),
                       text("path"),    text(written.find("field") ? "field" : "path"),
                       text("keyword"), text("message")};

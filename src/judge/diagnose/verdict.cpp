@@ -16,7 +16,7 @@ std::optional<Category> leading_category(std::span<const Record> records, bool u
   std::array<std::size_t, category_count> counts{};
   for (const Record& record : records) {
     if (unrecovered_only && record.recovered) continue;
-    if (record.category <= Category::multiple_values) return record.category;
+    if (diagnosis::layer_of(record.category) <= diagnosis::Layer::wrapping) return record.category;
     ++counts[std::size_t(record.category)];
   }
   for (const Category category : {Category::parse_error, Category::schema_mirroring}) {

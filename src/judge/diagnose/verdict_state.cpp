@@ -8,10 +8,9 @@ namespace {
 constexpr std::size_t max_path_bytes = std::size_t{64} << 20;
 
 int level(Category category) {
-  if (is_response_level(category)) return 0;
-  if (is_wrapping(category)) return 1;
-  if (category <= Category::duplicate_key) return 2;
-  return category == Category::schema_mirroring ? 3 : 4;
+  const Layer layer = layer_of(category);
+  // Nesting and limits stand among the faults of the value, in text order.
+  return int(layer == Layer::nesting || layer == Layer::undecided ? Layer::value : layer);
 }
 
 bool comes_before(const Record& left, const Record& right) {
