@@ -1,4 +1,4 @@
-// The journal that src/client/exchange/output.cpp writes.
+// The journal that src/client/exchange/json_output.cpp writes.
 #include "diagnose/journal_fields.hpp"
 #include "logs/layouts.hpp"
 

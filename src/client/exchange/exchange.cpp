@@ -1,10 +1,11 @@
+// The main loop of the state machine, which state_machine.hpp explains.
 #include "exchange/exchange.hpp"
 
 #include <stdexcept>
 #include <utility>
 
 #include "exchange/judging.hpp"
-#include "exchange/machine.hpp"
+#include "exchange/state_machine.hpp"
 
 namespace holdform::exchange {
 
@@ -46,9 +47,9 @@ Action Exchange::Machine::advance(const Event& event, Instant now) {
   if (phase_ == Phase::waiting && std::holds_alternative<Timer>(event)) return proceed();
   if (phase_ == Phase::receiving) {
     if (const auto* fault = std::get_if<Fault>(&event)) return receive(fault);
-    const bool has_head = reception_->has_head();
+    const bool has_head = receiver_->has_head();
     if (const auto* head = std::get_if<Head>(&event); head != nullptr && !has_head) {
-      reception_->take(*head);
+      receiver_->take(*head);
       return Listen{};
     }
     if (const auto* body = std::get_if<Body>(&event); body != nullptr && has_head) {
@@ -60,8 +61,8 @@ Action Exchange::Machine::advance(const Event& event, Instant now) {
 }
 
 Action Exchange::Machine::proceed() {
-  reception_.reset();
-  watch_.reset();
+  receiver_.reset();
+  stream_watcher_.reset();
   const Run::Standing standing = run_.standing(turn_.model);
   if (now_ < standing.out_until) return give_up_on_model(standing.out);
   if (now_ < standing.down_until && !turn_.conversation && has_fallback()) {
@@ -88,9 +89,9 @@ Action Exchange::Machine::send() {
   if (!turn_.conversation) begin_conversation();
   provider::Settings settings = model().settings;
   if (turn_.cap) settings.max_tokens = turn_.cap;
-  reception_.emplace(model().target.provider->wire_format, settings.stream);
-  watch_.reset();
-  if (settings.stream && !is_thinking()) watch_.emplace(plan, prompt, stage());
+  receiver_.emplace(model().target.provider->wire_format, settings.stream);
+  stream_watcher_.reset();
+  if (settings.stream && !is_thinking()) stream_watcher_.emplace(plan, prompt, stage());
   phase_ = Phase::receiving;
   sent_at_ = now_;
   return Send{turn_.conversation->request(is_thinking() ? provider::Route() : stage().route,
@@ -116,15 +117,15 @@ void Exchange::Machine::begin_conversation() {
 }
 
 Action Exchange::Machine::listen(std::string_view bytes) {
-  reception_->take(bytes);
-  if (!may_hang_up()) return Listen{};
-  watch_->follow(*reception_->stream());
-  return watch_->has_early_fault() ? Action(HangUp{}) : Listen{};
+  receiver_->take(bytes);
+  if (!may_close_stream()) return Listen{};
+  stream_watcher_->follow(*receiver_->stream());
+  return stream_watcher_->has_early_fault() ? Action(CloseStream{}) : Listen{};
 }
 
-bool Exchange::Machine::may_hang_up() const {
-  const provider::StreamDecoder* const stream = reception_->stream();
-  if (!watch_ || stream == nullptr || stream->is_whole()) return false;
+bool Exchange::Machine::may_close_stream() const {
+  const provider::StreamDecoder* const stream = receiver_->stream();
+  if (!stream_watcher_ || stream == nullptr || stream->is_whole()) return false;
   // Signed reasoning must go back with the call that followed it, and half a call cannot.
   const bool goes_back = turn_.attempts + 1 < plan.options().max_attempts;
   return !goes_back || stage().route.mode != provider::Mode::tool ||
@@ -132,32 +133,32 @@ bool Exchange::Machine::may_hang_up() const {
 }
 
 std::string Exchange::Machine::take_partial() {
-  if (phase_ != Phase::receiving || !watch_ || reception_->stream() == nullptr) return "";
-  watch_->follow(*reception_->stream());
-  return watch_->take_partial();
+  if (phase_ != Phase::receiving || !stream_watcher_ || receiver_->stream() == nullptr) return "";
+  stream_watcher_->follow(*receiver_->stream());
+  return stream_watcher_->take_partial();
 }
 
 Action Exchange::Machine::receive(const Fault* fault) {
   phase_ = Phase::deciding;
-  if (may_hang_up() && watch_->has_early_fault()) return take_cancelled();
-  const std::optional<provider::Failure> failure = reception_->close(fault);
-  result.usage.input_tokens += reception_->usage().input_tokens;
-  result.usage.output_tokens += reception_->usage().output_tokens;
+  if (may_close_stream() && stream_watcher_->has_early_fault()) return take_early_fault();
+  const std::optional<provider::Failure> failure = receiver_->close(fault);
+  result.usage.input_tokens += receiver_->usage().input_tokens;
+  result.usage.output_tokens += receiver_->usage().output_tokens;
   if (failure) return handle(*failure);
 
-  auto attempt = begin_attempt(reception_->usage());
-  attempt->finish_reason = plan.redact_data(reception_->answer().finish_reason);
-  return is_thinking() && reception_->answer().finish != Finish::refusal
+  auto attempt = begin_attempt(receiver_->usage());
+  attempt->finish_reason = plan.redact_data(receiver_->answer().finish_reason);
+  return is_thinking() && receiver_->answer().finish != Finish::refusal
              ? take_reasoning(std::move(attempt))
              : take_answer(std::move(attempt));
 }
 
-Action Exchange::Machine::take_cancelled() {
-  auto attempt = begin_attempt(reception_->stream()->usage());
+Action Exchange::Machine::take_early_fault() {
+  auto attempt = begin_attempt(receiver_->stream()->usage());
   result.usage.input_tokens += attempt->usage.input_tokens;
   result.usage.output_tokens += attempt->usage.output_tokens;
   attempt->finish_reason = "cancelled";
-  watch_->judge(*attempt);
+  stream_watcher_->judge(*attempt);
   Attempt& kept = count(std::move(attempt));
   if (turn_.attempts >= plan.options().max_attempts) return give_up_on_model({});
   kept.feedback = feedback_for(plan, kept);
@@ -174,7 +175,7 @@ std::unique_ptr<Attempt> Exchange::Machine::begin_attempt(const provider::Usage&
   attempt->stage = &stage();
   attempt->usage = usage;
   attempt->latency = now_ - sent_at_;
-  attempt->unix_time = reception_->head().unix_time;
+  attempt->unix_time = receiver_->head().unix_time;
   return attempt;
 }
 
@@ -185,19 +186,19 @@ Attempt& Exchange::Machine::record(std::unique_ptr<Attempt> attempt) {
 }
 
 Action Exchange::Machine::take_reasoning(std::unique_ptr<Attempt> attempt) {
-  attempt->response = plan.redact_data(reception_->answer().text);
-  attempt->options.finish = reception_->answer().finish;
+  attempt->response = plan.redact_data(receiver_->answer().text);
+  attempt->options.finish = receiver_->answer().finish;
   turn_.reasoning = record(std::move(attempt)).response;
   turn_.conversation.reset();
   return proceed();
 }
 
 Action Exchange::Machine::take_answer(std::unique_ptr<Attempt> attempt) {
-  const provider::Answer& answer = reception_->answer();
+  const provider::Answer& answer = receiver_->answer();
   judge(plan, prompt, answer, *attempt);
-  const bool disowned = answer.mishap == provider::Mishap::bad_generation;
-  if (disowned && attempt->verdict.value()) {
-    return handle(passing_fault("the provider discarded its answer: " + answer.finish_reason));
+  const bool discarded = answer.mishap == provider::Mishap::bad_generation;
+  if (discarded && attempt->verdict.value()) {
+    return handle(transient_failure("the provider discarded its answer: " + answer.finish_reason));
   }
   Attempt& kept = count(std::move(attempt));
   if (kept.has_value() || kept.outcome() == Outcome::refused) return finish();
@@ -224,7 +225,7 @@ Action Exchange::Machine::ask_again(Attempt& attempt) {
   }
   attempt.feedback = feedback_for(plan, attempt);
   if (!attempt.feedback.empty()) {
-    turn_.conversation->reply_to(reception_->body(), reception_->answer(), attempt.feedback);
+    turn_.conversation->reply_to(receiver_->body(), receiver_->answer(), attempt.feedback);
   }
   return proceed();
 }
@@ -232,8 +233,8 @@ Action Exchange::Machine::ask_again(Attempt& attempt) {
 Action Exchange::Machine::finish(std::optional<Error> error) {
   phase_ = Phase::finished;
   result.error = std::move(error);
-  reception_.reset();
-  watch_.reset();
+  receiver_.reset();
+  stream_watcher_.reset();
   turn_.conversation.reset();
   return Finished{};
 }

@@ -52,19 +52,19 @@ struct Timer {};
 struct Cancel {};
 using Event = std::variant<Head, Body, End, Fault, Timer, Cancel>;
 
-// Actions. Head gives Listen, and Body gives Listen or HangUp.
+// Actions. Head gives Listen, and Body gives Listen or CloseStream.
 
 struct Send {
   provider::Request request;
 };
 struct Listen {};
 /// The rest of the stream is not wanted. Close its connection, and answer with End.
-struct HangUp {};
+struct CloseStream {};
 struct WaitUntil {
   Instant when;
 };
 struct Finished {};
-using Action = std::variant<Send, Listen, HangUp, WaitUntil, Finished>;
+using Action = std::variant<Send, Listen, CloseStream, WaitUntil, Finished>;
 
 struct Prompt {
   std::vector<provider::Message> messages;
@@ -76,8 +76,8 @@ struct Prompt {
   std::string labels;
   /// See diagnosis::Options. Its document must outlive the exchange.
   json::Value rule_variables;
-  /// See diagnosis::Options. Empty, or one for each shape, which may be null. They must outlive the
-  /// exchange. What they throw leaves `advance`; only Cancel may follow.
+  /// See diagnosis::Options. Empty, or one for each answer type, which may be null. They must
+  /// outlive the exchange. What they throw leaves `advance`; only Cancel may follow.
   std::vector<diagnosis::Arbiter*> arbiters;
   /// The journal's lines for this prompt from a run that ended before it did. The exchange goes on
   /// from them, under their `run_id`, unless the plan has no attempt left after them.

@@ -1,7 +1,7 @@
 // What the machine does about a call that got no answer.
 #include <algorithm>
 
-#include "exchange/machine.hpp"
+#include "exchange/state_machine.hpp"
 #include "provider/wire_format.hpp"
 #include "text/strings.hpp"
 
@@ -71,7 +71,7 @@ Action Exchange::Machine::retry_later(const Failure& failure) {
   const Duration wait =
       failure.delay ? *failure.delay : back_off(turn_.transport_retries + 1, jitter_);
   // Only load concerns every call. One prompt that crashes the server must not stall the rest.
-  const int status = reception_->head().status;
+  const int status = receiver_->head().status;
   const bool concerns_all =
       failure.delay ||
       (!spent && (failure.kind == FailureKind::rate_limit || status == 503 || status == 529));
@@ -157,7 +157,7 @@ std::string Exchange::Machine::words_of(const Failure& failure) const {
   std::string words = text::clipped(plan.redact(failure.message), longest_quote);
   const auto is_control = [](char c) { return static_cast<unsigned char>(c) < ' '; };
   std::replace_if(words.begin(), words.end(), is_control, ' ');
-  const int status = reception_->head().status;
+  const int status = receiver_->head().status;
   const std::string code = std::to_string(status);
   return status < 300 || words.find(code) != std::string::npos ? words
                                                                : "HTTP " + code + ": " + words;
@@ -166,7 +166,7 @@ std::string Exchange::Machine::words_of(const Failure& failure) const {
 Error Exchange::Machine::error_of(Error::Kind kind, const Failure& failure) const {
   const provider::Target& target = model().target;
   return {kind, target.label() + ": " + words_of(failure),
-          target.provider->is_in_process() ? 0 : reception_->head().status};
+          target.provider->is_in_process() ? 0 : receiver_->head().status};
 }
 
 void Exchange::Machine::tell_once(Notice::Kind kind, std::string_view topic,

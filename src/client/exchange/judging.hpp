@@ -8,12 +8,12 @@
 
 namespace holdform::exchange {
 
-/// For an answer in the shape of that index, but for how it ended.
+/// For an answer of that answer type, but for how it ended.
 [[nodiscard]] diagnosis::Options judging_options(const Plan& plan, const Prompt& prompt,
                                                  const Stage& stage, std::size_t answer_type,
                                                  bool is_call);
 
-/// Fills in the response, its shape and its verdict. `attempt.stage` must be set.
+/// Fills in the response, its answer type and its verdict. `attempt.stage` must be set.
 void judge(const Plan& plan, const Prompt& prompt, const provider::Answer& answer,
            Attempt& attempt);
 

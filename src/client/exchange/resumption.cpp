@@ -1,7 +1,9 @@
-// Going on with a prompt whose first answers were received by an earlier run.
+// Going on with a prompt whose first answers were received by an earlier run. Its lines in the
+// journal are replayed to restore the model, the budgets and the token cap. Their answers and
+// feedback are then "recalled": they go into the conversation before the next request.
 #include <utility>
 
-#include "exchange/machine.hpp"
+#include "exchange/state_machine.hpp"
 
 namespace holdform::exchange {
 

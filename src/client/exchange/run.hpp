@@ -1,3 +1,5 @@
+// A run is the state that the prompts of one plan share. When one prompt meets a rate limit, a
+// rejected mode or a spent quota, it notes that here, and the others need not meet it too.
 #pragma once
 
 #include <chrono>

@@ -106,8 +106,8 @@ class Driver {
     for (const Arrival& arrival : transport_.wait(longest)) {
       const std::size_t slot = arrival.tag;
       Action action = deliver(arrival, *slots_[slot]);
-      if (std::holds_alternative<exchange::HangUp>(action)) {
-        transport_.hang_up(slot);
+      if (std::holds_alternative<exchange::CloseStream>(action)) {
+        transport_.close_stream(slot);
         action = slots_[slot]->advance(exchange::End{}, steady_now());
       }
       if (!std::holds_alternative<exchange::Listen>(action)) perform(slot, std::move(action));

@@ -73,7 +73,7 @@ class Http::State {
     spare_.pop_back();
   }
 
-  void hang_up(std::size_t tag) {
+  void close_stream(std::size_t tag) {
     for (const auto& transfer : transfers_) {
       if (transfer->serves(tag)) std::ignore = end(*transfer, CURLE_OK);
     }
@@ -170,8 +170,8 @@ void Http::start(std::size_t tag, HttpRequest request) {
   state_->start(tag, std::move(request));
 }
 
-void Http::hang_up(std::size_t tag) {
-  state_->hang_up(tag);
+void Http::close_stream(std::size_t tag) {
+  state_->close_stream(tag);
 }
 
 std::vector<Arrival> Http::wait(milliseconds longest) {

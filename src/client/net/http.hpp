@@ -66,7 +66,7 @@ class Http {
 
   void start(std::size_t tag, HttpRequest request);
   /// Ends a call that is under way, and closes its connection or its stream in a shared one.
-  void hang_up(std::size_t tag);
+  void close_stream(std::size_t tag);
   /// Works until something arrives, a signal arrives or `longest` has passed. It may return sooner.
   [[nodiscard]] std::vector<Arrival> wait(std::chrono::milliseconds longest);
 

@@ -24,12 +24,12 @@ void Transport::start(std::size_t tag, HttpRequest request, const Schema& schema
   ++over_http_;
 }
 
-void Transport::hang_up(std::size_t tag) {
+void Transport::close_stream(std::size_t tag) {
   if (const auto found = std::ranges::find(local_, tag, &LocalCall::tag); found != local_.end()) {
     found->call->cancel();
     local_.erase(found);
   } else {
-    http_->hang_up(tag);
+    http_->close_stream(tag);
     --over_http_;
   }
 }

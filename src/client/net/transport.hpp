@@ -17,7 +17,7 @@ class Transport {
 
   /// A model in this process masks its tokens by `schema`.
   void start(std::size_t tag, HttpRequest request, const Schema& schema);
-  void hang_up(std::size_t tag);
+  void close_stream(std::size_t tag);
   [[nodiscard]] std::vector<Arrival> wait(std::chrono::milliseconds longest);
 
  private:

@@ -1,4 +1,5 @@
-// The JSON that leaves an exchange. src/analytics/logs/journal_record.cpp reads the journal back.
+// The JSON that an exchange gives out: journal lines, the result, and the request of a dry run.
+// src/analytics/logs/journal_record.cpp reads the journal back.
 #include "diagnose/journal_fields.hpp"
 #include "exchange/exchange.hpp"
 #include "json/writer.hpp"

@@ -1,4 +1,6 @@
-// Follows the answer in one stream, for giving up on it early and for showing it.
+// Reads the answer in a stream while it arrives, for two purposes. One is to find an early fault:
+// once `{"age": "` has come where a number is required, no ending can make the answer valid, so the
+// stream can be closed and the model asked again. The other is to show the value so far.
 #pragma once
 
 #include <cstddef>
@@ -12,17 +14,17 @@
 
 namespace holdform::exchange {
 
-class Watch {
+class StreamWatcher {
  public:
   /// All three must outlive it.
-  Watch(const Plan& plan, const Prompt& prompt, const Stage& stage)
+  StreamWatcher(const Plan& plan, const Prompt& prompt, const Stage& stage)
       : plan_(plan), prompt_(prompt), stage_(stage) {}
 
   /// Reads what is new in `stream`.
   void follow(const provider::StreamDecoder& stream);
 
   [[nodiscard]] bool has_early_fault() const { return watcher_ && watcher_->early_fault(); }
-  /// Fills in the response, its shape and its verdict. The answer must be doomed.
+  /// Fills in the response, its answer type and its verdict. There must be an early fault.
   void judge(Attempt& attempt) const;
 
   /// See Exchange::take_partial.

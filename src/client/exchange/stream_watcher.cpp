@@ -1,4 +1,4 @@
-#include "exchange/watch.hpp"
+#include "exchange/stream_watcher.hpp"
 
 #include <algorithm>
 
@@ -14,7 +14,7 @@ constexpr std::size_t least_growth = 128;
 
 }  // namespace
 
-void Watch::follow(const provider::StreamDecoder& stream) {
+void StreamWatcher::follow(const provider::StreamDecoder& stream) {
   const std::string_view answer = wants_call() ? stream.arguments() : stream.text();
   if (answer.size() == read_) return;
   if (!watcher_) begin(stream.tool());
@@ -26,7 +26,7 @@ void Watch::follow(const provider::StreamDecoder& stream) {
   withheld_.erase(0, safe);
 }
 
-void Watch::begin(std::string_view tool) {
+void StreamWatcher::begin(std::string_view tool) {
   const auto& formats = stage_.formats;
   if (formats.size() > 1) {
     const auto called = std::ranges::find(formats, tool, &provider::Format::name);
@@ -37,8 +37,9 @@ void Watch::begin(std::string_view tool) {
   watcher_.emplace(plan_.answer_types()[answer_type_].schema, options_, prefix::Scope::response);
 }
 
-void Watch::judge(Attempt& attempt) const {
-  if (!watcher_ || !watcher_->early_fault()) throw std::logic_error("the answer is not doomed");
+void StreamWatcher::judge(Attempt& attempt) const {
+  if (!watcher_ || !watcher_->early_fault())
+    throw std::logic_error("the answer has no early fault");
   attempt.answer_type = answer_type_;
   attempt.response = watcher_->text();
   attempt.options = options_;
@@ -47,7 +48,7 @@ void Watch::judge(Attempt& attempt) const {
            attempt.verdict);
 }
 
-std::string Watch::take_partial() {
+std::string StreamWatcher::take_partial() {
   const std::size_t size = watcher_ ? watcher_->partial_bytes() : 0;
   if (size <= shown_bytes_ + shown_bytes_ / least_growth) return "";
   shown_bytes_ = size;

@@ -1,22 +1,22 @@
-#include "exchange/reception.hpp"
+#include "exchange/reply_receiver.hpp"
 
 namespace holdform::exchange {
 
-provider::Failure passing_fault(std::string message) {
+provider::Failure transient_failure(std::string message) {
   return {provider::FailureKind::overload, true, std::move(message)};
 }
 
-void Reception::take(const Head& head) {
+void ReplyReceiver::take(const Head& head) {
   head_ = head;
   if (streamed_ && is_success()) stream_.emplace(*format_);
 }
 
-void Reception::take(std::string_view bytes) {
+void ReplyReceiver::take(std::string_view bytes) {
   if (stream_) return stream_->feed(bytes);
   body_ += bytes;
 }
 
-std::optional<provider::Failure> Reception::close(const Fault* fault) {
+std::optional<provider::Failure> ReplyReceiver::close(const Fault* fault) {
   // An error's status stands without its body, and a stream is whole after its last event.
   const bool enough = has_head() && (!is_success() || (stream_ && stream_->is_over()));
   if (fault != nullptr && !enough) {
@@ -24,16 +24,17 @@ std::optional<provider::Failure> Reception::close(const Fault* fault) {
   }
   if (stream_) {
     provider::Streamed streamed = stream_->finish();
-    if (streamed.ending == provider::Ending::cut) return passing_fault("the stream stopped early");
+    if (streamed.ending == provider::Ending::cut)
+      return transient_failure("the stream stopped early");
     body_ = std::move(streamed.body);
   }
   auto failure =
       provider::classify(head_.status, head_.headers, body_, std::chrono::seconds(head_.unix_time));
   if (is_success() && !document_.read(body_)) reply_ = provider::decode(*format_, body());
   if (failure) return failure;
-  if (reply_.answers.empty()) return passing_fault("the reply holds no answer");
+  if (reply_.answers.empty()) return transient_failure("the reply holds no answer");
   if (answer().mishap == provider::Mishap::resumable && answer().finish != Finish::length) {
-    return passing_fault("the answer is still " + answer().finish_reason);
+    return transient_failure("the answer is still " + answer().finish_reason);
   }
   return std::nullopt;
 }

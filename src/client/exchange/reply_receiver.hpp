@@ -1,3 +1,5 @@
+// Turns the bytes of one HTTP reply into an answer or a classified failure. A stream is put
+// together into the body that a plain call would have got, so that all later steps read one form.
 #pragma once
 
 #include <optional>
@@ -10,10 +12,10 @@
 
 namespace holdform::exchange {
 
-/// Gathers the reply to one request, streamed or not, and ends with an answer or a failure.
-class Reception {
+/// It takes the head, then any number of pieces of the body, and is then closed.
+class ReplyReceiver {
  public:
-  Reception(const provider::WireFormat& format, bool streamed)
+  ReplyReceiver(const provider::WireFormat& format, bool streamed)
       : format_(&format), streamed_(streamed) {}
 
   [[nodiscard]] bool has_head() const { return head_.status != 0; }
@@ -46,7 +48,7 @@ class Reception {
   provider::Reply reply_;
 };
 
-/// A failure that the transport budget covers.
-[[nodiscard]] provider::Failure passing_fault(std::string message);
+/// A failure that may pass, and so costs a transport retry and no attempt.
+[[nodiscard]] provider::Failure transient_failure(std::string message);
 
 }  // namespace holdform::exchange

@@ -1,7 +1,18 @@
-// Every path through the machine ends in `proceed`, which sends or waits, or in `finish`. Each
-// request but the first is paid for by something that runs out: an attempt, a transport retry,
-// a stage, a model, the one call for reasoning, or the one step back from a refused cap or from
-// recalled answers.
+// The state machine behind Exchange, private to this module. It goes round one loop:
+//
+//   proceed -> send -> (Head, Body..., End) -> receive -+-> take_answer -> ask_again -> proceed
+//      |  ^                                             |        `-------> finish
+//      v  |                                             `-> handle (no answer) -> proceed or finish
+//   wait_until
+//
+// Say that the first request meets a rate limit, the second gets an age of 200 where at most 150 is
+// allowed, and the third a valid one. `handle` books a pause, and `proceed` waits it out and sends.
+// `take_answer` judges the 200, and `ask_again` adds it and the feedback to the conversation. The
+// next `take_answer` finishes. That cost one transport retry and two attempts.
+//
+// The loop always ends, because each request but the first uses up something that runs out: an
+// attempt, a transport retry, a stage (a way of sending the schema), a model, the one call for
+// reasoning, or the one step back from a refused token cap or from answers of an earlier run.
 #pragma once
 
 #include <memory>
@@ -11,8 +22,8 @@
 
 #include "exchange/exchange.hpp"
 #include "exchange/policy.hpp"
-#include "exchange/reception.hpp"
-#include "exchange/watch.hpp"
+#include "exchange/reply_receiver.hpp"
+#include "exchange/stream_watcher.hpp"
 
 namespace holdform::exchange {
 
@@ -39,7 +50,7 @@ class Exchange::Machine {
     std::string feedback;
   };
 
-  /// What starts anew with each model.
+  /// The progress with one model. It starts anew with each fallback.
   struct Turn {
     std::size_t model = 0;
     std::size_t stage = 0;
@@ -66,13 +77,15 @@ class Exchange::Machine {
   Action send();
   void begin_conversation();
   Action listen(std::string_view bytes);
-  [[nodiscard]] bool may_hang_up() const;
+  [[nodiscard]] bool may_close_stream() const;
   Action receive(const Fault* fault);
   [[nodiscard]] std::unique_ptr<Attempt> begin_attempt(const provider::Usage& usage);
-  Action take_cancelled();
+  /// Judges a stream that was closed early, because it could no longer become valid.
+  Action take_early_fault();
   Attempt& record(std::unique_ptr<Attempt> attempt);
   Action take_reasoning(std::unique_ptr<Attempt> attempt);
   Action take_answer(std::unique_ptr<Attempt> attempt);
+  /// Records an attempt that was judged, and so counts against the budget.
   Attempt& count(std::unique_ptr<Attempt> attempt);
   Action ask_again(Attempt& attempt);
   Action finish(std::optional<Error> error = {});
@@ -102,9 +115,9 @@ class Exchange::Machine {
   Instant sent_at_{};
   Instant wake_at_ = Instant::min();
   Turn turn_;
-  std::optional<Reception> reception_;
+  std::optional<ReplyReceiver> receiver_;
   /// Present while an answer is streamed.
-  std::optional<Watch> watch_;
+  std::optional<StreamWatcher> stream_watcher_;
   std::vector<std::unique_ptr<Attempt>> attempts_;
 };
 
