@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "provider/response.hpp"
 #include "provider/route_schema.hpp"
 #include "statistics/random.hpp"
 
@@ -38,12 +39,14 @@ std::string_view feedback_of(const logs::Record& record, std::string& buffer) {
 
 }  // namespace
 
-std::variant<statistics::Attempt, std::string> Judge::judge(const logs::Record& record) {
+std::variant<statistics::Attempt, logs::Skip> Judge::judge(const logs::Record& record) {
   const std::string_view name = schemas_.is_folder() ? record.text("schema") : "";
   auto known = known_.find(name);
   if (known == known_.end()) {
     const auto found = schemas_.find(name);
-    if (const auto* problem = std::get_if<std::string>(&found)) return *problem;
+    if (const auto* problem = std::get_if<std::string>(&found)) {
+      return logs::Skip{logs::Skip::Kind::unknown_schema, *problem};
+    }
     const Member& member = *std::get<const Member*>(found);
     known = known_.emplace(name, Known{&member.schema, member.arbiter()}).first;
   }
@@ -58,6 +61,9 @@ std::variant<statistics::Attempt, std::string> Judge::judge(const logs::Record& 
                               .id = record.field("id"),
                               .question = record.text("question_id"),
                               .number = attempt_number(record.text("attempt"))};
+  if (record.is_discarded() && verdict_.value()) {
+    return logs::Skip{logs::Skip::Kind::provider_error, std::string(provider::discarded_answer)};
+  }
   if (attempt.number) {
     attempt.chain = chain_of(record, attempt.question);
     attempt.feedback = feedback_of(record, feedback_);

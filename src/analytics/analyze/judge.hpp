@@ -21,8 +21,8 @@ class Judge {
   Judge(const Job& job, logs::SchemaSet& schemas, logs::SchemaSet& sent)
       : job_(job), schemas_(schemas), sent_(sent) {}
 
-  /// The attempt, which lives until the next call, or why the record has no schema.
-  [[nodiscard]] std::variant<statistics::Attempt, std::string> judge(const logs::Record& record);
+  /// The attempt, which lives until the next call, or why the record does not count.
+  [[nodiscard]] std::variant<statistics::Attempt, logs::Skip> judge(const logs::Record& record);
 
  private:
   struct Known {

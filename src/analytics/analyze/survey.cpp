@@ -27,11 +27,12 @@ std::string_view name(logs::Skip::Kind kind) {
     case logs::Skip::Kind::clipped: return "clipped";
     case logs::Skip::Kind::not_recorded: return "not_recorded";
     case logs::Skip::Kind::provider_error: return "provider_error";
+    case logs::Skip::Kind::unknown_schema: return "unknown_schema";
     default: return "unreadable";
   }
 }
 
-/// Counts the records of one thread. `Count` judges one, or says why it has no schema.
+/// Counts the records of one thread. `Count` judges one, or says why it does not count.
 template <typename Tally, typename Count>
 class Worker {
  public:
@@ -71,7 +72,7 @@ class Worker {
       json::Writer(key_[index]).value(record_.label(job_.by[index]));
     }
     if (const auto problem = count_(record_, key_, part_, yield)) {
-      skip("unknown_schema", *problem, yield);
+      skip(name(problem->kind), problem->reason, yield);
     } else {
       ++yield.records;
     }
@@ -114,7 +115,7 @@ Tally tally_logs(const Job& job, const Observer& observer, auto make_count) {
   return whole;
 }
 
-using Problem = std::optional<std::string>;
+using Problem = std::optional<logs::Skip>;
 
 struct CountVerdict {
   Judge judge;
@@ -124,7 +125,7 @@ struct CountVerdict {
   Problem operator()(const logs::Record& record, const statistics::GroupKey& key,
                      statistics::Tally& tally, Yield& yield) {
     const auto judged = judge.judge(record);
-    if (const auto* problem = std::get_if<std::string>(&judged)) return *problem;
+    if (const auto* problem = std::get_if<logs::Skip>(&judged)) return *problem;
     const auto& attempt = std::get<statistics::Attempt>(judged);
     tally.add(key, attempt);
     if (keeps_verdicts)
@@ -140,9 +141,9 @@ struct CountShift {
   Problem operator()(const logs::Record& record, const statistics::GroupKey& key,
                      statistics::ComparisonTally& tally, Yield& /*yield*/) {
     const auto before = old_judge.judge(record);
-    if (const auto* problem = std::get_if<std::string>(&before)) return *problem;
+    if (const auto* problem = std::get_if<logs::Skip>(&before)) return *problem;
     const auto after = new_judge.judge(record);
-    if (const auto* problem = std::get_if<std::string>(&after)) return *problem;
+    if (const auto* problem = std::get_if<logs::Skip>(&after)) return *problem;
     tally.add(key, std::get<statistics::Attempt>(before), std::get<statistics::Attempt>(after));
     return std::nullopt;
   }

@@ -1,12 +1,24 @@
 #include "logs/call.hpp"
 
+#include <algorithm>
 #include <utility>
 
+#include "json/writer.hpp"
+#include "provider/request_facts.hpp"
 #include "text/utf8.hpp"
 
 namespace holdform::logs {
 
 namespace {
+
+/// Where people, Vertex AI, LiteLLM, Langfuse and LangSmith keep a request or its settings.
+constexpr std::string_view request_keys[] = {
+    "request",          "request_body", "kwargs", "proxy_server_request",
+    "model_parameters", "input",        "inputs"};
+
+Cursor error_in(const Cursor& reply) {
+  return reply["error"].otherwise(reply["status"]);
+}
 
 bool holds(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
@@ -94,37 +106,55 @@ bool Call::take_reply(const Cursor& body) {
   reply_id = std::move(reply.id);
   reply_model = std::move(reply.model);
   scopes.push_back(body);
-
-  const auto never_began = [](const provider::Answer& answer) {
-    const std::string& word = answer.finish_reason;
-    return answer.text.empty() && answer.tool_calls.empty() &&
-           (word == "failed" || word == "error" || word == "cancelled" || word == "queued" ||
-            word == "in_progress");
-  };
-  if (reply.answers.empty() || never_began(reply.answers.front())) {
-    fail(body["error"].otherwise(body["status"]));
+  if (reply.answers.empty()) {
+    fail(error_in(body));
   } else {
-    take_answers(std::move(reply.answers));
+    take_answers(std::move(reply.answers), body);
   }
   return true;
 }
 
-void Call::take_answers(std::vector<provider::Answer> answers) {
+void Call::take_answers(std::vector<provider::Answer> answers, const Cursor& reply) {
+  if (answers.empty()) return lack_text();
   answers_ = std::move(answers);
+  responses_.clear();
+  const provider::Expected asked = expected(reply);
+  const std::size_t first = attempts.size();
   for (const provider::Answer& answer : answers_) {
-    const std::string_view reason = answer.finish_reason;
-    if (answer.tool_calls.empty()) {
-      attempts.push_back(
-          {answer.text.empty() ? answer.refusal : answer.text, false, {}, answer.finish, reason});
-    }
-    for (const provider::ToolCall& call : answer.tool_calls) {
-      // The token cap can only have stopped the last call.
-      const bool whole = answer.finish == Finish::length && &call != &answer.tool_calls.back();
-      attempts.push_back(
-          {call.arguments, true, call.name, whole ? Finish::stop : answer.finish, reason});
-    }
+    if (provider::why_unanswered(answer)) continue;
+    provider::add_responses(answer, asked, responses_);
+    attempts.resize(first + responses_.size(), {.finish_reason = answer.finish_reason});
   }
-  if (attempts.empty()) lack_text();
+  // Only now will the responses no longer move.
+  for (std::size_t index = 0; index < responses_.size(); ++index) {
+    const provider::Response& response = responses_[index];
+    Attempt& attempt = attempts[first + index];
+    attempt = {response.text,         response.tool_call,     response.tool,     response.finish,
+               attempt.finish_reason, response.tools_offered, response.discarded};
+  }
+  if (attempts.empty()) {
+    fail(error_in(reply).otherwise(unpacker.parse(json::quoted(answers_[0].finish_reason))));
+  }
+}
+
+provider::Expected Call::expected(const Cursor& reply) {
+  provider::RequestFacts facts;
+  const auto read = [&](const Cursor& place) {
+    const Cursor request = unpacker.open(place);
+    facts.read(unpacker.open(request["body"]).otherwise(request));
+  };
+  if (!request_path.empty()) {
+    read(at(request_path));
+    return facts.expected();
+  }
+  facts.read_if_it_has_tools(reply);
+  if (record->node() != reply->node()) facts.read_if_it_has_tools(record);
+  for (const json::Member member : record->members()) {
+    const auto names_it = [&](std::string_view key) { return json::same_name(member.name(), key); };
+    if (std::ranges::any_of(request_keys, names_it)) read(record.with(member.value));
+    if (member.name() == "extra") read(at("/extra/invocation_params"));
+  }
+  return facts.expected();
 }
 
 void Call::fail(const Cursor& error) {

@@ -7,20 +7,23 @@
 
 #include "logs/record.hpp"
 #include "logs/unpacker.hpp"
-#include "provider/reply.hpp"
+#include "provider/response.hpp"
 
 namespace holdform::logs {
 
 /// What one logged call holds, whatever the layout.
 class Call {
  public:
-  /// A text to judge. A tool call is one, and so is each choice.
+  /// A text to judge. Each choice has one, or one for each call that stands alone.
   struct Attempt {
     std::string_view text;
     bool is_tool_call = false;
     std::string_view tool;
     Finish finish = Finish::unknown;
     std::string_view finish_reason;
+    /// See provider::Response.
+    std::size_t tools_offered = 0;
+    bool discarded = false;
   };
 
   void open(const Cursor& new_record);
@@ -33,8 +36,9 @@ class Call {
   void take_output(const Cursor& output);
   /// False, and nothing taken, unless `body` is a provider's reply.
   [[nodiscard]] bool take_reply(const Cursor& body);
-  /// Call it once for a record: the attempts point into the answers.
-  void take_answers(std::vector<provider::Answer> answers);
+  /// Call it once for a record: the attempts point into what it keeps. `reply` is the body that
+  /// held the answers, if there is one.
+  void take_answers(std::vector<provider::Answer> answers, const Cursor& reply = {});
 
   void leave_out(Skip::Kind kind, std::string reason) { skip = {kind, std::move(reason)}; }
   void fail(const Cursor& error);
@@ -53,9 +57,15 @@ class Call {
   std::vector<Attempt> attempts;
   std::optional<Skip> skip;
   bool is_journal = false;
+  /// Where the user says that the request is; empty for the usual places. `open` keeps it.
+  std::string_view request_path;
 
  private:
+  /// What the request asked for, as far as the record tells.
+  [[nodiscard]] provider::Expected expected(const Cursor& reply);
+
   std::vector<provider::Answer> answers_;
+  std::vector<provider::Response> responses_;
 };
 
 /// What a logger's own words in `text` show that it did to the response.

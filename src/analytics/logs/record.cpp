@@ -47,7 +47,11 @@ std::string describe_entry(json::SyntaxError error, const records::Entry& entry)
 
 class Record::State {
  public:
-  explicit State(const records::FieldMap& fields) : fields_(fields) {}
+  explicit State(const records::FieldMap& fields) : fields_(fields) {
+    if (const auto mapped = fields.find("request"); mapped != fields.end()) {
+      call.request_path = mapped->second;
+    }
+  }
 
   void read(const records::Entry& new_entry) {
     entry = new_entry;
@@ -323,6 +327,10 @@ Finish Record::finish() const {
   return state_->attempt.finish;
 }
 
+bool Record::is_discarded() const {
+  return state_->attempt.discarded;
+}
+
 bool Record::is_journal() const {
   return state_->call.is_journal;
 }
@@ -330,6 +338,7 @@ bool Record::is_journal() const {
 diagnosis::Options Record::options(diagnosis::Options base) const {
   base.finish = state_->attempt.finish;
   base.tool_call = state_->attempt.is_tool_call;
+  base.tools_offered = state_->attempt.tools_offered;
   if (is_journal()) add_journal_options(state_->call.record, base);
   return base;
 }

@@ -19,6 +19,7 @@ struct Skip {
     clipped,         // The logger cut the text short.
     not_recorded,    // The logger left the text out.
     provider_error,  // The call got no answer.
+    unknown_schema,  // Only found once the record is judged.
     not_a_call,      // A span of another kind: pass over it in silence, and do not count it.
   };
 
@@ -54,6 +55,8 @@ class Record {
 
   [[nodiscard]] std::string_view response() const;
   [[nodiscard]] Finish finish() const;
+  /// Whether the provider gave the response up, so that a value in it does not count.
+  [[nodiscard]] bool is_discarded() const;
   /// Whether holdform wrote the record, so that fields such as `dialect` mean what it means.
   [[nodiscard]] bool is_journal() const;
   /// `base`, with what the record knows of how the response ended and was judged.

@@ -118,8 +118,8 @@ nb::tuple check_reply(const Schema& schema, const std::string& body, bool from_s
                       const compile::Compilation* compilation, nb::handle judge,
                       nb::handle context) {
   diagnosis::Options options = options_of(strict, finish_reason, accept, compilation);
-  const std::string response = host::response_in(body, from_sdk, requests, options);
-  return judge_text(schema, response, options, judge, context, false);
+  const provider::Response response = host::response_in(body, from_sdk, requests, options);
+  return judge_text(schema, response.text, options, judge, context, false, &response);
 }
 
 std::string lint_text(const std::string& text, const std::string& path, bool formats,
@@ -137,7 +137,8 @@ std::string lint_text(const std::string& text, const std::string& path, bool for
 }  // namespace
 
 nb::tuple judge_text(const Schema& schema, std::string_view response, diagnosis::Options options,
-                     nb::handle judge, nb::handle context, bool may_defer) {
+                     nb::handle judge, nb::handle context, bool may_defer,
+                     const provider::Response* from_reply) {
   WatchedArbiter arbiter(judge, context);
   if (!judge.is_none()) options.arbiter = &arbiter;
 
@@ -152,6 +153,7 @@ nb::tuple judge_text(const Schema& schema, std::string_view response, diagnosis:
     diagnose(schema, response, options, *verdict);
     if (!may_defer || arbiter.objected) report = verdict->to_json();
   }
+  if (from_reply != nullptr) host::reject_if_discarded(*from_reply, *verdict);
   nb::tuple result =
       nb::make_tuple(name(verdict->outcome()), arbiter.inner.instance(*verdict), report);
   if (!is_long) spare = std::move(verdict);

@@ -13,6 +13,7 @@
 #include "diagnose/options.hpp"
 #include "dialect/dialect.hpp"
 #include "files/schema_loader.hpp"
+#include "provider/response.hpp"
 
 namespace holdform::python {
 
@@ -55,10 +56,12 @@ class ClassArbiter final : public diagnosis::Arbiter {
 };
 
 /// The outcome, the class's instance and the verdict's JSON. Few callers read the last, so with
-/// `may_defer` it is None where a class that accepts anything would lead to the same.
+/// `may_defer` it is None where a class that accepts anything would lead to the same. `from_reply`
+/// is set if `response` is its text.
 [[nodiscard]] nanobind::tuple judge_text(const Schema& schema, std::string_view response,
                                          diagnosis::Options options, nanobind::handle judge,
-                                         nanobind::handle context, bool may_defer);
+                                         nanobind::handle context, bool may_defer,
+                                         const provider::Response* from_reply = nullptr);
 
 /// A lone surrogate keeps its three-byte form, for the engine to report.
 [[nodiscard]] std::string utf8_of(nanobind::handle text);

@@ -196,9 +196,9 @@ Action Exchange::Machine::take_reasoning(std::unique_ptr<Attempt> attempt) {
 Action Exchange::Machine::take_answer(std::unique_ptr<Attempt> attempt) {
   const provider::Answer& answer = receiver_->answer();
   judge(plan, prompt, answer, *attempt);
-  const bool discarded = answer.mishap == provider::Mishap::bad_generation;
-  if (discarded && attempt->verdict.value()) {
-    return handle(transient_failure("the provider discarded its answer: " + answer.finish_reason));
+  if (attempt->discarded && attempt->verdict.value()) {
+    return handle(
+        transient_failure(std::string(provider::discarded_answer) + ": " + answer.finish_reason));
   }
   Attempt& kept = count(std::move(attempt));
   if (kept.has_value() || kept.outcome() == Outcome::refused) return finish();

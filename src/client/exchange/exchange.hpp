@@ -95,6 +95,8 @@ struct Attempt {
   /// The text, or the input of each tool call on a line of its own.
   std::string response;
   std::string finish_reason;
+  /// See provider::Response.
+  bool discarded = false;
   /// How `response` was judged. With an `early_fault`, the stream was cancelled, and `response` is
   /// as far as it came.
   diagnosis::Options options;

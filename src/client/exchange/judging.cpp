@@ -1,33 +1,11 @@
 #include "exchange/judging.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace holdform::exchange {
 
 namespace {
-
-/// Nothing if the calls are to several tools, or to one that was not offered.
-std::optional<std::size_t> chosen_tool(const Stage& stage, const provider::Answer& answer) {
-  const auto& calls = answer.tool_calls;
-  if (calls.empty()) return std::nullopt;
-  if (stage.formats.size() == 1) return 0;
-  for (std::size_t index = 0; index < stage.formats.size(); ++index) {
-    const auto names_it = [&](const auto& call) { return call.name == stage.formats[index].name; };
-    if (std::all_of(calls.begin(), calls.end(), names_it)) return index;
-  }
-  return std::nullopt;
-}
-
-std::string response_of(const provider::Answer& answer, bool wants_calls) {
-  if (!wants_calls || answer.tool_calls.empty()) {
-    return answer.text.empty() ? answer.refusal : answer.text;
-  }
-  std::string values;
-  for (const provider::ToolCall& call : answer.tool_calls) {
-    values.append(values.empty() ? "" : "\n").append(call.arguments);
-  }
-  return values;
-}
 
 /// The strict verdict's feedback, with the faults added that it missed and recovery cannot mend.
 std::string unwrapped_feedback(const Plan& plan, const Attempt& attempt) {
@@ -46,6 +24,14 @@ std::string unwrapped_feedback(const Plan& plan, const Attempt& attempt) {
 
 }  // namespace
 
+provider::Expected expected_of(const Stage& stage) {
+  if (stage.route.mode != provider::Mode::tool) return {provider::Expected::Kind::text};
+  // Where the API cannot force a call, the instructions demand it.
+  provider::Expected expected{provider::Expected::Kind::one_call};
+  for (const provider::Format& tool : stage.formats) expected.tools.push_back(tool.name);
+  return expected;
+}
+
 diagnosis::Options judging_options(const Plan& plan, const Prompt& prompt, const Stage& stage,
                                    std::size_t answer_type, bool is_call) {
   diagnosis::Options options = plan.options().judging;
@@ -61,15 +47,16 @@ diagnosis::Options judging_options(const Plan& plan, const Prompt& prompt, const
 void judge(const Plan& plan, const Prompt& prompt, const provider::Answer& answer,
            Attempt& attempt) {
   const Stage& stage = *attempt.stage;
-  const bool wants_calls = stage.route.mode == provider::Mode::tool;
-  const auto tool = wants_calls ? chosen_tool(stage, answer) : std::nullopt;
-  attempt.answer_type = tool.value_or(0);
+  const provider::Expected expected = expected_of(stage);
+  provider::Response response = provider::response_in(answer, expected);
+  attempt.answer_type = expected.index_of(response.tool).value_or(0);
+  attempt.discarded = response.discarded;
   // Redacting comes first, so that what is judged is what is returned and recorded.
-  attempt.response = plan.redact_data(response_of(answer, wants_calls));
+  attempt.response = plan.redact_data(std::move(response.text));
 
   diagnosis::Options& options = attempt.options =
-      judging_options(plan, prompt, stage, attempt.answer_type, tool.has_value());
-  options.finish = answer.finish;
+      judging_options(plan, prompt, stage, attempt.answer_type, response.tool_call);
+  options.finish = response.finish;
   options.forced = answer.forced;
   diagnose(plan.answer_types()[attempt.answer_type].schema, attempt.response, options,
            attempt.verdict);

@@ -5,8 +5,12 @@
 
 #include "diagnose/options.hpp"
 #include "exchange/exchange.hpp"
+#include "provider/response.hpp"
 
 namespace holdform::exchange {
+
+/// The tools are in the order of the answer types.
+[[nodiscard]] provider::Expected expected_of(const Stage& stage);
 
 /// For an answer of that answer type, but for how it ended.
 [[nodiscard]] diagnosis::Options judging_options(const Plan& plan, const Prompt& prompt,

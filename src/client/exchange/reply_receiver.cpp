@@ -1,5 +1,9 @@
 #include "exchange/reply_receiver.hpp"
 
+#include <utility>
+
+#include "provider/response.hpp"
+
 namespace holdform::exchange {
 
 provider::Failure transient_failure(std::string message) {
@@ -33,9 +37,8 @@ std::optional<provider::Failure> ReplyReceiver::close(const Fault* fault) {
   if (is_success() && !document_.read(body_)) reply_ = provider::decode(*format_, body());
   if (failure) return failure;
   if (reply_.answers.empty()) return transient_failure("the reply holds no answer");
-  if (answer().mishap == provider::Mishap::resumable && answer().finish != Finish::length) {
-    return transient_failure("the answer is still " + answer().finish_reason);
-  }
+  if (auto reason = provider::why_unanswered(answer()))
+    return transient_failure(std::move(*reason));
   return std::nullopt;
 }
 

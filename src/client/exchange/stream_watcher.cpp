@@ -27,11 +27,10 @@ void StreamWatcher::follow(const provider::StreamDecoder& stream) {
 }
 
 void StreamWatcher::begin(std::string_view tool) {
-  const auto& formats = stage_.formats;
-  if (formats.size() > 1) {
-    const auto called = std::ranges::find(formats, tool, &provider::Format::name);
-    if (called == formats.end()) return;
-    answer_type_ = std::size_t(called - formats.begin());
+  if (wants_call()) {
+    const auto called = expected_of(stage_).index_of(tool);
+    if (!called) return;
+    answer_type_ = *called;
   }
   options_ = judging_options(plan_, prompt_, stage_, answer_type_, wants_call());
   watcher_.emplace(plan_.answer_types()[answer_type_].schema, options_, prefix::Scope::response);

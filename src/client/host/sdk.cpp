@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "exchange/judging.hpp"
 #include "json/writer.hpp"
+#include "provider/request_facts.hpp"
 
 namespace holdform::host {
 namespace {
@@ -32,25 +34,30 @@ const Stage* stage_behind(const provider::WireFormat& format, const Answer& answ
   return found;
 }
 
-/// `stage` is null if the user wrote the request.
-std::string response_of(const Answer& answer, const Stage* stage, diagnosis::Options& options) {
-  const bool wants_call = stage != nullptr && stage->route.mode == Mode::tool;
-  if (options.finish == Finish::unknown || answer.finish > options.finish) {
-    options.finish = answer.finish;
+/// For a request that the user wrote.
+provider::Expected expected_by(const json::Cursor& reply) {
+  provider::RequestFacts facts;
+  facts.read_if_it_has_tools(reply);
+  return facts.expected();
+}
+
+/// Of several choices, the first is the answer, as it is to an exchange.
+provider::Response response_of(const provider::WireFormat& format, const json::Cursor& body,
+                               std::span<const SdkRequest* const> requests,
+                               diagnosis::Options& options) {
+  const provider::Reply reply = provider::decode(format, body);
+  const std::string error = reply.error.empty() ? "" : ": " + json::quoted(reply.error);
+  if (reply.answers.empty()) throw std::invalid_argument("the reply holds no answer" + error);
+  const Answer& answer = reply.answers[0];
+  if (const auto reason = provider::why_unanswered(answer)) {
+    throw std::invalid_argument(*reason + error);
   }
+  const Stage* const stage = stage_behind(format, answer, requests);
   if (stage != nullptr && options.restorer == nullptr) {
     options.restorer = stage->compilations[0].restorer();
   }
-  options.tools_offered = wants_call ? 1 : 0;
-  std::string inputs;
-  for (const provider::ToolCall& call : answer.tool_calls) {
-    // The user may have offered tools of their own.
-    if (stage != nullptr && !(wants_call && call.name == stage->formats[0].name)) continue;
-    inputs.append(options.tool_call ? "\n" : "").append(call.arguments);
-    options.tool_call = true;
-  }
-  if (options.tool_call) return inputs;
-  return answer.text.empty() ? answer.refusal : answer.text;
+  return provider::response_in(
+      answer, stage != nullptr ? exchange::expected_of(*stage) : expected_by(body));
 }
 
 }  // namespace
@@ -70,30 +77,34 @@ std::string SdkRequest::body() const {
   return conversation.request(stage().route, stage().formats, {}).body;
 }
 
-std::string response_in(const std::string& body, bool from_sdk,
-                        std::span<const SdkRequest* const> requests, diagnosis::Options& options) {
+provider::Response response_in(const std::string& body, bool from_sdk,
+                               std::span<const SdkRequest* const> requests,
+                               diagnosis::Options& options) {
   json::Document document;
-  const bool is_json = !document.read(body);
-  if (!is_json && !from_sdk) return body;
-  const json::Cursor root(is_json ? document.root() : json::Value(), body);
+  const json::Cursor root(document.read(body) ? json::Value() : document.root(), body);
+  provider::Response response;
   if (const auto* const format = provider::recognise(root)) {
-    const provider::Reply reply = provider::decode(*format, root);
-    if (reply.answers.empty()) {
-      throw std::invalid_argument("the reply holds no answer" +
-                                  (reply.error.empty() ? "" : ": " + json::quoted(reply.error)));
-    }
-    const Answer& answer = reply.answers[0];
-    return response_of(answer, stage_behind(*format, answer, requests), options);
-  }
-  if (provider::is_error(root)) {
+    response = response_of(*format, root, requests, options);
+  } else if (provider::is_error(root)) {
     throw std::invalid_argument("the reply is a provider's error: " +
                                 json::quoted(provider::error_message(root["error"])));
-  }
-  if (from_sdk) {
+  } else if (from_sdk) {
     throw std::invalid_argument(
         "this object is not a reply with an answer; pass the whole of what the SDK returned");
+  } else {
+    response = {.text = body, .tool_call = true};
   }
-  return body;
+  // Of the caller's finish reason and the reply's, the worse one counts.
+  options.finish = std::max(options.finish, response.finish);
+  options.tool_call = response.tool_call;
+  options.tools_offered = response.tools_offered;
+  return response;
+}
+
+void reject_if_discarded(const provider::Response& response, const Verdict& verdict) {
+  if (response.discarded && verdict.value()) {
+    throw std::invalid_argument(std::string(provider::discarded_answer));
+  }
 }
 
 }  // namespace holdform::host

@@ -7,9 +7,11 @@
 
 #include "diagnose/options.hpp"
 #include "exchange/plan.hpp"
+#include "provider/response.hpp"
 
 namespace holdform::host {
 
+/// Immutable, and safe to share between threads.
 class SdkRequest {
  public:
   /// `mode` is "native", "tool", or "auto" for the stronger that works. Throws ConfigError.
@@ -27,11 +29,14 @@ class SdkRequest {
   std::size_t stage_ = 0;
 };
 
-/// The response in a provider's reply. Tells `options` how the reply ended, and how the schema was
-/// compiled if one of `requests` asked for it. A `body` that is no reply is itself the response,
+/// The response in a provider's reply. Tells `options` how to judge it, and how the schema was
+/// compiled if one of `requests` asked for it. A `body` that is no reply is itself a tool's input,
 /// unless it is `from_sdk`. Throws std::invalid_argument if the reply holds no answer.
-[[nodiscard]] std::string response_in(const std::string& body, bool from_sdk,
-                                      std::span<const SdkRequest* const> requests,
-                                      diagnosis::Options& options);
+[[nodiscard]] provider::Response response_in(const std::string& body, bool from_sdk,
+                                             std::span<const SdkRequest* const> requests,
+                                             diagnosis::Options& options);
+
+/// Throws std::invalid_argument if the verdict has a value, and the provider discarded the answer.
+void reject_if_discarded(const provider::Response& response, const Verdict& verdict);
 
 }  // namespace holdform::host

@@ -24,6 +24,7 @@
 #include "provider/error_classification.hpp"
 #include "provider/reply_builder.hpp"
 #include "provider/request.hpp"
+#include "provider/request_facts.hpp"
 #include "provider/stream_events.hpp"
 
 namespace holdform::provider {
@@ -120,6 +121,9 @@ struct WireFormat {
     /// together, since a user's own data may have any one of them.
     bool (*matches)(const Cursor& body) = nullptr;
     Reply (*decode)(const Cursor& body) = nullptr;
+    /// Adds what a logged request, which may be of any format, says in this format's own fields.
+    /// It decides which part of the reply is judged. Null if the format has no such fields.
+    void (*read_request)(const Cursor& body, RequestFacts& facts) = nullptr;
   };
 
   Modes modes;

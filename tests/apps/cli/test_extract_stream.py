@@ -79,7 +79,7 @@ def test_an_answer_that_will_be_recovered_is_read_on(holdform, text):
 
 def test_a_call_after_signed_thinking_is_read_on_so_that_both_can_go_back(holdform):
     thinking = {"type": "thinking", "thinking": "Hm.", "signature": "signed"}
-    call = {"type": "tool_use", "id": "toolu_1", "name": "answer", "input": {}}
+    call = {"type": "tool_use", "id": "toolu_1", "name": "schema", "input": {}}
     delta = {"type": "input_json_delta", "partial_json": LONG[:40]}
     events = [
         {"type": "message_start", "message": {"role": "assistant"}},

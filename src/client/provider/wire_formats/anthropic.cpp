@@ -144,6 +144,23 @@ Reply decode_anthropic(const Cursor& body) {
   return reply;
 }
 
+void read_anthropic_request(const Cursor& body, RequestFacts& facts) {
+  for (const Cursor& tool : body["tools"].items()) {
+    if (tool["input_schema"]) {
+      facts.offer(tool["name"]);
+    } else if (tool["type"].text().find("_20") != std::string_view::npos) {
+      facts.has_built_in_tool = true;  // Its type has a date, as "web_search_20250305" does.
+    }
+  }
+  const Cursor choice = body["tool_choice"];
+  const std::string_view type = choice["type"].text();
+  if (type == "tool") facts.allow(choice["name"]);
+  facts.requires_call |= type == "tool" || type == "any";
+  facts.forbids_calls |= type == "none";
+  facts.forbids_parallel_calls |= choice["disable_parallel_tool_use"]->is_true();
+  facts.has_response_format |= body["output_config"]["format"] || body["output_format"]["schema"];
+}
+
 // ---- Stream ----
 
 struct StreamedBlock {
@@ -280,7 +297,7 @@ extern constexpr WireFormat anthropic_format{
                 .write_message = write_anthropic_message,
                 .replay = replay_anthropic},
     .stream = {make_sse_reader, make_builder<AnthropicReplyBuilder>},
-    .reply = {is_anthropic, decode_anthropic},
+    .reply = {is_anthropic, decode_anthropic, read_anthropic_request},
     .errors = {.matches = is_anthropic_error,
                .read_details = read_anthropic_details,
                .codes = anthropic_codes,

@@ -170,6 +170,22 @@ Reply decode_gemini(const Cursor& body) {
   return reply;
 }
 
+void read_gemini_request(const Cursor& body, RequestFacts& facts) {
+  // Google's SDKs take all settings in one `config`.
+  const Cursor fields = body["config"]->is_object() ? body["config"] : body;
+  for (const Cursor& tool : fields["tools"].items()) {
+    for (const Cursor& function : tool["functionDeclarations"].items()) {
+      facts.offer(function["name"]);
+    }
+  }
+  const Cursor calling = fields["toolConfig"]["functionCallingConfig"];
+  for (const Cursor& name : calling["allowedFunctionNames"].items()) facts.allow(name);
+  facts.requires_call |= json::same_name(calling["mode"].text(), "ANY");
+  facts.forbids_calls |= json::same_name(calling["mode"].text(), "NONE");
+  const Cursor settings = fields["generationConfig"].otherwise(fields);
+  facts.has_response_format |= settings["responseMimeType"].text() == "application/json";
+}
+
 // ---- Stream ----
 
 /// Runs of bare text are joined. Any other part stays as it came, for a signature must go back on
@@ -313,7 +329,7 @@ extern constexpr WireFormat gemini_format{
                 .write_message = write_gemini_message,
                 .replay = replay_gemini},
     .stream = {make_sse_reader, make_builder<GeminiReplyBuilder>},
-    .reply = {is_gemini, decode_gemini},
+    .reply = {is_gemini, decode_gemini, read_gemini_request},
     .errors = {.matches = is_gemini_error,
                .read_details = read_gemini_details,
                .codes = gemini_codes,

@@ -20,8 +20,14 @@ Reply decode_ollama(const Cursor& body) {
   return reply;
 }
 
+void read_ollama_request(const Cursor& body, RequestFacts& facts) {
+  // Its tools are as in Chat Completions.
+  const Cursor format = body["format"];
+  facts.has_response_format |= body["messages"] && (format->is_object() || format.text() == "json");
+}
+
 }  // namespace
 
-extern constexpr WireFormat ollama_format{.reply = {is_ollama, decode_ollama}};
+extern constexpr WireFormat ollama_format{.reply = {is_ollama, decode_ollama, read_ollama_request}};
 
 }  // namespace holdform::provider

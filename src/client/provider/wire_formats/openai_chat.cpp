@@ -148,6 +148,25 @@ Reply decode_openai_chat(const Cursor& body) {
   return reply;
 }
 
+void read_chat_request(const Cursor& body, RequestFacts& facts) {
+  for (const Cursor& tool : body["tools"].items()) {
+    facts.offer(tool["function"].otherwise(tool["custom"])["name"]);
+  }
+  for (const Cursor& function : body["functions"].items()) facts.offer(function["name"]);
+  const Cursor choice = body["tool_choice"].otherwise(body["function_call"]);
+  const Cursor forced = choice["function"].otherwise(choice["custom"]).otherwise(choice)["name"];
+  facts.allow(forced);
+  for (const Cursor& tool : choice["allowed_tools"]["tools"].items()) {
+    facts.allow(tool["function"].otherwise(tool["custom"])["name"]);
+  }
+  // Mistral says "any".
+  const std::string_view word = choice["allowed_tools"]["mode"].otherwise(choice).text();
+  facts.requires_call |= forced || word == "required" || word == "any";
+  facts.forbids_calls |= word == "none";
+  facts.forbids_parallel_calls |= body["parallel_tool_calls"].written() == "false";
+  facts.has_response_format |= body["response_format"]["type"].text().starts_with("json_");
+}
+
 // ---- Stream ----
 
 struct StreamedCall {
@@ -348,7 +367,7 @@ extern constexpr WireFormat openai_chat_format{
                 .replay = replay_chat,
                 .extend_turn = extend_chat_turn},
     .stream = {make_sse_reader, make_builder<ChatReplyBuilder>},
-    .reply = {is_openai_chat, decode_openai_chat},
+    .reply = {is_openai_chat, decode_openai_chat, read_chat_request},
     .errors = {.matches = is_openai_error,
                .codes = chat_codes,
                .implied_statuses = chat_statuses,

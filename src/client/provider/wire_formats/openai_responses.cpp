@@ -119,6 +119,24 @@ Reply decode_openai_responses(const Cursor& body) {
   return reply;
 }
 
+void read_responses_request(const Cursor& body, RequestFacts& facts) {
+  for (const Cursor& tool : body["tools"].items()) {
+    const std::string_view type = tool["type"].text();
+    if (type == "function" || type == "custom") {
+      facts.offer(tool["name"]);
+    } else if (!type.empty()) {
+      facts.has_built_in_tool = true;
+    }
+  }
+  // Otherwise `tool_choice` and `parallel_tool_calls` are as in Chat Completions.
+  const Cursor choice = body["tool_choice"];
+  for (const Cursor& tool : choice["tools"].items()) {
+    facts.allow(tool["name"].otherwise(tool["type"]));
+  }
+  facts.requires_call |= choice["mode"].text() == "required";
+  facts.has_response_format |= body["text"]["format"]["type"].text().starts_with("json_");
+}
+
 // ---- Stream ----
 
 /// The last event holds the whole reply, so the deltas serve only those who watch.
@@ -186,7 +204,7 @@ extern constexpr WireFormat openai_responses_format{
                 .write_message = write_responses_message,
                 .replay = replay_responses},
     .stream = {make_sse_reader, make_builder<ResponsesReplyBuilder>},
-    .reply = {is_openai_responses, decode_openai_responses},
+    .reply = {is_openai_responses, decode_openai_responses, read_responses_request},
     .errors = {.implied_statuses = responses_statuses, .request_phrases = responses_phrases}};
 
 }  // namespace holdform::provider
