@@ -1,5 +1,5 @@
 // The members of a journal line that say how its response was judged. `extract` writes them and
-// `analyze` reads them, so that both reach the same verdict. docs/journal.md lists them.
+// `analyze` reads them, so that both reach the same verdict. docs/extract/journal.md lists them.
 #pragma once
 
 #include "diagnose/options.hpp"
