@@ -79,7 +79,7 @@ class Evaluator {
   enum class Result : std::uint8_t { passed, failed, explained };
 
   // evaluator.cpp
-  bool apply(const Node& node, json::Value value) {
+  [[gnu::always_inline]] bool apply(const Node& node, json::Value value) {
     const Types type = value.is_number() ? type_of(value) : type_of_non_number(value);
     return apply(node, {value, absent, type, node.types});
   }

@@ -18,7 +18,6 @@
 
 #include <algorithm>
 #include <stdexcept>
-#include <utility>
 
 #include "diagnose/checks.hpp"
 #include "diagnose/choose_answer.hpp"
@@ -273,11 +272,12 @@ class Diagnosis {
 };
 
 /// Unrolled, so that a check that does not apply costs one inlined test and no call.
-template <std::size_t... row>
+template <std::size_t row = 0>
 void run_final_checks(VerdictState& state, const Options& options,
-                      const std::optional<Value>& value, std::index_sequence<row...> /*rows*/) {
-  ((final_checks[row].applies(options) ? final_checks[row].run(state, options, value) : void()),
-   ...);
+                      const std::optional<Value>& value) {
+  constexpr auto applies = final_checks[row].applies;
+  if (applies(options)) final_checks[row].run(state, options, value);
+  if constexpr (row + 1 < final_checks.size()) run_final_checks<row + 1>(state, options, value);
 }
 
 }  // namespace
@@ -289,7 +289,7 @@ void diagnose(const Schema& schema, std::string_view response, const Options& op
   std::optional<json::Value> value;
   try {
     value = Diagnosis(state, response, options).run();
-    run_final_checks(state, options, value, std::make_index_sequence<final_checks.size()>());
+    run_final_checks(state, options, value);
   } catch (const std::length_error&) {
     state.records.clear();
     state.add_record(Category::limit_exceeded, false, {},
@@ -313,16 +313,16 @@ void diagnose(const Schema& schema, std::string_view response, const DiagnoseOpt
   // Taken apart by position, so that a new member fails to compile until it is passed on.
   const auto& [strict, accept, finish, rules_when_strict, rule_variables, tool_call, tools_offered,
                forced] = options;
-  diagnosis::diagnose(schema, response,
-                      {.strict = strict,
-                       .accept = accept,
-                       .finish = finish,
-                       .rules_when_strict = rules_when_strict,
-                       .rule_variables = rule_variables,
-                       .tool_call = tool_call,
-                       .tools_offered = tools_offered,
-                       .forced = {forced.begin(), forced.end()}},
-                      verdict);
+  diagnosis::Options all;
+  all.strict = strict;
+  all.accept = accept;
+  all.finish = finish;
+  all.rules_when_strict = rules_when_strict;
+  all.rule_variables = rule_variables;
+  all.tool_call = tool_call;
+  all.tools_offered = tools_offered;
+  if (!forced.empty()) all.forced.assign(forced.begin(), forced.end());
+  diagnosis::diagnose(schema, response, all, verdict);
 }
 
 Verdict diagnose(const Schema& schema, std::string_view response, const DiagnoseOptions& options) {
