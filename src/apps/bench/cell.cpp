@@ -23,7 +23,7 @@ batch::Digest digest_of(const exchange::Plan& plan) {
   const exchange::Stage& stage = plan.models().front().stages.front();
   batch::Digest digest;
   digest.add(options.model).add(options.system).add(options.extra_body);
-  digest.add(plan.answer_types().front().name).add(stage.formats.front().schema);
+  digest.add(plan.answer_types().front().name).add(stage.schemas.front().schema);
   digest.add(json::to_string(plan.answer_types().front().schema.source()));
   return digest.add(fmt::format("{} {} {} {} {} {} {}", options.as_written, name(stage.route.mode),
                                 options.mode.has_value(), options.max_attempts, options.think_first,

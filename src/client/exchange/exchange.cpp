@@ -95,7 +95,7 @@ Action Exchange::Machine::send() {
   phase_ = Phase::receiving;
   sent_at_ = now_;
   return Send{turn_.conversation->request(is_thinking() ? provider::Route() : stage().route,
-                                          stage().formats, settings)};
+                                          stage().schemas, settings)};
 }
 
 void Exchange::Machine::begin_conversation() {

@@ -115,7 +115,7 @@ std::string result_json(const Exchange& exchange, int indent) {
     const Attempt& last = *result.last;
     if (last.outcome() == Outcome::refused) out.key("refusal").string(last.response);
     if (exchange.plan().answer_types().size() > 1 && last.options.tool_call) {
-      out.key("tool").string(last.stage->formats[last.answer_type].name);
+      out.key("tool").string(last.stage->schemas[last.answer_type].name);
     }
     out.key("model").string(last.model->target.label());
     out.key("mode").string(name(last.stage->route.mode));

@@ -28,7 +28,7 @@ provider::Expected expected_of(const Stage& stage) {
   if (stage.route.mode != provider::Mode::tool) return {provider::Expected::Kind::text};
   // Where the API cannot force a call, the instructions demand it.
   provider::Expected expected{provider::Expected::Kind::one_call};
-  for (const provider::Format& tool : stage.formats) expected.tools.push_back(tool.name);
+  for (const provider::SentSchema& tool : stage.schemas) expected.tools.push_back(tool.name);
   return expected;
 }
 
@@ -37,7 +37,7 @@ diagnosis::Options judging_options(const Plan& plan, const Prompt& prompt, const
   diagnosis::Options options = plan.options().judging;
   options.rule_variables = prompt.rule_variables;
   options.tool_call = is_call;
-  options.tools_offered = stage.route.mode == provider::Mode::tool ? stage.formats.size() : 0;
+  options.tools_offered = stage.route.mode == provider::Mode::tool ? stage.schemas.size() : 0;
   options.restorer =
       stage.compilations.empty() ? nullptr : stage.compilations[answer_type].restorer();
   if (!prompt.arbiters.empty()) options.arbiter = prompt.arbiters.at(answer_type);

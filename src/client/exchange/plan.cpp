@@ -47,12 +47,12 @@ std::string instructions_for(const Stage& stage, bool local) {
     if (route.mode == Mode::native && !local) return "";
     return "Answer with one JSON value that conforms to this JSON Schema, and nothing else. Give "
            "the data, not the schema.\n" +
-           stage.formats[0].schema;
+           stage.schemas[0].schema;
   }
   if (route.must_call && !local) return "";
   std::string text = "Answer by calling exactly one tool, once.";
   if (!local) return text;
-  for (const provider::Format& tool : stage.formats) {
+  for (const provider::SentSchema& tool : stage.schemas) {
     text += "\nThe input of " + tool.name + " conforms to this JSON Schema:\n" + tool.schema;
   }
   return text;
@@ -76,7 +76,7 @@ Stage make_stage(const Route& route, std::span<const AnswerType> answer_types,
     stage.compilations.clear();
   }
   for (std::size_t index = 0; index < answer_types.size(); ++index) {
-    stage.formats.push_back({tool_name(answer_types[index]), tool_description(answer_types[index]),
+    stage.schemas.push_back({tool_name(answer_types[index]), tool_description(answer_types[index]),
                              stage.compilations.empty()
                                  ? provider::without_rules(answer_types[index].schema)
                                  : json::to_string(stage.compilations[index].compiled())});
@@ -202,8 +202,8 @@ Plan::Plan(std::vector<AnswerType> answer_types, Options options,
   thinking_instructions_ =
       "Work the answer out in plain prose, and write no JSON yet. You will then be asked for it in "
       "this form:";
-  for (const provider::Format& format : make_stage({}, answer_types_, {}).formats) {
-    thinking_instructions_ += "\n" + format.schema;
+  for (const provider::SentSchema& sent : make_stage({}, answer_types_, {}).schemas) {
+    thinking_instructions_ += "\n" + sent.schema;
   }
 }
 

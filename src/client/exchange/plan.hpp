@@ -71,7 +71,7 @@ struct AnswerType {
 struct Stage {
   provider::Route route;
   /// One for each shape, as is `compilations` unless nothing was compiled.
-  std::vector<provider::Format> formats;
+  std::vector<provider::SentSchema> schemas;
   std::vector<compile::Compilation> compilations;
   /// What the system prompt gains.
   std::string instructions;

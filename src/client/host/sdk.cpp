@@ -74,7 +74,7 @@ SdkRequest::SdkRequest(const Schema& schema, const std::string& provider, std::s
 
 std::string SdkRequest::body() const {
   const provider::Conversation conversation(plan_.models()[0].target, "", {}, "");
-  return conversation.request(stage().route, stage().formats, {}).body;
+  return conversation.request(stage().route, stage().schemas, {}).body;
 }
 
 provider::Response response_in(const std::string& body, bool from_sdk,

@@ -29,8 +29,8 @@ std::string stages_key(const exchange::Model& model) {
   for (const exchange::Stage& stage : model.stages) {
     add_to_key(key, exchange::describe(stage.route));
   }
-  for (const provider::Format& format : model.stages.front().formats) {
-    add_to_key(key, format.schema);
+  for (const provider::SentSchema& sent : model.stages.front().schemas) {
+    add_to_key(key, sent.schema);
   }
   return key;
 }

@@ -135,12 +135,12 @@ void Conversation::reply_to_text(std::string_view said, std::string_view text) {
   add(text_message(Role::user, std::string(text)));
 }
 
-Request Conversation::request(const Route& route, std::span<const Format> formats,
+Request Conversation::request(const Route& route, std::span<const SentSchema> schemas,
                               const Settings& settings) const {
   const WireFormat::RequestWriting& writer = writer_for(*target_);
   std::string body;
   json::Writer out(body);
-  writer.write_fields(out.begin_object(), {*target_, system_, route, formats, settings});
+  writer.write_fields(out.begin_object(), {*target_, system_, route, schemas, settings});
   out.end_object();
   if (settings.extra_body.size() > 0) body = merged(body, settings.extra_body);
 

@@ -25,7 +25,7 @@ struct Request {
 };
 
 /// A schema as it is sent: the response format, or one of the tools.
-struct Format {
+struct SentSchema {
   std::string name;
   std::string description;
   /// JSON text.
@@ -66,8 +66,8 @@ class Conversation {
   /// Adds `said` as the model's turn, in plain text, which every API takes; then the user's `text`.
   void reply_to_text(std::string_view said, std::string_view text);
 
-  /// `formats` has one element in native mode, and is ignored where the route sends no schema.
-  [[nodiscard]] Request request(const Route& route, std::span<const Format> formats,
+  /// `schemas` has one element in native mode, and is ignored where the route sends no schema.
+  [[nodiscard]] Request request(const Route& route, std::span<const SentSchema> schemas,
                                 const Settings& settings) const;
 
  private:

@@ -66,7 +66,7 @@ void write_sampling(json::Writer& out, const Settings& settings, std::string_vie
   if (settings.temperature) out.key("temperature").real(*settings.temperature);
 }
 
-void write_tool(json::Writer& out, const Format& tool, std::string_view schema_field) {
+void write_tool(json::Writer& out, const SentSchema& tool, std::string_view schema_field) {
   out.key("name").string(tool.name).key("description").string(tool.description);
   out.key(schema_field).raw(tool.schema);
 }

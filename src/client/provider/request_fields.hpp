@@ -27,6 +27,6 @@ void add_paragraph(std::string& text, std::string_view paragraph);
 /// Writes the token cap and the temperature, where they are set.
 void write_sampling(json::Writer& out, const Settings& settings, std::string_view cap_field);
 /// Writes a tool's name, description and schema.
-void write_tool(json::Writer& out, const Format& tool, std::string_view schema_field);
+void write_tool(json::Writer& out, const SentSchema& tool, std::string_view schema_field);
 
 }  // namespace holdform::provider

@@ -43,7 +43,7 @@ struct RequestInputs {
   const Target& target;
   std::string_view system;
   const Route& route;
-  std::span<const Format> formats;
+  std::span<const SentSchema> schemas;
   const Settings& settings;
 };
 

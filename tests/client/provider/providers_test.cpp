@@ -162,7 +162,7 @@ TEST_P(EachProvider, BuildsADifferentRequestForEachRoute) {
   std::set<std::string> bodies;
   for (const Route& route : row.routes()) {
     SCOPED_TRACE(std::string(name(route.mode)) + " " + std::string(route.dialect));
-    const std::vector<Format> sent{
+    const std::vector<SentSchema> sent{
         {"the_tool", "", json::to_string(compile_for(schema, route, 0).compiled())}};
     const Request request = conversation.request(route, sent, {.max_tokens = 321});
     const auto body = json::Document::parse(request.body);

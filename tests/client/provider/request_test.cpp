@@ -52,7 +52,7 @@ Conversation star_conversation(const Target& target, std::string_view system = "
 
 std::string body_for(const Conversation& conversation, const Route& route = {},
                      const Settings& settings = {}) {
-  return conversation.request(route, std::vector{Format{"*", "*", R"("*")"}}, settings).body;
+  return conversation.request(route, std::vector{SentSchema{"*", "*", R"("*")"}}, settings).body;
 }
 
 /// Whether `recorded` has each field of `ours`, with the same value. "*" matches anything.

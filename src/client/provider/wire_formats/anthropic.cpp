@@ -47,7 +47,7 @@ constexpr std::string_view anthropic_token_caps[] = {"/max_tokens"};
 
 void write_anthropic_tools(json::Writer& out, const RequestInputs& inputs) {
   out.key("tools").begin_array();
-  for (const Format& tool : inputs.formats) {
+  for (const SentSchema& tool : inputs.schemas) {
     write_tool(out.begin_object(), tool, "input_schema");
     if (inputs.route.strict) out.key("strict").boolean(true);
     out.end_object();
@@ -65,7 +65,7 @@ void write_anthropic_fields(json::Writer& out, const RequestInputs& inputs) {
   if (inputs.route.mode == Mode::tool) write_anthropic_tools(out, inputs);
   if (inputs.route.mode == Mode::native) {
     out.key("output_config").begin_object().key("format").begin_object();
-    out.key("type").string("json_schema").key("schema").raw(inputs.formats[0].schema);
+    out.key("type").string("json_schema").key("schema").raw(inputs.schemas[0].schema);
     out.end_object().end_object();
   }
 }

@@ -57,7 +57,7 @@ bool uses_open_api(const Route& route) {
 
 void write_gemini_tools(json::Writer& out, const RequestInputs& inputs) {
   out.key("tools").begin_array().begin_object().key("functionDeclarations").begin_array();
-  for (const Format& tool : inputs.formats) {
+  for (const SentSchema& tool : inputs.schemas) {
     write_tool(out.begin_object(), tool,
                uses_open_api(inputs.route) ? "parameters" : "parametersJsonSchema");
     out.end_object();
@@ -65,7 +65,7 @@ void write_gemini_tools(json::Writer& out, const RequestInputs& inputs) {
   out.end_array().end_object().end_array();
   out.key("toolConfig").begin_object().key("functionCallingConfig").begin_object();
   out.key("mode").string("ANY").key("allowedFunctionNames").begin_array();
-  for (const Format& tool : inputs.formats) out.string(tool.name);
+  for (const SentSchema& tool : inputs.schemas) out.string(tool.name);
   out.end_array().end_object().end_object();
 }
 
@@ -83,7 +83,7 @@ void write_gemini_fields(json::Writer& out, const RequestInputs& inputs) {
   if (wants_json) out.key("responseMimeType").string("application/json");
   if (mode == Mode::native) {
     out.key(uses_open_api(inputs.route) ? "responseSchema" : "responseJsonSchema");
-    out.raw(inputs.formats[0].schema);
+    out.raw(inputs.schemas[0].schema);
   }
   out.end_object();
 }

@@ -35,7 +35,7 @@ constexpr std::string_view chat_token_caps[] = {"/max_tokens", "/max_completion_
 
 void write_chat_tools(json::Writer& out, const RequestInputs& inputs) {
   out.key("tools").begin_array();
-  for (const Format& tool : inputs.formats) {
+  for (const SentSchema& tool : inputs.schemas) {
     out.begin_object().key("type").string("function").key("function").begin_object();
     write_tool(out, tool, "parameters");
     if (inputs.route.strict) out.key("strict").boolean(true);
@@ -57,8 +57,8 @@ void write_chat_fields(json::Writer& out, const RequestInputs& inputs) {
   if (inputs.route.mode == Mode::json) out.key("response_format").raw(R"({"type":"json_object"})");
   if (inputs.route.mode == Mode::native) {
     out.key("response_format").begin_object().key("type").string("json_schema");
-    out.key("json_schema").begin_object().key("name").string(inputs.formats[0].name);
-    out.key("schema").raw(inputs.formats[0].schema).key("strict").boolean(true);
+    out.key("json_schema").begin_object().key("name").string(inputs.schemas[0].name);
+    out.key("schema").raw(inputs.schemas[0].schema).key("strict").boolean(true);
     out.end_object().end_object();
   }
 }

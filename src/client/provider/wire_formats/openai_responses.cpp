@@ -28,7 +28,7 @@ constexpr std::string_view responses_token_caps[] = {"/max_output_tokens"};
 
 void write_responses_tools(json::Writer& out, const RequestInputs& inputs) {
   out.key("tools").begin_array();
-  for (const Format& tool : inputs.formats) {
+  for (const SentSchema& tool : inputs.schemas) {
     write_tool(out.begin_object().key("type").string("function"), tool, "parameters");
     // Without the flag, the server rewrites the schema to a strict one.
     out.key("strict").boolean(inputs.route.strict).end_object();
@@ -50,7 +50,7 @@ void write_responses_fields(json::Writer& out, const RequestInputs& inputs) {
   if (inputs.route.mode == Mode::json) out.key("text").raw(R"({"format":{"type":"json_object"}})");
   if (inputs.route.mode == Mode::native) {
     out.key("text").begin_object().key("format").begin_object().key("type").string("json_schema");
-    out.key("name").string(inputs.formats[0].name).key("schema").raw(inputs.formats[0].schema);
+    out.key("name").string(inputs.schemas[0].name).key("schema").raw(inputs.schemas[0].schema);
     out.key("strict").boolean(true).end_object().end_object();
   }
 }
