@@ -150,6 +150,7 @@ provider::Expected Call::expected(const Cursor& reply) {
   facts.read_if_it_has_tools(reply);
   if (record->node() != reply->node()) facts.read_if_it_has_tools(record);
   for (const json::Member member : record->members()) {
+    if (!member.value.is_object() && !member.value.string().starts_with('{')) continue;
     const auto names_it = [&](std::string_view key) { return json::same_name(member.name(), key); };
     if (std::ranges::any_of(request_keys, names_it)) read(record.with(member.value));
     if (member.name() == "extra") read(at("/extra/invocation_params"));
