@@ -60,6 +60,11 @@ class Schema {
   /// Throws SchemaError.
   [[nodiscard]] static Schema parse(std::string_view text, const SchemaOptions& options = {});
 
+  /// Throws SchemaError for a document that the standard lets pass as a schema, but that cannot
+  /// have been meant as one, such as an example of an answer or an OpenAPI document. It would
+  /// accept every answer. Call this for a schema that a user supplies.
+  void require_constraints() const;
+
   /// The schema as it was written, without any tool definition around it.
   [[nodiscard]] json::Value source() const;
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from holdform._json import loads
+from holdform._verdict import printable
 
 if TYPE_CHECKING:
     from holdform._verdict import Finding, Outcome
@@ -79,6 +80,10 @@ class ExtractionError(Exception):
     def __post_init__(self) -> None:
         # Pickle calls the class with `args`, and then restores the attributes.
         self.args = (self.message,)
+
+    def __str__(self) -> str:
+        # The message quotes the model or the provider, and a traceback shows it on a terminal.
+        return printable(self.message)
 
 
 class Refused(ExtractionError):

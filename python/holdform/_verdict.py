@@ -10,6 +10,11 @@ T_co = TypeVar("T_co", covariant=True)
 Outcome = Literal["valid", "recovered", "invalid", "truncated", "refused"]
 
 
+def printable(text: str) -> str:
+    """`text` with whatever could steer a terminal spelt out, as `repr` does. Line feeds stay."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+
+
 class Finding(NamedTuple):
     """One thing that was wrong with a response. docs/check/categories.md lists the categories."""
 
@@ -35,7 +40,8 @@ class Finding(NamedTuple):
 
     def __repr__(self) -> str:
         place = f" at {self.path!r}" if self.path else ""
-        return f"<Finding {self.category}{place}{', recovered' * self.recovered}: {self.message}>"
+        message = printable(self.message)
+        return f"<Finding {self.category}{place}{', recovered' * self.recovered}: {message}>"
 
 
 def _finding(fields: dict[str, Any]) -> Finding:

@@ -48,6 +48,7 @@ std::variant<statistics::Attempt, logs::Skip> Judge::judge(const logs::Record& r
       return logs::Skip{logs::Skip::Kind::unknown_schema, *problem};
     }
     const Member& member = *std::get<const Member*>(found);
+    if (!job_.options.strict) member.schema.require_constraints();
     known = known_.emplace(name, Known{&member.schema, member.arbiter()}).first;
   }
   statistics::Attempt attempt{.summary = summary_of(known->second, record),

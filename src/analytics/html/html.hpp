@@ -45,7 +45,7 @@ class Html {
   /// An element that holds only text.
   void leaf(Literal tag, std::string_view classes, std::string_view content,
             Attributes attributes = {});
-  /// Control characters are shown as their pictures.
+  /// C0 controls are shown as their pictures, and C1 and bidirectional controls as JSON escapes.
   void text(std::string_view content);
   void markup(Literal literal) { out_ += literal.text(); }
 

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include "text/controls.hpp"
+
 namespace holdform::terminal {
 
 namespace {
@@ -24,14 +26,6 @@ Character first_character(std::string_view text) {
   const auto bytes = utf8proc_iterate(reinterpret_cast<const std::uint8_t*>(text.data()),
                                       utf8proc_ssize_t(text.size()), &code_point);
   return bytes > 0 ? Character{code_point, std::size_t(bytes)} : Character{-1, 1};
-}
-
-bool steers_terminal(std::int32_t code_point) {
-  const auto within = [&](int first, int last) {
-    return code_point >= first && code_point <= last;
-  };
-  return within(0, 0x1F) || within(0x7F, 0x9F) || code_point == 0x61C || within(0x200E, 0x200F) ||
-         within(0x2028, 0x202E) || within(0x2066, 0x2069);
 }
 
 std::string escape(std::int32_t code_point) {
@@ -56,7 +50,8 @@ std::string spell_out(std::string_view text, bool keep_line_feeds) {
     const Character next = first_character(text);
     if (next.code_point < 0) {
       shown += fmt::format("\\x{:02x}", unsigned(static_cast<unsigned char>(text[0])));
-    } else if (steers_terminal(next.code_point) && !(keep_line_feeds && text[0] == '\n')) {
+    } else if (text::steers_display(char32_t(next.code_point)) &&
+               !(keep_line_feeds && text[0] == '\n')) {
       shown += escape(next.code_point);
     } else {
       shown += text.substr(0, next.bytes);

@@ -5,6 +5,7 @@
 
 #include "advice/suggest.hpp"
 #include "cli/command.hpp"
+#include "cli/protection.hpp"
 #include "cli/report_options.hpp"
 #include "cli/schema_source.hpp"
 #include "files/input.hpp"
@@ -57,6 +58,12 @@ fs::path file_name_of(const std::string& schema_name) {
   return file;
 }
 
+struct Suggestions {
+  /// Each path with its text.
+  std::vector<std::pair<fs::path, std::string>> files;
+  std::vector<std::string> notes;
+};
+
 class Analyze : public Command {
  public:
   Usage usage() override {
@@ -81,22 +88,25 @@ class Analyze : public Command {
     if (!schemas.is_folder()) outputs.open(suggest_);
     outputs.protect(job.logs);
     outputs.protect(schemas.files_read());
+    require_fit_for_verdicts(verdicts_);
+    require_fit_for_page(html_);
 
     const statistics::Report found = survey_logs(job, schemas, verdicts);
     ReportOptions::require_records(found.total, found.skipped);
     reporting_.warn_of_absent_fields(found.by, statistics::worst_first(found.groups));
     if (html != nullptr) html->write(html::render(found));
-    std::vector<std::string> notes;
-    if (!suggest_.empty()) notes = write_suggestions(found, schemas, outputs);
+    Suggestions suggestions;
+    if (!suggest_.empty()) suggestions = write_suggestions(found, schemas, outputs);
     // Only now is it known which schemas the records named.
     outputs.protect(schemas.files_read());
     outputs.protect(job.logs);
+    for (const auto& [path, text] : suggestions.files) require_fit_for_schema(path, text);
     outputs.commit();
 
     reporting_.print(found, terminal::render_summary);
-    for (const std::string& note : notes) print_note(note);
+    for (const std::string& note : suggestions.notes) print_note(note);
     if (html != nullptr) print_note("Wrote " + html_);
-    return reporting_.status(found.total);
+    return reporting_.status(found.total, found.skips);
   }
 
  private:
@@ -132,11 +142,10 @@ class Analyze : public Command {
     return advice::suggest(name, member.schema, text, found.advice);
   }
 
-  /// A folder gets the unchanged schemas too, so that `compare` can take it. Returns what to say.
-  std::vector<std::string> write_suggestions(const statistics::Report& found,
-                                             const logs::SchemaSet& schemas,
-                                             Outputs& outputs) const {
-    std::vector<std::string> notes;
+  /// A folder gets the unchanged schemas too, so that `compare` can take it.
+  Suggestions write_suggestions(const statistics::Report& found, const logs::SchemaSet& schemas,
+                                Outputs& outputs) const {
+    Suggestions written;
     for (const auto& [name, member] : schemas.members()) {
       fs::path path = suggest_;
       if (schemas.is_folder()) {
@@ -146,13 +155,15 @@ class Analyze : public Command {
       }
       const advice::Suggestion advised = suggestion_for(name, member, found);
       outputs.newest().write(advised.text);
+      written.files.emplace_back(path, advised.text);
       // A folder may hold more schemas than a process may have files open.
       outputs.newest().close();
-      notes.push_back(fmt::format("Wrote {}, with {}", path.string(),
-                                  terminal::counted(advised.changes.size(), "change")));
-      for (const advice::Change& change : advised.changes) notes.push_back("  " + describe(change));
+      written.notes.push_back(fmt::format("Wrote {}, with {}", path.string(),
+                                          terminal::counted(advised.changes.size(), "change")));
+      for (const advice::Change& change : advised.changes)
+        written.notes.push_back("  " + describe(change));
     }
-    return notes;
+    return written;
   }
 
   ReportOptions reporting_;

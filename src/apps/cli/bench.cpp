@@ -13,6 +13,7 @@
 #include "cli/judging.hpp"
 #include "cli/model_options.hpp"
 #include "cli/monitor.hpp"
+#include "cli/protection.hpp"
 #include "cli/schema_source.hpp"
 #include "files/output.hpp"
 
@@ -85,6 +86,8 @@ class Bench : public Command {
 
   void protect_files() const {
     require_separate(std::array<std::filesystem::path, 2>{html_, journal_}, inputs_);
+    require_fit_for_page(html_);
+    require_fit_for_journal(journal_);
   }
 
   void load_schemas() {

@@ -60,6 +60,7 @@ class Check : public Command {
     files::SchemaLoader loader = judging_.schema_loader();
     const logs::SchemaSet::Member source = open_schema(schema_, loader);
     const Schema& schema = source.schema;
+    if (!options.strict) schema.require_constraints();
     const auto arbiter = source.arbiter();
     options.arbiter = arbiter.get();
     std::optional<compile::Compilation> compilation;

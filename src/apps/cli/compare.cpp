@@ -31,7 +31,7 @@ class Compare : public Command {
     for (const statistics::Shift& shift : comparison.groups) groups.push_back(&shift.after);
     reporting_.warn_of_absent_fields(comparison.by, groups);
     reporting_.print(comparison, terminal::render_comparison);
-    return reporting_.status(comparison.total.after);
+    return reporting_.status(comparison.total.after, comparison.skips);
   }
 
  private:

@@ -68,6 +68,7 @@ class Compile : public Command {
     if (!target) throw UsageError("--for takes one of " + dialect_names() + ", or a file");
     files::SchemaLoader loader = reading_.schema_loader();
     const Schema schema = open_schema(schema_, loader).schema;
+    schema.require_constraints();
     try {
       print(compile::Compilation(schema, target->dialect, target->options));
     } catch (const compile::Refusal& refusal) {

@@ -11,8 +11,12 @@
 #include "cli/extract_summary.hpp"
 #include "cli/judging.hpp"
 #include "cli/model_options.hpp"
+#include "cli/piped_prompt.hpp"
+#include "cli/protection.hpp"
 #include "cli/schema_source.hpp"
 #include "files/input.hpp"
+#include "files/output.hpp"
+#include "text/strings.hpp"
 #include "text/utf8.hpp"
 #include "text/wording.hpp"
 
@@ -73,9 +77,11 @@ class Extract : public Command {
         "extract",
         "Ask a model until its answer is valid",
         "  holdform extract --schema invoice.json --model ollama/MODEL < invoice.txt\n"
+        "  holdform extract --schema invoice.json --model ollama/MODEL \\\n"
+        "    'Find the total' < invoice.txt\n"
         "  holdform extract --schema invoice.json --model openai/MODEL -j 50 \\\n"
         "    --input mails.csv --template 'Find the invoice: {body}' --output out.jsonl",
-        {{"PROMPT", "", "Without it, or with -, standard input", &prompt_},
+        {{"PROMPT", "", "Piped standard input is sent after it, or alone without it", &prompt_},
          {"--schema", "FILE", "A JSON Schema, a tool definition, or a Python MODULE:CLASS",
           &schema_, true},
          {"--model", "PROVIDER/NAME", "The providers are " + provider_names(), &model_, true},
@@ -116,10 +122,17 @@ class Extract : public Command {
     inputs_ = loader.files_read();
     inputs_.insert(inputs_.end(), {source.file, input_, template_, messages_, limits.ca_file});
     inputs_.insert(inputs_.end(), attachments_.begin(), attachments_.end());
-    if (prompt_is_piped()) inputs_.emplace_back("-");
+    // A schema or an attachment may have taken standard input, also under a name such as
+    // /dev/stdin.
+    piped_after_prompt_ = input_.empty() && !prompt_is_piped() &&
+                          !files::FileSet(inputs_).contains("/dev/stdin") &&
+                          is_standard_input_offered();
+    if (prompt_is_piped() || piped_after_prompt_) inputs_.emplace_back("-");
     protect_files();
     if (input_.empty()) return run_one(plan, limits);
-    return run_batch(plan, limits, digest_of_schema(source, loader));
+    return run_batch(
+        plan, limits,
+        {model_, digest_of_schema(source, loader), batch::asked_options(plan, loader.options())});
   }
 
  private:
@@ -154,6 +167,7 @@ class Extract : public Command {
 
   void protect_files() const {
     require_separate(std::array<std::filesystem::path, 2>{output_, journal_}, inputs_);
+    require_fit_for_journal(journal_);
   }
 
   [[nodiscard]] std::unique_ptr<batch::Journal> open_journal() const {
@@ -165,8 +179,15 @@ class Extract : public Command {
   }
 
   [[nodiscard]] std::string prompt_text() const {
-    if (!prompt_is_piped()) return prompt_ == no_prompt ? "" : require_utf8(prompt_, "the prompt");
-    return prompt_ == no_prompt && ::isatty(STDIN_FILENO) != 0 ? "" : read_prompt_text("-");
+    if (prompt_is_piped()) {
+      return prompt_ == no_prompt && ::isatty(STDIN_FILENO) != 0 ? "" : read_prompt_text("-");
+    }
+    std::string given = prompt_ == no_prompt ? "" : require_utf8(prompt_, "the prompt");
+    if (!piped_after_prompt_) return given;
+    tell_if_standard_input_is_slow();
+    const std::string piped = read_prompt_text("-");
+    if (text::is_blank_text(piped)) return given;
+    return given.empty() ? piped : given + "\n\n" + piped;
   }
 
   [[nodiscard]] std::vector<provider::Message> read_messages() const {
@@ -199,7 +220,7 @@ class Extract : public Command {
   }
 
   [[nodiscard]] ExitStatus run_batch(const exchange::Plan& plan, const net::Limits& limits,
-                                     batch::Digest schema) const {
+                                     batch::Origin origin) const {
     batch::PromptTemplates templates{.text = read_template()};
     std::vector<provider::Part> for_all;
     for (const std::string& file : attachments_) {
@@ -214,7 +235,7 @@ class Extract : public Command {
           "--template takes text that names a {field}, or a file that holds such text");
     }
     batch::Prompts prompts(input_, std::move(templates));
-    batch::Results results(output_, {model_, schema});
+    batch::Results results(output_, std::move(origin));
     batch::Batch batch(plan, prompts, results, std::move(for_all));
     batch.check();
     if (results.tally().prompts == 0) throw FileError(input_, "holds no prompts");
@@ -225,6 +246,13 @@ class Extract : public Command {
     }
     const auto journal = open_journal();
     results.resume(journal.get());
+    if (const std::size_t damaged = results.tally().damaged_lines; damaged > 0) {
+      print_warning(
+          fmt::format("{}: {} held zeros, as a power cut leaves them. The results that were lost "
+                      "there are {}asked for again",
+                      output_, terminal::counted(damaged, "line"),
+                      journal ? "taken from the journal, or else " : ""));
+    }
     return ask(batch, results.tally(), journal.get(), limits);
   }
 
@@ -257,6 +285,7 @@ class Extract : public Command {
   std::string template_;
   std::string output_;
   std::string journal_;
+  bool piped_after_prompt_ = false;
   bool dry_run_ = false;
   bool json_ = false;
   AskingOptions asking_;

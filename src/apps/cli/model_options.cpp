@@ -24,17 +24,6 @@ std::chrono::milliseconds time_limit(std::string_view option, const std::string&
       std::lround(1000 * real_number(option, text, 0.001, most_seconds)));
 }
 
-bool names_one_file(const std::filesystem::path& left, const std::filesystem::path& right) {
-  namespace fs = std::filesystem;
-  if (left.empty() || right.empty()) return false;
-  std::error_code absent;
-  if (fs::exists(left, absent)) {
-    return fs::is_regular_file(left) && fs::equivalent(left, right, absent);
-  }
-  return fs::weakly_canonical(fs::absolute(left)) ==
-         fs::weakly_canonical(fs::absolute(right), absent);
-}
-
 }  // namespace
 
 double real_number(std::string_view option, const std::string& text, double least, double most) {
@@ -150,24 +139,6 @@ net::Limits NetworkOptions::limits() const {
 std::string read_environment(const std::string& name) {
   const char* const value = std::getenv(name.c_str());
   return value != nullptr ? value : "";
-}
-
-void require_separate(std::span<const std::filesystem::path> outputs,
-                      std::span<const std::filesystem::path> inputs) {
-  for (std::size_t index = 0; index < outputs.size(); ++index) {
-    const std::filesystem::path& output = outputs[index];
-    if (output == "-") throw UsageError("an output or journal is a file; \"-\" names none");
-    for (const std::filesystem::path& input : inputs) {
-      if (names_one_file(output, input == "-" ? "/dev/stdin" : input)) {
-        throw FileError(output, "is also an input; name another file to write to");
-      }
-    }
-    for (const std::filesystem::path& other : outputs.first(index)) {
-      if (names_one_file(output, other)) {
-        throw FileError(output, "cannot be both the output and the journal");
-      }
-    }
-  }
 }
 
 }  // namespace holdform::cli

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -61,10 +59,5 @@ class NetworkOptions {
 
 /// A provider::Environment.
 [[nodiscard]] std::string read_environment(const std::string& name);
-
-/// Throws FileError if one of `outputs` is one of `inputs` ("-" is standard input) or another
-/// output. Empty paths are passed over.
-void require_separate(std::span<const std::filesystem::path> outputs,
-                      std::span<const std::filesystem::path> inputs);
 
 }  // namespace holdform::cli

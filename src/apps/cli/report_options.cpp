@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <thread>
 
 #include "records/log_reader.hpp"
@@ -47,7 +48,8 @@ std::vector<Option> ReportOptions::declare(const std::vector<Option>& own) {
        {"--csv", "", "Print one row of CSV for each group", &csv_},
        {"--redact", "", "Leave all response text out of every output", &redact_},
        {failures_.option, "RATE",
-        "Exit 1 if a greater share is not valid as sent, as in 0.05 or 5%", &failures_.text},
+        "Exit 1 if a greater share is not valid as sent or cannot be judged, as in 0.05 or 5%",
+        &failures_.text},
        {residual_.option, "RATE", "Exit 1 if a greater share has no value after recovery",
         &residual_.text},
        {"-j,--threads", "N", "The default is one for each core, up to 16", &threads_}});
@@ -145,17 +147,30 @@ double ReportOptions::Threshold::share() const {
   return value;
 }
 
-bool ReportOptions::Threshold::is_passed_by(const statistics::Rate& rate,
-                                            std::string_view name) const {
-  if (rate.value <= share()) return false;
-  print_note(fmt::format("holdform: the {} rate, {}, is over {} {}", name,
-                         statistics::percent_text(rate.value), option, text));
+bool ReportOptions::Threshold::is_passed_by(const statistics::Rate& rate, std::string_view name,
+                                            std::uint64_t judged, std::uint64_t unjudged) const {
+  const double failed = std::round(rate.value * double(judged)) + double(unjudged);
+  const double value = failed / double(judged + unjudged);
+  if (value <= share()) return false;
+  const std::string counting =
+      unjudged == 0
+          ? ""
+          : ", counting " + terminal::counted(unjudged, "record") + " that could not be judged";
+  print_note(fmt::format("holdform: the {} rate, {}, is over {} {}{}", name,
+                         statistics::percent_text(value), option, text, counting));
   return true;
 }
 
-ExitStatus ReportOptions::status(const statistics::Group& total) const {
-  const bool passed = failures_.is_passed_by(total.failure_rate, "failure") ||
-                      residual_.is_passed_by(total.residual_rate, "residual");
+ExitStatus ReportOptions::status(const statistics::Group& total,
+                                 const std::vector<statistics::Named>& skips) const {
+  std::uint64_t unjudged = 0;
+  for (const auto& [kind, count] : skips) {
+    // A call that got no answer says nothing about how well answers meet the schema.
+    if (kind != "provider_error") unjudged += count;
+  }
+  const bool passed =
+      failures_.is_passed_by(total.failure_rate, "failure", total.attempts, unjudged) ||
+      residual_.is_passed_by(total.residual_rate, "residual", total.attempts, unjudged);
   return passed ? ExitStatus::negative_answer : ExitStatus::success;
 }
 

@@ -46,8 +46,9 @@ class ReportOptions {
     }
   }
 
-  /// Negative if a rate is above its threshold.
-  [[nodiscard]] ExitStatus status(const statistics::Group& total) const;
+  /// Negative if a rate is above its threshold. Answers that could not be judged count as failed.
+  [[nodiscard]] ExitStatus status(const statistics::Group& total,
+                                  const std::vector<statistics::Named>& skips) const;
 
  private:
   /// A rate that must not be passed.
@@ -56,7 +57,8 @@ class ReportOptions {
     std::string text;
 
     [[nodiscard]] double share() const;
-    [[nodiscard]] bool is_passed_by(const statistics::Rate& rate, std::string_view name) const;
+    [[nodiscard]] bool is_passed_by(const statistics::Rate& rate, std::string_view name,
+                                    std::uint64_t judged, std::uint64_t unjudged) const;
   };
 
   [[nodiscard]] std::vector<std::string> group_by() const;

@@ -139,6 +139,7 @@ std::string lint_text(const std::string& text, const std::string& path, bool for
 nb::tuple judge_text(const Schema& schema, std::string_view response, diagnosis::Options options,
                      nb::handle judge, nb::handle context, bool may_defer,
                      const provider::Response* from_reply) {
+  if (!options.strict) schema.require_constraints();
   WatchedArbiter arbiter(judge, context);
   if (!judge.is_none()) options.arbiter = &arbiter;
 
@@ -185,6 +186,7 @@ void bind_schema(nb::module_& module) {
            [](compile::Compilation* self, const Schema& schema, std::string_view dialect,
               std::size_t flatten) {
              with_schema_errors([&] {
+               schema.require_constraints();
                new (self) compile::Compilation(schema, dialect_named(dialect), {flatten});
              });
            })

@@ -12,7 +12,7 @@ Journal::Journal(const std::filesystem::path& path) : file_(path) {
 void Journal::repair_last_line() {
   const std::string last = file_.unended_line();
   if (last.empty()) return;
-  if (is_torn(last, R"({"v":)")) {
+  if (is_torn(last, journal_opening)) {
     file_.truncate(file_.size() - last.size());
   } else {
     file_.append("");
@@ -41,7 +41,11 @@ void Journal::record(const exchange::Exchange& exchange, const exchange::Attempt
 void Journal::for_each_line(const std::function<void(std::string_view, json::Value)>& take) const {
   json::Document document;
   file_.for_each_line([&](const LineFile::Line& line) {
-    if (!document.read(line.text)) take(line.text, document.root());
+    for (const std::string_view part : parts_between_zeros(line.text)) {
+      const bool may_be_whole =
+          part.size() == line.text.size() || part.starts_with(journal_opening);
+      if (may_be_whole && !document.read(part)) take(part, document.root());
+    }
   });
 }
 

@@ -10,6 +10,9 @@
 
 namespace holdform::batch {
 
+/// How each line begins.
+inline constexpr std::string_view journal_opening = R"({"v":)";
+
 /// Every answer received, as docs/extract/journal.md describes. Several processes may share one.
 /// Every fault throws FileError.
 class Journal {
@@ -25,7 +28,7 @@ class Journal {
               std::string_view member = {});
   void sync() { file_.sync(); }
 
-  /// Oldest first, each as text and parsed.
+  /// Oldest first, each as text and parsed. What a kill or a power cut has damaged is passed over.
   void for_each_line(const std::function<void(std::string_view, json::Value)>& take) const;
 
  private:

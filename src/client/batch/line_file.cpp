@@ -147,9 +147,19 @@ void LineFile::keep_lines(const std::function<bool(const Line&)>& wanted) {
   file_ = std::move(draft.file_);
 }
 
+std::vector<std::string_view> parts_between_zeros(std::string_view line) {
+  std::vector<std::string_view> parts;
+  for (std::size_t begin = 0;
+       (begin = line.find_first_not_of('\0', begin)) != std::string_view::npos;) {
+    begin += parts.emplace_back(line.substr(begin, line.find('\0', begin) - begin)).size();
+  }
+  return parts;
+}
+
 bool is_torn(std::string_view text, std::string_view opening) {
-  // After a power cut, what was never stored reads as zeros.
   text = text.substr(0, text.find_last_not_of('\0') + 1);
+  // Zeros inside it may stand between whole lines.
+  if (text.find('\0') != std::string_view::npos) return false;
   return opening.starts_with(text.substr(0, opening.size())) && json::Document().read(text);
 }
 

@@ -8,6 +8,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace holdform::batch {
 
@@ -63,6 +64,10 @@ class LineFile {
   bool unsynced_ = false;
   std::unique_ptr<std::FILE, Close> file_;
 };
+
+/// After a power cut, what was never stored reads as zeros, and line ends are lost with it. These
+/// are the stretches of a line that were stored; they may be whole lines, or parts.
+[[nodiscard]] std::vector<std::string_view> parts_between_zeros(std::string_view line);
 
 /// Whether `text` is the start of JSON that begins with `opening`, and whose writing was cut off.
 [[nodiscard]] bool is_torn(std::string_view text, std::string_view opening);

@@ -36,9 +36,38 @@ bool is_result(json::Value line) {
          std::count(outcome_words.begin(), outcome_words.end(), outcome_of(line)) == 1;
 }
 
-bool is_torn_result(const LineFile::Line& line) {
-  // With no whole result before it, only its opening says whose line it is.
-  return !line.ended && is_torn(line.text, line.number > 1 ? "{" : R"({"id":)");
+/// With no whole result before it, only its opening says whose line it is.
+std::string_view opening_of(const LineFile::Line& line) {
+  return line.number > 1 ? "{" : R"({"id":)";
+}
+
+bool is_damaged(const LineFile::Line& line) {
+  const std::size_t zero = line.text.find('\0');
+  const std::string_view opening = opening_of(line);
+  return zero != std::string_view::npos &&
+         opening.starts_with(line.text.substr(0, std::min(zero, opening.size())));
+}
+
+FileError foreign_line(const std::filesystem::path& path, std::size_t number) {
+  return {path, fmt::format("line {} is not a result of holdform, so the file is left as it is; "
+                            "name another file for the output",
+                            number)};
+}
+
+/// Lines from before options were stored have no `then`, and are taken on trust.
+std::optional<std::string> changed_option(json::Value then, const AskedOptions& now) {
+  if (!then.is_object()) return std::nullopt;
+  for (const json::Member option : then.members()) {
+    const auto same = now.find(option.name());
+    if (same == now.end()) return fmt::format("was asked with --{}", option.name());
+    if (same->second != option.value.string()) {
+      return fmt::format("was asked with another --{}", option.name());
+    }
+  }
+  for (const auto& [name, digest] : now) {
+    if (!then.find(name)) return fmt::format("was asked without --{}", name);
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -69,9 +98,18 @@ void Results::resume(const Journal* journal) {
   json::Document document;
   file_->for_each_line(
       [&](const LineFile::Line& line) { read_stored_line(line, document, repairs); });
-  repair(repairs);
   // Whoever removed the output wants new answers.
-  if (journal != nullptr && file_->is_regular() && !file_->is_new()) replay(*journal);
+  const bool replays = journal != nullptr && file_->is_regular() && !file_->is_new();
+  if (replays && batch_.empty()) find_batch_in(*journal);
+  // Zeros are damage only in a file that is known to be an output.
+  if (repairs.first_damaged && !repairs.has_results && batch_.empty()) {
+    throw foreign_line(path_, *repairs.first_damaged);
+  }
+  repair(repairs);
+  if (replays && !batch_.empty()) {
+    journal->for_each_line(
+        [&](std::string_view text, json::Value line) { replay_line(text, line); });
+  }
   if (batch_.empty()) batch_ = fmt::format("{}{:08x}", batch_prefix(), std::random_device()());
   tally_.resumed = tally_.done;
 }
@@ -79,32 +117,42 @@ void Results::resume(const Journal* journal) {
 void Results::read_stored_line(const LineFile::Line& line, json::Document& document,
                                Repairs& repairs) {
   if (line.text.find_first_not_of(" \t\r") == std::string_view::npos) return;
-  if (is_torn_result(line)) {
+  if (!line.ended && is_torn(line.text, opening_of(line))) {
     repairs.torn_at = line.offset;
-    return;
+  } else if (is_damaged(line)) {
+    ++tally_.damaged_lines;
+    if (!repairs.first_damaged) repairs.first_damaged = line.number;
+    repairs.lines_to_drop.push_back(line.number);
+    for (const std::string_view part : parts_between_zeros(line.text)) {
+      // The stamp tells a whole result from an object inside a value.
+      if (document.read(part) || !is_result(document.root()) || batch_of(document.root()).empty())
+        continue;
+      if (read_result(document.root(), line.number)) repairs.salvaged.emplace_back(part);
+    }
+  } else if (document.read(line.text) || !is_result(document.root())) {
+    throw foreign_line(path_, line.number);
+  } else {
+    repairs.has_results = true;
+    if (!read_result(document.root(), line.number)) repairs.lines_to_drop.push_back(line.number);
   }
-  if (document.read(line.text) || !is_result(document.root())) {
-    throw FileError(path_, fmt::format("line {} is not a result of holdform, so the file is left "
-                                       "as it is; name another file for the output",
-                                       line.number));
-  }
-  const json::Value result = document.root();
+}
+
+bool Results::read_result(json::Value result, std::size_t line_number) {
   if (value_at(result, "/v").to_integer() > 1) {
     throw FileError(path_, "a later release of holdform wrote this file");
   }
   if (!batch_of(result).empty()) batch_ = batch_of(result);
   Entry* const entry = entry_of(result);
   if (outcome_of(result) == "error") {
-    if (entry == nullptr) return;
-    entry->failed = true;
-    repairs.lines_to_drop.push_back(line.number);
-    return;
+    if (entry != nullptr) entry->failed = true;
+    return entry == nullptr;
   }
   if (const std::string change = difference(result, entry); !change.empty()) {
     throw FileError(
-        path_, fmt::format("line {} {}; name another file for the output", line.number, change));
+        path_, fmt::format("line {} {}; name another file for the output", line_number, change));
   }
   if (entry != nullptr && !std::exchange(entry->taken, true)) count(outcome_of(result));
+  return true;
 }
 
 void Results::repair(const Repairs& repairs) {
@@ -116,19 +164,16 @@ void Results::repair(const Repairs& repairs) {
     });
   }
   if (!file_->unended_line().empty()) file_->append("");
+  for (const std::string& line : repairs.salvaged) file_->append(line);
 }
 
-void Results::replay(const Journal& journal) {
-  if (batch_.empty()) {
-    // The output is empty, so its batch is the last that was written under its name.
-    const std::string prefix = batch_prefix();
-    journal.for_each_line([&](std::string_view, json::Value line) {
-      const std::string_view batch = batch_of(stamped_part(line));
-      if (batch.starts_with(prefix)) batch_ = batch;
-    });
-    if (batch_.empty()) return;
-  }
-  journal.for_each_line([&](std::string_view text, json::Value line) { replay_line(text, line); });
+void Results::find_batch_in(const Journal& journal) {
+  // The output names no batch, so it is the last that was written under the output's name.
+  const std::string prefix = batch_prefix();
+  journal.for_each_line([&](std::string_view, json::Value line) {
+    const std::string_view batch = batch_of(stamped_part(line));
+    if (batch.starts_with(prefix)) batch_ = batch;
+  });
 }
 
 void Results::replay_line(std::string_view text, json::Value line) {
@@ -168,6 +213,9 @@ std::string Results::difference(json::Value result, const Entry* entry) const {
     return fmt::format("was asked of another model, {}", value_at(result, "/asked/model").string());
   }
   if (differs("/asked/schema", origin_.schema.hex())) return "was asked with another schema";
+  if (const auto option = changed_option(value_at(result, "/asked/options"), origin_.options)) {
+    return *option;
+  }
   if (entry != nullptr && differs("/asked/prompt", entry->prompt.hex())) {
     return fmt::format("answers another prompt than id {} has now",
                        json::to_string(value_at(result, "/id")));
@@ -192,6 +240,9 @@ std::string Results::asked(const std::string& id) const {
   json::Writer writer(member);
   writer.begin_object().key("batch").string(batch_).key("model").string(origin_.model);
   writer.key("schema").string(origin_.schema.hex());
+  writer.key("options").begin_object();
+  for (const auto& [name, digest] : origin_.options) writer.key(name).string(digest);
+  writer.end_object();
   writer.key("prompt").string(entries_.at(id).prompt.hex()).end_object();
   return member;
 }

@@ -1,8 +1,8 @@
 // The output of a batch, which is also all that is needed to resume it.
 //
-// Each line has a member `asked`: the model, digests of the schema and of the prompt, and a name
-// for the batch. A later run reads the file, and refuses it if a line was asked otherwise than it
-// would be now. Each id that has a line is done, unless that line is an error.
+// Each line has a member `asked`: the model, digests of the schema, the options and the prompt, and
+// a name for the batch. A later run reads the file, and refuses it if a line was asked otherwise
+// than it would be now. Each id that has a line is done, unless that line is an error.
 //
 // A journal is written before the output, so it may know more. Its lines with this batch's name
 // hold either a whole `output_line`, which is copied, or an attempt that failed, from which the
@@ -26,6 +26,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "batch/asked_options.hpp"
 #include "batch/digest.hpp"
 #include "batch/journal.hpp"
 #include "batch/line_file.hpp"
@@ -39,6 +40,7 @@ inline constexpr std::array<std::string_view, 6> outcome_words = {
 struct Origin {
   std::string model;
   Digest schema;
+  AskedOptions options;
 };
 
 /// Of the ids that are expected.
@@ -47,6 +49,8 @@ struct Tally {
   std::size_t done = 0;
   /// Those of `done` that an earlier run finished.
   std::size_t resumed = 0;
+  /// Lines of the output in which a power cut had left zeros.
+  std::size_t damaged_lines = 0;
   std::map<std::string, std::size_t, std::less<>> outcomes;
 
   [[nodiscard]] std::size_t count(std::string_view outcome) const;
@@ -67,8 +71,8 @@ class Results {
   /// False if the id was given before.
   [[nodiscard]] bool expect(const std::string& id, Digest prompt);
 
-  /// Locks the file and checks all of it. Only then it drops a torn last line and the errors of
-  /// expected ids, and adds what reached the journal alone. `journal` may be null.
+  /// Locks the file and checks all of it. Only then it drops torn and damaged lines and the errors
+  /// of expected ids, and adds what reached the journal alone. `journal` may be null.
   void resume(const Journal* journal);
 
   /// True once for each id that has no result. Throws if that prompt was not expected.
@@ -102,11 +106,17 @@ class Results {
   struct Repairs {
     std::vector<std::size_t> lines_to_drop;
     std::optional<std::uint64_t> torn_at;
+    /// The first line that holds zeros, and the whole results that stand beside them.
+    std::optional<std::size_t> first_damaged;
+    std::vector<std::string> salvaged;
+    bool has_results = false;
   };
 
   void read_stored_line(const LineFile::Line& line, json::Document& document, Repairs& repairs);
+  /// Returns whether the result stays in the file.
+  [[nodiscard]] bool read_result(json::Value result, std::size_t line_number);
+  void find_batch_in(const Journal& journal);
   void repair(const Repairs& repairs);
-  void replay(const Journal& journal);
   void replay_line(std::string_view text, json::Value line);
   [[nodiscard]] Entry* entry_of(json::Value result);
   /// How the result was asked for otherwise than it would be now; empty if it was not.

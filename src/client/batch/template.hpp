@@ -22,7 +22,8 @@ class RecordError : public std::runtime_error {
 /// underscores. Null if there is none; throws RecordError if there are two.
 [[nodiscard]] json::Value find_field(json::Value record, std::string_view name);
 
-/// Braces around anything but a name, such as a JSON example, are text. So is `\{name}`.
+/// Braces around what does not begin with a name, or around an object, a list or a formula, are
+/// text. So is `\{name}`. All else names a field, also `{Price (EUR)}` and `{items[0]}`.
 class Template {
  public:
   explicit Template(std::string_view text);

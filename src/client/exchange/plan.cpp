@@ -173,6 +173,9 @@ Plan::Plan(std::vector<AnswerType> answer_types, Options options,
       options_(std::move(options)),
       extra_body_(parse_extra_body(options_.extra_body)) {
   check_options(answer_types_, options_);
+  if (!options_.judging.strict) {
+    for (const AnswerType& type : answer_types_) type.schema.require_constraints();
+  }
   if (options_.as_written) options_.max_attempts = 1;
 
   std::vector<std::string> names = options_.fallbacks;

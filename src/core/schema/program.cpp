@@ -4,6 +4,7 @@
 
 #include "schema/compiler.hpp"
 #include "schema/link.hpp"
+#include "schema/mistaken.hpp"
 #include "schema/unwrap.hpp"
 
 namespace holdform::schema {
@@ -44,6 +45,9 @@ Program::Program(std::string_view text, const SchemaOptions& options) {
   root_ = &link(storage_.nodes, sources);
   for (const Node& node : storage_.nodes) add_names(node, names_);
   add_names_in_place(*root_, storage_.nodes.size(), root_names_);
+  if (const auto found = find_mistaken_document(source_)) {
+    mistake_ = sources.error_at(found->where, found->problem);
+  }
 }
 
 }  // namespace holdform::schema

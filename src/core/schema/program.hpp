@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <string_view>
 
 #include "holdform/json.hpp"
@@ -39,12 +40,16 @@ class Program {
   }
   [[nodiscard]] bool declares_fields_at_root() const { return !root_names_.empty(); }
 
+  /// Set for a document that cannot have been meant as a schema.
+  [[nodiscard]] const std::optional<SchemaError>& mistake() const { return mistake_; }
+
  private:
   Storage storage_;
   json::Value source_;
   const Node* root_ = nullptr;
   NameTable names_;
   NameTable root_names_;
+  std::optional<SchemaError> mistake_;
 };
 
 }  // namespace holdform::schema

@@ -32,6 +32,10 @@ Schema Schema::parse(std::string_view text, const SchemaOptions& options) {
   return Schema(std::make_shared<const schema::Program>(text, options));
 }
 
+void Schema::require_constraints() const {
+  if (const auto& mistake = program_->mistake()) throw SchemaError(*mistake);
+}
+
 json::Value Schema::source() const {
   return program_->source();
 }

@@ -43,14 +43,18 @@ void Sources::refuse_conflicting_keys(json::Value root) const {
   }
 }
 
-void Sources::refuse(json::Value where, std::string problem) const {
+SchemaError Sources::error_at(json::Value where, std::string problem) const {
   const auto source = std::find_if(sources_.begin(), sources_.end() - 1, [&](const Source& each) {
     const json::detail::Node* const root = each.root.node();
     return std::less_equal()(root, where.node()) &&
            std::less()(where.node(), root + root->extent());
   });
-  throw SchemaError(source->name, position_in(source->text, where.span().begin),
-                    json::Locator(source->root).pointer(where), std::move(problem));
+  return SchemaError(source->name, position_in(source->text, where.span().begin),
+                     json::Locator(source->root).pointer(where), std::move(problem));
+}
+
+void Sources::refuse(json::Value where, std::string problem) const {
+  throw error_at(where, std::move(problem));
 }
 
 std::string cite(std::string_view text) {

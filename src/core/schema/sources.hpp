@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "holdform/json.hpp"
+#include "holdform/schema.hpp"
 
 namespace holdform::schema {
 
@@ -17,7 +18,9 @@ class Sources {
   /// The root of a text, in which no key stands twice. Throws SchemaError.
   json::Value read(std::string name, std::string_view text);
 
-  /// Throws a SchemaError at `where`, a value or key under one of the roots.
+  /// `where` is a value or key under one of the roots.
+  [[nodiscard]] SchemaError error_at(json::Value where, std::string problem) const;
+  /// Throws that error.
   [[noreturn]] void refuse(json::Value where, std::string problem) const;
 
  private:

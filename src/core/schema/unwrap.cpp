@@ -91,9 +91,10 @@ json::Value only_item(json::Value list, const Sources& sources) {
 
 json::Member only_holder(json::Value wrapper, const Survey& found, const Sources& sources) {
   if (found.holders.empty()) {
-    sources.refuse(wrapper,
-                   "this looks like a tool definition or a response format, but it holds no schema "
-                   "that constrains anything");
+    sources.refuse(
+        wrapper,
+        "this looks like a tool definition or a response format, but it holds no schema "
+        "that constrains anything; if it is an example of an answer, give a schema in its place");
   }
   if (found.holders.size() > 1) {
     sources.refuse(found.holders[1].key, "both " + cite(found.holders[0].name()) + " and " +

@@ -18,6 +18,7 @@ class SchemaLoader {
   [[nodiscard]] Schema load(const std::filesystem::path& path);
   /// Compiles `text` as though it stood in the file at `path`.
   [[nodiscard]] Schema load(const std::filesystem::path& path, std::string_view text);
+  [[nodiscard]] const SchemaOptions& options() const { return options_; }
   [[nodiscard]] const std::vector<std::filesystem::path>& files_read() const { return files_read_; }
 
  private:

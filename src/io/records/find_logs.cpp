@@ -17,14 +17,6 @@ bool has_extension(const fs::path& file, std::initializer_list<std::string_view>
                      [&](std::string_view one) { return json::same_name(own, one); });
 }
 
-/// Such as "calls.jsonl", "calls.csv.zst", "calls.log.2.gz" or "calls.jsonl-20260131".
-bool is_named_like_a_log(fs::path file) {
-  if (has_extension(file, {".gz", ".zst", ".zstd"})) file = file.stem();
-  std::string name = file.filename().string();
-  name.erase(name.find_last_not_of("0123456789.-_") + 1);
-  return has_extension(name, {".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".log"});
-}
-
 /// Schemas are often kept beside their logs.
 bool is_a_schema(const fs::path& file) {
   constexpr std::size_t largest = std::size_t{1} << 20;
@@ -61,6 +53,13 @@ std::vector<fs::path> logs_in(const fs::path& folder) {
 }
 
 }  // namespace
+
+bool is_named_like_a_log(fs::path file) {
+  if (has_extension(file, {".gz", ".zst", ".zstd"})) file = file.stem();
+  std::string name = file.filename().string();
+  name.erase(name.find_last_not_of("0123456789.-_") + 1);
+  return has_extension(name, {".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".log"});
+}
 
 std::vector<fs::path> find_logs(const std::vector<fs::path>& paths) {
   std::vector<fs::path> logs;

@@ -78,6 +78,9 @@ class LogReader {
   bool ended_ = false;
 };
 
+/// Such as "calls.jsonl", "calls.csv.zst", "calls.log.2.gz" or "calls.jsonl-20260131".
+[[nodiscard]] bool is_named_like_a_log(std::filesystem::path file);
+
 /// Replaces each folder by the logs in it and below it, sorted, without hidden files, files of
 /// other kinds and JSON Schemas. A file that is reached twice is listed once. Throws FileError
 /// for a path that cannot be read, or a folder without a log.

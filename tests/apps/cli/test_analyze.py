@@ -211,6 +211,20 @@ def test_a_threshold_sets_the_exit_status(holdform, option, rate, status):
     assert holdform.analyze(option, rate).returncode == status
 
 
+@pytest.mark.parametrize("option", ["--fail-above", "--residual-above"])
+@pytest.mark.parametrize("command", [["analyze"], ["compare", "--against", "schemas"]])
+@pytest.mark.parametrize(
+    "line", [b"not JSON", b'{"response": "{}", "schema": "absent"}', b'{"schema": "any"}']
+)
+def test_records_that_cannot_be_judged_count_against_a_threshold(holdform, command, option, line):
+    holdform.save("schemas/any.json", {})
+    holdform.save("log.jsonl", b'{"response": "{}", "schema": "any"}\n' * 97 + (line + b"\n") * 3)
+    run = [*command, "log.jsonl", "--schema", "schemas"]
+    done = holdform.run(*run, option, "2.9%")
+    assert (done.returncode, "3 records that could not be judged" in done.stderr) == (1, True)
+    assert (holdform.run(*run, option, "3%").returncode, holdform.run(*run).returncode) == (0, 0)
+
+
 def test_csv_cells_stay_text(holdform):
     cells = {"=1+1": "'=1+1", " @x": "' @x", "-2": "'-2", 'a,"b"': 'a,"b"', "\t=1": "\\t=1"}
     holdform.save_log({"model": model, "response": "{}"} for model in cells)

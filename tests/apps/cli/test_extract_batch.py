@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import pty
+import random
 import resource
 import shutil
 import signal
@@ -271,8 +272,89 @@ def test_a_changed_model_schema_or_prompt_is_caught(batch):
 
 
 @pytest.mark.parametrize(
+    ("option", "value", "other"),
+    [
+        ("--system", "Be brief.", "Answer in French."),
+        ("--mode", "prompt", "json"),
+        ("--temperature", "0", "1"),
+        ("--max-tokens", "50", "60"),
+        ("--extra-body", '{"seed": 1}', '{"seed": 2}'),
+        ("--flatten", "1", "2"),
+        ("--draft", "7", "4"),
+        ("--accept", "enum-case", "extra-fields"),
+        ("--think-first", None, None),
+        ("--strict", None, None),
+        ("--no-formats", None, None),
+    ],
+)
+def test_a_change_in_what_is_asked_or_accepted_is_caught(batch, option, value, other):
+    given = (option, value) if value else (option,)
+    batch.run()
+    assert batch.refuses(f"asked without {option}", *given)
+    batch.output.unlink()
+    batch.run(*given)
+    assert batch.refuses(f"asked with {option}")
+    assert other is None or batch.refuses(option, option, other)
+    assert (batch.run(*given).returncode, batch.asked()) == (0, [])
+
+
+def test_other_options_and_other_spellings_do_not_block_a_resume(batch):
+    batch.run("--temperature", "0", "--extra-body", '{"seed": 1, "top_p": 0.5}')
+    batch.write_prompts(6)
+    options = "-j 1 --timeout 9 --max-transport-retries 1 --max-attempts 5 --stream --mode auto"
+    same = ("--temperature", "0.0", "--extra-body", '{"top_p":0.5,"seed":1}', "--header", "A: b")
+    assert (batch.run(*options.split(), *same).returncode, batch.asked()) == (0, ["p5"])
+
+
+def test_the_journal_gives_no_answer_that_was_asked_under_other_options(batch):
+    batch.run(*JOURNAL)
+    batch.output.write_bytes(b"")
+    batch.run(*JOURNAL, "--system", "Answer in French.")
+    assert len(batch.asked()) == 5
+
+
+def with_zeros(data, begin, end):
+    return data[:begin] + bytes(len(data[begin:end])) + data[end:]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_zeros_anywhere_in_the_output_are_refilled_from_the_journal(batch, seed):
+    batch.run(*JOURNAL)
+    whole = batch.output.read_bytes()
+    ends = [at + 1 for at, byte in enumerate(whole) if byte == ord("\n")]
+    chance = random.Random(seed)
+    places = [0, *ends, *(end - 1 for end in ends), *chance.sample(range(len(whole)), 10)]
+    batch.output.write_bytes(with_zeros(whole, *sorted(chance.sample(places, 2))))
+    done = batch.run(*JOURNAL)
+    assert (done.returncode, batch.asked()) == (0, []), done.stderr
+    assert sorted(batch.output.read_bytes().splitlines()) == sorted(whole.splitlines())
+
+
+def test_without_a_journal_only_the_results_under_the_zeros_are_asked_for_again(batch):
+    batch.run("-j", "1")
+    whole = batch.output.read_bytes()
+    size = len(whole) // 5
+    batch.output.write_bytes(with_zeros(whole, size + 20, 3 * size))
+    done = batch.run()
+    assert (batch.asked(), batch.ids()) == (["p1", "p2"], [0, 1, 2, 3, 4])
+    assert "power cut" in done.stderr
+
+
+def test_whole_lines_beside_zeros_in_the_journal_still_count(batch):
+    batch.run(*JOURNAL, "-j", "1")
+    journal = batch.journal.read_bytes()
+    lines = journal.splitlines(keepends=True)
+    begin = len(lines[0]) - 1
+    batch.journal.write_bytes(with_zeros(journal, begin, begin + 1 + len(lines[1])))
+    batch.output.write_bytes(b"")
+    assert (batch.run(*JOURNAL).returncode, batch.asked()) == (0, ["p1"])
+
+
+@pytest.mark.parametrize(
     "text",
     [
+        '{"id": 0, "outcome": "valid"}\n'.encode("utf-16-le"),
+        b"\0\0\0\x18ftypmp42",
         b"notes",
         b"a,b\n1,2\n",
         b'{"id": 1, "prompt": "x"}',
@@ -321,6 +403,7 @@ def test_a_template_is_filled_once_from_any_kind_of_input(batch, table):
     batch.holdform.save("in.jsonl", table)
     batch.holdform.save("template.txt", b"{city}: {{ note }}")
     assert batch.refuses('no field "town"', "--template", "{city} {town}")
+    assert batch.refuses('no field "note[0]"', "--template", "{city} {note[0]}")
     assert batch.refuses("names a {field}", "--template", "misspelt.txt")
     assert batch.run("--template", "template.txt").returncode == 0
     assert (batch.asked(), batch.ids()) == (["Oslo: {city}, 007"], ["a"])

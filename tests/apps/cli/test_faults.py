@@ -205,6 +205,10 @@ def test_no_text_from_a_log_or_a_schema_steers_the_terminal(holdform, command, f
     assert done.returncode == 0, shown
     assert "\\u202e" in shown
     assert not set(STEERING) & set(shown.replace("\r\n", "\n"))
+    if command == "analyze":
+        page = (holdform.folder / f"{text}.html").read_text()
+        assert "\\u202e" in page
+        assert not set(STEERING) & set(page)
 
 
 @needs_linux

@@ -1,0 +1,31 @@
+#include "cli/piped_prompt.hpp"
+
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/console.hpp"
+
+namespace holdform::cli {
+
+bool is_standard_input_offered() {
+  struct stat input {};
+  if (::fstat(STDIN_FILENO, &input) != 0) return false;
+  if (!S_ISREG(input.st_mode)) return S_ISFIFO(input.st_mode) || S_ISSOCK(input.st_mode);
+  const off_t offset = ::lseek(STDIN_FILENO, 0, SEEK_CUR);
+  if (offset > 0 && offset < input.st_size) {
+    print_warning("standard input is a file that was partly read, so the rest is not sent");
+  }
+  return offset == 0;
+}
+
+void tell_if_standard_input_is_slow() {
+  constexpr int silent_wait_ms = 2000;
+  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+  if (::poll(&input, 1, silent_wait_ms) != 0) return;
+  // Going on without it would have a slow program's document answered unseen.
+  print_note(
+      "Waiting for standard input, to send it with the prompt. If there is none, add < /dev/null.");
+}
+
+}  // namespace holdform::cli

@@ -1,0 +1,74 @@
+// JSON Schema ignores keys that it does not know, so almost any JSON object is a schema, and one
+// that accepts everything. People hand over an example of an answer, or a whole OpenAPI document,
+// and every response is then "valid".
+//
+// Such a document is known by two things together: it lets every object pass, and it holds
+// something that says it was meant to do more. `{"vendor": "Acme", "items": [{"sku": "A"}]}` is
+// one, for `items` checks only arrays and `vendor` is no keyword. `{}`, `true`, `{"description":
+// "Any JSON"}` and `{"type": "object", "vendor": "Acme"}` are not.
+#include "schema/mistaken.hpp"
+
+#include "schema/keywords.hpp"
+#include "schema/sources.hpp"
+#include "text/strings.hpp"
+
+namespace holdform::schema {
+
+namespace {
+
+bool can_refuse_an_object(const Keyword& keyword) {
+  const bool is_for_other_types =
+      keyword.key >= Key::prefix_items && keyword.key <= Key::unevaluated_items;
+  return keyword.constrains() && !is_for_other_types;
+}
+
+/// What tools add to real schemas.
+bool is_an_extension(std::string_view name) {
+  return name.starts_with("x-") || name.starts_with('$') ||
+         text::is_one_of(name, {"nullable", "example", "discriminator", "markdownDescription"});
+}
+
+}  // namespace
+
+std::optional<Mistake> find_mistaken_document(json::Value root) {
+  std::optional<json::Member> foreign;
+  std::optional<json::Member> definitions;
+  bool constrains = false;
+  for (const json::Member member : root.members()) {
+    const Keyword* const keyword = find_keyword(member.name());
+    if (member.name() == rules_keyword) return std::nullopt;
+    if (keyword == nullptr || (keyword->key == Key::legacy_id && !member.value.is_string())) {
+      if (!foreign && !is_an_extension(member.name())) foreign = member;
+    } else if (can_refuse_an_object(*keyword)) {
+      return std::nullopt;
+    } else if (keyword->key == Key::defs || keyword->key == Key::definitions) {
+      definitions = member;
+    } else {
+      constrains |= keyword->constrains();
+    }
+  }
+  if (root.find("openapi") || root.find("swagger") || root.find("asyncapi")) {
+    const std::string place = definitions ? "definitions" : "components/schemas";
+    return Mistake{root,
+                   "this is an OpenAPI or AsyncAPI document, and as a schema it would accept every "
+                   "answer; choose one of its schemas with {\"$ref\": \"FILE#/" +
+                       place + "/NAME\"}"};
+  }
+  if (foreign) {
+    return Mistake{foreign->key,
+                   "this looks like an example of an answer, and as a schema it would accept every "
+                   "object: " +
+                       cite(foreign->name()) +
+                       " is no keyword of JSON Schema. A schema names its \"type\", and lists its "
+                       "fields under \"properties\""};
+  }
+  if (definitions && !constrains) {
+    return Mistake{definitions->key,
+                   "this schema uses none of its definitions, so it would accept every answer; "
+                   "choose one with \"$ref\": \"#/" +
+                       std::string(definitions->name()) + "/NAME\""};
+  }
+  return std::nullopt;
+}
+
+}  // namespace holdform::schema
