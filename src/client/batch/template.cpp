@@ -1,8 +1,16 @@
+// A prompt is full of braces that are no placeholders: JSON examples, types, formulas, choices such
+// as {yes|no}. But a placeholder that is sent unfilled gets a confident answer about nothing. So
+// braces are read in three ways:
+//
+//   {name}  {Price (EUR)}  {items[0]}  {n:.2f}   a field; a record that lacks it is refused
+//   {yes|no}  {In/Out}  {f(x)}  {2x}             text, unless the record has such a field
+//   {"a": 1}  {a: string}  {a, b}  {}            text
 #include "batch/template.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 
 #include "json/cursor.hpp"
@@ -12,8 +20,11 @@ namespace holdform::batch {
 
 namespace {
 
-struct Place {
+enum class Reading : std::uint8_t { text, text_or_field, field };
+
+struct Braces {
   std::string_view name;
+  Reading reading;
   std::size_t length;
 };
 
@@ -25,40 +36,53 @@ bool continues_name(unsigned char c) {
   return opens_name(c) || text::is_digit(char(c)) || c == ' ' || c == '-' || c == '.';
 }
 
-/// Whether braces around `inside` ask for a field, be it in a way that only another template
-/// language understands. Such a place fails for want of the field, and so is never sent unfilled.
-bool asks_for_a_field(std::string_view inside) {
-  // As in {$name}, {{.Name}}, {{#each rows}} and {% if x %}.
-  const std::string_view word =
-      inside.substr(std::min(inside.find_first_not_of("$@#./% "), inside.size()));
-  const auto name_end = std::find_if_not(word.begin(), word.end(), continues_name);
-  if (std::none_of(word.begin(), name_end, opens_name)) return false;
-  const std::string_view rest(name_end, word.end());
-  if (rest.empty()) return true;
-  if (!opens_name(word.front())) return false;
-  // As in {items[0]}, {name!r}, {Price (EUR)} and {{ name | upper }}.
-  if (std::string_view("[!(|").find(rest.front()) != std::string_view::npos) return true;
-  // What remains is a format, as in {price:,.2f}, or else a list, an object, a type or a formula.
-  const bool is_object =
-      text::holds_one_of(rest, {": ", ":\"", ":'", ":[", ", "}) ||
-      (rest.find(',') != std::string_view::npos && rest.find(':') != rest.rfind(':'));
-  return !is_object &&
-         std::string_view(",;=\\^+*<>\"").find(rest.front()) == std::string_view::npos;
+std::string_view leading_name(std::string_view text) {
+  return {text.begin(), std::find_if_not(text.begin(), text.end(), continues_name)};
 }
 
-std::optional<Place> place_between(std::string_view text, std::string_view open,
-                                   std::string_view close) {
+/// For what follows a name, from its colon on: ":,.2f" is a format, and ": 1" or ":1,b:2" is not.
+bool is_a_format(std::string_view rest) {
+  const bool has_more_keys = rest.find(',') != std::string_view::npos && rest.rfind(':') > 0;
+  return !has_more_keys && !text::holds_one_of(rest, {": ", ":\"", ":'", ":[", ", "});
+}
+
+Reading reading_of(std::string_view inside) {
+  // As in {$name}, {{.Name}}, {{#each rows}} and {% if x %}.
+  inside.remove_prefix(std::min(inside.find_first_not_of("$@#./% "), inside.size()));
+  const std::string_view name = leading_name(inside);
+  if (std::none_of(name.begin(), name.end(), opens_name)) return Reading::text;
+  if (!opens_name(name.front())) return Reading::text_or_field;
+  const std::string_view rest = inside.substr(name.size());
+  if (rest.empty() || rest == "%") return Reading::field;
+  switch (rest.front()) {
+    case '[': return Reading::field;
+    case '!': return rest.size() == 2 ? Reading::field : Reading::text;
+    case ':': return is_a_format(rest) ? Reading::field : Reading::text;
+    case '(': return text::holds_one_of(name, {" ", "."}) ? Reading::field : Reading::text_or_field;
+    case '|':
+    case '/':
+    case '#':
+    case '%':
+    case '&':
+    case '\'': return Reading::text_or_field;
+    default: return rest == "?" ? Reading::text_or_field : Reading::text;
+  }
+}
+
+std::optional<Braces> braces_between(std::string_view text, std::string_view open,
+                                     std::string_view close) {
   if (!text.starts_with(open)) return std::nullopt;
   text.remove_prefix(open.size());
   const std::size_t size = std::min(text.find_first_of("{}\n"), text.size());
   const std::string_view inside = text::trimmed(text.substr(0, size));
-  if (!text.substr(size).starts_with(close) || !asks_for_a_field(inside)) return std::nullopt;
-  return Place{inside, open.size() + size + close.size()};
+  const Reading reading = text.substr(size).starts_with(close) ? reading_of(inside) : Reading::text;
+  if (reading == Reading::text) return std::nullopt;
+  return Braces{inside, reading, open.size() + size + close.size()};
 }
 
-std::optional<Place> place_opening(std::string_view text) {
-  const auto doubled = place_between(text, "{{", "}}");
-  return doubled ? doubled : place_between(text, "{", "}");
+std::optional<Braces> braces_opening(std::string_view text) {
+  const auto doubled = braces_between(text, "{{", "}}");
+  return doubled ? doubled : braces_between(text, "{", "}");
 }
 
 json::Value follow_field(json::Value record, std::string_view name) {
@@ -89,34 +113,42 @@ json::Value find_field(json::Value record, std::string_view name) {
 Template::Template(std::string_view text) : texts_(1) {
   while (!text.empty()) {
     const std::size_t escape = text.starts_with('\\') ? 1 : 0;
-    const auto place = place_opening(text.substr(escape));
-    if (!place) {
+    const auto braces = braces_opening(text.substr(escape));
+    if (!braces) {
       texts_.back() += text.front();
     } else if (escape != 0) {
-      texts_.back() += text.substr(escape, place->length);
+      texts_.back() += text.substr(escape, braces->length);
     } else {
-      fields_.emplace_back(place->name);
+      Place& place = places_.emplace_back(Place{std::string(braces->name)});
+      if (braces->reading == Reading::field) {
+        fields_.push_back(place.name);
+      } else {
+        place.as_text = text.substr(0, braces->length);
+      }
       texts_.emplace_back();
     }
-    text.remove_prefix(place ? escape + place->length : 1);
+    text.remove_prefix(braces ? escape + braces->length : 1);
   }
 }
 
 std::string Template::fill(json::Value record) const {
   std::string filled = texts_.front();
-  for (std::size_t index = 0; index < fields_.size(); ++index) {
-    const json::Value value = follow_field(record, fields_[index]);
-    if (value.is_null()) {
-      const std::string& name = fields_[index];
-      const bool is_plain = std::all_of(name.begin(), name.end(), continues_name);
-      throw RecordError(fmt::format(
-          "no field \"{0}\" for the template{1} (write \\{{{0}}} for the braces themselves)", name,
-          is_plain ? "" : ", which knows no indexes, formats or filters"));
-    }
-    filled += value.is_string() ? std::string(value.string()) : json::to_string(value);
-    filled += texts_[index + 1];
+  for (std::size_t index = 0; index < places_.size(); ++index) {
+    filled += places_[index].fill(record) + texts_[index + 1];
   }
   return filled;
+}
+
+std::string Template::Place::fill(json::Value record) const {
+  const json::Value value = follow_field(record, name);
+  if (!value.is_null())
+    return value.is_string() ? std::string(value.string()) : json::to_string(value);
+  const std::string_view start = leading_name(name);
+  // {name|upper} was meant as a placeholder if the record has a `name`.
+  if (!as_text.empty() && follow_field(record, text::trimmed(start)).is_null()) return as_text;
+  throw RecordError(fmt::format(
+      "no field \"{0}\" for the template{1} (write \\{{{0}}} for the braces themselves)", name,
+      start == name ? "" : ", which knows no indexes, formats or filters"));
 }
 
 }  // namespace holdform::batch

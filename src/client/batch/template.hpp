@@ -22,13 +22,12 @@ class RecordError : public std::runtime_error {
 /// underscores. Null if there is none; throws RecordError if there are two.
 [[nodiscard]] json::Value find_field(json::Value record, std::string_view name);
 
-/// Braces around what does not begin with a name, or around an object, a list or a formula, are
-/// text. So is `\{name}`. All else names a field, also `{Price (EUR)}` and `{items[0]}`.
+/// Braces around an object, a list or a formula, such as a JSON example, are text. So is `\{name}`.
 class Template {
  public:
   explicit Template(std::string_view text);
 
-  /// In the order written, with repeats.
+  /// Those that every record must have: in the order written, with repeats.
   [[nodiscard]] const std::vector<std::string>& fields() const { return fields_; }
 
   /// A string goes in as it is, and any other value as JSON; "a.b" reaches into an object.
@@ -36,7 +35,16 @@ class Template {
   [[nodiscard]] std::string fill(json::Value record) const;
 
  private:
-  std::vector<std::string> texts_;  // One before each field, and one after the last.
+  struct Place {
+    std::string name;
+    /// What is sent if a record has no such field; empty if it must have one.
+    std::string as_text;
+
+    [[nodiscard]] std::string fill(json::Value record) const;
+  };
+
+  std::vector<std::string> texts_;  // One before each place, and one after the last.
+  std::vector<Place> places_;
   std::vector<std::string> fields_;
 };
 

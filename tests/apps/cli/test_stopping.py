@@ -1,4 +1,4 @@
-"""`extract`, `study` and `bench` stop by the same rules, and keep every answer that was paid for."""
+"""`extract`, `study` and `bench` stop by the same rules, and keep every paid answer."""
 
 import resource
 import shutil

@@ -36,15 +36,16 @@ TEST(Template, RefusesAFieldThatIsMissingNullOrAmbiguous) {
 TEST(Template, RefusesThePlacesOfOtherTemplateLanguages) {
   for (const char* place :
        {"{a[0]}", R"({a["k"]})", "{a!r}", "{a:.2f}", "{a:,}", "{a:%H:%M}", "{a.upper()}", "{a/b}",
-        R"({{ a | join(", ") }})", "{{.b}}", "{$a}", "{{#each a}}", "{% if a %}", "{1st}"}) {
+        R"({{ a | join(", ") }})", "{{.b}}", "{$a}", "{{#each a}}", "{% if a %}", "{a|upper}"}) {
     EXPECT_THROW(filled(place, R"({"a": [1]})"), RecordError) << place;
     EXPECT_EQ(filled(std::string("\\") + place, "{}"), place);
   }
 }
 
 TEST(Template, LeavesObjectsTypesListsAndFormulasAlone) {
-  for (const char* text : {"{a: string}", "{a?: 1}", "{a:1,b:2}", "{a:'x'}", "{'a': 1}", "{a, b}",
-                           "{a+b}", "x{2,3}", "{...}", "{a\n}", "{$gt: 5}", "{a = 1;}"}) {
+  for (const char* text : {"{a: string}", "{a?: 1}", "{yes|no}", "{{yes/no}}", "{f(x)}", "{2x}",
+                           "{a:1,b:2}", "{a:'x'}", "{'a': 1}", "{a, b}", "{a+b}", "x{2,3}", "{...}",
+                           "{a\n}", "{$gt: 5}", "{a = 1;}"}) {
     EXPECT_EQ(filled(text, R"({"a": 1})"), text);
   }
 }
