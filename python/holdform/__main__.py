@@ -7,7 +7,7 @@ import os
 import sys
 
 from holdform import _core
-from holdform._schema import Judge, as_schema
+from holdform._schema import as_schema
 
 
 def main() -> None:
@@ -16,7 +16,7 @@ def main() -> None:
     sys.exit(_core.run_program([b"holdform", *map(os.fsencode, sys.argv[1:])], _import_class))
 
 
-def _import_class(reference: str) -> tuple[str, str, Judge | None]:
+def _import_class(reference: str) -> tuple[str, str, object]:
     """The JSON Schema, the file and the judge of MODULE:NAME or FILE.py:NAME."""
     place, _, name = reference.rpartition(":")
     module = _import(place)

@@ -10,6 +10,9 @@ class SchemaError(ValueError):
 _Outcome = Literal["valid", "recovered", "invalid", "truncated", "refused"]
 _Judged = tuple[_Outcome, Any, str | None]
 
+class Screen:
+    def __init__(self, description: str) -> None: ...
+
 class Schema:
     def __init__(
         self, text: str, path: str, formats: bool, draft: str, ref_dirs: Sequence[tuple[str, str]]

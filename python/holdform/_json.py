@@ -1,11 +1,12 @@
-"""Reads the engine's JSON. A number that `int` or `float` cannot hold becomes a Decimal."""
+"""Reads the engine's JSON. Whole numbers stay exact, and others too large or small for a float
+become Decimals."""
 
 import json
 import math
 from typing import Any
 
 
-def _decimal(digits: str) -> object:
+def _decimal(digits: str) -> Any:
     from decimal import Decimal
 
     return Decimal(digits)
@@ -18,12 +19,26 @@ def _integer(digits: str) -> object:
         return _decimal(digits)
 
 
+def out_of_float_range(digits: str, number: float) -> bool:
+    """Whether `number`, the float of `digits`, overflowed or fell to zero."""
+    return math.isinf(number) if number else bool(digits.lower().partition("e")[0].strip("+-0."))
+
+
+def loses_whole_digits(digits: str, number: float) -> bool:
+    """Whether `digits` spell a whole number that `number`, their float, neither is nor prints."""
+    if not 2**53 <= abs(number) < math.inf:
+        return False
+    written = _decimal(digits)
+    return written == int(written) and written not in (number, _decimal(repr(number)))
+
+
 def _real(digits: str) -> object:
     number = float(digits)
-    if number and not math.isinf(number):
+    if 0 < abs(number) < 2**53:
         return number
-    is_zero = not digits.lower().partition("e")[0].strip("-0.")
-    return number if is_zero else _decimal(digits)
+    if out_of_float_range(digits, number):
+        return _decimal(digits)
+    return int(_decimal(digits)) if loses_whole_digits(digits, number) else number
 
 
 _decoder = json.JSONDecoder(parse_int=_integer, parse_float=_real)

@@ -3,7 +3,7 @@
 import functools
 import json
 import os
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Generic, Literal, NamedTuple, TypeVar, get_origin, overload
 
 from holdform import _core, _sdk
@@ -12,9 +12,6 @@ from holdform._options import accept_flags
 from holdform._verdict import Outcome, Verdict
 
 T = TypeVar("T")
-
-Judge = Callable[[bytes, object], tuple[Any, list[tuple[str, str, str, bool]]]]
-"""From JSON text and a context, an instance and the (category, path, message, about_key) faults."""
 
 
 class _Source(NamedTuple):
@@ -84,7 +81,7 @@ class Schema(Generic[T]):
     def _load(self, target: object, reading: _Reading) -> None:
         self._target = target
         self._reading = reading
-        self._judge: Judge | None = None
+        self._judge: object = None
         self._compilations: dict[tuple[str, int], _core.Compilation] = {}
         self._requests: dict[tuple[str, str], _core.SdkRequest] = {}
         if isinstance(target, _Source):

@@ -54,8 +54,14 @@ Deferred = tuple[_core.Schema, str | bytes, bool, str, int, _core.Compilation | 
 """A schema and the arguments of its `check`, in which the user's class raised no objection."""
 
 
-def _accept_anything(_text: bytes, _context: object) -> tuple[None, list[Any]]:
-    return None, []
+class _AcceptsAnything:
+    """Takes the place of a class's `Judge`."""
+
+    screen = _core.Screen("{}")
+
+    @staticmethod
+    def review(_text: bytes, _context: object, _needs_guards: bool) -> tuple[None, list[Any]]:
+        return None, []
 
 
 class Verdict(Generic[T_co]):
@@ -110,7 +116,7 @@ class Verdict(Generic[T_co]):
         report = self._report
         if isinstance(report, str):
             return report
-        _, _, text = report[0].check(*report[1:], _accept_anything, None, False)
+        _, _, text = report[0].check(*report[1:], _AcceptsAnything, None, False)
         assert text is not None
         self._report = text
         return text

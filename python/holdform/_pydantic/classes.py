@@ -15,70 +15,89 @@ import pydantic_core
 import typing_extensions
 
 from holdform import _core
+from holdform._pydantic.core import Core, Definitions
 from holdform._pydantic.envelope import envelope
-from holdform._pydantic.losses import DECIMAL, Outline
+from holdform._pydantic.guards import guarded_validator
 from holdform._pydantic.objections import Objection, Translator
+from holdform._pydantic.places import screen
+from holdform._pydantic.unions import Unions
+from holdform._pydantic.written import WRITTEN, Written
 
 
 class _Generator(pydantic.json_schema.GenerateJsonSchema):
     ignored_warning_kinds = {"skipped-choice", "non-serializable-default"}  # noqa: RUF012
 
+    def __init__(self, unions: Unions) -> None:
+        super().__init__()
+        self._unions = unions
+
     def handle_invalid_for_json_schema(self, schema: Any, error_info: str) -> dict[str, Any]:
         """A validator may well make such a type out of JSON, so any value is let through to it."""
         return {}
 
+    def model_schema(self, schema: Any) -> dict[str, Any]:
+        return self._with_tag(schema, super().model_schema(schema))
 
-class _Outliner(_Generator):
-    has_decimals = False
+    def dataclass_schema(self, schema: Any) -> dict[str, Any]:
+        return self._with_tag(schema, super().dataclass_schema(schema))
 
-    def decimal_schema(self, schema: Any) -> dict[str, Any]:
-        self.has_decimals = True
-        return {"type": DECIMAL}
+    def typed_dict_schema(self, schema: Any) -> dict[str, Any]:
+        return self._with_tag(schema, super().typed_dict_schema(schema))
+
+    def _with_tag(self, core: Core, drawn: dict[str, Any]) -> dict[str, Any]:
+        """The tag comes first, so that the model chooses a class before it fills one in."""
+        key, tag = self._unions.tag_key, self._unions.tag_of(core)
+        if tag is not None:
+            tag_schema = {"const": tag, "type": "string"}
+            drawn["properties"] = {key: tag_schema, **drawn.get("properties", {})}
+            drawn["required"] = [key, *drawn.get("required", ())]
+        return drawn
 
 
-class _Judge:
+class Judge:
+    """A class as the engine calls it, in src/apps/python/arbiter.cpp."""
+
     def __init__(
-        self, adapter: pydantic.TypeAdapter[Any], load: Callable[[str], _core.Schema]
+        self,
+        adapter: pydantic.TypeAdapter[Any],
+        definitions: Definitions,
+        unions: Unions,
+        load: Callable[[str], _core.Schema],
     ) -> None:
-        self._adapter = adapter
+        self._core_schema = adapter.core_schema
+        self._definitions = definitions
+        self._unions = unions
         self._load = load
         self._validate = adapter.validator.validate_json
         self._translator = Translator(adapter.core_schema)
-        outliner = _Outliner()
-        self._outline = Outline(outliner.generate(adapter.core_schema))
-        self._has_decimals = outliner.has_decimals
-        self._may_be_blank = self._outline.may_be_blank()
+        self.screen = screen(definitions, unions)
 
     @functools.cached_property
     def envelope(self) -> _core.Schema:
-        """The engine finds it through `review.__self__`, and only for a stream."""
-        return _load_what_fits(json.dumps(envelope(self._adapter.core_schema)), self._load)
+        """Only a stream needs it."""
+        return _load_what_fits(json.dumps(envelope(self._core_schema, self._unions)), self._load)
 
-    def review(self, text: bytes, context: object) -> tuple[Any, list[Objection]]:
-        if self._has_decimals:
-            text = self._outline.with_exact_decimals(text)
+    @functools.cached_property
+    def _guarded(self) -> pydantic_core.SchemaValidator:
+        return guarded_validator(self._definitions, self._unions)
+
+    def review(
+        self, text: bytes, context: object, needs_guards: bool
+    ) -> tuple[Any, list[Objection]]:
+        """An instance, or the objections to the value. `needs_guards` is what `screen` found."""
         try:
-            instance = self._validate(text, context=context)
+            if not needs_guards:
+                return self._validate(text, context=context), []
+            token = WRITTEN.set(Written(text))
+            try:
+                return self._guarded.validate_json(text, context=context), []
+            finally:
+                WRITTEN.reset(token)
         except pydantic.ValidationError as error:
             return None, self._translator.objections(error, text)
-        return instance, self._ignored_wrapper(instance, text) if self._may_be_blank else []
-
-    def _ignored_wrapper(self, instance: object, text: bytes) -> list[Objection]:
-        """A class that needs no field takes {"result": {...}} for an instance of its defaults."""
-        if getattr(instance, "__pydantic_fields_set__", set()) - {"root"}:  # A RootModel's own.
-            return []
-        key = self._outline.wrapper_in(pydantic_core.from_json(text))
-        if key is None or self._adapter.dump_python(
-            instance, exclude_unset=True, exclude_defaults=True, round_trip=True, warnings=False
-        ):
-            return []
-        message = f"the fields must stand at the top level, and not under {json.dumps(key)}"
-        return [("extra_wrapper", "", message, False)]
 
 
-def adapt(
-    target: object, load: Callable[[str], _core.Schema]
-) -> tuple[_core.Schema, Callable[[bytes, object], tuple[Any, list[Objection]]]]:
+def adapt(target: object, load: Callable[[str], _core.Schema]) -> tuple[_core.Schema, Judge]:
     """The type's JSON Schema, compiled by `load`, and its judge."""
     if isinstance(target, pydantic.BaseModel | int | float | list | bytes):
         raise _core.SchemaError(
@@ -87,11 +106,14 @@ def adapt(
         )
     try:
         adapter: pydantic.TypeAdapter[Any] = pydantic.TypeAdapter(_with_backports(target, {}))
-        schema = adapter.json_schema(schema_generator=_Generator)
+        # A class that has put off building its schema builds it here.
+        definitions = Definitions(dict(adapter.core_schema))
+        unions = Unions(definitions)
+        schema = _Generator(unions).generate(adapter.core_schema)
     except pydantic.PydanticUserError as error:
         raise _core.SchemaError(f"{target!r} cannot be a schema: {error.message}") from error
     text = pydantic_core.to_json(schema, inf_nan_mode="strings").decode()
-    return _load_what_fits(text, load), _Judge(adapter, load).review
+    return _load_what_fits(text, load), Judge(adapter, definitions, unions, load)
 
 
 def _load_what_fits(text: str, load: Callable[[str], _core.Schema]) -> _core.Schema:

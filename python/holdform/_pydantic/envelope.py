@@ -10,7 +10,9 @@ import string
 from collections.abc import Mapping
 from typing import Any
 
-Core = Mapping[str, Any]
+from holdform._pydantic.core import Core, choices_of, extra_of, has_default
+from holdform._pydantic.unions import Unions
+
 Json = dict[str, Any]
 
 _BOUNDS = {"ge": "minimum", "le": "maximum", "gt": "exclusiveMinimum", "lt": "exclusiveMaximum"}
@@ -19,9 +21,9 @@ _EXACT_IN_A_FLOAT = 2**53
 _CONFIGURED_ALONE = ("model", "dataclass", "enum")
 
 
-def envelope(core_schema: Core) -> Json:
+def envelope(core_schema: Core, unions: Unions) -> Json:
     definitions: Json = {}
-    return _Drawing(definitions, {}).of(core_schema) | {"$defs": definitions}
+    return _Drawing(definitions, unions, {}).of(core_schema) | {"$defs": definitions}
 
 
 def _renamed(core: Core, names: Mapping[str, str]) -> Json:
@@ -34,10 +36,6 @@ def _coerced(words: str) -> Json:
     return {"type": ["number", "string", "boolean"], "pattern": f"^[^{others}]*$"}
 
 
-def _has_default(core: Core) -> bool:
-    return core["type"] == "default" or ("schema" in core and _has_default(core["schema"]))
-
-
 def _spells_alike(pattern: object) -> bool:
     """Whether the pattern keeps to the syntax that means the same to every engine."""
     if not isinstance(pattern, str) or not pattern.isascii():
@@ -48,13 +46,17 @@ def _spells_alike(pattern: object) -> bool:
 
 
 class _Drawing:
-    def __init__(self, definitions: Json, config: Core) -> None:
+    def __init__(self, definitions: Json, unions: Unions, config: Core) -> None:
+        self._unions = unions
         self._definitions = definitions
         self._config = config
 
     def of(self, core: Core) -> Json:
         draw = getattr(self, "_" + core["type"].replace("-", "_") + "_of", None)
-        return {} if draw is None else dict(draw(core))
+        drawn = {} if draw is None else dict(draw(core))
+        if "properties" in drawn and self._unions.tag_of(core):
+            drawn["properties"][self._unions.tag_key] = {}
+        return drawn
 
     def _setting(self, core: Core, own: str, shared: str) -> Any:
         return core.get(own, self._config.get(shared))
@@ -78,12 +80,9 @@ class _Drawing:
         return {"anyOf": [self.of(core["schema"]), {"type": "null"}]}
 
     def _union_of(self, core: Core) -> Json:
-        choices = [each[0] if isinstance(each, tuple) else each for each in core["choices"]]
-        return {"anyOf": [self.of(choice) for choice in choices]}
+        return {"anyOf": [self.of(choice) for choice in choices_of(core)]}
 
-    def _tagged_union_of(self, core: Core) -> Json:
-        choices = {id(choice): choice for choice in core["choices"].values()}
-        return {"anyOf": [self.of(choice) for choice in choices.values()]}
+    _tagged_union_of = _union_of
 
     def _none_of(self, core: Core) -> Json:
         return {"type": "null"}
@@ -138,7 +137,7 @@ class _Drawing:
         return {"type": "object", "additionalProperties": values}
 
     def _within(self, core: Core) -> "_Drawing":
-        return _Drawing(self._definitions, core.get("config", {}))
+        return _Drawing(self._definitions, self._unions, core.get("config", {}))
 
     def _model_of(self, core: Core) -> Json:
         return {} if core.get("custom_init") else self._within(core).of(core["schema"])
@@ -164,11 +163,10 @@ class _Drawing:
                 has_every_name = False
                 continue
             properties[alias] = self.of(field["schema"])
-            if field.get("required", core.get("total", True)) and not _has_default(field):
+            if field.get("required", core.get("total", True)) and not has_default(field):
                 required.append(alias)
         drawn: Json = {"type": "object", "properties": properties}
         drawn["required"] = list(dict.fromkeys(required))
-        extra = self._setting(core, "extra_behavior", "extra_fields_behavior")
-        if extra == "forbid" and has_every_name:
+        if extra_of(core, self._config) == "forbid" and has_every_name:
             drawn["additionalProperties"] = False
         return drawn

@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 
 from pydantic_core import ErrorDetails, ValidationError, from_json
 
+from holdform._pydantic.guards import GUARD_PREFIX, NO_FAULT, WRONG_TAG
+
 Objection = tuple[str, str, str, bool]
 """The category, the JSON Pointer, the message, and whether the fault is in the member's key."""
 Token = str | int
@@ -57,6 +59,8 @@ class _Fault(NamedTuple):
 
 def _category(error: ErrorDetails) -> str:
     kind = error["type"]
+    if kind.startswith(GUARD_PREFIX):
+        return "enum_violation" if kind == WRONG_TAG else kind.removeprefix(GUARD_PREFIX)
     if kind in ("too_short", "too_long") and isinstance(error["input"], str | dict):
         return "length_bound" if isinstance(error["input"], str) else "other_constraint"
     if kind == "value_error" and error["msg"].startswith("value is not a valid email"):
@@ -157,7 +161,7 @@ class Translator:
             past_limit = "recursion limit" in str(refusal) or "out of range" in str(refusal)
             category = "limit_exceeded" if past_limit else "parse_error"
             return [(category, "", f"the class cannot read this JSON: {refusal}", False)]
-        errors = error.errors(include_context=False)
+        errors = [each for each in error.errors(include_context=False) if each["type"] != NO_FAULT]
         faults = _of_meant_branches([self._fault(details, value) for details in errors])
         unique = dict.fromkeys(
             (f.category, _pointer(f.path), f.message, f.about_key) for f in faults
@@ -165,7 +169,8 @@ class Translator:
         return list(unique) or [("rule_violation", "", "the class rejects this value", False)]
 
     def _fault(self, error: ErrorDetails, value: Any) -> _Fault:
-        category, tokens = _category(error), error["loc"]
+        category = _category(error)
+        tokens = [token for token in error["loc"] if not str(token).startswith(GUARD_PREFIX)]
         about_key = "[key]" in tokens[1:]
         if about_key:
             tokens = tokens[: tokens.index("[key]", 1)]
@@ -182,7 +187,9 @@ class Translator:
             return _Fault(category, (*path, name), message, branches=branches)
         about_key = about_key or category == "extra_field"
         path, branches = self._follow(value, tokens, error["input"], ends_in_key=about_key)
-        is_tag = error["type"] == "literal_error" and not self._tags.isdisjoint(path[-1:])
+        is_tag = error["type"] == WRONG_TAG or (
+            error["type"] == "literal_error" and not self._tags.isdisjoint(path[-1:])
+        )
         return _Fault(category, path, _message(error), about_key, branches, is_tag)
 
     def _follow(

@@ -1,6 +1,7 @@
 #include <stdexcept>
 
 #include "python/schema.hpp"
+#include "python/screen.hpp"
 
 namespace holdform::python {
 
@@ -38,16 +39,17 @@ void ClassArbiter::begin() {
   others_.clear();
 }
 
-std::span<const diagnosis::Objection> ClassArbiter::review(std::string_view json) {
+std::span<const diagnosis::Objection> ClassArbiter::review(json::Value value,
+                                                           std::string_view json) {
   if (last_ == nullptr) {
-    ask(json, first_);
+    ask(value, json, first_);
     first_.json = json;
     last_ = &first_;
   } else if (json == first_.json) {
     last_ = &first_;
   } else {
     const auto [entry, is_new] = others_.try_emplace(std::string(json));
-    if (is_new) ask(json, entry->second);
+    if (is_new) ask(value, json, entry->second);
     last_ = &entry->second;
   }
   return last_->objections;
@@ -55,12 +57,19 @@ std::span<const diagnosis::Objection> ClassArbiter::review(std::string_view json
 
 std::optional<Schema> ClassArbiter::envelope() const {
   const nb::gil_scoped_acquire gil;
-  return nb::cast<Schema>(judge_.attr("__self__").attr("envelope"));
+  return nb::cast<Schema>(judge_.attr("envelope"));
 }
 
-void ClassArbiter::ask(std::string_view json, Review& review) const {
+void ClassArbiter::ask(json::Value value, std::string_view json, Review& review) const {
   const nb::gil_scoped_acquire gil;
-  const auto answer = nb::borrow<nb::tuple>(judge_(nb::bytes(json.data(), json.size()), context_));
+  // Made once and never freed, since making a name takes as long as screening a short answer.
+  static const nb::handle screen_name = PyUnicode_InternFromString("screen");
+  static const nb::handle review_name = PyUnicode_InternFromString("review");
+  const nb::object screen = judge_.attr(screen_name);
+  const auto [needs_guards, quoted] = nb::cast<const Screen&>(screen).look_at(value, json);
+  const std::string_view text = quoted ? std::string_view(*quoted) : json;
+  const auto answer = nb::borrow<nb::tuple>(
+      judge_.attr(review_name)(nb::bytes(text.data(), text.size()), context_, needs_guards));
   review.instance = answer[0];
   review.objections.clear();
   for (const nb::handle fault : nb::borrow<nb::list>(answer[1])) {

@@ -17,6 +17,7 @@
 #include "json/writer.hpp"
 #include "lint/lint.hpp"
 #include "python/areas.hpp"
+#include "python/screen.hpp"
 #include "text/wording.hpp"
 
 namespace holdform::python {
@@ -78,8 +79,8 @@ class WatchedArbiter final : public diagnosis::Arbiter {
   WatchedArbiter(nb::handle judge, nb::handle context) : inner(judge, context) {}
 
   void begin() override { inner.begin(); }
-  std::span<const diagnosis::Objection> review(std::string_view json) override {
-    const auto objections = inner.review(json);
+  std::span<const diagnosis::Objection> review(json::Value value, std::string_view json) override {
+    const auto objections = inner.review(value, json);
     objected |= !objections.empty();
     return objections;
   }
@@ -200,6 +201,8 @@ void bind_schema(nb::module_& module) {
              with_schema_errors([&] { new (self) SdkRequest(schema, sdk, mode); });
            })
       .def_prop_ro("body", &SdkRequest::body);
+
+  nb::class_<Screen>(module, "Screen").def(nb::init<std::string_view>());
 
   const auto any = nb::arg().none();
   nb::class_<Schema>(module, "Schema")

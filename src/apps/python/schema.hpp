@@ -1,5 +1,5 @@
 // What a Python `Schema` holds: `schema._compiled` is a holdform::Schema, bound as `_core.Schema`,
-// and `schema._judge` is the user's class as a callable, or None for a plain JSON Schema.
+// and `schema._judge` is the user's class as a `Judge`, or None for a plain JSON Schema.
 #pragma once
 
 #include <nanobind/nanobind.h>
@@ -31,7 +31,8 @@ class ClassArbiter final : public diagnosis::Arbiter {
   ~ClassArbiter() override;
 
   void begin() override;
-  [[nodiscard]] std::span<const diagnosis::Objection> review(std::string_view json) override;
+  [[nodiscard]] std::span<const diagnosis::Objection> review(json::Value value,
+                                                             std::string_view json) override;
   [[nodiscard]] std::optional<Schema> envelope() const override;
 
   /// What the class made of the last verdict's value; None if it has none. Needs the GIL.
@@ -44,7 +45,7 @@ class ClassArbiter final : public diagnosis::Arbiter {
     std::vector<diagnosis::Objection> objections;
   };
 
-  void ask(std::string_view json, Review& review) const;
+  void ask(json::Value value, std::string_view json, Review& review) const;
 
   nanobind::handle judge_;
   nanobind::handle context_;

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "holdform/json.hpp"
 #include "holdform/schema.hpp"
 #include "holdform/verdict.hpp"
 
@@ -31,10 +32,11 @@ class Arbiter {
 
   /// A response begins.
   virtual void begin() = 0;
-  /// What is wrong with the value that `json` spells; nothing if it is accepted. The result must
+  /// What is wrong with `value`, which `json` spells; nothing if it is accepted. The result must
   /// live until the next call. One value may be shown several times. If the verdict has a value,
   /// it is the last that was shown.
-  [[nodiscard]] virtual std::span<const Objection> review(std::string_view json) = 0;
+  [[nodiscard]] virtual std::span<const Objection> review(json::Value value,
+                                                          std::string_view json) = 0;
   /// A schema that passes all that `review` accepts, if one is known. Only what breaks it can be
   /// given up on before it is whole.
   [[nodiscard]] virtual std::optional<Schema> envelope() const { return std::nullopt; }

@@ -104,7 +104,7 @@ bool ArbiterReview::accepts(Value value) {
     written_.clear();
     json::Writer(written_).value(value);
   }
-  objections_ = arbiter_->review(value.node() == spelt_ ? spelling_ : written_);
+  objections_ = arbiter_->review(value, value.node() == spelt_ ? spelling_ : written_);
   return objections_.empty();
 }
 

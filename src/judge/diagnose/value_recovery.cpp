@@ -82,11 +82,7 @@ void ValueRecovery::rewind(Mark mark) {
 Judgement ValueRecovery::validate(Value written) {
   begin_value(written);
   const Value value = restore(written, false);
-  Judgement judgement = evaluate(value);
-  if (asks_to_unwrap(review_)) {
-    review_.forget_value();
-    judgement.holds = violations_.empty() && unrestored_.empty();
-  }
+  const Judgement judgement = evaluate(value);
   record_faults(value, false);
   return judgement;
 }

@@ -280,7 +280,8 @@ TEST(Exchange, SendsASchemaAsWrittenOnce) {
 TEST(Exchange, GivesAnArbiterTheLastWord) {
   struct Contrary final : diagnosis::Arbiter {
     void begin() override {}
-    std::span<const diagnosis::Objection> review(std::string_view json) override {
+    std::span<const diagnosis::Objection> review(json::Value /*value*/,
+                                                 std::string_view json) override {
       return {&objection, json == good ? 1U : 0U};
     }
     diagnosis::Objection objection{Category::rule_violation, "/age", "Too young."};

@@ -188,7 +188,10 @@ TEST(Watcher, GivesUpOnAResponseOnceNoWrapperOrDraftCanExplainIt) {
 TEST(Watcher, JudgesOnlySyntaxForAnArbiterWithoutAnEnvelope) {
   struct Lenient : diagnosis::Arbiter {
     void begin() override {}
-    std::span<const diagnosis::Objection> review(std::string_view /*json*/) override { return {}; }
+    std::span<const diagnosis::Objection> review(json::Value /*value*/,
+                                                 std::string_view /*json*/) override {
+      return {};
+    }
   } arbiter;
   EXPECT_EQ(bytes_to_fault(form(), R"({"n": "one"})", {.arbiter = &arbiter}), std::nullopt);
   EXPECT_TRUE(bytes_to_fault(form(), R"({"n": one)", {.arbiter = &arbiter}));

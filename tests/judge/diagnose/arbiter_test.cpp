@@ -15,7 +15,7 @@ using diagnosis::Objection;
 class ListedArbiter : public diagnosis::Arbiter {
  public:
   void begin() override {}
-  std::span<const Objection> review(std::string_view json) override {
+  std::span<const Objection> review(json::Value /*value*/, std::string_view json) override {
     last = json::to_string(json::Document::parse(json).root());
     return objections[last];
   }

@@ -8,7 +8,15 @@ from decimal import Decimal
 from typing import Annotated, Any, TypedDict
 
 import pytest
-from pydantic import AliasPath, BaseModel, ConfigDict, Field, RootModel, model_validator
+from pydantic import (
+    AliasChoices,
+    AliasPath,
+    BaseModel,
+    ConfigDict,
+    Field,
+    RootModel,
+    model_validator,
+)
 
 import holdform
 from holdform import check
@@ -122,14 +130,62 @@ def test_a_class_that_reads_the_wrapper_keeps_the_last_word(shape):
     assert "Ada" in repr(verdict.value)
 
 
-@pytest.mark.parametrize("text", ["{}", '{"note": 1}', '{"age": 0, "friend": {"name": "Ada"}}'])
+@pytest.mark.parametrize(
+    "text", ["{}", '{"name": "Ada", "Name": 1}', '{"age": 0, "friend": {"name": "Ada"}}']
+)
 def test_other_unknown_keys_are_ignored_as_the_class_says(text):
     assert check(text, Person).outcome == "valid"
 
 
-def test_strict_gives_what_pydantic_alone_would():
+def test_strict_neither_removes_a_wrapper_nor_swallows_it():
     verdict = check('{"result": {"name": "Ada"}}', PlainPerson, strict=True)
-    assert (verdict.outcome, verdict.value, verdict.findings) == ("valid", PlainPerson(), [])
+    assert (verdict.outcome, verdict.cause) == ("invalid", "extra_wrapper")
+
+
+@pytest.mark.parametrize("shape", [Person, PlainPerson, PartialPerson, Person | None])
+@pytest.mark.parametrize(
+    ("value", "words"),
+    [({"error": "cannot read"}, 'which are "name"'), ({"Name": "Ada"}, 'spelt "name"')],
+)
+def test_an_object_with_none_of_the_fields_is_not_all_defaults(shape, value, words):
+    for outer, whole, path in [
+        (shape, value, ""),
+        (dict[str, list[shape]], {"a": [value]}, "/a/0"),
+    ]:
+        verdict = check(json.dumps(whole), outer)
+        assert [(f.category, f.path) for f in verdict.findings] == [
+            ("extra_field", f"{path}/{next(iter(value))}")
+        ]
+        assert words in verdict.feedback
+
+
+class Contact(BaseModel):
+    id: int
+    first_name: str = Field("", alias="given")
+    zip: str = Field("", validation_alias=AliasChoices("zip", "postcode"))
+
+
+@pytest.mark.parametrize("key", ["first_name", "FirstName", "first name", "GIVEN"])
+def test_a_near_miss_does_not_leave_its_field_at_the_default(key):
+    assert 'spelt "given"' in check(json.dumps({"id": 1, key: "Ada"}), Contact).feedback
+
+
+def test_a_near_miss_hides_no_other_fault():
+    verdict = check('{"id": "x", "Given": "Ada"}', Contact)
+    assert [f.category + f.path for f in verdict.findings] == [
+        "type_mismatch/id",
+        "extra_field/Given",
+    ]
+
+
+def test_two_names_of_one_field_must_agree():
+    assert check('{"id": 1, "zip": "1", "postcode": "1"}', Contact).value.zip == "1"
+    [finding] = check('{"id": 1, "zip": "1", "postcode": "2"}', Contact).findings
+    assert (finding.category, finding.path) == ("duplicate_key", "/postcode")
+
+
+def test_a_member_that_needs_no_field_does_not_take_anothers_failure():
+    assert not check('{"id": "x"}', Contact | PlainPerson).ok
 
 
 def test_an_echo_is_not_also_called_a_wrapper():

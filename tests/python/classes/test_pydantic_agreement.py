@@ -1,4 +1,5 @@
-"""Pydantic itself is the oracle: what the class accepts is accepted, and nothing else."""
+"""Pydantic itself is the oracle: nothing is accepted that the class refuses, and what it reads
+honestly is accepted. test_conversions.py has what it would make up."""
 
 import datetime
 import enum
@@ -139,12 +140,8 @@ def invoice(price, total):
 KINDS = [
     (Numbers, {"i": "3"}, ""),
     (Numbers, {"i": 3.0}, ""),
-    (Numbers, {"i": True}, ""),
-    (Numbers, {"i": "1_000"}, ""),
     (Numbers, {"s": 3.0}, "type_mismatch/s"),
     (Numbers, {"b": "yes"}, ""),
-    (Numbers, {"b": 1}, ""),
-    (Numbers, {"f": "NaN"}, ""),
     (Numbers, {"f": "3,200"}, "type_mismatch/f"),
     (Numbers, {"m": 0.07}, ""),
     (Numbers, {"m": 19.99}, ""),
@@ -161,13 +158,11 @@ KINDS = [
     (Defaults, {}, "missing_field/b"),
     (Formats, {"t": "2026-01-01T10:00:00"}, ""),
     (Formats, {"t": "2026-01-01"}, ""),
-    (Formats, {"t": 1700000000}, ""),
     (Formats, {"d": "2026-02-30"}, "string_format/d"),
     (Formats, {"d": "2026-01-01T00:00:00"}, ""),
     (Formats, {"u": "1" * 32}, ""),
     (Formats, {"h": "ftp://a.example"}, "string_format/h"),
     (Formats, {"e": "A <a@example.com>"}, ""),
-    (Formats, {"du": 30}, ""),
     (Regexes, {"dg": "١٢"}, ""),
     (Regexes, {"dg": "12\n"}, "regex_pattern/dg"),
     (Regexes, {"w": "한글"}, ""),
@@ -236,8 +231,14 @@ def test_any_value_gets_pydantics_verdict_or_a_lossless_recovery(data):
     names = st.sampled_from([field.alias or name for name, field in model.model_fields.items()])
     text = json.dumps(data.draw(st.dictionaries(names, VALUES, max_size=2)))
     instance = oracle(model, text)
+    plain = holdform.check(text, model, strict=True)
+    if instance is not None and not plain.ok:
+        # The class would have made a value up: out of one that its schema forbids, or of defaults.
+        is_off_schema = not holdform.check(text, model.model_json_schema(), strict=True).ok
+        assert is_off_schema or plain.cause in ("extra_field", "extra_wrapper")
+        instance = None
 
-    assert repr(holdform.check(text, model, strict=True).value) == repr(instance)
+    assert repr(plain.value) == repr(instance)
     verdict = holdform.check(text, model)
     assert (verdict.outcome == "valid") == (instance is not None)
     if verdict.ok:

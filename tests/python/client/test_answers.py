@@ -135,6 +135,14 @@ def test_each_class_of_a_union_is_a_tool(serve, tool, value):
     assert tools[0]["description"] == "It purrs."
 
 
+@pytest.mark.parametrize("stream", [False, True])
+def test_the_model_is_asked_which_of_two_alike_classes_it_means(serve, stream):
+    answers = Answer('[{"name": "Bo"}]'), Answer('[{"type": "Dog", "name": "Bo"}]')
+    client, provider = serve(*answers, mode="prompt", stream=stream)
+    assert client.extract(list[Cat | Dog], "?") == [Dog("Bo")]
+    assert '"Cat", "Dog"' in provider.requests[1].body["messages"][-1]["content"]
+
+
 @pytest.mark.parametrize("model", MODELS)
 def test_a_union_works_in_native_mode(serve, model):
     def reply(request):

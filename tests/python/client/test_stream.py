@@ -123,7 +123,7 @@ def answer_with(member):
     [
         (model_of(bool), '"x": "yes"'),
         (model_of(bool), '"x": "OFF"'),
-        (model_of(int), '"x": "1_000"'),
+        (model_of(int), '"x": " 1000"'),
         (model_of(float), '"x": " -1E3"'),
         (model_of(Colour), '"x": "blue"'),
         (model_of(Annotated[Literal["a"], pydantic.BeforeValidator(str.lower)]), '"x": "A"'),
