@@ -57,7 +57,7 @@ class OnePrompt final : public net::Work {
   static void print_findings(const Exchange& exchange, const Attempt& attempt) {
     if (attempt.outcome() == Outcome::valid) return;
     const std::string name = fmt::format("attempt {}", attempt.number);
-    print_diagnostics(exchange.plan().redact(
+    print_diagnostics(exchange.plan().redact_data(
         terminal::render_findings(attempt.verdict, {name, attempt.response}, palette_for(stderr))));
   }
 

@@ -16,6 +16,7 @@ bool is_standard_input_offered() {
   if (offset > 0 && offset < input.st_size) {
     print_warning("standard input is a file that was partly read, so the rest is not sent");
   }
+  if (input.st_size == 0) print_warning("standard input is an empty file");
   return offset == 0;
 }
 

@@ -120,12 +120,18 @@ Action Exchange::Machine::listen(std::string_view bytes) {
   receiver_->take(bytes);
   if (!may_close_stream()) return Listen{};
   stream_watcher_->follow(*receiver_->stream());
-  return stream_watcher_->has_early_fault() ? Action(CloseStream{}) : Listen{};
+  return stream_watcher_->has_early_fault() && may_close_stream() ? Action(CloseStream{})
+                                                                  : Listen{};
 }
 
 bool Exchange::Machine::may_close_stream() const {
   const provider::StreamDecoder* const stream = receiver_->stream();
   if (!stream_watcher_ || stream == nullptr || stream->is_whole()) return false;
+  // The fault may lie only in the text from which the key was removed.
+  if (stream_watcher_->has_early_fault() &&
+      (plan.holds_key(stream->text()) || plan.holds_key(stream->arguments()))) {
+    return false;
+  }
   // Signed reasoning must go back with the call that followed it, and half a call cannot.
   const bool goes_back = turn_.attempts + 1 < plan.options().max_attempts;
   return !goes_back || stage().route.mode != provider::Mode::tool ||
@@ -148,7 +154,9 @@ Action Exchange::Machine::receive(const Fault* fault) {
 
   auto attempt = begin_attempt(receiver_->usage());
   attempt->finish_reason = plan.redact_data(receiver_->answer().finish_reason);
-  return is_thinking() && receiver_->answer().finish != Finish::refusal
+  // Reasoning with a key removed would lead to an answer that says "[redacted]".
+  attempt->withheld = is_thinking() && plan.holds_key(receiver_->answer().text);
+  return is_thinking() && receiver_->answer().finish != Finish::refusal && !attempt->withheld
              ? take_reasoning(std::move(attempt))
              : take_answer(std::move(attempt));
 }
@@ -186,7 +194,7 @@ Attempt& Exchange::Machine::record(std::unique_ptr<Attempt> attempt) {
 }
 
 Action Exchange::Machine::take_reasoning(std::unique_ptr<Attempt> attempt) {
-  attempt->response = plan.redact_data(receiver_->answer().text);
+  attempt->response = receiver_->answer().text;
   attempt->options.finish = receiver_->answer().finish;
   turn_.reasoning = record(std::move(attempt)).response;
   turn_.conversation.reset();
@@ -209,6 +217,10 @@ Attempt& Exchange::Machine::count(std::unique_ptr<Attempt> attempt) {
   Attempt& kept = record(std::move(attempt));
   kept.number = ++result.attempts;
   result.last = &kept;
+  if (kept.withheld) {
+    notices.push_back(
+        {Notice::Kind::withheld, model().target.label() + ": " + std::string(why_withheld)});
+  }
   ++turn_.attempts;
   return kept;
 }

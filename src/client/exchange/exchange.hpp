@@ -94,6 +94,9 @@ struct Attempt {
 
   /// The text, or the input of each tool call on a line of its own.
   std::string response;
+  /// The answer held a real key. It cannot be given out as it is, and with the key removed it would
+  /// be another answer, so it counts as refused. `response` is without the key.
+  bool withheld = false;
   std::string finish_reason;
   /// See provider::Response.
   bool discarded = false;
@@ -118,7 +121,7 @@ struct Attempt {
 
 /// Something that the user should hear of. What concerns the whole run is told by one exchange.
 struct Notice {
-  enum class Kind : std::uint8_t { stepped_down, waiting, fallback };
+  enum class Kind : std::uint8_t { stepped_down, waiting, fallback, withheld };
 
   Kind kind;
   std::string message;

@@ -2,6 +2,7 @@
 // src/analytics/logs/journal_record.cpp reads the journal back.
 #include "diagnose/journal_fields.hpp"
 #include "exchange/exchange.hpp"
+#include "exchange/judging.hpp"
 #include "json/writer.hpp"
 #include "text/strings.hpp"
 
@@ -113,7 +114,9 @@ std::string result_json(const Exchange& exchange, int indent) {
   out.begin_object();
   if (!result.error) {
     const Attempt& last = *result.last;
-    if (last.outcome() == Outcome::refused) out.key("refusal").string(last.response);
+    if (last.outcome() == Outcome::refused) {
+      out.key("refusal").string(last.withheld ? why_withheld : last.response);
+    }
     if (exchange.plan().answer_types().size() > 1 && last.options.tool_call) {
       out.key("tool").string(last.stage->schemas[last.answer_type].name);
     }
@@ -139,7 +142,19 @@ std::string request_json(const Plan& plan, const provider::Request& request, int
   for (const provider::Header& header : request.headers) {
     out.key(header.name).string(header.secret ? "[redacted]" : header.value);
   }
-  out.end_object().key("body").value(json::Document::parse(request.body).root()).end_object();
+  out.end_object().key("body").begin_object();
+  const auto body = json::Document::parse(request.body);
+  for (const json::Member field : body.root().members()) {
+    // The extra body holds settings and no data, so even a password that is a plain word is
+    // removed.
+    if (plan.models().front().settings.extra_body.find(field.name())) {
+      out.key(field.name())
+          .value(json::Document::parse(plan.redact(json::to_string(field.value))).root());
+    } else {
+      out.key(field.name()).value(field.value);
+    }
+  }
+  out.end_object().end_object();
   return plan.redact_data(std::move(text));
 }
 

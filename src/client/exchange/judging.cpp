@@ -51,12 +51,12 @@ void judge(const Plan& plan, const Prompt& prompt, const provider::Answer& answe
   provider::Response response = provider::response_in(answer, expected);
   attempt.answer_type = expected.index_of(response.tool).value_or(0);
   attempt.discarded = response.discarded;
-  // Redacting comes first, so that what is judged is what is returned and recorded.
+  attempt.withheld = plan.holds_key(response.text) || attempt.withheld;
   attempt.response = plan.redact_data(std::move(response.text));
 
   diagnosis::Options& options = attempt.options =
       judging_options(plan, prompt, stage, attempt.answer_type, response.tool_call);
-  options.finish = response.finish;
+  options.finish = attempt.withheld ? Finish::refusal : response.finish;
   options.forced = answer.forced;
   diagnose(plan.answer_types()[attempt.answer_type].schema, attempt.response, options,
            attempt.verdict);

@@ -2,12 +2,17 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "diagnose/options.hpp"
 #include "exchange/exchange.hpp"
 #include "provider/response.hpp"
 
 namespace holdform::exchange {
+
+inline constexpr std::string_view why_withheld =
+    "holdform withheld the answer, because it holds an API key or another credential of the "
+    "request";
 
 /// The tools are in the order of the answer types.
 [[nodiscard]] provider::Expected expected_of(const Stage& stage);

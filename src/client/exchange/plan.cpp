@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "provider/route_schema.hpp"
+#include "provider/secrets.hpp"
 #include "provider/wire_format.hpp"
 #include "text/ascii.hpp"
 
@@ -14,9 +15,8 @@ namespace {
 using provider::Mode;
 using provider::Route;
 
-/// A shorter key is a placeholder, and removing it would garble ordinary words or change a value.
+/// Removing a shorter key would garble the words of a message.
 constexpr std::size_t shortest_secret = 4;
-constexpr std::size_t shortest_secret_in_data = 8;
 
 std::string_view annotation(const AnswerType& answer_type, std::string_view keyword) {
   return answer_type.schema.source().find(keyword).value_or(json::Value()).string();
@@ -194,12 +194,9 @@ Plan::Plan(std::vector<AnswerType> answer_types, Options options,
     model.cap_is_fixed = options_.max_tokens || own.is_in_process() ||
                          provider::sets_token_cap(model.settings.extra_body);
     add_stages(model, answer_types_, options_);
-    for (const std::string& secret : model.target.secrets) {
-      if (secret.size() >= shortest_secret) secrets_.push_back(secret);
-    }
+    note_secrets(model.target.secrets);
   }
-  std::sort(secrets_.begin(), secrets_.end(),
-            [](const auto& left, const auto& right) { return left.size() > right.size(); });
+  note_secrets(provider::credentials_in(extra_body_.root()));
 
   if (!options_.think_first) return;
   thinking_instructions_ =
@@ -210,21 +207,28 @@ Plan::Plan(std::vector<AnswerType> answer_types, Options options,
   }
 }
 
+void Plan::note_secrets(std::span<const std::string> secrets) {
+  for (const std::string& secret : secrets) {
+    if (secret.size() >= shortest_secret) secrets_.push_back(secret);
+    if (!provider::is_placeholder_key(secret)) real_keys_.push_back(secret);
+  }
+}
+
 std::string Plan::redact(std::string text) const {
   return provider::redact(std::move(text), secrets_);
 }
 
 std::string Plan::redact_data(std::string text) const {
-  const auto end = std::find_if(secrets_.begin(), secrets_.end(), [](const std::string& secret) {
-    return secret.size() < shortest_secret_in_data;
-  });
-  return provider::redact(std::move(text), {secrets_.begin(), end});
+  return provider::redact(std::move(text), real_keys_);
+}
+
+bool Plan::holds_key(std::string_view text) const {
+  return provider::holds_a_secret(text, real_keys_);
 }
 
 std::size_t Plan::start_of_key_at_end(std::string_view text) const {
   std::size_t longest = 0;
-  for (const std::string_view secret : secrets_) {
-    if (secret.size() < shortest_secret_in_data) break;
+  for (const std::string_view secret : real_keys_) {
     for (std::size_t size = std::min(text.size(), secret.size() - 1); size > longest; --size) {
       if (secret.starts_with(text.substr(text.size() - size))) longest = size;
     }

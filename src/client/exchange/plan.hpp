@@ -105,18 +105,24 @@ class Plan {
 
   /// Removes every key from a message. Notices and errors have been through it.
   [[nodiscard]] std::string redact(std::string text) const;
-  /// The same for answers and prompts, which keep a placeholder key such as "EMPTY".
+  /// The same for answers and prompts, which keep a placeholder key such as "EMPTY" or "anything".
   [[nodiscard]] std::string redact_data(std::string text) const;
+  /// Whether `redact_data` would change `text`.
+  [[nodiscard]] bool holds_key(std::string_view text) const;
   /// How many bytes at the end of `text` may be the start of a key that `redact_data` removes.
   [[nodiscard]] std::size_t start_of_key_at_end(std::string_view text) const;
 
  private:
+  void note_secrets(std::span<const std::string> secrets);
+
   std::vector<AnswerType> answer_types_;
   Options options_;
   json::Document extra_body_;
   std::vector<Model> models_;
   std::string thinking_instructions_;
-  std::vector<std::string> secrets_;  // Longest first.
+  std::vector<std::string> secrets_;
+  /// Those of the secrets that are no placeholders.
+  std::vector<std::string> real_keys_;
 };
 
 }  // namespace holdform::exchange

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "json/lexical.hpp"
-#include "provider/target.hpp"
+#include "provider/secrets.hpp"
 #include "text/utf8.hpp"
 
 namespace holdform::provider {
@@ -80,17 +80,6 @@ class Unescaper {
   std::size_t to_ = 0;
 };
 
-bool holds_a_secret(std::string_view text, std::span<const std::string> secrets) {
-  Unescaper level(text, false);
-  const auto shows = [&](const std::string& secret) {
-    return !secret.empty() && level.text().find(secret) != std::string::npos;
-  };
-  do {
-    if (std::any_of(secrets.begin(), secrets.end(), shows)) return true;
-  } while (level.descend());
-  return false;
-}
-
 /// In the order of the text. They may overlap.
 std::vector<Span> secret_spans(std::string_view text, std::span<const std::string> secrets) {
   std::vector<Span> spans;
@@ -116,8 +105,20 @@ std::string_view without_open_escape(std::string_view text) {
 
 }  // namespace
 
+bool holds_a_secret(std::string_view text, std::span<const std::string> secrets) {
+  if (secrets.empty()) return false;
+  Unescaper level(text, false);
+  const auto shows = [&](const std::string& secret) {
+    return !secret.empty() && level.text().find(secret) != std::string::npos;
+  };
+  do {
+    if (std::any_of(secrets.begin(), secrets.end(), shows)) return true;
+  } while (level.descend());
+  return false;
+}
+
 std::string redact(std::string text, std::span<const std::string> secrets) {
-  if (secrets.empty() || !holds_a_secret(text, secrets)) return text;
+  if (!holds_a_secret(text, secrets)) return text;
   std::string out;
   std::size_t from = 0;
   for (const Span span : secret_spans(text, secrets)) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "provider/secrets.hpp"
 #include "provider/wire_format.hpp"
 #include "text/ascii.hpp"
 #include "text/strings.hpp"
@@ -24,9 +25,8 @@ bool is_header_name_byte(char c) {
   return text::is_letter(c) || (c >= '0' && c <= '9') || marks.find(c) != std::string_view::npos;
 }
 
-bool names_a_credential(std::string_view name) {
-  return text::holds_one_of(
-      lowered(name), {"auth", "key", "token", "secret", "cookie", "password", "credential", "sig"});
+bool is_secret(const Header& header) {
+  return names_a_credential(header.name) || looks_like_a_credential(header.value);
 }
 
 void check_header(const Header& header) {
@@ -77,7 +77,9 @@ void note_secrets_in_url(const BaseUrl& base, std::vector<std::string>& secrets)
   for (std::string_view rest = base.query; !rest.empty();) {
     const std::string_view pair = rest.substr(0, rest.find('&'));
     const std::size_t equals = pair.find('=');
-    if (names_a_credential(pair.substr(0, equals))) secrets.emplace_back(pair.substr(equals + 1));
+    const std::string_view value = pair.substr(equals + 1);
+    if (names_a_credential(pair.substr(0, equals)) || looks_like_a_credential(value))
+      secrets.emplace_back(value);
     rest.remove_prefix(std::min(pair.size() + 1, rest.size()));
   }
 }
@@ -122,7 +124,7 @@ class Resolver {
     add_provider_headers();
     add_key(base);
     for (Header header : access_.headers) {
-      header.secret = header.secret || names_a_credential(header.name);
+      header.secret = header.secret || is_secret(header);
       set(std::move(header));
     }
     // A server at another address may need no key, and says so itself if it does.
@@ -235,7 +237,7 @@ Header parse_header(std::string_view line) {
     header.value = text::trimmed(line.substr(colon + 1));
   }
   check_header(header);
-  header.secret = names_a_credential(header.name);
+  header.secret = is_secret(header);
   return header;
 }
 

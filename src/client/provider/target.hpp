@@ -61,8 +61,4 @@ struct Target {
 [[nodiscard]] Target resolve(std::string_view model, const Access& access,
                              const Environment& environment);
 
-/// Replaces each secret with "[redacted]", also where escapes spell it, in a string or in JSON
-/// inside strings. A JSON text stays JSON.
-[[nodiscard]] std::string redact(std::string text, std::span<const std::string> secrets);
-
 }  // namespace holdform::provider

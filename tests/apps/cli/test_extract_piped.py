@@ -44,6 +44,11 @@ def test_a_terminal_the_null_device_and_an_empty_pipe_add_nothing(holdform, prov
             assert sent(provider, extract(holdform, provider, "Find it", **source)) == ["Find it"]
 
 
+def test_an_empty_file_is_pointed_out(holdform, provider):
+    with (holdform.folder / "empty.txt").open("w+") as file:
+        assert "empty file" in extract(holdform, provider, "Find it", stdin=file).stderr
+
+
 def test_the_file_of_a_shell_loop_is_left_to_the_loop(holdform, provider):
     with (holdform.folder / "invoice.txt").open("rb", buffering=0) as file:
         done = extract(holdform, provider, file.readline().strip(), stdin=file)

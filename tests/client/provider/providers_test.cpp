@@ -8,6 +8,7 @@
 #include <set>
 
 #include "provider/route_schema.hpp"
+#include "provider/secrets.hpp"
 #include "provider/stream.hpp"
 #include "provider/wire_format.hpp"
 

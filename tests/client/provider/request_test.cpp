@@ -1,6 +1,7 @@
 #include <random>
 
 #include "provider/request.hpp"
+#include "provider/secrets.hpp"
 
 #include <gtest/gtest.h>
 

@@ -81,7 +81,9 @@ def test_feedback_speaks_of_the_schema_and_not_of_all_that_the_class_coerces(ser
 
 def test_no_part_of_the_key_is_shown(serve):
     client, _ = serve(Answer(json.dumps({"name": f"a {KEY} b", "age": 1}), pace=PACE))
-    *partials, _ = client.stream(Person, "?")
+    partials = []
+    with pytest.raises(holdform.Refused):
+        partials.extend(client.stream(Person, "?"))
     assert partials
     assert not any("sk-" in partial.json for partial in partials)
 

@@ -1,0 +1,30 @@
+// Which of the user's settings are secret, and how they are kept out of what holdform prints.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "holdform/json.hpp"
+
+namespace holdform::provider {
+
+/// For a header, a query parameter or a field of a request, such as "X-Api-Key" or "accessToken".
+[[nodiscard]] bool names_a_credential(std::string_view name);
+/// Whether a value is a credential under any name: a bearer token, or a key of a well-known form.
+[[nodiscard]] bool looks_like_a_credential(std::string_view value);
+/// The credentials in a JSON object that is merged into each request.
+[[nodiscard]] std::vector<std::string> credentials_in(json::Value extra_body);
+
+/// Whether a key is one that people type for a server that wants none, such as "EMPTY", "anything"
+/// or "sk-no-key-required". It guards nothing, and may well occur in an answer.
+[[nodiscard]] bool is_placeholder_key(std::string_view key);
+
+// These two find a secret also where escapes spell it, in a string or in JSON inside strings.
+
+[[nodiscard]] bool holds_a_secret(std::string_view text, std::span<const std::string> secrets);
+/// Replaces each secret with "[redacted]". A JSON text stays JSON.
+[[nodiscard]] std::string redact(std::string text, std::span<const std::string> secrets);
+
+}  // namespace holdform::provider
