@@ -158,8 +158,8 @@ std::vector<std::string_view> parts_between_zeros(std::string_view line) {
 
 bool is_torn(std::string_view text, std::string_view opening) {
   text = text.substr(0, text.find_last_not_of('\0') + 1);
-  // Zeros inside it may stand between whole lines.
-  if (text.find('\0') != std::string_view::npos) return false;
+  // Zeros, or the line ends of another system, may stand between whole lines.
+  if (text.find_first_of(std::string_view("\0\r", 2)) != std::string_view::npos) return false;
   return opening.starts_with(text.substr(0, opening.size())) && json::Document().read(text);
 }
 

@@ -355,6 +355,7 @@ def test_whole_lines_beside_zeros_in_the_journal_still_count(batch):
     [
         '{"id": 0, "outcome": "valid"}\n'.encode("utf-16-le"),
         b"\0\0\0\x18ftypmp42",
+        b'{"id":0,"outcome":"valid"}\r{"id":1,"outcome":"valid"}\r',
         b"notes",
         b"a,b\n1,2\n",
         b'{"id": 1, "prompt": "x"}',
