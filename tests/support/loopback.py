@@ -102,7 +102,15 @@ class HangUp:
     """Closes the connection without a word."""
 
 
-Reply = Answer | Raw | HangUp
+@dataclass
+class Endless:
+    """Sends `opening`, and then `again` for as long as the client listens."""
+
+    opening: bytes
+    again: bytes
+
+
+Reply = Answer | Raw | HangUp | Endless
 
 
 def in_turn(*replies: Reply) -> Callable[[Request], Reply]:
@@ -295,6 +303,12 @@ class Provider:
         reply, mishap = self.reply(request), None
         if isinstance(reply, HangUp):
             return False
+        if isinstance(reply, Endless):
+            writer.write(reply.opening)
+            while True:
+                writer.write(reply.again)
+                await writer.drain()
+                await asyncio.sleep(0.01)
         pace = reply.pace
         if isinstance(reply, Answer):
             self.in_flight += 1

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from holdform import _core
+from holdform._tables import is_gap
 
 FilePath = str | os.PathLike[str]
 Logs = FilePath | Iterable[FilePath] | Iterable[Mapping[str, Any]]
@@ -62,6 +63,8 @@ def parts_of(logs: Logs) -> Files | Iterator[Lines]:
 
 
 def _items_of(logs: Any) -> Any:
+    if isinstance(logs, Mapping) and all(map(_is_column, logs.values())):
+        raise TypeError("a dict of columns is not a record; pass a data frame, or a list of dicts")
     if isinstance(logs, str | os.PathLike | Mapping):
         return [logs]
     # Iterating over a data frame would give its columns.
@@ -69,7 +72,13 @@ def _items_of(logs: Any) -> Any:
         return logs.iter_rows(named=True)
     if hasattr(logs, "iterrows"):
         return logs.to_dict("records")
+    if hasattr(logs, "to_pylist"):
+        return logs.to_pylist()
     return logs
+
+
+def _is_column(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
 def _as_lines(records: Iterable[object]) -> Iterator[Lines]:
@@ -88,19 +97,12 @@ def _as_line(number: int, record: object) -> bytes:
         raise TypeError(
             f'record {number} is a {type(record).__name__}, and not a dict with a "response"'
         )
-    present = {name: value for name, value in record.items() if not _is_gap(value)}
+    present = {name: value for name, value in record.items() if not is_gap(value)}
     try:
         line = _encoder.encode(present)
     except (TypeError, ValueError) as error:
         raise TypeError(f"record {number} cannot be read as JSON: {error}") from None
     return line.encode(errors="backslashreplace") + b"\n"  # A lone surrogate becomes its escape.
-
-
-def _is_gap(value: object) -> bool:
-    """Data frames mark an empty cell with NaN, NaT or NA."""
-    if isinstance(value, float):
-        return value != value
-    return type(value).__name__ in ("NAType", "NaTType")
 
 
 def _plain(value: Any) -> object:

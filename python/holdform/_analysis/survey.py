@@ -48,6 +48,10 @@ _KEYWORDS = """
     format minimum maximum exclusiveMinimum exclusiveMaximum multipleOf x-rules input_schema
     inputSchema parameters function json_schema schema
 """
+# These may hold a schema, or what looks like one.
+_OTHER_KEYWORDS = """
+    then else additionalItems contentSchema default example components title description id $comment
+"""
 
 
 def _maps_names(mapping: Mapping[Any, Any]) -> bool:
@@ -55,12 +59,22 @@ def _maps_names(mapping: Mapping[Any, Any]) -> bool:
     data = (str, int, float, list, tuple, Mapping, type(None))
     if any(not isinstance(value, data) for value in mapping.values()):
         return not any(isinstance(mapping.get(word), str | list) for word in ("type", "$schema"))
-    if not mapping or mapping.keys() & _KEYWORDS.split():
+    if not all(isinstance(one, Mapping) or _is_path(one) for one in mapping.values()):
         return False
-    return all(
-        isinstance(value, Mapping) or (isinstance(value, str) and value.endswith(".json"))
-        for value in mapping.values()
+    keywords = set(_KEYWORDS.split())
+    if keywords.isdisjoint(mapping):
+        return bool(mapping)
+    # A name may be a keyword such as "items". A JSON Schema has no schema under any other word.
+    others = mapping.keys() - keywords - set(_OTHER_KEYWORDS.split())
+    return any(
+        _is_path(mapping[name]) or not keywords.isdisjoint(mapping[name])
+        for name in others
+        if not str(name).startswith("x-")
     )
+
+
+def _is_path(value: object) -> bool:
+    return isinstance(value, str) and value.endswith(".json")
 
 
 class Survey(NamedTuple):

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncGenerator, AsyncIterable, Callable, Iterable, Iterator, Mapping
+import collections
+from collections.abc import AsyncGenerator, AsyncIterable, Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from holdform import _core
+from holdform._client import forks
 from holdform._client.call import Call, Job
-from holdform._client.prompt import Prompt
+from holdform._client.prompt import Prompt, many_prompts, refuse_as_first_of_many
 from holdform._client.settings import check_number
-from holdform._extraction import Extraction, InputError, ProviderError, Usage
+from holdform._extraction import Extraction, InputError, ProviderError
 
 OnResult = Callable[[int, "Extraction[Any] | Exception"], object]
 
@@ -19,12 +22,14 @@ class Batch:
         self, job: Job, prompts: object, concurrency: int, on_result: OnResult | None
     ) -> None:
         check_number("concurrency", concurrency)
-        is_many = isinstance(prompts, Iterable | AsyncIterable)
-        if not is_many or isinstance(prompts, str | bytes | Mapping):
-            raise TypeError(f"extract_many takes many prompts, not one {type(prompts).__name__}")
+        self._prompts = many_prompts(prompts)
+        self.process = forks.process()
         self._job = job
         self._on_result = on_result
         self._results: list[Any] = []
+        self.untold: collections.deque[tuple[int, Call | Exception]] = collections.deque()
+        """Prompts that have ended, and that `on_result` has not seen. Any thread may add one."""
+        self._outage = _core.OutageWatch(concurrency)
         self._halt: ProviderError | None = None
         self._input_fault: Exception | None = None
 
@@ -32,46 +37,58 @@ class Batch:
         self._results.append(None)
         return len(self._results) - 1
 
-    def numbered(self, prompts: Iterable[Prompt]) -> Iterator[tuple[int, Prompt]]:
+    def numbered(self) -> Iterator[tuple[int, Prompt]]:
         """A fault of the input is put off until the calls in flight have ended."""
         try:
-            for prompt in prompts:
+            for prompt in self._prompts:
                 yield self._reserve(), prompt
         except Exception as error:
             self._input_fault = error
 
-    async def numbered_async(
-        self, prompts: Iterable[Prompt] | AsyncIterable[Prompt]
-    ) -> AsyncGenerator[tuple[int, Prompt], None]:
-        if not isinstance(prompts, AsyncIterable):
-            for pair in self.numbered(prompts):
+    async def numbered_async(self) -> AsyncGenerator[tuple[int, Prompt], None]:
+        if not isinstance(self._prompts, AsyncIterable):
+            for pair in self.numbered():
                 yield pair
             return
         try:
-            async for prompt in prompts:
+            async for prompt in self._prompts:
                 yield self._reserve(), prompt
         except Exception as error:
             self._input_fault = error
 
     def begin(self, index: int, prompt: Prompt) -> Call | Exception:
         """Reads the prompt at once, since the input may change it to make the next one."""
+        forks.require_process(self.process)
+        if index == 0:
+            refuse_as_first_of_many(prompt)
         if self._halt is not None:
-            return replace(self._halt, attempts=(), usage=Usage())
+            return replace(self._halt)
         try:
             return Call(self._job, prompt, index)
         except (TypeError, ValueError, OSError) as error:
             return error
 
-    def settle(self, index: int, ending: Call | Exception) -> object:
-        """Stores how a prompt ended, and returns what `on_result` does."""
-        if isinstance(ending, Call) and (failure := ending.failure()) is not None:
-            if isinstance(failure, ProviderError) and ending.ends_run:
-                self._halt = failure
-            ending = failure
-        self._results[index] = ending.value() if isinstance(ending, Call) else ending
-        if self._on_result is None:
-            return None
-        return self._on_result(index, ending.extraction() if isinstance(ending, Call) else ending)
+    def tell_next(self) -> object:
+        """Stores the result of the first in `untold`, and returns what `on_result` does."""
+        index, ending = self.untold[0]
+        try:
+            result = self._store(index, ending) if isinstance(ending, Call) else ending
+        except Exception as error:
+            result = error
+        if isinstance(result, Exception):
+            self._results[index] = result
+        # Only now, so that an interrupt leaves it to be told while the batch stops.
+        del self.untold[0]
+        return None if self._on_result is None or result is None else self._on_result(index, result)
+
+    def _store(self, index: int, call: Call) -> Extraction[Any] | Exception | None:
+        """An Extraction takes time to make, so it is None where nobody would see it."""
+        halt = call.reason_to_halt(self._outage)
+        self._halt = self._halt or halt
+        if (failure := call.failure()) is not None:
+            return failure
+        self._results[index] = call.value()
+        return None if self._on_result is None else call.extraction()
 
     def results(self) -> list[Any]:
         if self._input_fault is not None:

@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import httpx
 
+from holdform._client import forks
 from holdform._client.batch import Batch, OnResult
-from holdform._client.call import BaseClient, Call, Untyped
+from holdform._client.call import BaseClient, Call, Untyped, logger
 from holdform._client.connections import Brake, Connections, Pieces, Stopped
 from holdform._client.in_process import InProcess
 from holdform._client.prompt import Prompt
@@ -161,7 +162,7 @@ class Client(BaseClient):
         batch = Batch(self._job(shape, options), prompts, concurrency, on_result)
         crew = _Crew(self, batch)
         try:
-            for index, prompt in batch.numbered(prompts):
+            for index, prompt in batch.numbered():
                 crew.start(index, prompt)
                 crew.settle_down_to(concurrency - 1)
             crew.settle_down_to(0)
@@ -177,27 +178,29 @@ class Client(BaseClient):
         yield call.value()
 
     def _drive(self, call: Call, brake: Brake) -> Call:
-        for _ in self._work(call, brake):
-            pass
+        with contextlib.closing(self._work(call, brake)) as pieces:
+            for _ in pieces:
+                pass
         return call
 
     def _work(self, call: Call, brake: Brake) -> Pieces:
-        for step in call.steps():
-            if isinstance(step, InProcess):
-                with contextlib.closing(step.pieces(_SECONDS_TO_NOTICE)) as pieces:
-                    for _ in pieces:
-                        brake.check()
-                        yield
-            elif isinstance(step, Transfer):
-                yield from self._connections.perform(step, brake)
-            elif isinstance(step, float):
-                brake.sleep(step)
-            else:
-                _refuse_awaitable(step)
+        with contextlib.closing(call.steps()) as steps:
+            for step in steps:
+                if isinstance(step, InProcess):
+                    with contextlib.closing(step.pieces(_SECONDS_TO_NOTICE)) as pieces:
+                        for _ in pieces:
+                            brake.check()
+                            yield
+                elif isinstance(step, Transfer):
+                    yield from self._connections.perform(step, brake)
+                elif isinstance(step, float):
+                    brake.sleep(step)
+                else:
+                    _refuse_awaitable(step)
 
 
 class _Crew:
-    """A thread for each call in flight. Prompts are read, and results settled, by the caller's."""
+    """A thread for each call in flight. Prompts are read, and results told, by the caller's."""
 
     def __init__(self, client: Client, batch: Batch) -> None:
         self._client = client
@@ -206,14 +209,15 @@ class _Crew:
         self._threads: list[threading.Thread] = []
         self._in_flight = 0
         self._begun: queue.SimpleQueue[tuple[int, Call] | None] = queue.SimpleQueue()
-        self._ended: queue.SimpleQueue[tuple[int, Call | BaseException]] = queue.SimpleQueue()
+        # One item for each that joins `untold`, or an exception that must end the batch.
+        self._ended: queue.SimpleQueue[BaseException | None] = queue.SimpleQueue()
 
     def start(self, index: int, prompt: Prompt) -> None:
         call = self._batch.begin(index, prompt)
-        if isinstance(call, Exception):
-            _refuse_awaitable(self._batch.settle(index, call))
-            return
         self._in_flight += 1
+        if isinstance(call, Exception):
+            self._end(index, call)
+            return
         self._begun.put((index, call))
         if len(self._threads) < self._in_flight:
             # A daemon, since a transfer on the user's own httpx client cannot be cut off.
@@ -225,25 +229,45 @@ class _Crew:
     def _work(self) -> None:
         for index, call in iter(self._begun.get, None):
             try:
-                self._ended.put((index, self._client._drive(call, self._brake)))
+                self._end(index, self._client._drive(call, self._brake))
             except Stopped:
+                if call.is_finished:
+                    self._end(index, call)
                 return
+            except Exception as error:
+                self._end(index, error)
             except BaseException as error:
-                self._ended.put((index, error))
+                self._ended.put(error)
+
+    def _end(self, index: int, ending: Call | Exception) -> None:
+        self._batch.untold.append((index, ending))
+        self._ended.put(None)
 
     def settle_down_to(self, in_flight: int) -> None:
         while self._in_flight > in_flight or not self._ended.empty():
-            index, ending = self._ended.get()
+            forks.require_process(self._batch.process)
+            if (error := self._ended.get()) is not None:
+                raise error
             self._in_flight -= 1
-            if not isinstance(ending, Call | Exception):
-                raise ending
-            _refuse_awaitable(self._batch.settle(index, ending))
+            _refuse_awaitable(self._batch.tell_next())
 
     def stop(self) -> None:
+        if forks.process() != self._batch.process:
+            return
         self._brake.pull()
         for _ in self._threads:
             self._begun.put(None)
+        # Before the wait as well, which a second Ctrl-C may cut short.
+        self._tell_the_rest()
         deadline = time.monotonic() + _SECONDS_TO_STOP
         for thread in self._threads:
             if thread.is_alive():
                 thread.join(max(0, deadline - time.monotonic()))
+        self._tell_the_rest()
+
+    def _tell_the_rest(self) -> None:
+        for _ in range(len(self._batch.untold)):
+            try:
+                _refuse_awaitable(self._batch.tell_next())
+            except Exception as error:
+                logger.error("on_result failed while the batch stopped: %r", error)

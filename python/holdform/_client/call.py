@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import functools
 import inspect
@@ -9,11 +10,13 @@ import logging
 import os
 import types
 import weakref
-from collections.abc import Awaitable, Iterator, Mapping
+from collections.abc import Awaitable, Generator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Union, get_args, get_origin
 
 from holdform import _core
+from holdform._client import forks
 from holdform._client.in_process import InProcess
+from holdform._client.journal import Journal, journal_at
 from holdform._client.prompt import Prompt, messages_json
 from holdform._client.settings import Options, Settings
 from holdform._client.transfer import Transfer
@@ -50,6 +53,7 @@ class Job(NamedTuple):
     judges: tuple[object, ...]
     settings: Settings
     runtime: _core.Runtime
+    journal: Journal | None = None
 
 
 def _is_record(member: object) -> bool:
@@ -110,10 +114,10 @@ class BaseClient:
         if self._closed:
             raise RuntimeError("the client is closed")
         job = self._plan(shape, self._settings.override(options), dry_run=False)
-        if job.settings.journal is not None:
-            # A journal that cannot be written is an error now, before anything is paid for.
-            os.close(os.open(job.settings.journal, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666))
-        return job
+        if job.settings.journal is None:
+            return job
+        # A journal that cannot be written is an error now, before anything is paid for.
+        return job._replace(journal=journal_at(job.settings.journal))
 
     def _streamed_call(self, shape: object, prompt: Prompt, options: Options) -> Call:
         if options.get("stream") is False:
@@ -132,6 +136,9 @@ class Call:
         self._settings = settings = job.settings
         self._job = job
         self._index = index
+        self._process = forks.process()
+        self._recorded = 0
+        self.is_finished = False
         self._exchange = _core.Exchange(
             job.plan,
             job.judges,
@@ -148,29 +155,50 @@ class Call:
         self._log_notices()
         return request
 
-    def steps(self) -> Iterator[Transfer | float | Awaitable[object]]:
-        """Yields a transfer to perform, seconds to wait, or what an `async` hook returned."""
+    def steps(self) -> Generator[Transfer | float | Awaitable[object], None, None]:
+        """Yields a transfer to perform, seconds to wait, or what an `async` hook returned.
+
+        However it ends, all answers that have arrived are in the journal once it is closed.
+        """
         exchange, hook = self._exchange, self._settings.on_attempt
         action, told = exchange.start(), 0
-        while True:
-            self._log_notices()
-            for answer in range(told, told := exchange.answers()):
-                self._record(answer)
-                attempt = self._attempt(answer) if hook else None
-                if hook and attempt and inspect.isawaitable(returned := hook(attempt)):
-                    yield returned
-            if action is None:
-                return
-            if isinstance(action, float):
-                yield action
-                action = exchange.wake()
-            else:
-                reply = self._transfer(*action)
-                del action  # It holds the key, and debuggers print the locals of a traceback.
-                yield reply
-                action = exchange.receive(
-                    reply.status, reply.headers, reply.body, reply.fault, reply.transient
-                )
+        try:
+            while True:
+                forks.require_process(self._process)
+                self._record()
+                self._log_notices()
+                self.is_finished = action is None
+                for answer in range(told, told := exchange.answers()):
+                    attempt = self._attempt(answer) if hook else None
+                    if hook and attempt and inspect.isawaitable(returned := hook(attempt)):
+                        yield returned
+                if action is None:
+                    return
+                if isinstance(action, float):
+                    yield action
+                    action = exchange.wake()
+                else:
+                    reply = self._transfer(*action)
+                    del action  # It holds the key, and debuggers print the locals of a traceback.
+                    try:
+                        yield reply
+                    except GeneratorExit:
+                        self._keep_if_whole(reply)
+                        raise
+                    action = exchange.receive(
+                        reply.status, reply.headers, reply.body, reply.fault, reply.transient
+                    )
+        finally:
+            self._record()
+
+    def _keep_if_whole(self, reply: Transfer) -> None:
+        """A call may be stopped between the last byte of a reply and the end of its transfer."""
+        if reply.status:
+            self._exchange.listen(reply.status, reply.headers, reply.body)
+        if self._exchange.has_whole_reply():
+            # A validator's exception must not take the place of the one that stops the call.
+            with contextlib.suppress(Exception):
+                self.is_finished = self._exchange.receive(0, [], bytearray(), "", True) is None
 
     def _transfer(
         self, url: str, shown: str, headers: list[tuple[bytes, bytes]], body: bytes
@@ -185,6 +213,7 @@ class Call:
 
     def take_partial(self) -> Partial | None:
         """The answer in the transfer that is under way, if it has grown."""
+        forks.require_process(self._process)
         attempt, text = self._exchange.take_partial()
         return Partial(attempt, text) if text else None
 
@@ -192,11 +221,20 @@ class Call:
         for message in self._exchange.take_notices():
             logger.warning("%s", message)
 
-    def _record(self, answer: int) -> None:
+    def _record(self) -> None:
         """A journal that can no longer be written must not cost the value."""
-        if self._settings.journal is not None:
-            fault = self._exchange.record(answer, os.fsencode(self._settings.journal))
-            if fault is not None:
+        if self._job.journal is None or forks.process() != self._process:
+            return
+        while self._recorded < self._exchange.answers():
+            try:
+                file = self._job.journal.file()
+            except OSError as error:
+                self._recorded += 1
+                logger.error("cannot write the journal: %s", error)
+                continue
+            # Counted first, so that an interrupt cannot have the line written twice.
+            self._recorded += 1
+            if (fault := self._exchange.record(self._recorded - 1, file)) is not None:
                 logger.error("%s", fault)
 
     def _attempt(self, answer: int) -> Attempt | None:
@@ -224,11 +262,15 @@ class Call:
         attempts = map(self._attempt, range(self._exchange.answers()))
         return tuple(filter(None, attempts)), Usage(*self._exchange.usage())
 
-    @property
-    def ends_run(self) -> bool:
-        """Whether every other prompt would end with the same error."""
-        error = self._exchange.error()
-        return error is not None and error[3]
+    def reason_to_halt(self, outage: _core.OutageWatch) -> ProviderError | None:
+        """Counts this call in a batch. Returns any error that every other prompt would end with."""
+        down, error = self._exchange.count_in(outage), self._exchange.error()
+        if error is None:
+            return None
+        kind, message, status, ends_run = error
+        if not ends_run and down is None:
+            return None
+        return ProviderError(down or message, kind=kind, status=status or None)
 
     def failure(self) -> ExtractionError | None:
         if self._exchange.has_value():

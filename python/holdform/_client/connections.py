@@ -6,12 +6,20 @@ import contextlib
 import socket
 import threading
 import weakref
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import Any
 
 import httpx
 
-from holdform._client.transfer import FAULTS, MOST_IDLE_CONNECTIONS, Connecting, Transfer
+from holdform._client import forks
+from holdform._client.transfer import (
+    FAULTS,
+    MOST_IDLE_CONNECTIONS,
+    Connecting,
+    Transfer,
+    watch_client,
+    watch_new_stream,
+)
 
 Pieces = Generator[None, None, None]
 """Work that pauses after each piece of a reply. Closing it closes the connection."""
@@ -23,13 +31,14 @@ class Stopped(BaseException):
 
 class _Connection:
     def __init__(self, http: httpx.Client) -> None:
+        forks.guard_client(http)
         self.http = http
         self._socket: socket.socket | None = None
         self._was_cut = False
 
     def trace(self, event: str, details: dict[str, Any]) -> None:
-        if event.endswith(("connect_tcp.complete", "start_tls.complete")):
-            self._socket = details["return_value"].get_extra_info("socket")
+        if (stream := watch_new_stream(event, details)) is not None:
+            self._socket = stream.get_extra_info("socket")
             if self._was_cut:
                 self.cut()
 
@@ -67,15 +76,19 @@ class Brake:
             raise Stopped
 
 
-def _perform(transfer: Transfer, http: httpx.Client, own: _Connection | None = None) -> Pieces:
+def _perform(transfer: Transfer, http: httpx.Client, trace: Callable[..., object]) -> Pieces:
     try:
         request = transfer.request(http)
-        if own is not None:
-            request.extensions["trace"] = own.trace
-        with contextlib.closing(http.send(request, stream=True, follow_redirects=False)) as reply:
+        request.extensions["trace"] = trace
+        with transfer.in_time():
+            reply = http.send(request, stream=True, follow_redirects=False)
+        with contextlib.closing(reply):
             transfer.take_head(reply)
-            for piece in reply.iter_bytes():
-                if not transfer.take_body(piece):
+            pieces = reply.iter_bytes()
+            while True:
+                with transfer.in_time():
+                    piece = next(pieces, None)
+                if piece is None or not transfer.take_body(piece):
                     break
                 yield
     except FAULTS as error:
@@ -92,11 +105,10 @@ class Connections:
         self._borrowed = borrowed
         self._connecting = connecting
         self._idle: list[_Connection] = []
-        self._lock = threading.Lock()
         self._closing = weakref.finalize(self, _close_all, self._idle)
 
     def close(self) -> None:
-        with self._lock:
+        with forks.lock:
             self._closing()
 
     def perform(self, transfer: Transfer, brake: Brake) -> Pieces:
@@ -104,7 +116,8 @@ class Connections:
             yield from self._perform_on_own(transfer, brake)
         else:
             brake.check()
-            yield from _perform(transfer, self._borrowed)
+            watch_client(self._borrowed)
+            yield from _perform(transfer, self._borrowed, watch_new_stream)
         if transfer.fault:
             # A fault of our own making must not reach the retry logic. A whole reply is paid for.
             brake.check()
@@ -115,20 +128,20 @@ class Connections:
         try:
             brake.busy.add(connection)
             brake.check()
-            yield from _perform(transfer, connection.http, connection)
+            yield from _perform(transfer, connection.http, connection.trace)
             brake.busy.remove(connection)
             reusable = not brake.pulled
         finally:
             self._release(connection, reusable)
 
     def _take(self) -> _Connection:
-        with self._lock:
+        with forks.lock:
             if self._idle:
                 return self._idle.pop()
             return _Connection(httpx.Client(**self._connecting.arguments()))
 
     def _release(self, connection: _Connection, reusable: bool) -> None:
-        with self._lock:
+        with forks.lock:
             if reusable and self._closing.alive and len(self._idle) < MOST_IDLE_CONNECTIONS:
                 self._idle.append(connection)
             else:

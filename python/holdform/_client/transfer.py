@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
+import errno
 import functools
 import logging
 import math
 import os
 import ssl
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import httpx
+
+from holdform._client import deadline, forks
 
 if TYPE_CHECKING:
     from holdform._client.settings import Settings
@@ -21,6 +25,7 @@ if TYPE_CHECKING:
 MOST_IDLE_CONNECTIONS = 128
 
 _HTTPX_TIMEOUT = httpx.Timeout(5.0)
+_OPENINGS = ("connect_tcp.complete", "connect_unix_socket.complete", "start_tls.complete")
 
 Listener = Callable[[int, list[tuple[bytes, bytes]], bytearray], bool]
 
@@ -62,20 +67,36 @@ _parse_url = functools.lru_cache(maxsize=64)(httpx.URL)
 
 
 class Overrun(Exception):
-    """A reply has passed a limit."""
-
-    def __init__(self, message: str, *, transient: bool) -> None:
-        super().__init__(message)
-        self.transient = transient
+    """A reply has passed a limit, as it would if it were asked for again."""
 
 
-FAULTS = (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError, Overrun)
+FAULTS = (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError, Overrun, deadline.TimeIsUp)
 
 
-def _is_untrusted(error: BaseException | None) -> bool:
-    while error is not None and not isinstance(error, ssl.SSLCertVerificationError):
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
         error = error.__cause__ or error.__context__
-    return error is not None
+
+
+def _watch(stream: Any) -> None:
+    forks.guard_stream(stream)
+    deadline.enforce_on(stream)
+
+
+def watch_client(http: forks.Http) -> None:
+    """For the user's own, which may reuse a connection that none of our requests has opened."""
+    forks.guard_client(http)
+    for stream in forks.streams_of(http):
+        _watch(stream)
+
+
+def watch_new_stream(event: str, details: dict[str, Any]) -> Any:
+    """A `trace` for httpcore. Returns the network stream that the event has opened, if any."""
+    if not event.endswith(_OPENINGS):
+        return None
+    _watch(stream := details["return_value"])
+    return stream
 
 
 class Transfer:
@@ -134,6 +155,10 @@ class Transfer:
             request.url = _hidden_from_logs(request.url, self._shown_url)
         return request
 
+    def in_time(self) -> contextlib.AbstractContextManager[None]:
+        """Goes around each step that uses the network."""
+        return deadline.until(self._deadline)
+
     def _sends(self, header: bytes) -> bool:
         return any(name.lower() == header for name, _ in self._sent_headers)
 
@@ -142,17 +167,16 @@ class Transfer:
         # httpx unpacks each piece whole. Under one gzip that is 64 MiB at most; under two, 64 GiB.
         packing = response.headers.get("content-encoding", "").lower()
         if packing not in ("", "identity", "gzip", "deflate"):
-            raise Overrun(f"the reply is packed as {packing}, not gzip", transient=False)
+            raise Overrun(f"the reply is packed as {packing}, not gzip")
 
     def take_body(self, piece: bytes) -> bool:
         """Returns whether the rest is wanted."""
         self._received += len(piece)
         limit = self._settings.max_reply_bytes
         if self._received > limit:
-            raise Overrun(f"the reply is over the limit of {limit} bytes", transient=False)
+            raise Overrun(f"the reply is over the limit of {limit} bytes")
         if time.monotonic() > self._deadline:
-            message = f"timed out: the call took over {self._settings.timeout:g} s"
-            raise Overrun(message, transient=True)
+            raise deadline.TimeIsUp
         self.body += piece
         if not self._settings.streams:
             return True
@@ -161,8 +185,13 @@ class Transfer:
 
     def take_fault(self, error: Exception) -> None:
         self.fault = f"{type(error).__name__}: {error}".removesuffix(": ")
-        if isinstance(error, Overrun):
-            self.fault, self.transient = str(error), error.transient
+        is_late = isinstance(error, httpx.TimeoutException) and time.monotonic() >= self._deadline
+        if is_late or isinstance(error, deadline.TimeIsUp):
+            self.fault = f"timed out: the call took over {self._settings.timeout:g} s"
+        elif isinstance(error, Overrun):
+            self.fault, self.transient = str(error), False
+        elif any(getattr(cause, "errno", 0) == errno.EMFILE for cause in _causes(error)):
+            self.fault = "too many open files; lower the concurrency, or raise `ulimit -n`"
         elif isinstance(error, httpx.ReadTimeout) and self._silence is not None:
             self.fault = f"timed out: nothing arrived for {self._silence:g} s"
         elif isinstance(error, httpx.HTTPStatusError):  # From an event hook of the user's client.
@@ -170,4 +199,5 @@ class Transfer:
         elif isinstance(error, (httpx.InvalidURL, httpx.LocalProtocolError)):
             self.transient = False
         else:
-            self.transient = not _is_untrusted(error)
+            untrusted = ssl.SSLCertVerificationError
+            self.transient = not any(isinstance(cause, untrusted) for cause in _causes(error))

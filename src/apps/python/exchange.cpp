@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "batch/journal.hpp"
+#include "exchange/outage.hpp"
 #include "holdform/files.hpp"
 #include "host/call.hpp"
 #include "python/areas.hpp"
@@ -90,6 +91,8 @@ class ClientExchange {
     return step(exchange::Fault{std::move(fault), transient});
   }
 
+  [[nodiscard]] bool has_whole_reply() const { return call_.exchange().has_whole_reply(); }
+
   /// The number that the attempt will have, and its value so far as JSON, which may be empty.
   nb::tuple take_partial() {
     return nb::make_tuple(call_.exchange().result().attempts + 1,
@@ -106,24 +109,24 @@ class ClientExchange {
     return messages;
   }
 
-  [[nodiscard]] std::size_t answers() const { return call_.attempts().size(); }
+  [[nodiscard]] std::size_t answers() { return call_.attempts().size(); }
 
-  /// Returns any fault. The file is opened for each line, so that it can be rotated meanwhile.
-  [[nodiscard]] nb::object record(std::size_t index, const nb::bytes& path) const {
+  /// Returns any fault.
+  [[nodiscard]] nb::object record(std::size_t index, batch::Journal& journal) {
     try {
-      batch::Journal(bytes_of(path)).record(call_.exchange(), answer_at(index));
+      journal.record(call_.exchange(), answer_at(index));
     } catch (const FileError& fault) {
       return as_lossy_str(fault.what());
     }
     return nb::none();
   }
 
-  [[nodiscard]] nb::object journal_line(std::size_t index) const {
+  [[nodiscard]] nb::object journal_line(std::size_t index) {
     return as_lossy_str(exchange::journal_line(call_.exchange(), answer_at(index)));
   }
 
   /// The attempt's number and its verdict as JSON; 0 and nothing for an answer that is not judged.
-  [[nodiscard]] nb::tuple verdict(std::size_t index) const {
+  [[nodiscard]] nb::tuple verdict(std::size_t index) {
     const exchange::Attempt& answer = answer_at(index);
     const std::string report = answer.number > 0 ? answer.verdict.to_json() : "";
     return nb::make_tuple(answer.number, as_lossy_str(call_.exchange().plan().redact_data(report)));
@@ -153,6 +156,16 @@ class ClientExchange {
                           error->ends_run);
   }
 
+  /// Counts this finished exchange in a batch. Returns why the batch stops, or None.
+  [[nodiscard]] nb::object count_in(exchange::OutageWatch& outage) {
+    if (answers() > 0) outage.answered();
+    const auto& error = call_.exchange().result().error;
+    // No later run takes up what is left, so prompts that are at fault must not block the rest.
+    if (!error || error->kind != exchange::Error::Kind::unavailable) return nb::none();
+    const auto down = outage.unanswered(*error);
+    return down ? as_lossy_str(down->message) : nb::none();
+  }
+
  private:
   exchange::Prompt with_arbiters(exchange::Prompt prompt) {
     for (const nb::handle judge : judges_) {
@@ -162,7 +175,7 @@ class ClientExchange {
     return prompt;
   }
 
-  [[nodiscard]] const exchange::Attempt& answer_at(std::size_t index) const {
+  [[nodiscard]] const exchange::Attempt& answer_at(std::size_t index) {
     if (index >= answers()) throw nb::index_error();
     return call_.attempts()[index];
   }
@@ -231,6 +244,11 @@ void bind_exchange(nb::module_& module) {
   nb::class_<host::Session>(module, "Session")
       .def("__init__", [](host::Session* self) { new (self) host::Session(environment_variable); })
       .def("plan", plan_of);
+  nb::class_<exchange::OutageWatch>(module, "OutageWatch").def(nb::init<std::size_t>());
+  nb::class_<batch::Journal>(module, "Journal")
+      .def("__init__", [](batch::Journal* self, const nb::bytes& path) {
+        new (self) batch::Journal(bytes_of(path));
+      });
   nb::class_<ClientExchange>(module, "Exchange")
       .def("__init__", make_exchange, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
            nb::arg(), nb::arg())
@@ -239,6 +257,8 @@ void bind_exchange(nb::module_& module) {
       .def("listen", &ClientExchange::listen)
       .def("take_partial", &ClientExchange::take_partial)
       .def("receive", &ClientExchange::receive)
+      .def("has_whole_reply", &ClientExchange::has_whole_reply)
+      .def("count_in", &ClientExchange::count_in)
       .def("first_request", &ClientExchange::first_request)
       .def("take_notices", &ClientExchange::take_notices)
       .def("answers", &ClientExchange::answers)

@@ -31,7 +31,7 @@ LineFile::LineFile(fs::path path)
     : path_(std::move(path)),
       new_(::access(path_.c_str(), F_OK) != 0),
       regular_(new_ || fs::is_regular_file(path_)),
-      file_(std::fopen(path_.c_str(), regular_ ? "a+" : "a")) {
+      file_(std::fopen(path_.c_str(), regular_ ? "a+e" : "ae")) {
   if (!file_) throw files::system_error(path_, "cannot write");
 }
 

@@ -1,8 +1,5 @@
 #include "batch/supervisor.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <random>
 
 #include "batch/stop_signals.hpp"
@@ -14,7 +11,6 @@ namespace {
 
 constexpr std::chrono::seconds grace_after_signal{2};
 constexpr std::chrono::seconds sync_interval{1};
-constexpr std::size_t least_error_limit = 50;
 
 }  // namespace
 
@@ -31,6 +27,7 @@ std::uint64_t random_seed() {
 void Supervisor::run(Job& job, const net::Limits& limits) {
   job_ = &job;
   limits_ = limits;
+  outage_ = exchange::OutageWatch(limits.connections);
   net::drive(*this, limits);
   sync();
   observer_.show(progress_);
@@ -56,7 +53,7 @@ void Supervisor::advanced(exchange::Exchange& exchange, bool finished) {
   for (const exchange::Notice& notice : exchange.take_notices()) observer_.notice(notice.message);
   const Attempts attempts = exchange.take_attempts();
   for (const exchange::Attempt& attempt : attempts) {
-    errors_in_a_row_ = 0;
+    outage_.answered();
     ++progress_.answers;
     progress_.usage.input_tokens += attempt.usage.input_tokens;
     progress_.usage.output_tokens += attempt.usage.output_tokens;
@@ -106,13 +103,7 @@ void Supervisor::report_failure(std::string_view name, const exchange::Error& er
 }
 
 void Supervisor::stop_if_provider_is_down(const exchange::Error& error) {
-  // One short outage can fail every call that is in flight.
-  const auto limit = std::max<std::size_t>(least_error_limit, 2 * limits_.connections);
-  if (++errors_in_a_row_ < limit) return;
-  exchange::Error down = error;
-  down.message =
-      fmt::format("{} prompts in a row got no answer; the last: {}", limit, error.message);
-  stop(down);
+  if (const auto down = outage_.unanswered(error)) stop(*down);
 }
 
 void Supervisor::stop(const exchange::Error& error) {

@@ -19,7 +19,6 @@
 #pragma once
 
 #include <chrono>
-#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <limits>
@@ -29,6 +28,7 @@
 #include <vector>
 
 #include "batch/journal.hpp"
+#include "exchange/outage.hpp"
 #include "net/driver.hpp"
 
 namespace holdform::batch {
@@ -124,7 +124,7 @@ class Supervisor final : private net::Work {
   Job* job_ = nullptr;
   net::Limits limits_;
   Progress progress_;
-  std::size_t errors_in_a_row_ = 0;
+  exchange::OutageWatch outage_;
   net::Clock::time_point next_sync_;
 };
 

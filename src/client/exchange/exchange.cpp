@@ -203,7 +203,15 @@ Action Exchange::Machine::take_reasoning(std::unique_ptr<Attempt> attempt) {
 
 Action Exchange::Machine::take_answer(std::unique_ptr<Attempt> attempt) {
   const provider::Answer& answer = receiver_->answer();
-  judge(plan, prompt, answer, *attempt);
+  try {
+    judge(plan, prompt, answer, *attempt);
+  } catch (...) {
+    // The answer was paid for, whatever went wrong in the user's code.
+    attempt->unjudged = true;
+    attempt->number = result.attempts + 1;
+    record(std::move(attempt));
+    throw;
+  }
   if (attempt->discarded && attempt->verdict.value()) {
     return handle(
         transient_failure(std::string(provider::discarded_answer) + ": " + answer.finish_reason));
@@ -275,6 +283,10 @@ std::vector<Notice> Exchange::take_notices() {
 
 std::string Exchange::take_partial() {
   return machine_->take_partial();
+}
+
+bool Exchange::has_whole_reply() const {
+  return machine_->has_whole_reply();
 }
 
 const Result& Exchange::result() const {

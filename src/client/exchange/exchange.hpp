@@ -77,7 +77,8 @@ struct Prompt {
   /// See diagnosis::Options. Its document must outlive the exchange.
   json::Value rule_variables;
   /// See diagnosis::Options. Empty, or one for each answer type, which may be null. They must
-  /// outlive the exchange. What they throw leaves `advance`; only Cancel may follow.
+  /// outlive the exchange. What they throw leaves `advance`, and the answer is then among the
+  /// attempts as `unjudged`. Only Cancel may follow.
   std::vector<diagnosis::Arbiter*> arbiters;
   /// The journal's lines for this prompt from a run that ended before it did. The exchange goes on
   /// from them, under their `run_id`, unless the plan has no attempt left after them.
@@ -100,6 +101,8 @@ struct Attempt {
   std::string finish_reason;
   /// See provider::Response.
   bool discarded = false;
+  /// An arbiter threw, so `verdict` means nothing.
+  bool unjudged = false;
   /// How `response` was judged. With an `early_fault`, the stream was cancelled, and `response` is
   /// as far as it came.
   diagnosis::Options options;
@@ -157,6 +160,8 @@ class Exchange {
   /// The value in the stream that is being received, as JSON that is closed up and not judged.
   /// Empty unless it has grown enough since the last call to keep the total time linear.
   [[nodiscard]] std::string take_partial();
+  /// Whether End would now bring an answer. A caller that stops sends it, so as not to lose that.
+  [[nodiscard]] bool has_whole_reply() const;
   /// Final once an action was Finished.
   [[nodiscard]] const Result& result() const;
 

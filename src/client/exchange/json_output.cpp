@@ -89,7 +89,7 @@ std::string journal_line(const Exchange& exchange, const Attempt& attempt) {
     const std::string& schema = plan.answer_types()[attempt.answer_type].name;
     if (!schema.empty()) out.key("schema").string(schema);
     out.key("attempt").integer(attempt.number).key("response").string(attempt.response);
-    out.key("outcome").string(name(attempt.outcome()));
+    out.key("outcome").string(attempt.unjudged ? "error" : name(attempt.outcome()));
     if (!attempt.feedback.empty()) out.key("feedback").string(attempt.feedback);
     write_judging(out, plan, attempt);
   }

@@ -20,6 +20,10 @@ void ReplyReceiver::take(std::string_view bytes) {
   body_ += bytes;
 }
 
+bool ReplyReceiver::is_whole() const {
+  return stream_ ? stream_->is_whole() : is_success() && !json::Document().read(body_);
+}
+
 std::optional<provider::Failure> ReplyReceiver::close(const Fault* fault) {
   // An error's status stands without its body, and a stream is whole after its last event.
   const bool enough = has_head() && (!is_success() || (stream_ && stream_->is_over()));

@@ -23,6 +23,8 @@ class ReplyReceiver {
 
   void take(const Head& head);
   void take(std::string_view bytes);
+  /// Whether all of a successful reply is there, though its end may not have been told yet.
+  [[nodiscard]] bool is_whole() const;
   /// `fault` is null if the body came to its end. Nothing is returned if there is an answer.
   [[nodiscard]] std::optional<provider::Failure> close(const Fault* fault);
 

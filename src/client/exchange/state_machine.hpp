@@ -34,6 +34,9 @@ class Exchange::Machine {
   [[nodiscard]] Action start(Instant now);
   [[nodiscard]] Action advance(const Event& event, Instant now);
   [[nodiscard]] std::string take_partial();
+  [[nodiscard]] bool has_whole_reply() const {
+    return phase_ == Phase::receiving && receiver_->is_whole();
+  }
 
   const Plan& plan;
   Prompt prompt;

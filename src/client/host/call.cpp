@@ -23,10 +23,14 @@ exchange::Action Call::advance(const exchange::Event& event, exchange::Instant n
   plan_->synchronise(now);
   exchange::Action action = exchange_.advance(event, now);
   plan_->synchronise(now);
+  return action;
+}
+
+std::span<const std::reference_wrapper<const exchange::Attempt>> Call::attempts() {
   for (const exchange::Attempt& attempt : exchange_.take_attempts()) {
     attempts_.emplace_back(attempt);
   }
-  return action;
+  return attempts_;
 }
 
 std::string Call::dry_run() {

@@ -25,10 +25,8 @@ class Call {
   /// In place of `start`: the first request as JSON, with keys masked, whatever pause holds.
   [[nodiscard]] std::string dry_run();
 
-  /// Every answer so far, in order.
-  [[nodiscard]] std::span<const std::reference_wrapper<const exchange::Attempt>> attempts() const {
-    return attempts_;
-  }
+  /// Every answer so far, in order, even one over which `advance` threw.
+  [[nodiscard]] std::span<const std::reference_wrapper<const exchange::Attempt>> attempts();
   [[nodiscard]] std::vector<exchange::Notice> take_notices() { return exchange_.take_notices(); }
   [[nodiscard]] std::string take_partial() { return exchange_.take_partial(); }
   /// For the result, and for the functions that write it and the journal.

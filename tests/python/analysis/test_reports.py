@@ -139,6 +139,17 @@ def test_a_schema_of_dicts_alone_is_not_taken_for_names():
     assert total["cause"] == {"type_mismatch": 1}
 
 
+def test_a_name_that_is_a_keyword_does_not_make_names_a_schema():
+    named = {"items": {"type": "array"}, "ticket": {"required": ["summary"]}}
+    records = [{"schema": name, "response": "{}"} for name in named]
+    assert holdform.analyze(records, named).to_dict()["total"]["outcomes"]["invalid"] == 2
+
+
+def test_a_dict_of_columns_is_not_taken_for_one_record():
+    with pytest.raises(TypeError, match="dict of columns"):
+        holdform.analyze({"response": ["[]", "[1"], "model": ["a", "b"]}, {"type": "array"})
+
+
 def test_records_give_the_report_of_their_file(save, make_records, monkeypatch):
     monkeypatch.setattr("holdform._analysis.logs._RECORD_BYTES_A_PART", 5_000)
     records = make_records(500)

@@ -3,12 +3,19 @@
 import asyncio
 import inspect
 import json
+import os
+import ssl
+import subprocess
+import sys
+import textwrap
 import time
+from pathlib import Path
 
+import httpx
 import pydantic
 
 import holdform
-from tests.support.loopback import Raw
+from tests.support.loopback import Answer, Raw
 
 MODELS = ["openai/m", "openai-responses/m", "anthropic/m", "gemini/m"]
 GOOD, BAD = '{"name": "Ada", "age": 36}', '{"name": "Ada", "age": -1}'
@@ -28,6 +35,40 @@ def error(status, message="no", headers=None, **fields):
 
 def busy(milliseconds=1):
     return error(429, "slow down", {"retry-after-ms": str(milliseconds)})
+
+
+def aged(request, delay=0):
+    """The answer to a prompt that is a number."""
+    return Answer(json.dumps({"name": "Ada", "age": int(request.prompt)}), delay=delay)
+
+
+def certified(folder):
+    """A server's TLS context, whose certificate is in `folder` as cert.pem."""
+    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1"
+    names = "-subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem"
+    subprocess.run(f"{make} {names}".split(), cwd=folder, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(folder / "cert.pem", folder / "key.pem")
+    return tls
+
+
+def httpx_client(serve, **options):
+    return (httpx.AsyncClient if serve.is_async else httpx.Client)(**options)
+
+
+def run_script(script, *arguments):
+    """For what must not happen to the process of the tests. `script` has all of this module."""
+    paths = [str(Path(holdform.__file__).parents[1]), str(Path(__file__).parents[3])]
+    script = f"from {__name__} import *\n{textwrap.dedent(script)}"
+    ended = subprocess.run(
+        [sys.executable, "-c", script, *map(str, arguments)],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(paths)},
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    assert ended.returncode == 0, ended.stderr
+    return ended
 
 
 def lines_of(path):

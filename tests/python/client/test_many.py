@@ -19,16 +19,13 @@ from tests.python.client.common import (
     BAD,
     GOOD,
     Person,
+    aged,
     busy,
     error,
     lines_of,
     wait_for,
 )
-from tests.support.loopback import Answer, Provider, in_turn
-
-
-def aged(request, delay=0):
-    return Answer(json.dumps({"name": "Ada", "age": int(request.prompt)}), delay=delay)
+from tests.support.loopback import Answer, HangUp, Provider, in_turn
 
 
 def test_results_keep_their_order_and_the_input_is_read_as_needed(serve, tmp_path):
@@ -71,6 +68,28 @@ def test_a_bad_key_stops_the_calls(serve):
     first, *rest = client.extract_many(Person, ["?"] * 50, concurrency=1)
     assert (first, [failure.kind for failure in rest]) == (ADA, ["bad_key"] * 49)
     assert len(provider.requests) == 2
+
+
+@pytest.mark.parametrize("outage", [HangUp(), error(500)])
+def test_a_provider_that_is_down_stops_the_calls(serve, outage):
+    client, provider = serve(Answer(GOOD), outage, max_transport_retries=0)
+    told = []
+    first, *rest = client.extract_many(
+        Person, ["?"] * 300, concurrency=1, on_result=lambda index, _: told.append(index)
+    )
+    assert (first, [failure.kind for failure in rest]) == (ADA, ["unavailable"] * 299)
+    assert "50 prompts in a row got no answer" in str(rest[-1])
+    assert (len(provider.requests), told) == (51, list(range(300)))
+    provider.reply = in_turn(Answer(GOOD))
+    assert client.extract_many(Person, ["?"]) == [ADA]
+
+
+@pytest.mark.parametrize(("status", "in_a_row"), [(500, 49), (400, 60)])
+def test_scattered_errors_and_prompts_at_fault_do_not_stop_the_calls(serve, status, in_a_row):
+    replies = {"bad": error(status), "ok": Answer(GOOD)}
+    client, _ = serve(lambda request: replies[request.prompt], max_transport_retries=0)
+    results = client.extract_many(Person, (["bad"] * in_a_row + ["ok"]) * 2, concurrency=1)
+    assert results.count(ADA) == 2
 
 
 def test_an_input_that_breaks_loses_no_result(serve):

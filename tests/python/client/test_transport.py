@@ -5,8 +5,6 @@ import json
 import logging
 import pickle
 import re
-import ssl
-import subprocess
 import time
 import traceback
 
@@ -22,9 +20,11 @@ from tests.python.client.common import (
     Blocking,
     Person,
     busy,
+    certified,
     error,
+    httpx_client,
 )
-from tests.support.loopback import KEY, Answer, HangUp, Provider, Raw, chat, in_turn
+from tests.support.loopback import KEY, Answer, Endless, HangUp, Provider, Raw, chat, in_turn
 
 BODY = json.dumps(chat(Answer(GOOD), None)[0]).encode()
 
@@ -33,10 +33,6 @@ def failure_of(client, **options):
     with pytest.raises(holdform.ProviderError) as raised:
         client.extract(Person, "?", **options)
     return raised.value
-
-
-def httpx_client(serve, **options):
-    return (httpx.AsyncClient if serve.is_async else httpx.Client)(**options)
 
 
 @pytest.mark.parametrize("fault", [busy(), HangUp(), Answer(GOOD, mishap="drop")])
@@ -84,6 +80,42 @@ def test_a_reply_that_drips_for_ever_times_out(serve):
     assert "over 0.1 s" in str(failure_of(client, timeout=0.1, max_transport_retries=0))
 
 
+@pytest.mark.parametrize("connection", ["own", "tls", "borrowed", "opened by the user"])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Endless(b"", b"HTTP/1.1 102 Processing\r\n\r\n"),
+        Endless(b"HTTP/1.1 200 OK\r\nX-Slow: ", b"a"),
+        Endless(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1;", b"a"),
+    ],
+    ids=["1xx", "headers", "chunk"],
+)
+def test_a_reply_that_never_gets_to_its_body_times_out(serve, reply, connection, tmp_path):
+    options = {}
+    if connection == "tls":
+        options = {"tls": certified(tmp_path), "ca_file": tmp_path / "cert.pem"}
+    elif connection != "own":
+        options = {"http_client": httpx_client(serve)}
+    client, provider = serve(Answer(GOOD), reply, max_transport_retries=0, **options)
+    if connection == "opened by the user":
+        sent = options["http_client"].post(provider.url, json={})
+        if serve.is_async:
+            client.loop.run_until_complete(sent)
+    else:
+        assert client.extract(Person, "?") == ADA
+    assert "over 0.3 s" in str(failure_of(client, timeout=0.3))
+    assert provider.connections == 1
+
+
+def test_the_limit_of_a_call_does_not_outlast_it_on_the_users_connection():
+    with Provider(in_turn(Answer(GOOD))) as provider, httpx.Client() as http:
+        client = holdform.Client("openai/m", base_url=provider.url, http_client=http)
+        assert client.extract(Person, "?", timeout=1) == ADA
+        time.sleep(1)
+        assert http.post(provider.url, json={}).is_success
+        assert provider.connections == 1
+
+
 @pytest.mark.parametrize(
     ("packing", "body", "words"),
     [
@@ -102,11 +134,7 @@ def test_an_oversized_reply_is_refused_at_once(serve, packing, body, words):
 
 
 def test_tls_is_verified(serve, tmp_path, caplog):
-    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1"
-    names = "-subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem"
-    subprocess.run(f"{make} {names}".split(), cwd=tmp_path, check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(tmp_path / "cert.pem", tmp_path / "key.pem")
+    tls = certified(tmp_path)
     client, provider = serve(Answer(GOOD), tls=tls)
     assert "CERTIFICATE_VERIFY_FAILED" in str(failure_of(client))
     assert provider.requests == []
