@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import functools
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
+from holdform._cached import cached_property
 from holdform._json import loads
 from holdform._verdict import printable
 
@@ -63,7 +63,7 @@ class Partial:
     json: str
     """With its string and brackets closed, and without an unfinished key, number or literal."""
 
-    @functools.cached_property
+    @cached_property
     def data(self) -> Any:
         """`json` as dicts, lists and scalars; never an instance of the class."""
         return loads(self.json)

@@ -1,10 +1,10 @@
 """What `analyze` and `compare` return."""
 
-from functools import cached_property
 from typing import Any, Literal, TypeVar
 
 from holdform import _core
 from holdform._analysis.rows import field_rows, group_rows, shift_rows
+from holdform._cached import cached_property
 from holdform._json import loads
 from holdform._survey import Partial, merged
 

@@ -15,6 +15,7 @@ import pydantic_core
 import typing_extensions
 
 from holdform import _core
+from holdform._cached import cached_property
 from holdform._pydantic.core import Core, Definitions
 from holdform._pydantic.envelope import envelope
 from holdform._pydantic.guards import guarded_validator
@@ -72,12 +73,12 @@ class Judge:
         self._translator = Translator(adapter.core_schema)
         self.screen = screen(definitions, unions)
 
-    @functools.cached_property
+    @cached_property
     def envelope(self) -> _core.Schema:
         """Only a stream needs it."""
         return _load_what_fits(json.dumps(envelope(self._core_schema, self._unions)), self._load)
 
-    @functools.cached_property
+    @cached_property
     def _guarded(self) -> pydantic_core.SchemaValidator:
         return guarded_validator(self._definitions, self._unions)
 

@@ -5,13 +5,13 @@ every branch of a union that failed. The path is found by following `loc` throug
 a union only the branch that was meant is kept.
 """
 
-import functools
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from pydantic_core import ErrorDetails, ValidationError, from_json
 
+from holdform._cached import cached_property
 from holdform._pydantic.guards import GUARD_PREFIX, NO_FAULT, WRONG_TAG
 
 Objection = tuple[str, str, str, bool]
@@ -132,7 +132,7 @@ class Translator:
     def __init__(self, core_schema: object) -> None:
         self._core_schema = core_schema
 
-    @functools.cached_property
+    @cached_property
     def _spellings(self) -> dict[Token, list[str]]:
         """For each name that a field goes by, the keys under which it may have been written."""
         spellings: dict[Token, list[str]] = {}
@@ -143,7 +143,7 @@ class Translator:
                 spellings.setdefault(key, [])
         return spellings
 
-    @functools.cached_property
+    @cached_property
     def _tags(self) -> set[Token]:
         """The keys that may tell a union's branches apart: those that are a Literal in several."""
         counts = Counter(

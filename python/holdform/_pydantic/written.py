@@ -4,9 +4,10 @@ A guard gets a Python object, which has lost a number's digits and may be the wo
 validator. The text of the response tells both.
 """
 
-import functools
 import json
 from contextvars import ContextVar
+
+from holdform._cached import cached_property
 
 NOTHING = object()
 
@@ -29,7 +30,7 @@ class Written:
         self.given: object = NOTHING
         """The scalar that the nearest validator was given, if it was given one."""
 
-    @functools.cached_property
+    @cached_property
     def _scalars(self) -> set[tuple[type, object]]:
         return self._read(self._text)
 

@@ -163,3 +163,22 @@ assert list(items)[-1] == ADA
         ended = run_script(PRELUDE + script, "sync", provider.url, journal)
     assert "began before a fork" in ended.stdout
     assert [json.loads(line["response"]) for line in lines_of(journal)] == [json.loads(GOOD)]
+
+
+def test_a_child_does_not_wait_for_a_thread_that_did_not_come_along():
+    script = """
+from holdform import _extraction
+loads, inside, forked = _extraction.loads, threading.Event(), threading.Event()
+
+def slow_loads(_):
+    _extraction.loads = loads
+    inside.set()
+    forked.wait()
+
+_extraction.loads = slow_loads
+threading.Thread(target=lambda: holdform.Partial(1, "[1]").data, daemon=True).start()
+inside.wait()
+in_children(1, lambda _: print(holdform.Partial(1, "[2]").data))
+forked.set()
+"""
+    assert run_script(PRELUDE + script, "sync", "", "").stdout == "[2]\n"
