@@ -251,7 +251,7 @@ class Document {
 
   /// Whether an object that was read holds a key twice. Both members are kept.
   [[nodiscard]] bool has_duplicate_keys() const { return has_duplicate_keys_; }
-  /// Whether one of \b \f \n \r \t stood before a lower-case letter, as in "\frac".
+  /// Whether \f, \n, \r or \t stood before a lower-case letter, as in "\frac", or \b anywhere.
   [[nodiscard]] bool has_escape_before_letter() const { return has_escape_before_letter_; }
 
  private:

@@ -5,6 +5,7 @@
 
 #include "json/writer.hpp"
 #include "provider/request_facts.hpp"
+#include "recover/unambiguous_text.hpp"
 #include "text/utf8.hpp"
 
 namespace holdform::logs {
@@ -79,7 +80,11 @@ void Call::take_response(const Cursor& response) {
   if (opens_like_an_envelope(text) && !unpacker.open(response)->is_object()) {
     return leave_out(Skip::Kind::clipped, "the logger cut the reply short");
   }
-  attempts.push_back({response.written(), response->is_container()});
+  const bool is_parsed = response->is_container();
+  const Cursor judged = is_parsed && recover::has_doubtful_escape(response.written())
+                            ? unpacker.parse(provider::text_to_judge(response))
+                            : response;
+  attempts.push_back({judged.written(), is_parsed});
 }
 
 void Call::take_output(const Cursor& output) {

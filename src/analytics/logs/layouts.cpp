@@ -29,7 +29,7 @@ provider::Answer decode_generation(const Cursor& generation) {
   provider::Answer answer = provider::decode_message(message);
   for (const Cursor& call : message["invalid_tool_calls"].items()) {
     answer.tool_calls.push_back(
-        {{}, std::string(call["name"].text()), std::string(call["args"].written())});
+        {{}, std::string(call["name"].text()), provider::text_to_judge(call["args"])});
   }
   // Anthropic's calls stand in the content, and again in the list.
   const auto blocks = message["content"].items();

@@ -49,11 +49,11 @@ provider::Answer decode_parts(const Cursor& message) {
   provider::Answer answer = provider::decode_message(message);
   for (const Cursor& part : message["parts"].items()) {
     const std::string_view type = part["type"].text();
-    if (type == "text") answer.text += part["content"].written();
+    if (type == "text") answer.text += provider::text_to_judge(part["content"]);
     if (type == "refusal") answer.refusal += part["content"].text();
     if (type == "tool_call") {
       answer.tool_calls.push_back(
-          {{}, std::string(part["name"].text()), std::string(part["arguments"].written())});
+          {{}, std::string(part["name"].text()), provider::text_to_judge(part["arguments"])});
     }
   }
   answer.end_with(message["finish_reason"].text());
@@ -67,12 +67,13 @@ std::vector<provider::Answer> decode_numbered(const Cursor& attributes) {
     const auto get = [&](const std::string& name) {
       return attributes[fmt::format("gen_ai.completion.{}.{}", choice, name)];
     };
-    provider::Answer answer{std::string(get("content").written())};
+    provider::Answer answer{provider::text_to_judge(get("content"))};
     for (std::size_t index = 0;; ++index) {
       const Cursor arguments = get(fmt::format("tool_calls.{}.arguments", index));
       if (!arguments.exists()) break;
       const Cursor name = get(fmt::format("tool_calls.{}.name", index));
-      answer.tool_calls.push_back({{}, std::string(name.text()), std::string(arguments.written())});
+      answer.tool_calls.push_back(
+          {{}, std::string(name.text()), provider::text_to_judge(arguments)});
     }
     answer.refusal = get("refusal").text();
     if (!get("content").exists() && answer.tool_calls.empty() && answer.refusal.empty()) break;

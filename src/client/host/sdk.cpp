@@ -6,6 +6,7 @@
 #include "exchange/judging.hpp"
 #include "json/writer.hpp"
 #include "provider/request_facts.hpp"
+#include "recover/unambiguous_text.hpp"
 
 namespace holdform::host {
 namespace {
@@ -92,7 +93,7 @@ provider::Response response_in(const std::string& body, bool from_sdk,
     throw std::invalid_argument(
         "this object is not a reply with an answer; pass the whole of what the SDK returned");
   } else {
-    response = {.text = body, .tool_call = true};
+    response = {.text = recover::with_doubts_spelt_out(body), .tool_call = true};
   }
   // Of the caller's finish reason and the reply's, the worse one counts.
   options.finish = std::max(options.finish, response.finish);

@@ -4,6 +4,7 @@
 
 #include "provider/reply_fields.hpp"
 #include "provider/wire_format.hpp"
+#include "recover/unambiguous_text.hpp"
 
 namespace holdform::provider {
 
@@ -78,7 +79,7 @@ Answer decode_message(const Cursor& message) {
 }
 
 void add_content(const Cursor& content, Answer& answer) {
-  if (!content->is_array()) answer.text += content.written();
+  if (!content->is_array()) answer.text += text_to_judge(content);
   for (const Cursor& block : content.items()) {
     const std::string_view type = block["type"].text();
     if (block->is_string()) answer.text += block.text();
@@ -88,9 +89,14 @@ void add_content(const Cursor& content, Answer& answer) {
   }
 }
 
+std::string text_to_judge(const Cursor& content) {
+  return content->is_container() ? recover::with_doubts_spelt_out(content.written())
+                                 : std::string(content.written());
+}
+
 void add_call(const Cursor& id, const Cursor& name, const Cursor& arguments, Answer& answer) {
   answer.tool_calls.push_back(
-      {std::string(id.text()), std::string(name.text()), std::string(arguments.written())});
+      {std::string(id.text()), std::string(name.text()), text_to_judge(arguments)});
 }
 
 }  // namespace holdform::provider

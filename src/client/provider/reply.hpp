@@ -81,4 +81,8 @@ struct Reply {
 /// Reads an assistant message of Chat Completions or Anthropic, as loggers store them alone.
 [[nodiscard]] Answer decode_message(const Cursor& message);
 
+/// The text to judge for a model's content or a tool's input. An object or an array has been parsed
+/// already, so it is spelt in a way that recovery cannot read differently.
+[[nodiscard]] std::string text_to_judge(const Cursor& content);
+
 }  // namespace holdform::provider

@@ -230,7 +230,7 @@ class Parser {
   [[gnu::always_inline]] bool decode_escape(const char*& at, char*& out, bool& ascii,
                                             unsigned& escape_before_letter) {
     if (const char meaning = simple_escape(at[1]); meaning != 0) {
-      escape_before_letter |= unsigned{meaning < ' '} & unsigned{text::is_lower(at[2])};
+      if (meaning < ' ' && (text::is_lower(at[2]) || meaning == '\b')) escape_before_letter = 1;
       *out++ = meaning;
       at += 2;
       return true;

@@ -23,15 +23,15 @@ class HeldString {
   [[nodiscard]] std::string stand_in(TextMatcher& matcher) const;
 
  private:
-  [[nodiscard]] bool goes_on_as_json(char c, TextMatcher& matcher);
+  [[nodiscard]] bool goes_on_as_json(std::size_t from, TextMatcher& matcher);
 
   std::string text_;
   /// Those that the text begins, but for letter case.
   std::vector<std::string_view> constants_;
   bool may_be_json_;
   bool has_room_for_json_ = false;
-  /// The first few characters that are not white space.
-  std::string start_;
+  /// Where the first character stands that is not white space, once it has come.
+  std::size_t start_ = 0;
 };
 
 }  // namespace holdform::prefix

@@ -22,6 +22,7 @@ bool branches(const schema::Node& node) {
 
 MatchSettings::MatchSettings(const Schema& schema, const diagnosis::Options& options)
     : strict(options.strict),
+      may_be_parsed(options.tool_call),
       accept(options.accept),
       restorer(options.restorer),
       bounds(options.arbiter != nullptr ? options.arbiter->envelope() : schema) {

@@ -14,6 +14,8 @@ struct MatchSettings {
   MatchSettings(const Schema& schema, const diagnosis::Options& options);
 
   bool strict;
+  /// A provider may parse the input of a tool call, and then even \frac is what JSON says.
+  bool may_be_parsed;
   Accept accept;
   const diagnosis::Restorer* restorer;
   /// The schema, or the envelope of an arbiter. It is absent if only syntax can be judged.

@@ -6,6 +6,7 @@
 #include "diagnose/categories.hpp"
 #include "json/pointer.hpp"
 #include "json/writer.hpp"
+#include "recover/latex.hpp"
 #include "recover/tolerant_syntax.hpp"
 
 namespace holdform::prefix {
@@ -62,6 +63,10 @@ void MatcherFeed::take_inside(const Token& token) {
       if (may_drop_members() || open_.back().members.has(tokens_.path().back().key)) return;
       return send_key("\":");
     case Kind::uncertain_escape:
+      if (!settings_.may_be_parsed && token.text.starts_with('\\') &&
+          recover::spelling_at(token.text, 0) == recover::Spelling::unmistakable) {
+        return tokens_.is_in_key() ? take_key_part(token) : take_string_part(token);
+      }
       if (!tokens_.is_in_key()) return trust_value();
       return matcher_.reset();
     case Kind::string_part: return take_string_part(token);

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "recover/latex.hpp"
 #include "recover/reader.hpp"
 
 namespace holdform::prefix {
@@ -14,8 +15,17 @@ void PartialValue::take(const Token& token, const Tokenizer& tokens) {
       token.kind == string_part || (token.kind == uncertain_escape && !tokens.is_in_key());
   if (token.kind == open || token.kind == string_begin || token.ends_value()) {
     closing_marks_ = tokens.closing_marks();
-  } else if (!is_content || token.text == "\\") {
-    return;  // A backslash that stands for itself would escape the closing quote.
+    held_until_ = 0;
+  } else {
+    // What comes next says whether "$a \neq" is a formula or a line, so neither is shown yet.
+    const bool is_open =
+        tokens.is_escaped_twice() ||
+        (!tokens.leaves_backslashes_unescaped() && (token.text.size() > 1 || token.text == "\b"));
+    if (token.kind == uncertain_escape && is_open) {
+      held_until_ = tokens.position() + recover::evidence_reach;
+    }
+    // A backslash that stands for itself would escape the closing quote.
+    if (!is_content || token.text == "\\" || tokens.position() < held_until_) return;
   }
   end_ = tokens.position();
 }
@@ -26,8 +36,10 @@ std::string PartialValue::to_json(std::string_view text, schema::Types types,
   json::Document written;
   json::Builder builder(written);
   std::vector<recover::Deviation> deviations;
-  if (recover::Reader().read(closed, 0, builder, deviations).state != recover::State::whole)
+  if (recover::Reader().read(closed, 0, builder, deviations).state != recover::State::whole ||
+      !std::ranges::all_of(deviations, &recover::Deviation::is_recoverable)) {
     return "";
+  }
   const auto shown = [&](json::Value value) {
     return (schema::type_of(value) & types) != 0 ? json::to_string(value) : "";
   };

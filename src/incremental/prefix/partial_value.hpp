@@ -19,7 +19,7 @@ class PartialValue {
 
   [[nodiscard]] std::size_t size() const { return end_ - begin_; }
   /// Takes time in proportion to the size. Empty if a part is half way through a compiled form,
-  /// or if the value has none of `types`, as a wrapper that is still empty.
+  /// if a part has two readings, or if the value has none of `types`, as an empty wrapper.
   [[nodiscard]] std::string to_json(std::string_view text, schema::Types types,
                                     const diagnosis::Restorer* restorer) const;
 
@@ -28,6 +28,8 @@ class PartialValue {
   /// The last place where the text could be closed up, and the marks that would do it.
   std::size_t end_;
   std::string closing_marks_;
+  /// The open string is shown no further until the text is this long, or the string ends.
+  std::size_t held_until_ = 0;
 };
 
 }  // namespace holdform::prefix

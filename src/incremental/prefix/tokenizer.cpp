@@ -50,8 +50,8 @@ std::optional<Token> Tokenizer::next(std::string_view text) {
 
 std::string Tokenizer::closing_marks() const {
   std::string marks(expected_ == Expected::string ? quotes_.close : "");
-  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
-    marks += step->in_object ? '}' : ']';
+  for (std::size_t depth = steps_.size(); depth-- > 0;) {
+    marks.append(doubled_[depth] ? 2 : 1, steps_[depth].in_object ? '}' : ']');
   }
   return marks;
 }
@@ -63,8 +63,9 @@ Tokenizer::Next Tokenizer::after_trivia() {
     }
     for (; text::is_space(peek()); ++at_) passed_line_ |= peek() == '\n';
     if (!has(1) || recover::ends_inside_character(text_, at_)) return std::nullopt;
-    if (strict_ || (peek() != '/' && peek() != '.')) break;
-    if (!has(2)) return std::nullopt;
+    if (strict_) break;
+    if (recover::is_among(peek(), "/.\\") && !has(2)) return std::nullopt;
+    if (pass_odd_space()) continue;
     if (!recover::starts_comment(text_, at_)) break;
     const bool after_quote =
         last_ == Kind::string_end || (last_ == Kind::key_end && !quotes_.close.empty());
@@ -75,7 +76,14 @@ Tokenizer::Next Tokenizer::after_trivia() {
   if (expected_ == Expected::value) return value();
   if (expected_ == Expected::entry) return entry();
   if (expected_ == Expected::separator) return separator();
-  return peek() == ':' ? take(Kind::colon, 1, Expected::value) : fail(Fault::expected_colon);
+  return mark() == ':' ? take_mark(Kind::colon, Expected::value) : fail(Fault::expected_colon);
+}
+
+bool Tokenizer::pass_odd_space() {
+  const std::size_t length =
+      recover::is_escaped_space(text_, at_) ? 2 : recover::odd_space_at(text_, at_);
+  at_ += length;
+  return length > 0;
 }
 
 Tokenizer::Next Tokenizer::pass_comment() {
@@ -92,11 +100,12 @@ Tokenizer::Next Tokenizer::pass_comment() {
 }
 
 Tokenizer::Next Tokenizer::value() {
-  const char first = peek();
+  const char first = mark();
   if (recover::is_opener(first)) {
     if (steps_.size() == json::max_depth) return fail(describe(Fault::too_deep), Kind::limit);
     steps_.push_back({.in_object = first == '{'});
-    return take(Kind::open, 1, Expected::entry);
+    doubled_.push_back(false);
+    return take_mark(Kind::open, Expected::entry);
   }
   if (const auto quotes = recover::quotes_at(text_, at_)) {
     return begin_string(*quotes, Kind::string_begin);
@@ -110,7 +119,13 @@ Tokenizer::Next Tokenizer::value() {
 
 Tokenizer::Next Tokenizer::entry() {
   const bool in_object = steps_.back().in_object;
-  if (peek() != (in_object ? '}' : ']')) return in_object ? key() : value();
+  if (!strict_ && last_ == Kind::open && at_ == token_end_ && !doubled_.back() &&
+      recover::has_at(text_, at_ - 1, "{{")) {
+    doubled_.back() = true;
+    ++at_;
+    return after_trivia();
+  }
+  if (mark() != (in_object ? '}' : ']')) return in_object ? key() : value();
   if (last_ == Kind::comma && strict_) {
     return fail(in_object ? Fault::expected_key : Fault::expected_value);
   }
@@ -124,21 +139,36 @@ Tokenizer::Next Tokenizer::entry() {
 
 Tokenizer::Next Tokenizer::separator() {
   Step& step = steps_.back();
-  if (peek() == (step.in_object ? '}' : ']')) return close();
+  if (mark() == (step.in_object ? '}' : ']')) return close();
+  if (mark() == ',' && peek() != ',') {
+    const bool digits_go_on = recover::skip(text_, at_ + 3, text::is_digit) == text_.size();
+    if (digits_go_on && !has(recover::digit_group_bytes)) return std::nullopt;
+    if (recover::may_group_digits(text_, at_)) return fail(recover::faults::comma_in_number);
+  }
   const recover::AfterValue after{.in_object = step.in_object,
                                   .was_string = last_ == Kind::string_end,
                                   .was_container = last_ == Kind::close,
                                   .new_line = passed_line_};
-  if (peek() == ',' || (!strict_ && recover::lacks_only_comma(text_, at_, after))) {
+  if (mark() == ',' || (!strict_ && recover::lacks_only_comma(text_, at_, after))) {
     ++step.index;
-    return take(Kind::comma, peek() == ',' ? 1 : 0, Expected::entry);
+    return mark() == ',' ? take_mark(Kind::comma, Expected::entry)
+                         : take(Kind::comma, 0, Expected::entry);
   }
   return fail(recover::separator_fault(text_, at_, after));
 }
 
 Tokenizer::Next Tokenizer::close() {
+  std::size_t length = recover::mark_length(text_, at_);
+  if (doubled_.back()) {
+    if (!has(length + 1)) return std::nullopt;
+    if (peek(length++) != '}') return fail(recover::faults::lone_brace);
+  }
+  const bool in_object = steps_.back().in_object;
   steps_.pop_back();
-  return end_value(Kind::close, 1);
+  doubled_.pop_back();
+  Token token = end_value(Kind::close, length);
+  token.text = in_object ? "}" : "]";
+  return token;
 }
 
 Tokenizer::Next Tokenizer::key() {
@@ -218,8 +248,10 @@ Tokenizer::Next Tokenizer::string() {
     is_key_ = false;
     return take(Token::Kind::key_end, quotes_.close.size(), Expected::colon);
   }
-  if (peek() == '\\') return escape();
-  if (peek() == '"') return straight_quote();
+  if (peek() == '\\') return quotes_.are_escaped() ? twice_escaped() : escape();
+  if (peek() == '"') {
+    return quotes_.are_escaped() ? fail(recover::faults::two_kinds_of_quotes) : straight_quote();
+  }
   if (static_cast<unsigned char>(peek()) < ' ') {
     if (strict_) return fail(json::Fault::control_character);
     return recover::leaves_key_open(peek(), is_key_) ? fail(recover::faults::open_key)
@@ -233,8 +265,10 @@ Tokenizer::Next Tokenizer::string() {
 
 Tokenizer::Next Tokenizer::straight_quote() {
   spaces_end_ = recover::skip_space(text_, std::max(spaces_end_, at_ + 1));
-  if (spaces_end_ == text_.size()) return std::nullopt;
-  return recover::may_end_curly_string(text_[spaces_end_])
+  if (spaces_end_ == text_.size() || recover::ends_inside_character(text_, spaces_end_)) {
+    return std::nullopt;
+  }
+  return recover::may_end_curly_string(recover::mark_at(text_, spaces_end_))
              ? fail(recover::faults::two_kinds_of_quotes)
              : content(1, "\"");
 }
@@ -246,33 +280,33 @@ Tokenizer::Next Tokenizer::escape() {
   const char meaning = json::simple_escape(letter);
   if (strict_) return meaning == 0 ? fail(json::Fault::bad_escape) : content(2, {&meaning, 1});
   if (letter == '\\' && !has(3)) return std::nullopt;
-  switch (recover::escape_at(text_, at_)) {
-    case recover::Escape::control: return control_escape(meaning);
-    case recover::Escape::row_break: return content(2, "\\", false);
-    case recover::Escape::character:
-    case recover::Escape::needless: return content(2, {&letter, 1});
-    case recover::Escape::other: break;
-  }
+  if (recover::is_control_escape(text_, at_)) return control_escape(meaning);
+  if (letter == '"' || letter == quotes_.stop()) return content(2, {&letter, 1});
+  if (letter == '\\') return content(2, "\\", !text::is_space(peek(2)));
+  // These keep their backslash if others turn out to be unescaped.
+  if (recover::is_among(letter, "/'_")) return content(2, {&letter, 1}, false);
+  leaves_unescaped_ = true;
   return content(1, "\\");
 }
 
+Tokenizer::Next Tokenizer::twice_escaped() {
+  if (!has(2) || (peek(1) == '\\' && !has(3))) return std::nullopt;
+  std::size_t length = recover::twice_escaped_length(text_, at_);
+  if (!has(length)) return std::nullopt;
+  // A control character, or one of several bytes, has checks of its own.
+  if (static_cast<signed char>(peek(length - 1)) < ' ') --length;
+  return content(length, text_.substr(at_, length), false);
+}
+
+/// An escape that recovery may refuse, as in a path, is no concern here: either reading will do.
 Tokenizer::Next Tokenizer::control_escape(char meaning) {
   const std::string_view near = text_.substr(0, at_ + recover::longest_command + 2);
   const std::size_t end = recover::skip(near, at_ + 1, text::is_letter);
-  // Up to two bytes after the word say whether it is a command.
-  const bool is_word = end > at_ + 2;
-  if (end == text_.size() || (is_word && end + 1 == text_.size() && text_[end] == ' ')) {
-    return std::nullopt;
-  }
-  // The rest of the response is unknown, so try it both with and without signs of LaTeX.
-  const auto keeps_backslash = [&](bool has_signs) {
-    return recover::control_escape_kind(text_, at_, has_signs, [&] { return has_signs; }) ==
-           recover::DeviationKind::lost_backslash;
-  };
-  if (!keeps_backslash(true)) return content(2, {&meaning, 1});
-  // Otherwise valid JSON is searched for commands only if some escape has a lower-case letter next.
-  if (keeps_backslash(false) && text::is_lower(peek(2))) return content(1, "\\");
-  return content(2, {&meaning, 1}, false);
+  if (end == text_.size()) return std::nullopt;
+  const recover::Spelling spelling = recover::spelling_at(text_, at_);
+  if (spelling <= recover::Spelling::letter) return content(2, {&meaning, 1}, meaning != '\b');
+  leaves_unescaped_ |= spelling == recover::Spelling::unmistakable;
+  return content(end - at_, text_.substr(at_, end - at_), false);
 }
 
 Tokenizer::Next Tokenizer::unicode_escape() {
@@ -298,6 +332,15 @@ Token Tokenizer::take(Kind kind, std::size_t length, Expected then) {
   const Token token{kind, at_, text_.substr(at_, length)};
   at_ += length;
   expected_ = then;
+  return token;
+}
+
+/// The token has the ASCII form of the mark.
+Token Tokenizer::take_mark(Kind kind, Expected then) {
+  constexpr std::string_view marks = "{[,:";
+  const std::string_view plain = marks.substr(marks.find(mark()), 1);
+  Token token = take(kind, recover::mark_length(text_, at_), then);
+  token.text = plain;
   return token;
 }
 

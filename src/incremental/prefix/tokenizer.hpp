@@ -52,7 +52,7 @@ struct Token {
     key_end,
     colon,
     comma,
-    /// An escape that what follows may yet give another reading. It holds the likelier one.
+    /// An escape that what follows may yet give another reading. It holds one of them.
     uncertain_escape,
     /// The text ends inside this literal, which will come again once it is whole.
     literal_ahead,
@@ -89,6 +89,9 @@ class Tokenizer {
   /// Past the last token.
   [[nodiscard]] std::size_t position() const { return at_; }
   [[nodiscard]] bool is_in_key() const { return is_key_; }
+  /// Whether an escape so far shows that the model does not double its backslashes.
+  [[nodiscard]] bool leaves_backslashes_unescaped() const { return leaves_unescaped_; }
+  [[nodiscard]] bool is_escaped_twice() const { return quotes_.are_escaped(); }
   /// The marks that would close the open string and containers.
   [[nodiscard]] std::string closing_marks() const;
 
@@ -107,6 +110,7 @@ class Tokenizer {
 
   // Structure.
   Next after_trivia();
+  [[nodiscard]] bool pass_odd_space();
   Next pass_comment();
   Next value();
   Next entry();
@@ -122,6 +126,7 @@ class Tokenizer {
   Next string();
   Next straight_quote();
   Next escape();
+  Next twice_escaped();
   Next control_escape(char meaning);
   Next unicode_escape();
   Next content(std::size_t length, std::string_view meaning, bool certain = true);
@@ -129,8 +134,10 @@ class Tokenizer {
   [[nodiscard]] char peek(std::size_t ahead = 0) const {
     return recover::byte_at(text_, at_ + ahead);
   }
+  [[nodiscard]] char mark() const { return strict_ ? peek() : recover::mark_at(text_, at_); }
   [[nodiscard]] bool has(std::size_t bytes) const { return at_ + bytes <= text_.size(); }
   Token take(Token::Kind kind, std::size_t length, Expected then);
+  Token take_mark(Token::Kind kind, Expected then);
   Token end_value(Token::Kind kind, std::size_t length);
   Token fail(std::string_view fault, Token::Kind kind = Token::Kind::fault);
   Token fail(json::Fault fault) { return fail(describe(fault)); }
@@ -140,7 +147,10 @@ class Tokenizer {
   bool strict_;
   Expected expected_ = Expected::value;
   std::vector<Step> steps_;
+  /// For each step, whether its brace is doubled.
+  std::vector<bool> doubled_;
   bool just_opened_ = false;
+  bool leaves_unescaped_ = false;
   bool is_key_ = false;
 
   // Since the last token.

@@ -26,7 +26,8 @@ std::optional<Opening> ValueFinder::next(std::string_view text) {
     const Progress progress = pass_markup(text);
     if (progress == Progress::unfinished) return std::nullopt;
     if (progress == Progress::passed) continue;
-    if (recover::is_opener(text[at_]) || (in_slot_ && may_begin_scalar(text, at_))) {
+    if (recover::is_opener(recover::mark_at(text, at_)) ||
+        (in_slot_ && may_begin_scalar(text, at_))) {
       return opening_at(text);
     }
     note_prose();

@@ -41,7 +41,7 @@ enum class Scope : std::uint8_t {
 /// Time and memory are linear in the text, however it is split. Not thread-safe.
 class Watcher {
  public:
-  /// What `options` point to must outlive it. `finish` and the options about tools play no part.
+  /// What `options` point to must outlive it. `finish` and `tools_offered` play no part.
   Watcher(const Schema& schema, const diagnosis::Options& options, Scope scope);
   Watcher(const Watcher&) = delete;
   Watcher& operator=(const Watcher&) = delete;

@@ -24,9 +24,9 @@
 #include "diagnose/options.hpp"
 #include "diagnose/verdict_state.hpp"
 #include "json/compare.hpp"
-#include "recover/latex.hpp"
 #include "recover/phrases.hpp"
 #include "recover/text.hpp"
+#include "recover/unambiguous_text.hpp"
 #include "text/strings.hpp"
 #include "text/utf8.hpp"
 
@@ -61,7 +61,7 @@ class Diagnosis {
     error_ = state_.as_sent.read(text_);
     if (options_.strict) return parse_then_validate();
     if (error_ || state_.as_sent.has_duplicate_keys() ||
-        (state_.as_sent.has_escape_before_letter() && recover::may_hold_command(text_))) {
+        (state_.as_sent.has_escape_before_letter() && recover::has_doubtful_escape(text_))) {
       // The tolerant reader builds values of its own, and a large response needs no two sets.
       if (text_.size() > large_response_bytes) state_.as_sent = {};
       return take_apart();

@@ -238,11 +238,18 @@ std::string_view describe_deviation(recover::DeviationKind kind) {
     case control_character: return "a line break or control character in a string is not escaped";
     case invalid_escape: return "an invalid escape, read as a backslash and what follows it";
     case needless_escape: return "a needless backslash before ' or _";
+    case doubled_braces: return "braces are doubled";
+    case wide_punctuation: return "a bracket, comma or colon is in its full-width form";
+    case odd_space: return "a kind of space that JSON does not allow";
+    case escaped_again: return "the value is escaped once too often";
+    case ambiguous_braces:
+      return "braces are doubled, so those in this string have two readings; JSON has single ones";
     case omitted_items: return recover::faults::omitted_items;
     case lost_backslash:
       return "a LaTeX command with one backslash, which JSON reads as a control character";
     case suspect_backslash:
-      return "an escape may be a LaTeX command; the backslash of a command must be written \\\\";
+      return "an escape may be part of a formula, a pattern or a path; every literal backslash "
+             "must be written \\\\";
     case ambiguous_backslash:
       return "an escape has two readings, as other backslashes are unescaped; every literal "
              "backslash must be written \\\\";

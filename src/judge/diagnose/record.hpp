@@ -65,4 +65,11 @@ struct Record {
   }
 };
 
+/// For a deviation in the JSON that `string` holds, which a plain parser never reads.
+[[nodiscard]] inline Record record_inside(json::Value string, recover::Deviation deviation) {
+  deviation.span = string.span();
+  deviation.owner = deviation.span.begin;
+  return {category_of(deviation.kind), deviation.is_recoverable(), true, deviation.span, deviation};
+}
+
 }  // namespace holdform::diagnosis

@@ -289,36 +289,17 @@ bool ValueRecovery::plan_decoding(Value root, bool hidden) {
 }
 
 bool ValueRecovery::decode(const Violation& violation, Value root, json::Builder& out) {
-  std::string_view text = violation.instance.string();
-  for (int round = 0; round < max_rounds; ++round) {
-    json::Document& document = encoded_[round % 2];
-    if (document.read(text)) return false;
-    const Value inner = document.root();
-    if (inner.is_string()) {
-      text = inner.string();
-      continue;
-    }
-    if (inner.is_null() || (schema::type_of(inner) & violation.wanted) == 0) return false;
-    if (!document.has_duplicate_keys() && !document.has_escape_before_letter()) {
-      out.copy(inner);
-      return true;
-    }
-    // JSON in a string can repeat a key or lose a backslash like any other.
-    deviations_.clear();
-    if (reader_.read(text, inner.span().begin, out, deviations_).state != recover::State::whole)
-      return false;
-    // Those of a failed outer value may yet be dropped, which is why twice as many may gather.
-    if (records_.size() + deviations_.size() > 2 * max_findings)
-      throw std::length_error(too_many_findings);
-    for (recover::Deviation deviation : deviations_) {
-      deviation.span = violation.instance.span();
-      deviation.owner = deviation.span.begin;
-      records_.push_back({category_of(deviation.kind), deviation.is_recoverable(), true,
-                          deviation.span, deviation, root});
-    }
-    return true;
+  const auto inner = encoded_.read(violation.instance.string());
+  if (!inner || (schema::type_of(*inner) & violation.wanted) == 0) return false;
+  out.copy(*inner);
+  // Those of a failed outer value may yet be dropped, which is why twice as many may gather.
+  if (records_.size() + encoded_.deviations().size() > 2 * max_findings)
+    throw std::length_error(too_many_findings);
+  for (const recover::Deviation& deviation : encoded_.deviations()) {
+    records_.push_back(record_inside(violation.instance, deviation));
+    records_.back().root = root;
   }
-  return false;
+  return true;
 }
 
 bool ValueRecovery::plan_guesses(Value root, bool hidden) {

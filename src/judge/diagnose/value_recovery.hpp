@@ -23,7 +23,7 @@
 #include "diagnose/options.hpp"
 #include "diagnose/record.hpp"
 #include "diagnose/restorer.hpp"
-#include "recover/reader.hpp"
+#include "recover/encoded_value.hpp"
 #include "schema/evaluator.hpp"
 
 namespace holdform::diagnosis {
@@ -112,9 +112,7 @@ class ValueRecovery {
 
   std::deque<json::Document> documents_;
   std::size_t documents_used_ = 0;
-  json::Document encoded_[2];
-  recover::Reader reader_;
-  std::vector<recover::Deviation> deviations_;
+  recover::EncodedValueReader encoded_;
 };
 
 }  // namespace holdform::diagnosis

@@ -4,7 +4,7 @@
 
 #include "diagnose/finding_messages.hpp"
 #include "diagnose/verdict_state.hpp"
-#include "recover/latex.hpp"
+#include "recover/unambiguous_text.hpp"
 
 namespace holdform {
 namespace {

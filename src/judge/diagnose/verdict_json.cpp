@@ -1,7 +1,7 @@
 // The verdict as `check --json` prints it.
 #include "holdform/verdict.hpp"
 #include "json/writer.hpp"
-#include "recover/latex.hpp"
+#include "recover/unambiguous_text.hpp"
 
 namespace holdform {
 namespace {
@@ -58,7 +58,7 @@ void write_finding(json::Writer& out, const Finding& finding) {
 
 std::string Verdict::to_json(int indent, std::optional<json::Value> id) const {
   std::string text;
-  json::Writer out(text, indent, recover::would_spell_command);
+  json::Writer out(text, indent, recover::would_be_doubted);
   out.begin_object();
   if (id) out.key("id").value(*id);
   out.key("outcome").string(name(outcome()));

@@ -2,6 +2,7 @@
 
 #include "recover/fences_and_tags.hpp"
 #include "recover/text.hpp"
+#include "recover/tolerant_syntax.hpp"
 #include "text/ascii.hpp"
 
 namespace holdform::recover {
@@ -30,7 +31,7 @@ std::size_t end_of_sloppy_string(std::string_view text, std::size_t at) {
     if (text[at] == '\\') {
       ++at;
     } else if (text[at] == quote) {
-      const char next = byte_at(text, skip(text, at + 1, is_blank));
+      const char next = mark_at(text, skip(text, at + 1, is_blank));
       if (is_closer(next) || next == ',' || next == ':' || next == '/' || next == '\n')
         return at + 1;
     } else if (text[at] == '<' && ends_reasoning(text, at) &&
@@ -47,9 +48,10 @@ bool is_key_at(std::string_view text, std::size_t at) {
   if (close == npos) return false;
   const std::size_t colon = skip_space(text, close + 1);
   // Prose that explains a field goes on with a word, where JSON has a value.
-  const std::string_view next =
-      slice(text, word_at(text, skip_space(text, std::min(colon + 1, text.size()))));
-  return byte_at(text, colon) == ':' &&
+  const std::string_view next = slice(
+      text,
+      word_at(text, skip_space(text, std::min(colon + mark_length(text, colon), text.size()))));
+  return mark_at(text, colon) == ':' &&
          (!is_letter(byte_at(next, 0)) ||
           is_one_of(lowered(next), {"true", "false", "null", "none"}));
 }
@@ -65,7 +67,7 @@ Extent match_brackets(std::string_view text, std::size_t at, std::size_t depth,
                       bool within_paragraph) {
   char previous = ',';
   while (at < text.size()) {
-    const char c = text[at];
+    const char c = mark_at(text, at);
     const bool may_open_string = is_opener(previous) || previous == ',' || previous == ':';
     if (is_quote(c) && (may_open_string || starts_line(text, at))) {
       at = end_of_sloppy_string(text, at);
@@ -74,7 +76,7 @@ Extent match_brackets(std::string_view text, std::size_t at, std::size_t depth,
                 fence_at(text, at))) {
       break;
     } else {
-      ++at;
+      at += mark_length(text, at);
       if (is_opener(c)) ++depth;
       if (is_closer(c) && --depth == 0) return {at, true};
     }
@@ -85,11 +87,11 @@ Extent match_brackets(std::string_view text, std::size_t at, std::size_t depth,
 
 bool goes_on_after(std::string_view text, Span value) {
   const std::size_t next = skip_space(text, value.end);
-  const char first = byte_at(text, next);
+  const char first = mark_at(text, next);
   if (is_closer(first) || is_key_at(text, next)) return true;
   if (next == value.end && is_quote(first)) return byte_at(text, value.begin - 1U) != first;
   if (first == ',') {
-    const std::size_t after = skip_space(text, next + 1);
+    const std::size_t after = skip_space(text, next + mark_length(text, next));
     if (is_key_at(text, after) || has_at(text, after, "...") || has_at(text, after, "…"))
       return true;
   }
@@ -104,13 +106,14 @@ bool goes_on_after(std::string_view text, Span value) {
 }
 
 bool follows_key(std::string_view text, std::size_t at) {
-  const std::size_t colon = skip_back(text, at, is_blank);
-  if (colon < 3 || text[colon - 1] != ':' || text[colon - 2] != '"') return false;
+  const std::size_t colon = last_character(text.substr(0, skip_back(text, at, is_blank))).begin;
+  if (colon < 2 || mark_at(text, colon) != ':' || text[colon - 1] != '"') return false;
   const std::size_t from = colon - std::min(colon, longest_key);
-  const std::size_t open = text.substr(from, colon - 2 - from).rfind('"');
+  const std::size_t open = text.substr(from, colon - 1 - from).rfind('"');
   if (open == npos) return false;
   const std::size_t before = skip_back(text, from + open, is_blank);
-  return before == 0 || text[before - 1] == ',' || text[before - 1] == '\n';
+  return before == 0 ||
+         is_among(mark_at(text, last_character(text.substr(0, before)).begin), ",\n");
 }
 
 bool looks_finished(std::string_view text, std::size_t begin, bool inside_string, bool fenced) {
@@ -133,9 +136,9 @@ bool looks_finished(std::string_view text, std::size_t begin, bool inside_string
 bool any_key_in(std::string_view text, const std::function<bool(std::string_view)>& test) {
   std::size_t from = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] != ':' && text[at] != '=') continue;
+    if (mark_at(text, at) != ':' && text[at] != '=') continue;
     const std::string_view before = text.substr(from, at - from);
-    from = at + 1;
+    from = at + mark_length(text, at);
     const std::size_t delimiter = before.find_last_of("{,\n");
     std::string_view key = trim_end(before.substr(skip_space(before, delimiter + 1)));
     for (const std::string_view quote : {"\\\"", "\"", "'", "“", "”", "‘", "’"}) {

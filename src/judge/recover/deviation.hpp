@@ -20,11 +20,16 @@ enum class DeviationKind : std::uint8_t {
   control_character,
   invalid_escape,   // Keeps its backslash.
   needless_escape,  // \' and \_, which lose it.
+  doubled_braces,
+  wide_punctuation,
+  odd_space,
+  escaped_again,  // \" as a quote, or \n between tokens.
   omitted_items,
   // From here on a deviation belongs to one string or key, and has its path.
   lost_backslash,
   suspect_backslash,
   ambiguous_backslash,
+  ambiguous_braces,
   repeated_key,
   conflicting_key,
 };
@@ -41,7 +46,8 @@ struct Deviation {
   /// Whether the text has only one reading in spite of it.
   [[nodiscard]] bool is_recoverable() const {
     return kind != DeviationKind::omitted_items && kind != DeviationKind::ambiguous_backslash &&
-           kind != DeviationKind::suspect_backslash && kind != DeviationKind::conflicting_key;
+           kind != DeviationKind::suspect_backslash && kind != DeviationKind::ambiguous_braces &&
+           kind != DeviationKind::conflicting_key;
   }
   /// Whether a strict parser stops at it.
   [[nodiscard]] bool breaks_parser() const { return !has_owner(); }

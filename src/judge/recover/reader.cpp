@@ -24,7 +24,9 @@ class Pass {
 
   Reading run(std::size_t begin) {
     at_ = begin;
-    if (value(0)) reading_.end = at_;
+    if (!value(0)) return reading_;
+    reading_.end = at_;
+    if (has_escaped_space_ && !has_escaped_quotes_) note_pair_of_backslashes(begin);
     return reading_;
   }
 
@@ -34,8 +36,16 @@ class Pass {
  private:
   [[nodiscard]] char peek() const { return byte_at(text_, at_); }
 
+  [[nodiscard]] char mark() const { return mark_at(text_, at_); }
+
+  void pass_mark() {
+    if (text_[at_++] != wide_lead) return;
+    at_ += 2;
+    deviations_.note(DeviationKind::wide_punctuation, span_of(at_ - 3, at_));
+  }
+
   bool value(std::size_t depth) {
-    const char c = peek();
+    const char c = mark();
     if (is_opener(c)) return container(depth + 1, c == '{');
     if (const auto quotes = quotes_at(text_, at_)) return string(*quotes, false);
     if (starts_number(text_, at_)) return number();
@@ -47,15 +57,28 @@ class Pass {
     const std::size_t index = out_.size();
     const char closer = is_object ? '}' : ']';
     is_object ? out_.begin_object(std::uint32_t(at_)) : out_.begin_array(std::uint32_t(at_));
-    const std::size_t inside = ++at_;
+    pass_mark();
+    const bool is_doubled = is_object && peek() == '{' && text_[at_ - 1] == '{';
+    if (is_doubled) {
+      deviations_.note(DeviationKind::doubled_braces, span_of(at_ - 1, at_ + 1));
+      has_doubled_braces_ = true;
+      ++at_;
+    }
     among_items_ = !is_object;
+    first_comment_ = 0;
     if (!trivia()) return false;
-    if (peek() == closer) note_if_only_a_comment(span_of(skip_space(text_, inside), at_));
-    while (peek() != closer) {
+    if (mark() == closer && first_comment_ != 0) note_only_a_comment();
+    while (mark() != closer) {
       if (is_object && !key()) return false;
       if (!value(depth) || !separator(is_object, closer)) return false;
     }
-    out_.end(std::uint32_t(++at_));
+    pass_mark();
+    if (is_doubled) {
+      if (peek() != '}') return fail(faults::lone_brace);
+      ++at_;
+    }
+    container_end_ = at_;
+    out_.end(std::uint32_t(at_));
     if (is_object && !found_repeats_) found_repeats_ = json::has_repeated_key(out_.at(index));
     return true;
   }
@@ -67,21 +90,24 @@ class Pass {
     const bool after_string = string_end_ == at_;
     if (after_string && starts_comment(text_, at_)) return fail(inner_quote);
     if (!trivia()) return false;
-    if (peek() == closer) return true;
-    if (peek() == ',') {
+    if (mark() == closer) return true;
+    if (mark() == ',') {
       note_progress(after_string);
-      const std::size_t comma = at_++;
+      if (peek() != ',' && may_group_digits(text_, at_)) return fail(faults::comma_in_number);
+      const std::size_t comma = at_;
+      pass_mark();
       if (!trivia()) return false;
-      if (peek() == closer)
-        deviations_.note(DeviationKind::trailing_comma, span_of(comma, comma + 1));
+      if (mark() == closer)
+        deviations_.note(DeviationKind::trailing_comma,
+                         span_of(comma, comma + mark_length(text_, comma)));
       return true;
     }
     const AfterValue after{.in_object = is_object,
                            .was_string = after_string,
-                           .was_container = is_closer(text_[value_end - 1]),
+                           .was_container = container_end_ == value_end,
                            .new_line = text_.substr(value_end, at_ - value_end).find('\n') != npos};
     if (lacks_only_comma(text_, at_, after)) {
-      deviations_.note(DeviationKind::missing_comma, span_of(value_end - 1, value_end));
+      deviations_.note(DeviationKind::missing_comma, last_character(text_.substr(0, value_end)));
       return true;
     }
     return fail(separator_fault(text_, at_, after));
@@ -92,9 +118,9 @@ class Pass {
     if (!(quotes ? string(*quotes, true) : unquoted_key())) return false;
     if (quotes && starts_comment(text_, at_)) return fail(inner_quote);
     if (!trivia()) return false;
-    if (peek() != ':') return fail(describe(Fault::expected_colon));
+    if (mark() != ':') return fail(describe(Fault::expected_colon));
     note_progress(quotes.has_value());
-    ++at_;
+    pass_mark();
     return trivia();
   }
 
@@ -118,6 +144,11 @@ class Pass {
     if (!token.fault.empty()) {
       reading_.inside_string = true;
       return fail(token.fault);
+    }
+    has_escaped_quotes_ |= quotes.are_escaped();
+    // If the braces were doubled for a template, so were those in its strings.
+    if (has_doubled_braces_ && token.content.find("{{") != npos) {
+      deviations_.note(DeviationKind::ambiguous_braces, span, span.begin);
     }
     out_.string(token.content, span);
     return true;
@@ -156,31 +187,45 @@ class Pass {
   /// Passes white space and comments.
   bool trivia() {
     at_ = skip_space(text_, at_);
-    return peek() != '/' || comments();
+    const char c = peek();
+    return (c != '/' && c != '\\' && (c & 0x80) == 0) || rare_trivia();
   }
 
-  [[gnu::noinline]] bool comments() {
-    for (; peek() == '/'; at_ = skip_space(text_, at_)) {
-      const std::size_t end = end_of_comment(text_, at_);
-      if (end == at_ && at_ + 1 < text_.size()) break;
-      if (end == npos || end == at_) {
+  [[gnu::noinline]] bool rare_trivia() {
+    for (std::size_t end = 0;; at_ = skip_space(text_, end)) {
+      if (const std::size_t length = odd_space_at(text_, at_)) {
+        deviations_.note(DeviationKind::odd_space, span_of(at_, end = at_ + length));
+      } else if (is_escaped_space(text_, at_)) {
+        deviations_.note(DeviationKind::escaped_again, span_of(at_, end = at_ + 2));
+        has_escaped_space_ = true;
+      } else if ((end = end_of_comment(text_, at_)) == npos ||
+                 (at_ + 1 == text_.size() && is_among(peek(), "/\\"))) {
         at_ = text_.size();
         return fail({});
+      } else if (end == at_) {
+        return true;
+      } else {
+        const Span span = span_of(at_, end);
+        const bool omits = stands_for_omitted_items(slice(text_, span), among_items_);
+        deviations_.note(omits ? DeviationKind::omitted_items : DeviationKind::comment, span);
+        if (first_comment_ == 0) first_comment_ = at_;
       }
-      const Span span = span_of(at_, end);
-      const bool omits = stands_for_omitted_items(slice(text_, span), among_items_);
-      deviations_.note(omits ? DeviationKind::omitted_items : DeviationKind::comment, span);
-      at_ = end;
     }
-    return true;
   }
 
-  void note_if_only_a_comment(Span inside) {
-    const std::string_view comment = trim_end(slice(text_, inside));
-    if (!comment.empty() && !says_nothing_is_there(comment) &&
-        !stands_for_omitted_items(comment, among_items_)) {
+  void note_only_a_comment() {
+    const std::string_view comment = trim_end(slice(text_, span_of(first_comment_, at_)));
+    if (!says_nothing_is_there(comment) && !stands_for_omitted_items(comment, among_items_)) {
       deviations_.note(DeviationKind::omitted_items,
-                       span_of(inside.begin, inside.begin + comment.size()));
+                       span_of(first_comment_, first_comment_ + comment.size()));
+    }
+  }
+
+  /// Where line breaks were escaped again and quotes were not, backslashes may or may not be.
+  void note_pair_of_backslashes(std::size_t begin) {
+    if (const std::size_t pair = text_.substr(0, at_).find("\\\\", begin); pair != npos) {
+      deviations_.note(DeviationKind::ambiguous_backslash, span_of(pair, pair + 2),
+                       std::uint32_t(begin));
     }
   }
 
@@ -209,7 +254,12 @@ class Pass {
   StringReader strings_;
   std::size_t at_ = 0;
   std::size_t string_end_ = npos;
+  std::size_t container_end_ = npos;
+  std::size_t first_comment_ = 0;  // Since the last opening bracket, or 0.
   bool among_items_ = false;
+  bool has_doubled_braces_ = false;
+  bool has_escaped_space_ = false;
+  bool has_escaped_quotes_ = false;
   bool found_repeats_ = false;
   Reading reading_;
 };

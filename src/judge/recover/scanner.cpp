@@ -114,7 +114,7 @@ class Scanner::Walk {
   bool take_value() {
     const std::size_t after_ticks = skip(text_, at_, [](char c) { return c == '`'; });
     const std::size_t begin = in_slot_ ? skip_comments(after_ticks) : after_ticks;
-    const bool is_container = is_opener(byte_at(text_, begin));
+    const bool is_container = is_opener(mark_at(text_, begin));
     if (is_container ? here().is_maths_group() : !here().admits_scalar()) return false;
 
     const json::Builder::Mark mark = values_.mark();

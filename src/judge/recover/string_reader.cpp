@@ -1,6 +1,7 @@
 #include "recover/string_reader.hpp"
 
 #include <cstring>
+#include <vector>
 
 #include "json/scan.hpp"
 #include "recover/tolerant_syntax.hpp"
@@ -18,9 +19,10 @@ StringToken StringReader::read_slowly(std::size_t begin, const Quotes& quotes, b
   begin_ = begin;
   quotes_ = quotes;
   at_ = begin + quotes.open.size();
-  maths_.reset();
+  backslashes_.reset();
   size_ = 0;
   const char stop = quotes.stop();
+  if (quotes.are_escaped()) return read_escaped_twice(is_key);
   if (quotes.open != "\"") deviations_.note(DeviationKind::other_quotes, span_of(begin, at_));
 
   for (;;) {
@@ -35,7 +37,7 @@ StringToken StringReader::read_slowly(std::size_t begin, const Quotes& quotes, b
     if (c == '\\') {
       read_escape();
     } else if (c == '"') {
-      if (may_end_curly_string(byte_at(text_, skip_space(text_, at_ + 1)))) {
+      if (may_end_curly_string(mark_at(text_, skip_space(text_, at_ + 1)))) {
         return {at_, two_kinds_of_quotes};
       }
       put(text_[at_++]);
@@ -47,6 +49,45 @@ StringToken StringReader::read_slowly(std::size_t begin, const Quotes& quotes, b
       return {at_, fault};
     }
   }
+}
+
+/// Takes off one level of escapes, and reads the string that is left.
+StringToken StringReader::read_escaped_twice(bool is_key) {
+  deviations_.note(DeviationKind::escaped_again, span_of(begin_, at_));
+  std::string once = "\"";
+  while (!has_at(text_, at_, quotes_.close)) {
+    if (at_ >= text_.size()) return {text_.size(), describe(json::Fault::unexpected_end)};
+    if (text_[at_] == '"') return {at_, two_kinds_of_quotes};
+    if (leaves_key_open(text_[at_], is_key)) return {at_, faults::open_key};
+    if (text_[at_] != '\\') {
+      once += text_[at_++];
+      continue;
+    }
+    const std::size_t begin = at_;
+    for (const std::size_t end = at_ + twice_escaped_length(text_, at_); at_ < end; at_ += 2) {
+      const char letter = byte_at(text_, at_ + 1);
+      if (!is_among(letter, "\\\"/")) {
+        // An escape such as \n may be left at one level, but not right after a backslash.
+        if (at_ > begin) note_at_cursor(DeviationKind::ambiguous_backslash, 2);
+        once += '\\';
+      }
+      once += letter;
+    }
+  }
+  once += '"';
+
+  std::vector<Deviation> found;
+  DeviationLog log(found);
+  StringReader inner(once, unescaped_, log, buffer_);
+  const StringToken token = inner.read_slowly(0, {"\"", "\""}, is_key);
+  if (!token.fault.empty()) return {at_, token.fault};
+  at_ += quotes_.close.size();
+  for (const Deviation& one : found) {
+    deviations_.note(one.kind, span_of(begin_, at_), std::uint32_t(begin_));
+  }
+  unescaped_ = inner.unescaped_;
+  depended_on_escaping_ |= inner.depended_on_escaping_;
+  return {at_, {}, token.content};
 }
 
 /// Leaves room in the buffer for the one character or escape that follows.
@@ -82,67 +123,81 @@ std::string_view StringReader::read_non_ascii() {
 
 void StringReader::read_escape() {
   const char letter = byte_at(text_, at_ + 1);
-  const Escape kind = escape_at(text_, at_);
-  if (kind == Escape::control) return read_control_escape(json::simple_escape(letter));
-
-  if (kind == Escape::character || kind == Escape::row_break) {
-    const bool row_break = kind == Escape::row_break && text_[at_ - 1] != '\\';
-    depended_on_escaping_ |= row_break && !unescaped_;
-    if (row_break && unescaped_) put(letter);
-    put(letter);
-    at_ += 2;
-  } else if (kind == Escape::needless) {
-    if (letter != quotes_.close.front())
-      deviations_.note(DeviationKind::needless_escape, span_of(at_, at_ + 2));
-    put(letter);
-    at_ += 2;
-  } else if (const auto escape = json::read_unicode_escape(text_.substr(at_))) {
-    size_ = std::size_t(text::encode(escape->code_point, &buffer_[size_]) - buffer_.data());
-    at_ += escape->length;
-  } else {
-    // Single quotes are Python's, where \xe9 is one character.
-    if (quotes_.close == "'" && letter == 'x' && text::is_hex(byte_at(text_, at_ + 2)) &&
-        text::is_hex(byte_at(text_, at_ + 3))) {
-      deviations_.note(DeviationKind::ambiguous_backslash, span_of(at_, at_ + 4),
-                       std::uint32_t(begin_));
+  // Single quotes are Python's, where \' is no slip, and \xe9 is one character.
+  if (quotes_.close == "'") {
+    if (letter == '\'') {
+      put(letter);
+      at_ += 2;
+      return;
     }
-    keep_backslash(DeviationKind::invalid_escape, letter > ' ' ? 2 : 1);
+    const std::size_t digits = letter == 'x' ? 2 : letter == 'U' ? 8 : 0;
+    if (digits > 0 && skip(text_, at_ + 2, text::is_hex) >= at_ + 2 + digits) {
+      note_at_cursor(DeviationKind::ambiguous_backslash, 2 + digits);
+    }
   }
+
+  const Backslash meaning = meaning_of_backslash();
+  const auto word_length = [&] {
+    return std::max<std::size_t>(2, skip(text_, at_ + 1, is_letter) - at_);
+  };
+  switch (meaning) {
+    case Backslash::invalid:
+      return keep_backslash(DeviationKind::invalid_escape, letter > ' ' ? 2 : 1);
+    case Backslash::latex_command:
+      return keep_backslash(DeviationKind::lost_backslash, word_length());
+    case Backslash::needless: note_at_cursor(DeviationKind::needless_escape, 2); break;
+    case Backslash::row_break: put(letter); break;
+    case Backslash::suspect: note_at_cursor(DeviationKind::suspect_backslash, word_length()); break;
+    case Backslash::ambiguous: note_at_cursor(DeviationKind::ambiguous_backslash, 2); break;
+    case Backslash::as_json: break;
+  }
+  depended_on_escaping_ |= !unescaped_ && letter != '"';
+  read_as_json();
 }
 
-void StringReader::read_control_escape(char meaning) {
-  const auto kind = control_escape_kind(text_, at_, unescaped_, [&] { return between_dollars(); });
-  if (kind == DeviationKind::lost_backslash) {
-    return keep_backslash(*kind, skip(text_, at_ + 1, is_letter) - at_);
+Backslash StringReader::meaning_of_backslash() {
+  const bool is_simple = json::simple_escape(byte_at(text_, at_ + 1)) != 0;
+  if (is_simple && !unescaped_ && !may_be_doubted(text_, at_)) return Backslash::as_json;
+  if (!backslashes_) backslashes_.emplace(body());
+  return backslashes_->meaning_at(at_ - begin_ - quotes_.open.size(), unescaped_);
+}
+
+void StringReader::read_as_json() {
+  if (const auto escape = json::read_unicode_escape(text_.substr(at_))) {
+    size_ = std::size_t(text::encode(escape->code_point, &buffer_[size_]) - buffer_.data());
+    at_ += escape->length;
+    return;
   }
-  depended_on_escaping_ |= text::is_lower(byte_at(text_, at_ + 2)) && !unescaped_;
-  if (kind) {
-    const std::size_t length = kind == DeviationKind::suspect_backslash ? 3 : 2;
-    deviations_.note(*kind, span_of(at_, at_ + length), std::uint32_t(begin_));
-  }
-  put(meaning);
+  const char letter = text_[at_ + 1];
+  const char meaning = json::simple_escape(letter);
+  put(meaning != 0 ? meaning : letter);
   at_ += 2;
 }
 
 void StringReader::keep_backslash(DeviationKind kind, std::size_t length) {
-  deviations_.note(kind, span_of(at_, at_ + length), std::uint32_t(begin_));
+  note_at_cursor(kind, length);
   unescaped_ = true;
   put(text_[at_++]);
 }
 
-bool StringReader::between_dollars() {
-  if (!maths_) {
-    maths_ = Span{};
-    for (std::size_t at = begin_ + 1; at < text_.size() && !has_at(text_, at, quotes_.close);
-         ++at) {
-      if (text_[at] == '\\') {
-        ++at;
-      } else if (text_[at] == '$') {
-        maths_ = span_of(maths_->begin == 0 ? at : maths_->begin, at);
-      }
+void StringReader::note_at_cursor(DeviationKind kind, std::size_t length) {
+  deviations_.note(kind, span_of(at_, at_ + length), std::uint32_t(begin_));
+}
+
+/// It also ends where the reading must fail, at a second opening quote, which keeps time linear.
+std::string_view StringReader::body() const {
+  const std::size_t begin = begin_ + quotes_.open.size();
+  const char first = quotes_.close.front();
+  std::size_t end = at_;
+  for (; end < text_.size(); ++end) {
+    if (text_[end] == '\\' && (byte_at(text_, end + 1) & 0x80) == 0) {
+      ++end;
+    } else if (text_[end] == first &&
+               (has_at(text_, end, quotes_.close) || has_at(text_, end, quotes_.open))) {
+      break;
     }
   }
-  return maths_->begin < at_ && at_ < maths_->end;
+  return text_.substr(begin, end - begin);
 }
 
 }  // namespace holdform::recover

@@ -1,4 +1,4 @@
-// Reading one string, in any quotes, under the rules for backslashes in docs/check/recovery.md.
+// Reading one string, in any quotes, under the rules in backslashes.hpp.
 #pragma once
 
 #include <cstddef>
@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "json/scan.hpp"
+#include "recover/backslashes.hpp"
 #include "recover/deviation.hpp"
 #include "recover/text.hpp"
 #include "recover/tolerant_syntax.hpp"
@@ -42,13 +43,16 @@ class StringReader {
 
  private:
   [[nodiscard]] StringToken read_slowly(std::size_t begin, const Quotes& quotes, bool is_key);
+  [[nodiscard]] StringToken read_escaped_twice(bool is_key);
   void copy_ordinary(char quote);
   void put(char c) { buffer_[size_++] = c; }
   [[nodiscard]] std::string_view read_non_ascii();
   void read_escape();
-  void read_control_escape(char meaning);
+  [[nodiscard]] Backslash meaning_of_backslash();
+  void read_as_json();
   void keep_backslash(DeviationKind kind, std::size_t length);
-  [[nodiscard]] bool between_dollars();
+  void note_at_cursor(DeviationKind kind, std::size_t length);
+  [[nodiscard]] std::string_view body() const;
 
   std::string_view text_;
   bool unescaped_;
@@ -60,7 +64,7 @@ class StringReader {
   std::size_t at_ = 0;
   std::size_t size_ = 0;  // Of the content in the buffer, which has room to spare after it.
   Quotes quotes_;
-  std::optional<Span> maths_;  // From the string's first $ to its last, once looked for.
+  std::optional<StringBackslashes> backslashes_;  // Made only for a string that needs it.
 };
 
 }  // namespace holdform::recover

@@ -53,6 +53,15 @@ inline constexpr std::size_t npos = std::string_view::npos;
   return text::is_space(c) && c != '\n';
 }
 
+[[nodiscard]] constexpr bool is_among(char c, std::string_view characters) {
+  return std::ranges::find(characters, c) != characters.end();
+}
+
+/// Whether \b, \f, \n, \r or \t stands at `at`.
+[[nodiscard]] inline bool is_control_escape(std::string_view text, std::size_t at) {
+  return byte_at(text, at) == '\\' && is_among(byte_at(text, at + 1), "ntrfb");
+}
+
 /// The first offset from `at` whose byte does not pass `test`.
 template <typename Test>
 [[nodiscard]] std::size_t skip(std::string_view text, std::size_t at, Test test) {

@@ -1,5 +1,5 @@
-// The rules of tolerant JSON: what a quote, an escape, a comment or a bare word means, where a
-// comma may be missing, and what each fault is called.
+// The rules of tolerant JSON: what a quote, a mark, a comment or a bare word means, where a comma
+// may be missing, and what each fault is called. Those for escapes are in backslashes.hpp.
 //
 // Two readers apply them: recover::Reader to a whole text, and prefix::Tokenizer to one that is
 // still arriving. A rule that is changed here changes for both. If it then looks further ahead, the
@@ -14,8 +14,6 @@
 #include <string_view>
 
 #include "json/lexical.hpp"
-#include "recover/deviation.hpp"
-#include "recover/latex.hpp"
 #include "recover/text.hpp"
 #include "text/ascii.hpp"
 #include "text/utf8.hpp"
@@ -37,7 +35,57 @@ inline constexpr std::string_view not_a_number = "JSON has no NaN and no infinit
 inline constexpr std::string_view bare_word = "expected a value; a string needs double quotes";
 inline constexpr std::string_view two_kinds_of_quotes = "the quotes of this string do not pair up";
 inline constexpr std::string_view open_key = "a key is not closed on its line";
+inline constexpr std::string_view lone_brace = "a doubled brace is closed by a single one";
 }  // namespace faults
+
+// Punctuation and space
+
+/// The first byte of each full-width form, which has three.
+inline constexpr char wide_lead = '\xEF';
+
+/// The byte at `at`, or the bracket, comma or colon whose full-width form stands there.
+[[nodiscard]] inline char mark_at(std::string_view text, std::size_t at) {
+  const char first = byte_at(text, at);
+  if (first != wide_lead) return first;
+  constexpr std::string_view wide = "｛｝［］，：";
+  for (std::size_t index = 0; 3 * index < wide.size(); ++index) {
+    if (has_at(text, at, wide.substr(3 * index, 3))) return std::string_view("{}[],:")[index];
+  }
+  return first;
+}
+
+/// The bytes of what `mark_at` gives.
+[[nodiscard]] inline std::size_t mark_length(std::string_view text, std::size_t at) {
+  return mark_at(text, at) == byte_at(text, at) ? 1 : 3;
+}
+
+/// How many bytes `may_group_digits` looks at, from the comma on.
+inline constexpr std::size_t digit_group_bytes = 7;
+
+/// Whether the full-width comma at `at` may be inside one number, as in 1，480.
+[[nodiscard]] inline bool may_group_digits(std::string_view text, std::size_t at) {
+  return text::is_digit(text[at - 1]) &&
+         skip(text.substr(0, at + digit_group_bytes), at + 3, text::is_digit) == at + 6;
+}
+
+/// The bytes of the space at `at`, if it is one that JSON does not allow: a no-break, ideographic
+/// or zero-width space and the like.
+[[nodiscard]] inline std::size_t odd_space_at(std::string_view text, std::size_t at) {
+  if ((byte_at(text, at) & 0x80) == 0) return 0;
+  // From the en quad to the zero-width joiner.
+  const auto third = static_cast<unsigned char>(byte_at(text, at + 2));
+  if (has_at(text, at, "\xE2\x80") && third >= 0x80 && third <= 0x8D) return 3;
+  for (const std::string_view space :
+       {"\u00A0", "\u2028", "\u2029", "\u202F", "\u205F", "\u2060", "\u3000", "\uFEFF"}) {
+    if (has_at(text, at, space)) return space.size();
+  }
+  return 0;
+}
+
+/// Whether \n, \r or \t stands at `at`, between the tokens of a value that was escaped again.
+[[nodiscard]] inline bool is_escaped_space(std::string_view text, std::size_t at) {
+  return byte_at(text, at) == '\\' && is_among(byte_at(text, at + 1), "nrt");
+}
 
 // Values and keys
 
@@ -76,7 +124,8 @@ inline constexpr std::size_t longest_word = 9;
   const char c = byte_at(text, at);
   if ((c & 0x80) == 0) return is_word(c) || c == '$' || c == '-' ? 1 : 0;
   // Latin-1 signs, general and CJK punctuation, full-width forms and the byte order mark.
-  for (const std::string_view block : {"\xC2", "\xE2", "\xE3\x80", "\xEF\xBB", "\xEF\xBC"}) {
+  for (const std::string_view block :
+       {"\xC2", "\xE2", "\xE3\x80", "\xEF\xBB", "\xEF\xBC", "｛", "｝"}) {
     if (has_at(text, at, block)) return 0;
   }
   return text::sequence_length(text.substr(at));
@@ -95,6 +144,8 @@ struct Quotes {
 
   /// The ASCII quote at which a run of ordinary characters stops.
   [[nodiscard]] char stop() const { return close == "'" ? '\'' : '"'; }
+  /// Whether they are \", so that all between them is escaped twice.
+  [[nodiscard]] bool are_escaped() const { return open.starts_with('\\'); }
 };
 
 /// The quotes that open a string at `at`, if any do.
@@ -102,14 +153,15 @@ struct Quotes {
   const char first = byte_at(text, at);
   if (first == '"') return Quotes{"\"", "\""};
   if (first == '\'') return Quotes{"'", "'"};
-  if (first != "“"[0]) return std::nullopt;
-  for (const Quotes curly : {Quotes{"“", "”"}, Quotes{"”", "”"}, Quotes{"‘", "’"}}) {
-    if (has_at(text, at, curly.open)) return curly;
+  if (first != "“"[0] && first != wide_lead && first != '\\') return std::nullopt;
+  for (const Quotes other : {Quotes{"“", "”"}, Quotes{"”", "”"}, Quotes{"‘", "’"},
+                             Quotes{"＂", "＂"}, Quotes{"\\\"", "\\\""}}) {
+    if (has_at(text, at, other.open)) return other;
   }
   return std::nullopt;
 }
 
-/// In curly quotes, a straight one may be where the string was to end. `next` is the first byte
+/// In curly quotes, a straight one may be where the string was to end. `next` is the first mark
 /// after it that is not white space.
 [[nodiscard]] inline bool may_end_curly_string(char next) {
   return next == ',' || next == ':' || is_closer(next);
@@ -120,42 +172,9 @@ struct Quotes {
   return is_key && c == '\n';
 }
 
-enum class Escape : std::uint8_t {
-  character,  // \" \\ and \/
-  row_break,  // \\ before white space, which is LaTeX if the model leaves backslashes unescaped.
-  control,    // \n and the like; see control_escape_kind.
-  needless,   // \' and \_, which stand for their second character.
-  other,      // A whole \uXXXX, or else a backslash that stands for itself.
-};
-
-/// What the backslash at `at` begins.
-[[nodiscard]] inline Escape escape_at(std::string_view text, std::size_t at) {
-  const char letter = byte_at(text, at + 1);
-  const char meaning = json::simple_escape(letter);
-  if (meaning == 0) return letter == '\'' || letter == '_' ? Escape::needless : Escape::other;
-  if (meaning < ' ') return Escape::control;
-  return letter == '\\' && text::is_space(byte_at(text, at + 2)) ? Escape::row_break
-                                                                 : Escape::character;
-}
-
-/// What is wrong with the control escape at `at`, such as the \t of "\times"; nothing if it is
-/// plain JSON. With `lost_backslash` it is read as a backslash and a letter, and otherwise as JSON
-/// has it.
-///
-/// The answer can depend on text that comes later: `unescaped` says that the response leaves other
-/// backslashes unescaped, and `in_maths()` that the escape stands between dollar signs.
-[[nodiscard]] std::optional<DeviationKind> control_escape_kind(std::string_view text,
-                                                               std::size_t at, bool unescaped,
-                                                               const auto& in_maths) {
-  const char next = byte_at(text, at + 2);
-  if (!is_letter(next)) return std::nullopt;
-  const Command command = command_at(text, at);
-  if (command == Command::certain || (command == Command::doubtful && (unescaped || in_maths()))) {
-    return DeviationKind::lost_backslash;
-  }
-  if (unescaped && text::is_lower(next)) return DeviationKind::ambiguous_backslash;
-  if (command == Command::suspect && in_maths()) return DeviationKind::suspect_backslash;
-  return std::nullopt;
+/// Between escaped quotes, the bytes of the escape at `at`: \\\" is one, as \" is elsewhere.
+[[nodiscard]] inline std::size_t twice_escaped_length(std::string_view text, std::size_t at) {
+  return has_at(text, at, R"(\\\)") ? 4 : 2;
 }
 
 /// Whether the text ends inside the UTF-8 character that begins at `at`.
@@ -212,7 +231,7 @@ struct AfterValue {
                                            AfterValue after) {
   if (!after.new_line) return false;
   return after.in_object ? quotes_at(text, at) || key_character(text, at) > 0
-                         : after.was_container && is_opener(byte_at(text, at));
+                         : after.was_container && is_opener(mark_at(text, at));
 }
 
 // Naming a fault
@@ -235,7 +254,7 @@ struct AfterValue {
 /// Neither a comma nor the closing bracket stands at `at`.
 [[nodiscard]] inline std::string_view separator_fault(std::string_view text, std::size_t at,
                                                       AfterValue after) {
-  const char c = byte_at(text, at);
+  const char c = mark_at(text, at);
   if (is_ellipsis_at(text, at)) return faults::placeholder;
   if (after.was_string && !after.new_line && !is_closer(c)) return faults::inner_quote;
   const bool is_operator = std::string_view("+-*/^%").find(c) != npos;

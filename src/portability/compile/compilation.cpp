@@ -10,7 +10,7 @@
 #include "compile/values.hpp"
 #include "dialect/check.hpp"
 #include "json/pointer.hpp"
-#include "recover/latex.hpp"
+#include "recover/unambiguous_text.hpp"
 
 namespace holdform::compile {
 namespace {

@@ -8,7 +8,7 @@
 #include "compile/values.hpp"
 #include "json/pointer.hpp"
 #include "json/writer.hpp"
-#include "recover/latex.hpp"
+#include "recover/unambiguous_text.hpp"
 
 namespace holdform::compile {
 namespace {

@@ -24,14 +24,20 @@ std::string sloppy_value(RandomJson& random, int depth, bool must_be_object = fa
   if (kind > 1) {
     return one_of(random, "1", "2", "1", "30e-1", "null", "None", "true", "\"1\"", "\"x\"", "'x'",
                   "“X”", "\"y\"", R"("\"2\"")", R"("[1]")", R"("{\"a\":1}")", R"("\d")",
-                  R"("\tan")", R"("\\ ")", R"("\frac")", "\"\"", "\"true\"");
+                  R"("\tan")", R"("\\ ")", R"("\frac")", "\"\"", "\"true\"", "\"True\"", "\"null\"",
+                  "\" None\"", "\"'1'\"", "\"['x',]\"", "\"｛a：1｝\"", R"(\"x\")", R"(\"\\\\d\")",
+                  R"("\b")", R"("\_")", R"("\/")", "＂x＂", "［1，2］");
   }
   std::string text = kind == 0 ? "{" : "[";
   for (std::size_t left = random.below(4); left > 0; --left) {
-    if (kind == 0) text += one_of(random, "\"a\":", "\"a\": ", "b :", "'ab':", "\"k\":", "\"z\":");
+    if (kind == 0)
+      text += one_of(random, "\"a\":", "\"a\": ", "b :", "'ab':", "\"k\":", "\"z\":", "\"a\"：",
+                     R"(\"a\":)");
     text += sloppy_value(random, depth - 1);
-    text += left > 1 ? one_of(random, ",", ", ", ",", "\n", " /* so */,") : one_of(random, "", ",");
+    text += left > 1 ? one_of(random, ",", ", ", ",", "\n", " /* so */,", "，", ",\u00A0", ",\\n")
+                     : one_of(random, "", ",");
   }
+  if (kind == 0 && random.below(8) == 0) return "{" + text + "}}";
   return text + (kind == 0 ? "}" : "]");
 }
 
@@ -87,9 +93,9 @@ TEST(WatcherProperty, ReadsSyntaxAsRecoveryDoesWhereverTheTextIsSplit) {
   for (int round = 0; round < 8000; ++round) {
     std::string value = round % 2 == 0 ? random.object() : sloppy_value(random, 3, true);
     for (std::size_t edits = random.below(3); edits > 0; --edits) {
-      value.replace(
-          1 + random.below(value.size()), random.below(2),
-          one_of(random, "", "\"", "'", "\\", ",", "\n", "/", "//a\n", "”", "e", "-", "]"));
+      value.replace(1 + random.below(value.size()), random.below(2),
+                    one_of(random, "", "\"", "'", "\\", ",", "\n", "/", "//a\n", "”", "e", "-", "]",
+                           "{", "}", "，", "，480", "\u3000", "\\\"", "\\n"));
     }
     const std::string text = "```json\n" + value;
     json::Document document;
@@ -113,6 +119,36 @@ TEST(WatcherProperty, ReadsSyntaxAsRecoveryDoesWhereverTheTextIsSplit) {
     }
   }
   EXPECT_GT(broken, 1000U);
+}
+
+TEST(WatcherProperty, APartialStringIsAlwaysTheStartOfTheWholeOne) {
+  const Schema schema = Schema::parse(R"({"type": "array"})");
+  const auto string_in = [](json::Value list) {
+    return list.size() > 0 ? std::string((*list.items().begin()).string()) : "";
+  };
+  for (const std::string text : {
+           R"(["So $a \neq b$ and $\tau = 1$ hold"])",
+           R"(["5 \text{cm} and \frac{1}{2} \tan x"])",
+           R"(["Flour\napprox. 3 eggs\n\tfrac = 1"])",
+           R"(["\b\d{5}\b"])",
+           R"(["C:\Users\_old"])",
+           R"([\"caf\\u00e9 \\\"x\\\"\\n\"])",
+           R"(［＂好＂，］)",
+       }) {
+    const Verdict verdict = diagnose(schema, text);
+    ASSERT_TRUE(verdict.value()) << text;
+    const std::string whole = string_in(*verdict.value());
+    Watcher watcher(schema, {}, Scope::response);
+    std::string shown;
+    for (const char c : text) {
+      watcher.feed({&c, 1});
+      if (const std::string partial = watcher.partial_value(); !partial.empty()) {
+        shown = string_in(json::Document::parse(partial).root());
+        EXPECT_TRUE(whole.starts_with(shown)) << watcher.text() << " shows " << partial;
+      }
+    }
+    EXPECT_EQ(shown, whole);
+  }
 }
 
 }  // namespace

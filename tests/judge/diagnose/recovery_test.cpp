@@ -89,7 +89,7 @@ TEST(Deviations, AreRefusedWhereAGuessWouldBeNeeded) {
                                           "{\"a\":1}}",
                                           "{\"a\":{\"b\":1}}, \"c\":2}",
                                           "\"a\": 1, \"b\": {\"c\":2}}",
-                                          "{{\"a\":1}}",
+                                          "{{\"a\":1},{\"b\":2}}",
                                           "[NaN, {\"a\":1}]",
                                           "See [oops, {\"a\":1}, 3] there",
                                           "{\"a\": \"x\"} y\"}",
@@ -209,7 +209,7 @@ TEST(Strings, AreDecodedOnlyWhereNoStringIsAllowed) {
       R"({"items": {"anyOf": [{"type": "integer"}, {"type": "array"}, {"type": "null"}]}})",
       {
           {R"(["7", "\"[1]\""])", "[7,[1]] type_mismatch/0 stringified_json/1"},
-          {R"(["null", "1.5", "07", "[1,]"])",
+          {R"(["nil", "1.5", "07", "[1,,]"])",
            "invalid union_mismatch/0! union_mismatch/1! union_mismatch/2! union_mismatch/3!"},
           {R"(["[{\"a\":1,\"a\":2}]"])", "invalid duplicate_key/0! stringified_json/0"},
       });

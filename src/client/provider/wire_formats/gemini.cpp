@@ -265,7 +265,7 @@ class GeminiReplyBuilder final : public ReplyBuilder {
     has_signed_reasoning |= part["thoughtSignature"].exists();
     if (const Cursor call = part["functionCall"]; call && arguments.empty()) {
       tool = call["name"].text();
-      arguments = call["args"] ? call["args"].written() : "{}";
+      arguments = call["args"] ? text_to_judge(call["args"]) : "{}";
     }
   }
 

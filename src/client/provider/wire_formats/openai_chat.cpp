@@ -277,12 +277,12 @@ class ChatReplyBuilder final : public ReplyBuilder {
     }
     const Cursor function = piece["function"];
     call.function.merge(function, "arguments");
-    call.function.append_text("arguments", function["arguments"].written());
+    call.function.append_text("arguments", text_to_judge(function["arguments"]));
     // Gateways hand on the signatures of Gemini here, and those of others in `reasoning_details`.
     has_signed_reasoning |= piece["extra_content"].exists();
     if (!is_first || place != 0) return;
     if (function["name"]) tool = function["name"].text();
-    arguments += function["arguments"].written();
+    arguments += text_to_judge(function["arguments"]);
   }
 
   ObjectBuilder envelope_;
