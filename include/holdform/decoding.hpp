@@ -69,6 +69,8 @@ struct Options {
   std::string thinking_start = "<think>";
   std::string thinking_end = "</think>";
   MatchOptions match;
+  /// Accept a value that was made to fit a limit, so that `forced` lists only the token budget.
+  bool enforce_limits = false;
 };
 
 using holdform::Forced;
@@ -95,6 +97,10 @@ class Matcher {
   /// infinity. For `forced`, it notes whether a limit barred a token that outscores all allowed
   /// ones. If none is allowed, it returns false and changes nothing.
   bool mask_logits(std::span<float> logits);
+  /// For a loop that does not call `mask_logits`: names the token that the model scored highest
+  /// before any mask, so that `forced` can tell whether a limit barred it. Call it before
+  /// `advance`.
+  void prefer(Token token);
 
   /// Takes a token. One that is not allowed gives false, and changes nothing. After an end token,
   /// only end tokens are allowed.
@@ -112,9 +118,10 @@ class Matcher {
   /// The value that is being written, as a JSON Pointer.
   [[nodiscard]] std::string pointer() const;
 
-  /// Unless this is empty, the value is valid but may be cut short. At a step that went through
-  /// `mask_logits`, a limit counts if it barred a better token. At any other, the budget counts if
-  /// it barred any token, and a cap if the string ends at it.
+  /// Unless this is empty, the value is valid but not what the model meant. At a step that went
+  /// through `mask_logits` or `prefer`, a limit counts if it barred a better token. At any other,
+  /// the budget counts if it barred any token, a cap if the string ends at it, and no other limit
+  /// does.
   [[nodiscard]] std::vector<Forced> forced() const;
   /// What the masks cannot enforce before a value closes.
   [[nodiscard]] std::vector<Deferral> deferred() const;

@@ -8,7 +8,8 @@ namespace holdform {
 struct Forced {
   /// The value that was being written, as a JSON Pointer.
   std::string pointer;
-  /// "max_tokens", or the keyword that caps a string: "maxLength" or "pattern".
+  /// The schema's keyword, such as "maximum" or "pattern". Or else "max_tokens", "max_digits", or
+  /// "condition" for a limit that works through a union, `if` or `not`.
   std::string limit;
 
   friend bool operator==(const Forced&, const Forced&) = default;

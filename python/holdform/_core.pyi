@@ -43,11 +43,13 @@ class Schema:
     ) -> _Judged: ...
 
 class Compilation:
-    def __init__(self, schema: Schema, dialect: str, flatten: int) -> None: ...
+    def __init__(
+        self, schema: Schema, dialect: str, flatten: int, enforce_limits: bool
+    ) -> None: ...
     def compiled(self) -> str: ...
 
 class SdkRequest:
-    def __init__(self, schema: Schema, sdk: str, mode: str) -> None: ...
+    def __init__(self, schema: Schema, sdk: str, mode: str, enforce_limits: bool) -> None: ...
     @property
     def body(self) -> str: ...
 
@@ -211,6 +213,7 @@ class Matcher(Generic[_T]):
         max_whitespace: int | None,
         thinking: int,
         tags: tuple[str, str],
+        enforce_limits: bool,
         /,
     ) -> None: ...
     def allows(self, token: SupportsIndex, /) -> bool:
@@ -227,6 +230,8 @@ class Matcher(Generic[_T]):
 
         If none is allowed, it returns False and changes nothing.
         """
+    def prefer(self, token: SupportsIndex, /) -> None:
+        """Names the token that the model scored highest before any mask, for `forced`."""
     def rollback(self, count: int = 1) -> None: ...
     @property
     def is_complete(self) -> bool:

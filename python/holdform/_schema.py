@@ -82,8 +82,8 @@ class Schema(Generic[T]):
         self._target = target
         self._reading = reading
         self._judge: object = None
-        self._compilations: dict[tuple[str, int], _core.Compilation] = {}
-        self._requests: dict[tuple[str, str], _core.SdkRequest] = {}
+        self._compilations: dict[tuple[str, int, bool], _core.Compilation] = {}
+        self._requests: dict[tuple[str, str, bool], _core.SdkRequest] = {}
         if isinstance(target, _Source):
             self._compiled = _core.Schema(target.text, target.path, *reading)
         else:
@@ -145,15 +145,19 @@ class Schema(Generic[T]):
         self,
         sdk: Literal["openai", "openai-responses", "anthropic", "gemini"],
         mode: Literal["auto", "native", "tool"] = "auto",
+        *,
+        enforce_limits: bool = False,
     ) -> dict[str, Any]:
         """The keyword arguments that make that SDK ask for this schema.
 
         The schema in them is compiled, and `check` on this object restores that SDK's replies.
+        With `enforce_limits`, the provider makes the value fit its limits, even by changing a fact.
         """
-        if (sdk, mode) not in self._requests:
+        key = sdk, mode, bool(enforce_limits)
+        if key not in self._requests:
             _sdk.check_request(sdk, mode)
-            self._requests[sdk, mode] = _core.SdkRequest(self._compiled, sdk, mode)
-        return _sdk.keyword_arguments(sdk, loads(self._requests[sdk, mode].body))
+            self._requests[key] = _core.SdkRequest(self._compiled, *key)
+        return _sdk.keyword_arguments(sdk, loads(self._requests[key].body))
 
     def lint(self, dialect: str | None = None) -> dict[str, Any]:
         """What `holdform lint --json` prints."""
@@ -161,22 +165,26 @@ class Schema(Generic[T]):
         source = target if isinstance(target, _Source) else _Source(self._compiled.source())
         return _lint(source, self._reading, dialect)
 
-    def compile(self, dialect: str, *, flatten: int = 0) -> dict[str, Any]:
+    def compile(
+        self, dialect: str, *, flatten: int = 0, enforce_limits: bool = False
+    ) -> dict[str, Any]:
         """The schema as that provider accepts it. Raises SchemaError if it cannot be said."""
-        compiled: dict[str, Any] = loads(self._compilation(dialect, flatten).compiled())
+        compilation = self._compilation(dialect, flatten, bool(enforce_limits))
+        compiled: dict[str, Any] = loads(compilation.compiled())
         return compiled
 
-    def _compilation(self, dialect: str, flatten: int) -> _core.Compilation:
-        if (dialect, flatten) not in self._compilations:
+    def _compilation(
+        self, dialect: str, flatten: int, enforce_limits: bool = False
+    ) -> _core.Compilation:
+        key = dialect, flatten, enforce_limits
+        if key not in self._compilations:
             if not isinstance(flatten, int) or flatten < 0:
                 raise ValueError(f"flatten takes a whole number from 0; not {flatten!r}")
-            self._compilations[dialect, flatten] = _core.Compilation(
-                self._compiled, dialect, flatten
-            )
-        return self._compilations[dialect, flatten]
+            self._compilations[key] = _core.Compilation(self._compiled, *key)
+        return self._compilations[key]
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._target, self._reading, list(self._requests)
+        return self._target, self._reading, [key[:2] for key in self._requests]
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         target, reading, requests = state
@@ -255,6 +263,8 @@ def lint(schema: object, dialect: str | None = None) -> dict[str, Any]:
     return as_schema(target).lint(dialect)
 
 
-def compile(schema: object, dialect: str, *, flatten: int = 0) -> dict[str, Any]:
+def compile(
+    schema: object, dialect: str, *, flatten: int = 0, enforce_limits: bool = False
+) -> dict[str, Any]:
     """The schema as that provider accepts it. `check` with the same `dialect` is the inverse."""
-    return as_schema(schema).compile(dialect, flatten=flatten)
+    return as_schema(schema).compile(dialect, flatten=flatten, enforce_limits=enforce_limits)

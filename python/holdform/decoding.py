@@ -25,7 +25,7 @@ class Forced(NamedTuple):
 
     pointer: str
     limit: str
-    """"max_tokens", or the keyword that caps a string: "maxLength" or "pattern"."""
+    """The schema's keyword, such as "maximum"; or "max_tokens", "max_digits" or "condition"."""
 
 
 class Deferral(NamedTuple):
@@ -152,6 +152,7 @@ class MatcherOptions(TypedDict, total=False):
     max_whitespace: int | None
     thinking: Thinking
     thinking_tags: tuple[str, str]
+    enforce_limits: bool
 
 
 class Matcher(_core.Matcher[T]):
@@ -174,6 +175,7 @@ class Matcher(_core.Matcher[T]):
         max_whitespace: int | None = ...,
         thinking: Thinking = ...,
         thinking_tags: tuple[str, str] = ...,
+        enforce_limits: bool = ...,
     ) -> None: ...
     @overload
     def __init__(
@@ -186,6 +188,7 @@ class Matcher(_core.Matcher[T]):
         max_whitespace: int | None = ...,
         thinking: Thinking = ...,
         thinking_tags: tuple[str, str] = ...,
+        enforce_limits: bool = ...,
     ) -> None: ...
     def __init__(
         self,
@@ -197,6 +200,7 @@ class Matcher(_core.Matcher[T]):
         max_whitespace: int | None = None,
         thinking: Thinking = "none",
         thinking_tags: tuple[str, str] = _THINKING_TAGS,
+        enforce_limits: bool = False,
     ) -> None:
         if not isinstance(vocabulary, Vocabulary):
             raise TypeError(
@@ -212,11 +216,12 @@ class Matcher(_core.Matcher[T]):
             _count("max_whitespace", max_whitespace),
             _choice("thinking", thinking, "none", "optional", "open"),
             _tags(thinking_tags),
+            enforce_limits,
         )
 
     @property
     def forced(self) -> list[Forced]:
-        """Unless this is empty, the text may be valid but is cut short."""
+        """Unless this is empty, the text may be valid but is not what the model meant."""
         return [Forced(*fields) for fields in self._forced()]
 
     @property
@@ -227,7 +232,7 @@ class Matcher(_core.Matcher[T]):
     def verdict(self, *, context: object = None) -> Verdict[T]:
         """Judges the text as `holdform.check` does, and a class has the last word.
 
-        A forced close gives the outcome "truncated". `context` goes to the class's validators.
+        A forced value is never returned. `context` goes to the class's validators.
         """
         schema = self._schema
         return schema._verdict(*self._judge(schema._compiled, schema._judge, context))

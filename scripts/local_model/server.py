@@ -19,9 +19,9 @@ STOP_SECONDS = 10
 
 
 @contextmanager
-def serve() -> Iterator[str]:
+def serve(model: str = MODEL) -> Iterator[str]:
     """Gives the base URL of an OpenAI-compatible API. Raises Unavailable if none can be had."""
-    command = [str(server_program()), "--model", str(model_file()), "--alias", MODEL]
+    command = [str(server_program()), "--model", str(model_file(model)), "--alias", model]
     port = free_port()
     command += ["--host", HOST, "--port", str(port), "--jinja", "--offline", "--parallel", "1"]
     # Threads spin while they wait for each other, which is ruinous on a small, busy machine.

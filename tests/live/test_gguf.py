@@ -92,6 +92,21 @@ def test_a_forced_close_is_truncated_and_analyze_agrees(model):
     assert read_lines("verdicts")[1]["findings"] == result["findings"]
 
 
+def test_150_boxes_are_refused_and_not_asked_for_again(model):
+    boxes = {"type": "integer", "maximum": 100}
+    schema = {"properties": {"boxes": boxes}, "required": ["boxes"], "type": "object"}
+    schema["additionalProperties"] = False
+    options = ("--temperature", "0", "--max-tokens", "20", "The order is for 150 boxes.")
+    done, result = extract(model, "--journal", "log", *options, schema=schema)
+    _, fitted = extract(model, "--enforce-limits", *options, schema=schema)
+    (line,) = read_lines("log")
+
+    assert (done.returncode, result["outcome"], "value" in result) == (1, "invalid", False)
+    assert line["forced"] == [{"pointer": "/boxes", "limit": "maximum"}]
+    assert [(f["path"], f["keyword"]) for f in result["findings"]] == [("/boxes", "maximum")]
+    assert fitted["value"] == {"boxes": 15} == json.loads(line["response"])
+
+
 def test_a_call_that_times_out_goes_to_the_fallback_and_is_not_repeated(model):
     Path("other.gguf").symlink_to(model_file())
     done, result = extract(model, "--fallback", "gguf/other.gguf", "--timeout", "0.001", ADA)

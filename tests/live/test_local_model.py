@@ -42,6 +42,28 @@ def extract(base_url, journal, *options):
     return verdict, json.loads(journal.read_text())
 
 
+def test_150_boxes_are_refused_and_not_bent_to_fit_the_maximum(base_url, tmp_path):
+    boxes = {"type": "integer", "maximum": 100}
+    schema = {"type": "object", "properties": {"boxes": boxes}, "required": ["boxes"]}
+    (tmp_path / "schema.json").write_text(json.dumps(schema))
+
+    def ask(*options):
+        done = subprocess.run(
+            [PROGRAM, "extract", "--schema", tmp_path / "schema.json", "--base-url", base_url]
+            + ["--model", f"llamacpp/{MODEL}", "--temperature", "0", "--max-tokens", "20"]
+            + ["--max-attempts", "1", "--json", *options, "The order is for 150 boxes."],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=300,
+        )
+        return json.loads(done.stdout)
+
+    refused = ask()
+    assert (refused["outcome"], "value" in refused) == ("invalid", False)
+    assert [(f["keyword"], f["actual"]) for f in refused["findings"]] == [("maximum", 150)]
+    assert ask("--enforce-limits")["value"]["boxes"] <= 100
+
+
 @pytest.mark.parametrize("streaming", [[], ["--stream"]], ids=["plain", "streamed"])
 @pytest.mark.parametrize("mode", ["native", "prompt"])
 def test_a_real_model_is_asked_and_judged(base_url, tmp_path, mode, streaming):

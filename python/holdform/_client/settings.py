@@ -27,6 +27,7 @@ class Options(TypedDict, total=False):
     stream: bool | None
     think_first: bool | None
     flatten: int | None
+    enforce_limits: bool | None
     strict: bool | None
     accept: str | Iterable[str] | None
     context: Any
@@ -53,7 +54,7 @@ _RANGES: dict[str, tuple[float, float]] = {
 }
 _KINDS: dict[str, Any] = {
     **dict.fromkeys(("base_url", "api_key", "mode", "system"), str),
-    **dict.fromkeys(("stream", "think_first", "strict"), bool),
+    **dict.fromkeys(("stream", "think_first", "enforce_limits", "strict"), bool),
     **dict.fromkeys(_MERGED, Mapping),
     "on_attempt": Callable,
 }

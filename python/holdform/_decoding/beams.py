@@ -20,7 +20,7 @@ class Generation(Generic[T]):
 
     verdict: Verdict[T]
     text: str
-    """The JSON, without any thinking block. With a forced close it is valid, but cut short."""
+    """The JSON, without any thinking block. If forced, it is valid but not what was meant."""
     forced: list[Forced]
     dead_end: bool
     """Whether the text stops where no token was allowed."""
@@ -66,7 +66,7 @@ class Beams(Generic[T]):
         self._width = 0
         self._rows: list[_Row] = []
         # The barred tokens that the model preferred after a sequence, and their scores, by its
-        # hash. A beam that ends leaves the batch, so its forced closes are found again from these.
+        # hash. A beam that ends leaves the batch, so its forced places are found again from these.
         self._preferred: dict[int, tuple[Ids, Scores]] = {}
 
     def step(self, ids: Ids, width: int) -> NDArray[np.bool_]:

@@ -140,7 +140,8 @@ bool is_unwanted_null(const Record& record) {
 Remedy remedy_for(const Record& record, Finish finish) {
   if (record.recovered) return Remedy::recovery;
   if (is_unwanted_null(record)) return Remedy::nulls;
-  if (const std::string_view limit = record.forcing_limit(); !limit.empty()) {
+  if (const std::string_view limit = record.forcing_limit();
+      !limit.empty() && record.category == Category::truncated) {
     return limit == "max_tokens" ? Remedy::truncation : Remedy::state_sizes;
   }
   switch (record.category) {

@@ -105,9 +105,10 @@ const diagnosis::Restorer* Judge::restorer_of_journal(const logs::Record& record
     const provider::Route route{provider::parse_mode(mode).value_or(provider::Mode::native),
                                 dialect};
     const auto flatten = record.field("flatten").value_or(json::Value()).to_integer().value_or(0);
-    known = journal_compilations_
-                .emplace(key, provider::compile_for((*member)->schema, route, std::size_t(flatten)))
-                .first;
+    known =
+        journal_compilations_
+            .emplace(key, provider::compile_for((*member)->schema, route, {std::size_t(flatten)}))
+            .first;
   }
   return known->second.restorer();
 }

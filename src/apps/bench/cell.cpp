@@ -25,6 +25,8 @@ batch::Digest digest_of(const exchange::Plan& plan) {
   digest.add(options.model).add(options.system).add(options.extra_body);
   digest.add(plan.answer_types().front().name).add(stage.schemas.front().schema);
   digest.add(json::to_string(plan.answer_types().front().schema.source()));
+  // For any other model, the schema that is sent shows it.
+  if (plan.models().front().settings.enforce_limits) digest.add("enforce_limits");
   return digest.add(fmt::format("{} {} {} {} {} {} {}", options.as_written, name(stage.route.mode),
                                 options.mode.has_value(), options.max_attempts, options.think_first,
                                 options.max_tokens.value_or(0), options.temperature.value_or(-1)));

@@ -55,6 +55,9 @@ class Compile : public Command {
         {{"SCHEMA", "", "A JSON Schema, a tool definition, or a Python MODULE:CLASS", &schema_,
           true},
          {"--value", "FILE", "Print this value as the model would have to write it", &value_},
+         {"--enforce-limits", "",
+          "Keep ranges, lengths, counts and patterns as keywords, even if that bends a value",
+          &enforce_limits_},
          {"--json", "", "Print the schema and the changes as one object", &json_}}};
     reading_.declare(usage.options, "The dialect", true);
     return usage;
@@ -64,8 +67,9 @@ class Compile : public Command {
     if (schema_ == "-" && value_ == "-") {
       throw UsageError("the schema and the value cannot both be standard input");
     }
-    const std::optional<compile::Target> target = reading_.target();
+    std::optional<compile::Target> target = reading_.target();
     if (!target) throw UsageError("--for takes one of " + dialect_names() + ", or a file");
+    target->options.enforce_limits = enforce_limits_;
     files::SchemaLoader loader = reading_.schema_loader();
     const Schema schema = open_schema(schema_, loader).schema;
     schema.require_constraints();
@@ -92,6 +96,7 @@ class Compile : public Command {
 
   std::string schema_;
   std::string value_;
+  bool enforce_limits_ = false;
   bool json_ = false;
   SchemaReading reading_;
 };

@@ -72,6 +72,9 @@ void AskingOptions::declare(std::vector<Option>& options) {
         &think_first_},
        {"--flatten", "N", "Send objects nested deeper than N levels as fields of their parent",
         &flatten_},
+       {"--enforce-limits", "",
+        "Make the value fit ranges, lengths, counts and patterns, even if that changes a fact",
+        &enforce_limits_},
        {"--extra-body", "JSON", "An object to merge into each request", &extra_body_},
        {"--header", "'NAME: VALUE'", "A further request header; repeatable", &headers_}});
 }
@@ -81,6 +84,7 @@ exchange::Options AskingOptions::options() const {
                             .access = {.base_url = base_url_},
                             .extra_body = extra_body_,
                             .mode = provider::parse_mode(mode_),
+                            .enforce_limits = enforce_limits_,
                             .think_first = think_first_,
                             .system = system_,
                             .stream = stream_};

@@ -32,6 +32,7 @@ class AskingOptions {
   std::string flatten_;
   bool stream_ = false;
   bool think_first_ = false;
+  bool enforce_limits_ = false;
 };
 
 class NetworkOptions {

@@ -126,7 +126,7 @@ void bind_matcher(nb::module_& module) {
            [](Matcher* self, const Schema& schema, const Vocabulary& vocabulary,
               std::optional<std::size_t> max_tokens, int key_order,
               std::optional<std::size_t> max_whitespace, int thinking,
-              const std::pair<std::string, std::string>& tags) {
+              const std::pair<std::string, std::string>& tags, bool enforce_limits) {
              const nb::gil_scoped_release released;
              new (self) Matcher(schema, vocabulary,
                                 {.max_tokens = max_tokens,
@@ -134,9 +134,11 @@ void bind_matcher(nb::module_& module) {
                                  .max_whitespace = max_whitespace,
                                  .thinking = decoding::Thinking(thinking),
                                  .thinking_start = tags.first,
-                                 .thinking_end = tags.second});
+                                 .thinking_end = tags.second,
+                                 .enforce_limits = enforce_limits});
            })
       .def("allows", [](Matcher& self, nb::handle token) { return self.allows(token_from(token)); })
+      .def("prefer", [](Matcher& self, nb::handle token) { self.prefer(token_from(token)); })
       .def("advance", advance_or_raise)
       .def("fill_mask",
            [](Matcher& self, nb::handle mask) {

@@ -185,10 +185,11 @@ void bind_schema(nb::module_& module) {
   nb::class_<compile::Compilation>(module, "Compilation")
       .def("__init__",
            [](compile::Compilation* self, const Schema& schema, std::string_view dialect,
-              std::size_t flatten) {
+              std::size_t flatten, bool enforce_limits) {
              with_schema_errors([&] {
                schema.require_constraints();
-               new (self) compile::Compilation(schema, dialect_named(dialect), {flatten});
+               new (self)
+                   compile::Compilation(schema, dialect_named(dialect), {flatten, enforce_limits});
              });
            })
       .def("compiled",
@@ -196,9 +197,9 @@ void bind_schema(nb::module_& module) {
 
   nb::class_<SdkRequest>(module, "SdkRequest")
       .def("__init__",
-           [](SdkRequest* self, const Schema& schema, const std::string& sdk,
-              std::string_view mode) {
-             with_schema_errors([&] { new (self) SdkRequest(schema, sdk, mode); });
+           [](SdkRequest* self, const Schema& schema, const std::string& sdk, std::string_view mode,
+              bool enforce_limits) {
+             with_schema_errors([&] { new (self) SdkRequest(schema, sdk, mode, enforce_limits); });
            })
       .def_prop_ro("body", &SdkRequest::body);
 

@@ -186,6 +186,7 @@ void Design::add_arm(const std::vector<Text>& levels, const provider::Access& ac
       .access = access,
       .extra_body = file_.extra_body,
       .mode = provider::parse_mode(mode.text),
+      .enforce_limits = file_.enforce_limits,
       .max_attempts = file_.max_attempts,
       .feedback = feedback_named(feedback.text),
       .system = file_.system.empty() ? "" : file_.system.at(prompt.text).text,
@@ -195,6 +196,7 @@ void Design::add_arm(const std::vector<Text>& levels, const provider::Access& ac
   Arm& arm = arms_.emplace_back(Arm{.name = fmt::format("A{}", arms_.size() + 1)});
   for (const Text& level : levels) digest_.add(arm.levels.emplace_back(level.text));
   digest_.add(options.system);
+  if (options.enforce_limits) digest_.add("enforce_limits");
   for (const WrittenStep& step : file_.steps) {
     const Text& file = step.schema.at(schema.text);
     const std::string& text = step.prompt.at(prompt.text).text;

@@ -32,7 +32,7 @@ class PlanReader {
     if (version.value_exact<std::int64_t>() != 1) refuse(version, "this release reads version = 1");
     table(root, "the plan",
           {"version", "questions", "system", "max_attempts", "max_tokens", "temperature",
-           "extra_body", "arms", "steps"});
+           "enforce_limits", "extra_body", "arms", "steps"});
     plan_.questions = text(required(root, "questions"), "questions");
     read_settings(root);
     const toml::table no_arms;
@@ -87,6 +87,10 @@ class PlanReader {
     }
     if (const toml::node* node = root.get("max_tokens")) {
       plan_.max_tokens = count(*node, "max_tokens", 100'000'000);
+    }
+    if (const toml::node* node = root.get("enforce_limits")) {
+      if (!node->is_boolean()) refuse(*node, "enforce_limits takes true or false");
+      plan_.enforce_limits = node->value_or(false);
     }
     if (const toml::node* node = root.get("temperature")) {
       const double value = node->value_or(-1.0);

@@ -36,6 +36,7 @@ struct PlanFile {
   unsigned max_attempts = 3;
   std::optional<std::uint64_t> max_tokens;
   std::optional<double> temperature;
+  bool enforce_limits = false;
   /// A JSON object, or empty.
   std::string extra_body;
 

@@ -33,6 +33,7 @@ AskedOptions asked_options(const exchange::Plan& plan, const SchemaOptions& read
   if (options.max_tokens) add("max-tokens", *options.max_tokens);
   if (options.temperature) add("temperature", fmt::format("{:.6f}", *options.temperature));
   if (options.think_first) add("think-first", true);
+  if (options.enforce_limits) add("enforce-limits", true);
   if (options.flatten > 0) add("flatten", options.flatten);
   if (const json::Value extra = plan.models().front().settings.extra_body; extra.size() > 0) {
     // A key in it may be replaced by a new one.

@@ -218,6 +218,7 @@ Action Exchange::Machine::take_answer(std::unique_ptr<Attempt> attempt) {
   }
   Attempt& kept = count(std::move(attempt));
   if (kept.has_value() || kept.outcome() == Outcome::refused) return finish();
+  if (!may_ask_again(kept.options.forced)) return give_up_on_model({});
   return turn_.attempts < plan.options().max_attempts ? ask_again(kept) : give_up_on_model({});
 }
 

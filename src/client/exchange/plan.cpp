@@ -67,8 +67,8 @@ Stage make_stage(const Route& route, std::span<const AnswerType> answer_types,
   try {
     for (const AnswerType& answer_type :
          options.as_written ? answer_types.first(0) : answer_types) {
-      stage.compilations.push_back(
-          provider::compile_for(answer_type.schema, route, is_masked ? 0 : options.flatten));
+      stage.compilations.push_back(provider::compile_for(
+          answer_type.schema, route, {is_masked ? 0 : options.flatten, options.enforce_limits}));
     }
   } catch (const compile::Refusal&) {
     // Any schema can be shown as it is.
@@ -190,6 +190,7 @@ Plan::Plan(std::vector<AnswerType> answer_types, Options options,
     model.target = provider::resolve(name, same_address ? options_.access : elsewhere, environment);
     model.settings = {options_.max_tokens, options_.temperature, options_.stream,
                       &own == &first ? extra_body_.root() : json::Value()};
+    model.settings.enforce_limits = options_.enforce_limits && own.is_in_process();
     // In process, it is mostly the context that caps an answer.
     model.cap_is_fixed = options_.max_tokens || own.is_in_process() ||
                          provider::sets_token_cap(model.settings.extra_body);

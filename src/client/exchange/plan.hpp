@@ -42,6 +42,7 @@ struct Options {
   bool as_written = false;
   /// See compile::Options.
   std::size_t flatten = 0;
+  bool enforce_limits = false;
 
   /// Both budgets are for one prompt and one model.
   unsigned max_attempts = 3;

@@ -51,6 +51,12 @@ std::string describe(const provider::Route& route) {
          std::string(name(route.mode)) + " mode";
 }
 
+bool may_ask_again(std::span<const Forced> places) {
+  return std::ranges::all_of(places, [](const Forced& place) {
+    return place.limit == "max_tokens" || place.limit == "maxLength";
+  });
+}
+
 std::optional<std::uint64_t> raised_cap(std::optional<std::uint64_t> cap, std::uint64_t written) {
   const std::uint64_t reached = std::max(cap.value_or(provider::default_max_tokens), written);
   return reached < highest_cap ? std::optional(std::min(2 * reached, highest_cap)) : std::nullopt;

@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "exchange/run.hpp"
+#include "holdform/forced.hpp"
 #include "provider/failure.hpp"
 
 namespace holdform::exchange {
@@ -34,6 +36,11 @@ class Jitter {
                                                     const provider::Failure& failure);
 /// Such as "strict tool mode".
 [[nodiscard]] std::string describe(const provider::Route& route);
+
+/// Whether the same model may be asked again after token masks forced these places. It can be asked
+/// to write less. But told that 150 is above the maximum, it writes 100, which no mask would
+/// notice.
+[[nodiscard]] bool may_ask_again(std::span<const Forced> places);
 
 /// A higher cap after an answer of `written` tokens was cut off; nothing if there is none.
 [[nodiscard]] std::optional<std::uint64_t> raised_cap(std::optional<std::uint64_t> cap,

@@ -3,6 +3,7 @@
 // feedback are then "recalled": they go into the conversation before the next request.
 #include <utility>
 
+#include "diagnose/forced_json.hpp"
 #include "exchange/state_machine.hpp"
 
 namespace holdform::exchange {
@@ -50,6 +51,7 @@ bool Exchange::Machine::recall(json::Value line) {
 
   result.attempts = unsigned(count_in(line, "/attempt"));
   if (++turn_.attempts == plan.options().max_attempts) return next_model();
+  if (!may_ask_again(diagnosis::read_forced(field_of(line, "/forced")))) return next_model();
   const bool cut = parse_finish_reason(field_of(line, "/finish_reason").string()) == Finish::length;
   turn_.accepted_cap = turn_.cap;
   if (const auto feedback = line.find("feedback")) {

@@ -62,6 +62,8 @@ void take_field(json::Member field, GenerationRequest& request) {
     request.turns = turns_in(field.value);
   } else if (name == "response_format") {
     request.masked = true;
+  } else if (name == "enforce_limits") {
+    request.enforce_limits = field.value.is_true();
   } else if (name == "stream") {
     request.stream = field.value.is_true();
   } else if (name == "key_order") {

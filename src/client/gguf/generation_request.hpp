@@ -39,6 +39,7 @@ struct GenerationRequest {
   std::string path;
   std::vector<Turn> turns;
   bool masked = false;
+  bool enforce_limits = false;
   bool stream = false;
   std::size_t max_tokens = provider::default_max_tokens;
 

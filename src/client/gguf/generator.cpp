@@ -98,7 +98,8 @@ decoding::Matcher Generator::make_matcher(const GenerationRequest& request, cons
           request.keys_in_schema_order ? decoding::KeyOrder::schema : decoding::KeyOrder::any,
       .thinking = thinking_after(prompt, pieces_, traits),
       // A mask could only bar the closing brace, and so draw out fields that were not meant.
-      .match = {.rules = false}};
+      .match = {.rules = false},
+      .enforce_limits = request.enforce_limits};
   const auto within = [&](std::size_t tokens) {
     options.max_tokens = tokens;
     return decoding::Matcher(schema, *vocabulary_, options);

@@ -99,6 +99,7 @@ constexpr std::pair<std::string_view, void (*)(const Option&, Target&)> option_r
      [](const Option& in, Target& to) { to.extra_body = json::to_string(in.object()); }},
     {"mode", [](const Option& in, Target& to) { to.mode = mode_in(in); }},
     {"flatten", [](const Option& in, Target& to) { to.flatten = in.count(); }},
+    {"enforce_limits", [](const Option& in, Target& to) { to.enforce_limits = in.flag(); }},
     {"max_attempts", [](const Option& in, Target& to) { to.max_attempts = in.count(); }},
     {"max_transport_retries",
      [](const Option& in, Target& to) { to.max_transport_retries = in.count(); }},

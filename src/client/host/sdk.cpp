@@ -16,10 +16,11 @@ using provider::Answer;
 using provider::Mode;
 
 exchange::Plan plan_without_model(const Schema& schema, const std::string& provider,
-                                  std::string_view mode) {
+                                  std::string_view mode, bool enforce_limits) {
   const exchange::Options options{.model = provider + "/model",
                                   .access = {.key_optional = true},
-                                  .mode = provider::parse_mode(mode)};
+                                  .mode = provider::parse_mode(mode),
+                                  .enforce_limits = enforce_limits};
   return {{{schema}}, options, [](const std::string& /*name*/) { return std::string(); }};
 }
 
@@ -63,8 +64,9 @@ provider::Response response_of(const provider::WireFormat& format, const json::C
 
 }  // namespace
 
-SdkRequest::SdkRequest(const Schema& schema, const std::string& provider, std::string_view mode)
-    : plan_(plan_without_model(schema, provider, mode)) {
+SdkRequest::SdkRequest(const Schema& schema, const std::string& provider, std::string_view mode,
+                       bool enforce_limits)
+    : plan_(plan_without_model(schema, provider, mode, enforce_limits)) {
   const exchange::Model& model = plan_.models()[0];
   // The other stages need words in the prompt, which is the user's.
   const auto found = std::find_if(model.stages.begin(), model.stages.end(),

@@ -15,7 +15,8 @@ namespace holdform::host {
 class SdkRequest {
  public:
   /// `mode` is "native", "tool", or "auto" for the stronger that works. Throws ConfigError.
-  SdkRequest(const Schema& schema, const std::string& provider, std::string_view mode);
+  SdkRequest(const Schema& schema, const std::string& provider, std::string_view mode,
+             bool enforce_limits = false);
 
   /// With a placeholder for the model, and no turns.
   [[nodiscard]] std::string body() const;

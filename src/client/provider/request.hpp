@@ -39,6 +39,8 @@ struct Settings {
   bool stream = false;
   /// An object that is merged deeply into the body. A null in it removes a field.
   json::Value extra_body;
+  /// Only for a model in this process: see decoding::Options.
+  bool enforce_limits = false;
 };
 
 /// Throws ConfigError if it sets the turns of any wire format, or asks for a stream.

@@ -46,7 +46,8 @@ void write_without_rules(json::Writer& out, json::Value value, bool keys_are_nam
 
 }  // namespace
 
-compile::Compilation compile_for(const Schema& schema, const Route& route, std::size_t flatten) {
+compile::Compilation compile_for(const Schema& schema, const Route& route,
+                                 compile::Options options) {
   const dialect::Dialect* const built_in = dialect::find_built_in(route.dialect);
   if (built_in == nullptr && route.dialect != shown_dialect) {
     throw compile::Refusal("there is no dialect " + json::quoted(route.dialect));
@@ -54,7 +55,9 @@ compile::Compilation compile_for(const Schema& schema, const Route& route, std::
   dialect::Dialect target = built_in != nullptr ? *built_in : dialect_for_reading();
   // A tool's input is an object everywhere, even where a response may be anything.
   if (route.mode == Mode::tool) target.rules.root_object = true;
-  return {schema, target, {.flatten = flatten}};
+  // In a prompt, a keyword is only words.
+  options.enforce_limits |= built_in == nullptr;
+  return {schema, target, options};
 }
 
 std::string without_rules(const Schema& schema) {

@@ -1,7 +1,6 @@
 // The schema that a route sends. A journal names the route, so that `analyze` can do the same.
 #pragma once
 
-#include <cstddef>
 #include <string>
 
 #include "compile/compilation.hpp"
@@ -11,7 +10,7 @@ namespace holdform::provider {
 
 /// Throws compile::Refusal, also for an unknown dialect.
 [[nodiscard]] compile::Compilation compile_for(const Schema& schema, const Route& route,
-                                               std::size_t flatten);
+                                               compile::Options options);
 
 /// The schema as it was written, but for `x-rules`.
 [[nodiscard]] std::string without_rules(const Schema& schema);

@@ -106,6 +106,13 @@ const Keyword* find_keyword(std::string_view name) {
   return found == absent ? nullptr : &table[found];
 }
 
+bool is_limit_keyword(std::string_view name) {
+  const Keyword* const keyword = find_keyword(name);
+  if (keyword == nullptr || keyword->key == Key::format) return false;
+  return keyword->key == Key::min_properties || keyword->key == Key::max_properties ||
+         (keyword->key >= Key::contains && keyword->key <= Key::multiple_of);
+}
+
 Types find_type(std::string_view name) {
   if (name == "string") return types::string;
   if (name == "object") return types::object;

@@ -140,6 +140,10 @@ struct Keyword {
 /// Null for a name that is a keyword in no draft.
 [[nodiscard]] const Keyword* find_keyword(std::string_view name);
 
+/// Whether it sets a range, a multiple, a length, a count or a pattern. A decoder that enforces
+/// such a keyword can change a fact to make it fit.
+[[nodiscard]] bool is_limit_keyword(std::string_view name);
+
 /// What a name under `type` allows; nothing if it is unknown.
 [[nodiscard]] Types find_type(std::string_view name);
 

@@ -40,6 +40,11 @@ bool Matcher::mask_logits(std::span<float> logits) {
   return sequence_->mask_logits(logits);
 }
 
+void Matcher::prefer(Token token) {
+  const auto held = sequence_->lock();
+  sequence_->prefer(token);
+}
+
 bool Matcher::advance(Token token) {
   const auto held = sequence_->lock();
   return sequence_->advance(token);

@@ -47,6 +47,7 @@ Matcher::Sequence::Sequence(const Schema& schema, std::shared_ptr<const Lexicon>
                style_of(options)) {
   if (machine_.grammar().root().alternatives.empty())
     throw std::invalid_argument("the schema allows no value");
+  if (!options.enforce_limits) limit_finder_.emplace(schema, options.match);
   // No text is as long as a vast budget.
   if (options.max_tokens && *options.max_tokens < matcher::vast) set_budget(*options.max_tokens);
 }
@@ -138,7 +139,7 @@ bool Matcher::Sequence::update_completion() {
 
 bool Matcher::Sequence::advance(Token token) {
   if (!allows(token)) return false;
-  if (budget_ && !next_token_.saw_logits) update_mask();
+  if (budget_ && !next_token_.knows_choice) update_mask();
   steps_.push_back({machine_.read_state(), completion_, forced_.size()});
   take(token);
   tokens_.push_back(token);
@@ -160,6 +161,7 @@ void Matcher::Sequence::rollback(std::size_t count) {
   forced_.resize(steps_[kept].forced);
   tokens_.resize(kept);
   steps_.resize(kept);
+  if (limit_finder_) limit_finder_->rollback(kept);
   next_token_ = {};
 }
 
@@ -191,18 +193,25 @@ bool Matcher::Sequence::only_spaces_can_follow() {
 }
 
 std::optional<Forced> Matcher::Sequence::limit_against(Token token) {
-  if (lexicon_->bytes(token).empty()) return std::nullopt;
-  const matcher::ReadState here = machine_.read_state();
-  const bool is_taken = machine_.feed(lexicon_->bytes(token));
-  const matcher::Refusal& refusal = machine_.refusal();
-  std::optional<Forced> limit;
-  if (!is_taken && refusal.why == matcher::Refusal::Why::too_long &&
-      is_cap(refusal.alternative->strings))
-    limit = {machine_.pointer(), std::string(refusal.alternative->strings.cap)};
-  const bool is_over_budget = is_taken && budget_ && !matcher::must_repeat(machine_);
-  machine_.restore(here);
-  if (is_over_budget) limit = {machine_.pointer(), "max_tokens"};
-  return limit;
+  const bool writes = !lexicon_->bytes(token).empty();
+  if (!writes && !lexicon_->is_end(token)) return std::nullopt;
+  if (writes && looks_ahead()) {
+    const matcher::ReadState here = machine_.read_state();
+    const bool is_taken = machine_.feed(lexicon_->bytes(token));
+    const bool repeats = is_taken && (!budget_ || matcher::must_repeat(machine_));
+    machine_.restore(here);
+    if (is_taken && !repeats) return Forced{machine_.pointer(), "max_tokens"};
+    if (repeats && limit_finder_) return Forced{machine_.pointer(), "uniqueItems"};
+  }
+  if (!limit_finder_) return std::nullopt;
+  return limit_finder_->limit_against(token, machine_, tokens_, *lexicon_);
+}
+
+void Matcher::Sequence::prefer(Token token) {
+  if (token >= lexicon_->size() || is_finished() || only_spaces_can_follow()) return;
+  const bool is_allowed = allows(token);
+  next_token_.denied = is_allowed ? std::nullopt : limit_against(token);
+  next_token_.knows_choice = is_allowed || next_token_.denied;
 }
 
 bool Matcher::Sequence::mask_logits(std::span<float> logits) {
@@ -219,7 +228,7 @@ bool Matcher::Sequence::mask_logits(std::span<float> logits) {
   if (!is_any_allowed) return false;
 
   const bool may_be_forced = !is_finished() && !only_spaces_can_follow();
-  next_token_.saw_logits = true;
+  next_token_.knows_choice = true;
   for (Token token = 0; token < count; ++token) {
     if (mask.has(token)) continue;
     if (may_be_forced && logits[token] > best) {
@@ -240,11 +249,11 @@ void Matcher::Sequence::note(Forced forced) {
 
 void Matcher::Sequence::take(Token token) {
   if (next_token_.denied) note(*next_token_.denied);
-  const bool guesses = !next_token_.saw_logits;
+  const bool guesses = !next_token_.knows_choice;
   if (guesses && next_token_.budget_barred && !only_spaces_can_follow())
     note({machine_.pointer(), "max_tokens"});
   for (const char byte : lexicon_->bytes(token)) {
-    if (guesses && byte == '"' && machine_.is_in_string() &&
+    if (guesses && limit_finder_ && byte == '"' && machine_.is_in_string() &&
         !machine_.read_state().lexer.is_pending()) {
       if (const auto cap = cap_reached(machine_)) note({machine_.pointer(), std::string(*cap)});
     }

@@ -17,10 +17,11 @@
 // token and none after it. The Sequence therefore keeps the last completion that fitted, and always
 // allows its next token.
 //
-// A value that a limit closed is valid, but it may not be what the model meant, so each such place
-// is listed in `forced()`. Given logits, a limit counts if it barred a token that the model scored
-// above every allowed one. Without logits that cannot be known, so it counts whenever the budget
-// barred a token, or a string closed at a maximum length that it could otherwise have passed.
+// A value that a limit shaped is valid, but it is not what the model meant, so each such place is
+// listed in `forced()`. Given logits, a limit counts if it barred a token that the model scored
+// above every allowed one, which the LimitFinder works out. Without logits that cannot be known, so
+// it counts whenever the budget barred a token, or a string closed at a maximum length that it
+// could otherwise have passed.
 #pragma once
 
 #include <cstddef>
@@ -32,6 +33,7 @@
 #include <vector>
 
 #include "decoding/lexicon.hpp"
+#include "decoding/limit_finder.hpp"
 #include "holdform/decoding.hpp"
 #include "matcher/completion.hpp"
 #include "matcher/machine.hpp"
@@ -60,6 +62,7 @@ class Matcher::Sequence {
   bool advance(Token token);
   void rollback(std::size_t count);
   bool mask_logits(std::span<float> logits);
+  void prefer(Token token);
 
  private:
   /// Tokens that are known to finish the text within the budget.
@@ -82,7 +85,7 @@ class Matcher::Sequence {
   struct NextToken {
     bool has_mask = false;
     bool budget_barred = false;
-    bool saw_logits = false;
+    bool knows_choice = false;
     std::optional<Forced> denied;
   };
 
@@ -97,7 +100,7 @@ class Matcher::Sequence {
   bool update_completion();
 
   // These note where a limit, and not the model, chose the text.
-  /// The length limit or the budget that bars the token, if either does.
+  /// The limit or the budget for which the mask lacks this token, if it is for either.
   [[nodiscard]] std::optional<Forced> limit_against(Token token);
   /// Feeds a token that is allowed.
   void take(Token token);
@@ -106,6 +109,8 @@ class Matcher::Sequence {
 
   std::shared_ptr<const Lexicon> lexicon_;
   matcher::Machine machine_;
+  /// Absent if the value is to be made to fit its limits.
+  std::optional<LimitFinder> limit_finder_;
   /// For the text, without the end token.
   std::optional<std::size_t> budget_;
   std::vector<Token> tokens_;

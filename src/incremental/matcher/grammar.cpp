@@ -41,10 +41,11 @@ void merge_listed_strings(ValueSet& value_set) {
   if (merged != nullptr) sort_literals(merged->strings);
 }
 
-void take_container_atoms(Alternative& container) {
+void take_container_atoms(Alternative& container, bool has_limits) {
   const bool is_array = container.kind == Kind::array;
   for (const Atom& atom : container.form->atoms) {
     const Node* const node = atom.term.node;
+    if (!has_limits && atom.kind != Atom::Kind::constant) continue;
     if (atom.kind == Atom::Kind::size) {
       narrow_count(container, atom.min, atom.max);
     } else if (atom.kind == Atom::Kind::constant) {
@@ -148,7 +149,7 @@ void Grammar::add_alternative(ValueSet& value_set, const Form& form, Kind kind) 
   for (const Atom& atom : form.atoms) {
     if (atom.kind == Atom::Kind::deferred) defer_check(added, atom.term, atom.name);
   }
-  if (kind >= Kind::array) take_container_atoms(added);
+  if (kind >= Kind::array) take_container_atoms(added, has_limits());
   switch (kind) {
     case Kind::number: return build_number(added);
     case Kind::string: return build_string(added);
@@ -163,6 +164,12 @@ void Grammar::build_array(Alternative& array) {
   const std::size_t distinct = distinct_items(*array.form);
   for (std::size_t index = 0; index <= distinct; ++index)
     items.value_sets.push_back(&value_set_of(item_terms(*array.form, index)));
+  if (!has_limits()) {
+    // Allowing no item after a tuple's own is a way to limit their count.
+    const bool is_closed = std::ranges::any_of(items.value_sets.back()->terms, &Term::is_never);
+    if (distinct > 0 && is_closed) items.value_sets.back() = &value_set_of({});
+    return;
+  }
 
   for (const Atom& atom : array.form->atoms) {
     const bool is_own = atom.kind == Atom::Kind::own && atom.term.node->arrays;

@@ -39,6 +39,8 @@ enum class Profile : std::uint8_t {
   judge,
   /// Plain numbers, no lone surrogates, and formats narrowed so that no text meets a dead end.
   generate,
+  /// The same, without ranges, multiples, lengths, counts and patterns, be they wanted or negated.
+  generate_unlimited,
 };
 
 /// Tokens that are enough to write something. Only keys are measured; all else counts by the byte.
@@ -203,6 +205,8 @@ class Grammar {
   [[nodiscard]] std::vector<Deferral> deferrals();
 
  private:
+  [[nodiscard]] bool has_limits() const { return profile_ != Profile::generate_unlimited; }
+
   // grammar.cpp
   ValueSet& value_set_of(Terms terms);
   void build(ValueSet& value_set);

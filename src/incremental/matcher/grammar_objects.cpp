@@ -167,10 +167,15 @@ void Grammar::build_keys(Alternative& object, bool prune) {
 
   const auto label = [&](std::uint64_t accepted) -> automaton::Label {
     if (!parts.is_allowed(accepted)) return 0;
-    ValueSet& value_set =
-        value_set_of(other_member_terms(*object.form, [&](const regex::Pattern& pattern) {
-          return parts.match(pattern, accepted);
-        }));
+    Terms terms = other_member_terms(*object.form, [&](const regex::Pattern& pattern) {
+      return parts.match(pattern, accepted);
+    });
+    // Without limits, no key is ruled out for the patterns that it matches or fails.
+    if (!has_limits() && std::ranges::any_of(terms, &Term::is_never)) {
+      terms = other_member_terms(*object.form,
+                                 [](const regex::Pattern&) { return regex::Match::undecided; });
+    }
+    ValueSet& value_set = value_set_of(std::move(terms));
     if (std::ranges::any_of(value_set.terms, &Term::is_never)) return 0;
     if (prune && cost(value_set) == impossible) return 0;
     if (std::ranges::find(others, &value_set) == others.end()) others.push_back(&value_set);

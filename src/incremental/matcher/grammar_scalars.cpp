@@ -24,6 +24,11 @@ regex::Match search(const regex::Pattern& pattern, std::string_view text) {
   return pattern.search(text, budget);
 }
 
+/// Whether it says that a string breaks a limit.
+bool negates_limit(const Atom& atom) {
+  return atom.kind == Atom::Kind::size || atom.kind == Atom::Kind::not_pattern;
+}
+
 bool passes_string_atom(const Atom& atom, std::string_view text) {
   const auto has_length = [&](std::size_t min, std::size_t max) {
     const std::size_t length = text::count_code_points(text);
@@ -151,7 +156,7 @@ void Grammar::build_string(Alternative& string) {
   const Form& form = *string.form;
   const auto listed = listed_values(form);
   if (!listed) {
-    build_open_string(string, profile_ == Profile::generate);
+    build_open_string(string, profile_ != Profile::judge);
     if (string.cost != impossible || profile_ == Profile::judge) return;
     // A narrowed format may leave nothing, as for an address of at least 70 characters.
     string.strings = {};
@@ -160,7 +165,7 @@ void Grammar::build_string(Alternative& string) {
   for (const json::Value value : *listed) {
     const auto passes = [&](const Atom& atom) { return passes_string_atom(atom, value.string()); };
     if (!value.is_string() || !passes_lists(form, value)) continue;
-    if (!std::ranges::all_of(form.atoms, passes)) continue;
+    if (has_limits() && !std::ranges::all_of(form.atoms, passes)) continue;
     string.strings.literals.push_back(value.string());
     const Cost cost = capped_cost(spelled_size(value.string()) + 2);
     string.cost = std::min(string.cost, cost);
@@ -174,6 +179,7 @@ void Grammar::build_open_string(Alternative& string, bool narrows) {
   Parts parts(string);
   for (const Atom& atom : string.form->atoms) {
     const Node* const node = atom.term.node;
+    if (!has_limits() && negates_limit(atom)) continue;
     if (atom.kind == Atom::Kind::size) {
       narrow_window(strings, {atom.min, atom.max}, "not");
     } else if (atom.kind == Atom::Kind::not_listed) {
@@ -186,8 +192,8 @@ void Grammar::build_open_string(Alternative& string, bool narrows) {
       parts.forbid(automaton::covering(*node->strings->format), atom.term);
     } else if (atom.kind == Atom::Kind::own && node->strings) {
       const schema::StringChecks& checks = *node->strings;
-      narrow_window(strings, {checks.length.min, checks.length.max}, "maxLength");
-      if (checks.pattern != nullptr) {
+      if (has_limits()) narrow_window(strings, {checks.length.min, checks.length.max}, "maxLength");
+      if (has_limits() && checks.pattern != nullptr) {
         parts.require(language_of(*checks.pattern, automaton::Lengths::apart), atom.term,
                       "pattern");
       }
@@ -227,6 +233,7 @@ void Grammar::build_number(Alternative& number) {
     set.one_of(digits_of(*listed, [&](json::Value value) { return passes_lists(form, value); }));
   for (const Atom& atom : form.atoms) {
     const Node* const node = atom.term.node;
+    if (!has_limits() && atom.kind != Atom::Kind::not_listed) continue;
     if (atom.kind == Atom::Kind::own && node->numbers) {
       for (const auto& limit : node->numbers->limits) apply_limit(set, limit, true);
     } else if (atom.kind == Atom::Kind::not_limit) {

@@ -219,11 +219,11 @@ string describe_violation(const VerdictState& owner, const Record& record, const
 }
 
 string describe_fixed(const FixedMessage& fixed, Value root) {
-  const bool names_cap = fixed.node && (fixed.limit == "maxLength" || fixed.limit == "pattern");
+  const bool names_cap = fixed.node && fixed.limit == "maxLength";
   const Value capped = names_cap ? Value(root.node() + *fixed.node) : Value();
   if (!capped.is_string()) return string(fixed.text);
-  return string(fixed.text) + ", well under " +
-         text::with_noun(json::string_length(capped), "character");
+  return string(fixed.text) + " (it was cut at " +
+         text::with_noun(json::string_length(capped), "character") + ")";
 }
 
 std::string_view describe_deviation(recover::DeviationKind kind) {

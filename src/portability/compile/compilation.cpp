@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "compile/limits_to_words.hpp"
 #include "compile/planner.hpp"
 #include "compile/printer.hpp"
 #include "compile/rule_words.hpp"
@@ -114,6 +115,9 @@ struct Compilation::State {
       changes.push_back(
           {"described", "", "x-rules is not sent; its messages are in the descriptions"});
     }
+    if (options.enforce_limits) return;
+    compiled =
+        without_rules(limits_to_words(schema.source(), schema.program(), dialect, changes).root());
   }
 
   void compile(const Plan& neutral, const dialect::Dialect& dialect, const Options& options) {
@@ -122,8 +126,9 @@ struct Compilation::State {
     std::string obstacle = "it would be larger than 8 MiB";
     for (int attempt = 0; attempt < most_attempts && allowance.size > 0; ++attempt) {
       plan = adapt(neutral, original.program(), dialect, allowance, options.flatten);
-      auto printed =
-          print_schema({plan, neutral, original.source(), dialect, allowance, keyword_support});
+      const PrintJob job{plan,      neutral,         original.source(),     dialect,
+                         allowance, keyword_support, options.enforce_limits};
+      auto printed = print_schema(job);
       if (!printed) {
         allowance.size /= 4;
         continue;
@@ -131,7 +136,11 @@ struct Compilation::State {
       compiled = json::Document::parse(printed->schema);
       const std::vector<Problem> problems = dialect::check(compiled.root(), dialect);
       const auto rejection = std::ranges::find(problems, dialect::Level::rejected, &Problem::level);
-      if (rejection == problems.end()) return accept(std::move(printed->changes));
+      if (rejection == problems.end()) {
+        accept(std::move(printed->changes));
+        if (!options.enforce_limits) free_tuples(job);
+        return;
+      }
       obstacle = rejection->message + " (at \"" + rejection->path + "\" of the result)";
       if (!shrink(allowance, rejection->rule, printed->largest_enum)) break;
       // Boxes are added after pruning, so only a smaller schema is sure to help in the end.
@@ -140,6 +149,20 @@ struct Compilation::State {
       if (is_slow && rejection->rule != "max_enum_values") allowance.size /= 2;
     }
     throw Refusal("cannot compile this schema for " + dialect.name + ": " + obstacle);
+  }
+
+  /// Lets a tuple have any length, as far as the dialect has room for that. It comes last, so that
+  /// the plan, and with it restoring, does not depend on it.
+  void free_tuples(PrintJob job) {
+    const auto take_if_accepted = [&](json::Document looser) {
+      if (dialect::accepted(dialect::check(looser.root(), job.dialect)))
+        compiled = std::move(looser);
+    };
+    job.tuples_may_be_lists = std::ranges::count(plan.shapes, Kind::tuple, &Shape::kind) > 0;
+    if (const auto printed = job.tuples_may_be_lists ? print_schema(job) : std::nullopt)
+      take_if_accepted(json::Document::parse(printed->schema));
+    if (job.dialect.rules.fixed_tuples)
+      take_if_accepted(limits_to_words(compiled.root(), original.program(), job.dialect, changes));
   }
 
   void accept(std::vector<Change> listed) {

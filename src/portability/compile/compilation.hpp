@@ -22,6 +22,9 @@ namespace holdform::compile {
 struct Options {
   /// Objects nested deeper than this many levels become fields of their parent; 0 lifts none.
   std::size_t flatten = 0;
+  /// Send ranges, multiples, lengths, counts and patterns as keywords, so that the provider makes
+  /// the value fit them. Otherwise they are told in words. Restoring is the same either way.
+  bool enforce_limits = false;
 };
 
 /// All that decides how a schema is compiled.
@@ -54,7 +57,7 @@ class Compilation {
   [[nodiscard]] const Schema& original() const;
   /// The schema to send.
   [[nodiscard]] json::Value compiled() const;
-  /// Empty if the schema fits as it is.
+  /// Empty if the schema is sent as it is.
   [[nodiscard]] std::span<const Change> changes() const;
 
   /// The JSON text that the model has to write for `value`. Throws Refusal if the value is

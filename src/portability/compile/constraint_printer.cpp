@@ -58,8 +58,9 @@ void ConstraintPrinter::constraints(const Shape& shape, std::string& sentences) 
   const bool takes_keywords = shape.kind == Kind::scalar || shape.kind == Kind::list;
   std::vector<std::string_view> sent;
   for (const Constraint& constraint : constraints_of(shape)) {
+    const bool may_send = takes_keywords && (job_.enforce_limits || !constraint.is_limit);
     bool is_said = false;
-    for (std::size_t form = 0; takes_keywords && form < constraint.forms.size(); ++form) {
+    for (std::size_t form = 0; may_send && form < constraint.forms.size(); ++form) {
       const Carried carried = carry(shape, constraint.forms[form], sent);
       is_said = form == 0 && carried == Carried::by_keyword;
       if (carried != Carried::by_words) break;

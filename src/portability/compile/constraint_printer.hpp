@@ -13,7 +13,8 @@
 namespace holdform::compile {
 
 /// Writes each constraint as a keyword where the dialect takes it, and adds to `sentences` those
-/// that it refuses or ignores. Serves one schema, since some limits are totals.
+/// that it refuses or ignores, and the limits that are not to be enforced. Serves one schema, since
+/// some limits are totals.
 class ConstraintPrinter {
  public:
   ConstraintPrinter(const PrintJob& job, json::Writer& out, ChangeList& changes)

@@ -86,7 +86,8 @@ void add_string_constraints(Constraints& out, const Shape& shape) {
       const format::Format* const known = format::find(name.string());
       const string example = known != nullptr ? ", such as " + json::quoted(known->example) : "";
       out.push_back({{{"format", json::to_string(name)}},
-                     "In the format " + string(name.string()) + example + "."});
+                     "In the format " + string(name.string()) + example + ".",
+                     false});
     }
   }
 }
@@ -150,7 +151,8 @@ void add_object_constraints(Constraints& out, const Shape& shape) {
     for (const auto& dependency : node->objects->dependencies) {
       if (dependency.names.empty()) continue;
       out.push_back({.words = "If " + json::quoted(dependency.trigger) + " is given, also give " +
-                              listed(dependency.names) + "."});
+                              listed(dependency.names) + ".",
+                     .is_limit = false});
     }
     for (const auto& patterned : node->objects->patterned) {
       out.push_back({.words = "A key that matches " + string(patterned.pattern->source()) +
@@ -163,28 +165,23 @@ void add_object_constraints(Constraints& out, const Shape& shape) {
     }
     if (const Node* const names = node->objects->property_names.node;
         names != nullptr && shape.kind != Kind::map) {
-      out.push_back({.words = "Every key must " + condition_in_words(*names) + "."});
+      out.push_back(
+          {.words = "Every key must " + condition_in_words(*names) + ".", .is_limit = false});
     }
   }
 }
 
 void add_conditions(Constraints& out, const schema::InPlace& in_place) {
-  if (in_place.negated.node != nullptr) {
-    out.push_back({.words = "Must not " + condition_in_words(*in_place.negated.node) + "."});
-  }
-  for (const Node* const outcome : {in_place.then, in_place.otherwise}) {
-    if (in_place.condition == nullptr || outcome == nullptr) continue;
-    out.push_back({.words = (outcome == in_place.then ? "If it does " : "If it does not ") +
-                            condition_in_words(*in_place.condition) + ", it must " +
-                            condition_in_words(*outcome) + "."});
-  }
+  const auto add = [&](string words) {
+    if (!words.empty()) out.push_back({.words = std::move(words), .is_limit = false});
+  };
+  add(negation_in_words(in_place));
+  add(outcomes_in_words(in_place));
   for (const auto& dependent : in_place.dependents) {
-    out.push_back({.words = "If " + json::quoted(dependent.trigger) + " is given, it must " +
-                            condition_in_words(*dependent.node) + "."});
+    add("If " + json::quoted(dependent.trigger) + " is given, it must " +
+        condition_in_words(*dependent.node) + ".");
   }
-  for (const schema::RuleCheck& rule : in_place.rules) {
-    out.push_back({.words = rule_in_words(rule.origin.value)});
-  }
+  for (const schema::RuleCheck& rule : in_place.rules) add(rule_in_words(rule.origin.value));
 }
 
 bool keeps_checks(const Node& node, json::Value value, regex::Budget& budget) {
@@ -203,6 +200,22 @@ bool keeps_checks(const Node& node, json::Value value, regex::Budget& budget) {
 
 }  // namespace
 
+string negation_in_words(const schema::InPlace& in_place) {
+  const Node* const negated = in_place.negated.node;
+  return negated != nullptr ? "Must not " + condition_in_words(*negated) + "." : "";
+}
+
+string outcomes_in_words(const schema::InPlace& in_place) {
+  string words;
+  for (const Node* const outcome : {in_place.then, in_place.otherwise}) {
+    if (in_place.condition == nullptr || outcome == nullptr) continue;
+    append_sentence(words, (outcome == in_place.then ? "If it does " : "If it does not ") +
+                               condition_in_words(*in_place.condition) + ", it must " +
+                               condition_in_words(*outcome) + ".");
+  }
+  return words;
+}
+
 Constraints constraints_of(const Shape& shape) {
   Constraints all;
   if (shape.types == schema::types::string) add_string_constraints(all, shape);
@@ -213,7 +226,7 @@ Constraints constraints_of(const Shape& shape) {
     if (node->in_place) add_conditions(all, *node->in_place);
   }
   for (const schema::Union* const loose : shape.loose)
-    all.push_back({.words = union_in_words(*loose)});
+    all.push_back({.words = union_in_words(*loose), .is_limit = false});
   return all;
 }
 

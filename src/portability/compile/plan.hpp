@@ -6,8 +6,8 @@
 //      references and merges `allOf`, so that a shape stands for all the subschemas of its place.
 //   2. `adapt` (adapt.hpp) replaces the shapes that the dialect cannot express with ones that it
 //   can.
-//   3. `print_schema` (printer.hpp) writes the adapted plan as a schema. A constraint that the
-//      dialect does not enforce becomes a sentence in a description.
+//   3. `print_schema` (printer.hpp) writes the adapted plan as a schema. A limit, and any
+//      constraint that the dialect does not enforce, becomes a sentence in a description.
 //   4. dialect::check judges the result. While it is over a limit, Compilation shrinks the
 //   Allowance
 //      and goes back to step 2.

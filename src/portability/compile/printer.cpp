@@ -83,12 +83,39 @@ class Printer {
     said.notes.fill(shape.notes);
     append_sentence(said.sentences, guidance_for(shape, job_.neutral));
     if (shape.kind == Kind::choice) return choice(shape, std::move(said));
+    if (may_be_list(id)) return tuple_or_list(shape, std::move(said));
     if (shape.kind != Kind::any) type(type_name(shape.written_types()), said.nullable);
     if (shape.kind == Kind::scalar) values_.enumeration(shape, said.sentences);
     values_.constraints(shape, said.sentences);
     preset(shape, said);
     annotations(said);
     contents(shape);
+  }
+
+  /// Such a list is judged as it stands, so its items must need no restoring.
+  [[nodiscard]] bool may_be_list(ShapeId id) const {
+    const Shape& shape = plan_[id];
+    if (!job_.tuples_may_be_lists || shape.kind != Kind::tuple) return false;
+    const bool has_any_length = shape.fields.back().role == Role::rest &&
+                                std::ranges::count(shape.fields, true, &Field::required) == 1;
+    const auto is_plain = [&](const Field& field) { return plan_[field.shape].plain; };
+    return !has_any_length && !(id == plan_.root && rules_.root_object) &&
+           std::ranges::all_of(shape.fields, is_plain);
+  }
+
+  /// The object alone would make a model drop an item, or invent one.
+  void tuple_or_list(const Shape& shape, Said said) {
+    values_.constraints(shape, said.sentences);
+    append_sentence(said.sentences, "If you have more or fewer items, write a plain list of them.");
+    preset(shape, said);
+    annotations(said);
+    if (said.nullable) out_.key("nullable").boolean(true);
+    out_.key("anyOf").begin_array().begin_object().key("type").string("object");
+    members(shape);
+    out_.end_object().begin_object().key("type").string("array").key("items").begin_object();
+    out_.key("anyOf").begin_array();
+    for (const Field& field : shape.fields) subschema(field.shape, {});
+    out_.end_array().end_object().end_object().end_array();
   }
 
   void type(std::string_view name, bool nullable) {

@@ -28,6 +28,10 @@ struct PrintJob {
   const dialect::Dialect& dialect;
   const Allowance& allowance;
   KeywordSupport& keyword_support;
+  /// See Options.
+  bool enforce_limits = false;
+  /// Whether a tuple that is written as an object may also be a plain list, of any length.
+  bool tuples_may_be_lists = false;
 };
 
 /// The JSON text of the compiled schema; nothing if it would pass `most_printed_bytes`.

@@ -68,6 +68,8 @@ struct Rules {
   bool tuple_items = true;
   /// `prefixItems` is ignored beside `items`.
   bool items_hide_prefix = false;
+  /// A tuple is given exactly the items that it lists, whatever its counts allow.
+  bool fixed_tuples = false;
 
   /// Bounds are enforced on integers, and not on other numbers.
   bool integer_bounds_only = false;

@@ -45,6 +45,7 @@ constexpr std::array fields{
     Field{"empty_objects", &Rules::empty_objects},
     Field{"arrays_need_items", &Rules::arrays_need_items},
     Field{"tuple_items", &Rules::tuple_items},
+    Field{"fixed_tuples", &Rules::fixed_tuples},
     Field{"items_hide_prefix", &Rules::items_hide_prefix},
     Field{"integer_bounds_only", &Rules::integer_bounds_only},
     Field{"boolean_bounds", &Rules::boolean_bounds},

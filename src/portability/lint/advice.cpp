@@ -1,4 +1,5 @@
 #include "lint/advice.hpp"
+#include "schema/keywords.hpp"
 
 #include <algorithm>
 
@@ -175,6 +176,24 @@ void advise_on_depth(const Sites& sites, Findings& findings) {
 }
 
 }  // namespace
+
+void advise_on_limits(const Sites& sites, const dialect::Dialect& dialect, Findings& findings) {
+  for (const Site& site : sites) {
+    const bool skips_bounds = dialect.rules.integer_bounds_only && !site.has_type("integer");
+    for (const dialect::Entry& entry : site.entries) {
+      if (!schema::is_limit_keyword(entry.keyword) ||
+          (skips_bounds && entry.keyword.ends_with("imum")) ||
+          dialect.support(entry.keyword) != dialect::Support::enforced) {
+        continue;
+      }
+      findings.add(Level::advice, "limit_bends_answer", entry.key,
+                   cite(entry.key) +
+                       " is enforced while the model writes, so an answer that breaks it is bent "
+                       "to fit and looks valid, as when 150 becomes 15 under a maximum of 100",
+                   "Say it in the description and check the response, as compile and extract do");
+    }
+  }
+}
 
 void advise(const Sites& sites, bool open_api, Findings& findings) {
   advise_on_depth(sites, findings);

@@ -64,6 +64,7 @@ std::vector<Problem> Linter::problems(const dialect::Dialect& dialect) const {
     dialect::check(sites, dialect, findings);
     if (unwrapped_->open_api && !open_api) reject_capital_types(sites, findings);
     advise(sites, open_api, findings);
+    advise_on_limits(sites, dialect, findings);
     if (loaded) advise_on_emptiness(*loaded, sites, findings);
   }
   return std::move(findings).problems(root);
@@ -81,6 +82,7 @@ Overview Linter::overview() const {
     Findings findings;
     const Sites as_read = dialect::outline(found.schema, dialect.rules.open_api);
     dialect::check(as_read, dialect, findings);
+    advise_on_limits(as_read, dialect, findings);
     if (found.open_api && !dialect.rules.open_api) reject_capital_types(as_read, findings);
     overview.fits.push_back({&dialect, std::move(findings).problems(found.schema)});
   }

@@ -31,8 +31,9 @@ def test_the_schema_goes_to_stdout_and_the_changes_to_stderr(holdform):
         ("closed", ""),
         ("required", ""),
         ("map", "/properties/stock"),
+        ("described", "/properties/stock/additionalProperties"),
     ]
-    assert len(plain.stderr.splitlines()) == 3
+    assert len(plain.stderr.splitlines()) == 4
 
 
 def test_check_undoes_what_compile_writes(holdform):

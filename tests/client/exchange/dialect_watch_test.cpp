@@ -24,7 +24,7 @@ std::size_t watch_valid_answers(json::Value group, std::string_view dialect,
   const Schema schema =
       Schema::parse(json::to_string(group.find("schema").value_or(json::Value())));
   const auto compilation =
-      provider::compile_for(schema, {provider::Mode::native, dialect}, flatten);
+      provider::compile_for(schema, {provider::Mode::native, dialect}, {flatten});
   const diagnosis::Options options{.restorer = compilation.restorer()};
   std::size_t watched = 0;
   for (const json::Value test : group.find("tests").value_or(json::Value()).items()) {
@@ -63,7 +63,7 @@ TEST(DialectWatch, AWrappedRootIsJudgedWithItsWrapperOrWithout) {
   const Schema schema = Schema::parse(R"({"type": "array", "items": {"type": "object",
     "properties": {"e": {"enum": ["red"]}, "n": {"type": "integer"}}, "required": ["e"]}})");
   const auto compilation =
-      provider::compile_for(schema, {provider::Mode::native, "openai-strict"}, 0);
+      provider::compile_for(schema, {provider::Mode::native, "openai-strict"}, {});
   const auto faulty_at = [&](std::string_view text) {
     return prefix::bytes_to_fault(schema, text, {.restorer = compilation.restorer()},
                                   prefix::Scope::response);

@@ -165,6 +165,16 @@ TEST(Exchange, NeverShowsAModelTheValueThatMasksCutShort) {
   EXPECT_EQ(std::get<Send>(resumed.start({})).request.body, played.requests[1].body);
 }
 
+TEST(Exchange, DoesNotAskAModelToFitTheLimitThatForcedItsValue) {
+  Served bent = answer({R"({"age":15})"});
+  bent.body.insert(1, R"("holdform_forced":[{"pointer":"/age","limit":"maximum"}],)");
+  Rig rig({.model = "gguf/m"});
+  const auto played = rig.play({bent});
+  EXPECT_EQ(played.requests.size(), 1U);
+  EXPECT_HOLDS(played.result, R"("outcome":"invalid")");
+  EXPECT_HOLDS(played.result, R"("keyword":"maximum")");
+}
+
 TEST(Exchange, FallsBackAtOnceWhenAModelInProcessFails) {
   Rig rig({.model = "gguf/m", .fallbacks = {"openai/m"}});
   const auto played = rig.play({failure(200, "timed out", "server_error"), answer({good})});

@@ -164,7 +164,7 @@ TEST_P(EachProvider, BuildsADifferentRequestForEachRoute) {
   for (const Route& route : row.routes()) {
     SCOPED_TRACE(std::string(name(route.mode)) + " " + std::string(route.dialect));
     const std::vector<SentSchema> sent{
-        {"the_tool", "", json::to_string(compile_for(schema, route, 0).compiled())}};
+        {"the_tool", "", json::to_string(compile_for(schema, route, {}).compiled())}};
     const Request request = conversation.request(route, sent, {.max_tokens = 321});
     const auto body = json::Document::parse(request.body);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <string>
 #include <thread>
+#include <tuple>
 #include <vector>
 
 #include "holdform/decoding.hpp"
@@ -337,6 +338,115 @@ TEST(Forcing, ACapCountsOnlyIfTheModelWantedMore) {
   EXPECT_TRUE(generated(schema, {.max_tokens = 6}, {"[\"", "word", "word", "\"]", "<end>"})
                   .forced()
                   .empty());
+}
+
+/// A model that means `text`, and writes it byte by byte for as long as the masks let it. It then
+/// takes what they allow.
+Matcher meaning(const Schema& schema, std::string_view text, const Options& options = {}) {
+  Matcher matcher(schema, vocabulary(), options);
+  for (std::size_t step = 0; step <= text.size(); ++step) {
+    const Token wish = step < text.size() ? static_cast<unsigned char>(text[step]) + 2 : end_token;
+    std::vector<float> logits(pieces().size(), 0);
+    logits[wish] = 1;
+    if (!matcher.mask_logits(logits)) break;
+    const auto token = static_cast<Token>(std::ranges::max_element(logits) - logits.begin());
+    matcher.advance(token);
+    if (token != wish) break;
+  }
+  return matcher;
+}
+
+TEST(Forcing, EveryKindOfLimitCountsWhenItBarsTheFirstChoice) {
+  const std::string sizes = R"({"anyOf":[
+      {"type":"object","properties":{"n":{"maximum":9},"size":{"const":"small"}}},
+      {"type":"object","properties":{"n":{"minimum":10},"size":{"const":"large"}}}]})";
+  const std::vector<std::tuple<std::string, std::string, Forced>> cases{
+      {R"({"items":{"type":"integer","maximum":100}})", "[150]", {"/0", "maximum"}},
+      {R"({"type":"integer","minimum":10})", "5", {"", "minimum"}},
+      {R"({"minimum":0})", "-1", {"", "minimum"}},
+      {R"({"items":{"type":"integer","multipleOf":5}})", "[12]", {"/0", "multipleOf"}},
+      {R"({"maxItems":3})", "[1,2,3,4]", {"", "maxItems"}},
+      {R"({"minItems":2})", "[1]", {"", "minItems"}},
+      {R"({"prefixItems":[{},{}],"items":false})", "[1,2,3]", {"", "maxItems"}},
+      {R"({"uniqueItems":true})", R"(["a","a"])", {"/1", "uniqueItems"}},
+      {R"({"contains":{"const":1}})", "[2]", {"", "contains"}},
+      {R"({"minLength":3})", R"("ab")", {"", "minLength"}},
+      {R"({"pattern":"^INV-[0-9]{4}$"})", R"("INV-204187")", {"", "pattern"}},
+      {R"({"pattern":"^[A-Z]+$"})", R"("Ab")", {"", "pattern"}},
+      {R"({"pattern":"^(a+)b\\1$"})", R"("aaba")", {"", "pattern"}},
+      {R"({"minProperties":1})", "{}", {"", "minProperties"}},
+      {R"({"maxProperties":1})", R"({"a":1,"b":2})", {"", "maxProperties"}},
+      {R"({"propertyNames":{"maxLength":2}})", R"({"eng":1})", {"", "propertyNames"}},
+      {R"({"patternProperties":{"^[a-z]{2}$":{}},"additionalProperties":false})",
+       R"({"eng":1})",
+       {"", "patternProperties"}},
+      {R"({"$ref":"#/$defs/n","$defs":{"n":{"type":["integer","null"],"maximum":9}}})",
+       "10",
+       {"", "maximum"}},
+      {R"({"type":"integer","not":{"minimum":100}})", "150", {"", "condition"}},
+      {sizes, R"({"n":5,"size":"large"})", {"/size", "condition"}},
+      {R"({"type":"integer"})", std::string(41, '7'), {"", "max_digits"}}};
+  for (const auto& [text, meant, place] : cases) {
+    const Schema schema = Schema::parse(text);
+    const std::vector<Forced> forced = meaning(schema, meant).forced();
+    ASSERT_EQ(forced.size(), 1U) << text;
+    EXPECT_EQ(forced[0].pointer + " " + forced[0].limit, place.pointer + " " + place.limit) << text;
+    EXPECT_TRUE(meaning(schema, meant, {.enforce_limits = true}).forced().empty()) << text;
+  }
+}
+
+TEST(Forcing, SyntaxTypesKeysChoicesAndFormatsDoNotCount) {
+  const Schema schema = Schema::parse(R"({"type":"object","additionalProperties":false,
+      "required":["n"],"maxProperties":4,"patternProperties":{},"properties":{
+      "n":{"type":"integer","maximum":100},"colour":{"enum":["red"],"maxLength":3},
+      "day":{"type":"string","format":"date","maxLength":10},
+      "list":{"items":{"type":"integer"},"maxItems":2}}})");
+  for (const std::string_view meant :
+       {"```json", "[", "{}", R"({"x)", R"({"n":")", R"({"n":1.5)", R"({"n":1,})", R"({"n":1,"n")",
+        R"({"colour":"reddish")", R"({"day":"May)", R"({"list":[1,"a")", R"({"n":100} Done)",
+        R"({"n":100,"list":[1,2]})"}) {
+    EXPECT_TRUE(meaning(schema, meant).forced().empty()) << meant;
+  }
+}
+
+TEST(Forcing, PreferTellsWhatLogitsWouldAndRollbackUndoesIt) {
+  Matcher matcher = matcher_of(R"({"items":{"type":"integer","maximum":100}})");
+  const auto close_after = [&](std::string_view wish) {
+    matcher.prefer(token_of(wish));
+    EXPECT_TRUE(write(matcher, "]"));
+    return matcher.forced();
+  };
+  EXPECT_TRUE(write(matcher, "[15"));
+  EXPECT_EQ(close_after("0"), (std::vector<Forced>{{"/0", "maximum"}}));
+  matcher.rollback(3);
+  EXPECT_TRUE(close_after("\"").empty());
+  matcher.rollback(1);
+  EXPECT_TRUE(write(matcher, "7,20"));
+  EXPECT_EQ(close_after("0"), (std::vector<Forced>{{"/1", "maximum"}}));
+}
+
+TEST(Forcing, AModelThatPrefersAllowedTokensIsNeverForcedAndScoresMatchTheMask) {
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    testing::RandomSchema random(seed);
+    const std::string text = random.schema(2);
+    std::optional<Matcher> noisy = try_matcher(Schema::parse(text), {});
+    if (!noisy) continue;
+    Matcher honest = *noisy;
+    for (int step = 0; step < 30 && !noisy->is_finished(); ++step) {
+      const std::vector<Token> allowed = masked(*noisy);
+      if (allowed.empty()) break;
+      std::vector<float> logits(pieces().size());
+      for (float& score : logits) score = static_cast<float>(random.below(1000));
+      noisy->mask_logits(logits);
+      ASSERT_EQ(std::size_t(std::ranges::count_if(logits, [](float x) { return x >= 0; })),
+                allowed.size())
+          << text;
+      const Token token = choose(allowed, random);
+      honest.prefer(token);
+      ASSERT_TRUE(noisy->advance(token) && honest.advance(token)) << text;
+    }
+    EXPECT_TRUE(honest.forced().empty()) << text;
+  }
 }
 
 TEST(Forcing, WithoutLogitsAnyBarCountsAndRollbackUndoesIt) {

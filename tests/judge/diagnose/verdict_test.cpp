@@ -85,6 +85,12 @@ TEST(Forced, IsTruncatedAtEachPlaceEvenIfTheValueHolds) {
              {.finish = Finish::refusal, .forced = places});
 }
 
+TEST(Forced, IsReportedAsTheKeywordThatWasInTheWay) {
+  const std::vector<Forced> places{{"/n", "maximum"}, {"/l", "maxItems"}};
+  expect_all(any_object, {{R"({"n": 15, "l": []})", "invalid range_bound/n! item_count/l!"}},
+             {.forced = places});
+}
+
 TEST(Forced, NamesTheLimitAndSaysWhatToShorten) {
   const std::vector<Forced> places{{"/tags/1", "maxLength"}, {"", "max_tokens"}};
   const Verdict verdict =
@@ -95,8 +101,9 @@ TEST(Forced, NamesTheLimitAndSaysWhatToShorten) {
   EXPECT_EQ(verdict.findings()[1].keyword(), "maxLength");
   EXPECT_EQ(verdict.findings()[1].field(), "/tags/*");
   EXPECT_FALSE(verdict.findings()[1].limit());
-  EXPECT_NE(verdict.feedback().find("/tags/1: this string was cut off by its maxLength; write a "
-                                    "shorter one, well under 3 characters"),
+  EXPECT_NE(verdict.feedback().find("/tags/1: this string was cut off by its maxLength; shorten "
+                                    "your own wording, but never a name, a quotation or another "
+                                    "fact (it was cut at 3 characters)"),
             std::string::npos)
       << verdict.feedback();
 }

@@ -31,6 +31,18 @@ std::string rejections(const std::string& text, std::string_view dialect) {
   return summary(linter_of(text).problems(*dialect::find_built_in(dialect)), Level::rejected);
 }
 
+TEST(Advice, WarnsOfEachLimitThatTheProviderEnforces) {
+  const auto advice = [](std::string_view dialect) {
+    const Linter linter = linter_of(
+        "{'additionalProperties':false,'properties':{'a':{'type':'integer','maximum':9},'b':{'type'"
+        ":'number','minimum':0},"
+        "'c':{'type':'string','format':'date'}}}");
+    return summary(linter.problems(*dialect::find_built_in(dialect)), Level::advice);
+  };
+  EXPECT_EQ(advice("llamacpp"), "limit_bends_answer@/properties/a/maximum");
+  EXPECT_EQ(advice("openai-tool"), "");
+}
+
 TEST(Advice, NamesEachFaultOfDesignAndNothingElse) {
   const std::string four =
       "{'properties':{'a':{'properties':{'a':{'properties':{'a':{'type':'object'}}}}}}}";
