@@ -114,6 +114,14 @@ def _refusing(refusals: Callable[[Any], list[Any]]) -> Core:
     return core_schema.no_info_plain_validator_function(lambda v: _fail(v, refusals(v)))
 
 
+def _unless_refused(refusals: Callable[[Any], list[Refusal]], inner: Core, refused: Core) -> Core:
+    return _switch(lambda v: _REFUSE if refusals(v) else _PASS, {_PASS: inner, _REFUSE: refused})
+
+
+def _spelt(value: object) -> str:
+    return to_json(value, serialize_unknown=True, bytes_mode="hex").decode()
+
+
 def _noting_what_is_given(value: object, validate: Callable[[Any], Any]) -> object:
     written = WRITTEN.get()
     outer, written.given = written.given, value if is_scalar(value) else NOTHING
@@ -146,7 +154,9 @@ def _with_distinct_keys(mapping: dict[Any, Any]) -> dict[Any, Any]:
     mapping.clear()
     for key, value in entries:
         if key.value in mapping:
-            message = f"has two keys that are both read as {key.value}; each key must differ"
+            message = (
+                f"has two keys that are both read as {_spelt(key.value)}; each key must differ"
+            )
             _fail(mapping, [Refusal("duplicate_key", message)])
         mapping[key.value] = value
     return mapping
@@ -162,7 +172,7 @@ def _with_distinct_items(items: set[_Unique]) -> list[Any]:
         except TypeError:  # It has no hash, which the set will report.
             break
         if first is not value and repr(first) != repr(value):
-            pair = " and ".join(sorted(map(str, (first, value))))
+            pair = " and ".join(sorted(map(_spelt, (first, value))))
             _fail(values, [Refusal("duplicate_item", f"has {pair}, which count as one item")])
     return values
 
@@ -313,10 +323,7 @@ class _Rewriter:
         # A union that fails reports all its choices, so the faults in the fields are named too.
         fields = _after(lambda value: _fail(value, [Refusal("no_fault", "")]), core)
         choices: Any = [(fields, _PASS), (_refusing(rule.judge), _REFUSE)]
-        return _switch(
-            lambda value: _REFUSE if rule.judge(value) else _PASS,
-            {_PASS: copy, _REFUSE: core_schema.union_schema(choices)},
-        )
+        return _unless_refused(rule.judge, copy, core_schema.union_schema(choices))
 
     def _items_checked(self, a_set: Core) -> Core:
         bounds = {key: a_set[key] for key in ("min_length", "max_length") if key in a_set}
@@ -344,9 +351,15 @@ class _Rewriter:
         rivals = self._unions.rivals_in(core)
         members = self._unions.choices(core)
         may_be_whole = any(member["type"] in ("int", "decimal") for member in members)
+        drop_rules = {
+            member.position: functools.partial(self._unions.dropped_keys, member, fuller)
+            for member, fuller in self._unions.fuller_members(core)
+        }
         choices = []
         for index, member in enumerate(members):
             choice = self.guarded(member, setting, may_be_whole=may_be_whole)
+            if index in drop_rules:
+                choice = _unless_refused(drop_rules[index], choice, _refusing(drop_rules[index]))
             if index in rivals:
                 choice = _after(functools.partial(_noting_fit, rivals[index]), choice)
             choices.append((choice, f"\0member {index}"))

@@ -13,15 +13,18 @@ from holdform._pydantic.core import (
     ANY,
     CLASSES,
     COLLECTIONS,
+    FIELD_LISTS,
     MAPPINGS,
     Core,
     Definitions,
     Field,
     choices_of,
     constants_of,
+    extra_of,
     fields_of,
 )
 from holdform._pydantic.keys import listed
+from holdform._pydantic.scalars import Refusal
 
 _JSON_TYPES = {
     **dict.fromkeys(("int", "float", "decimal"), "number"),
@@ -41,6 +44,7 @@ class Member(NamedTuple):
     kinds: dict[str, frozenset[object]]
     """For each key, the kinds of value that it takes."""
     required: frozenset[str]
+    drops_unknown_keys: bool
 
     def objects_in(self, value: Any) -> list[Any]:
         found = [value]
@@ -58,6 +62,14 @@ class Member(NamedTuple):
         """A field of both, whose value fits only one."""
         shared = (key for key in self.kinds if key in other.kinds)
         return next((key for key in shared if self.tells_apart(other, key)), None)
+
+    def is_outlined_by(self, value: dict[str, object]) -> bool:
+        """Whether the object has this member's required keys, and its constants."""
+        for key in value.keys() & self.kinds.keys():
+            constants = {kind[1] for kind in self.kinds[key] if isinstance(kind, tuple)}
+            if len(constants) == len(self.kinds[key]) and repr(value[key]) not in constants:
+                return False
+        return self.required <= value.keys()
 
     def is_rival_of(self, other: "Member") -> bool:
         # Two TypedDicts give the same plain dict.
@@ -108,11 +120,43 @@ class Unions:
         remedy = listed([key]) if key else f"{listed([self.tag_key])}: {listed(names, ' or ')}"
         return f"fits {' and '.join(names)} alike; say which is meant by writing {remedy}{where}"
 
-    def _rival_pairs(self, core: Core) -> Iterator[tuple[Member, Member]]:
+    def fuller_members(self, core: Core) -> list[tuple[Member, list[Member]]]:
+        """Each member that would take an answer meant for others, and drop the keys it lacks."""
+        members = [each for each in self._members(core) if not each.containers]
+        found = []
+        for member in members:
+            fuller = [
+                other
+                for other in members
+                if member.required <= other.kinds.keys()
+                and not other.kinds.keys() <= member.kinds.keys()
+                and member.deciding_key(other) is None
+            ]
+            if fuller and member.drops_unknown_keys:
+                found.append((member, fuller))
+        return found
+
+    def dropped_keys(self, member: Member, fuller: list[Member], value: object) -> list[Refusal]:
+        """A fault in a field of the class that was meant must not turn it into a smaller class."""
+        if not isinstance(value, dict) or (member.cls in self.tags and self.tag_key in value):
+            return []
+        own = value.keys() & member.kinds.keys()
+        for other in fuller:
+            theirs = value.keys() & other.kinds.keys()
+            if own < theirs and other.is_outlined_by(value):
+                message = f"is a field of {other.cls.__name__}, and not of {member.cls.__name__}"
+                return [Refusal("extra_field", message, key) for key in sorted(theirs - own)]
+        return []
+
+    def _members(self, core: Core) -> list[Member]:
         # "left_to_right" is the user's own wish for the first that fits.
-        if core["type"] == "union" and core.get("mode", "smart") == "smart":
-            members = filter(None, itertools.starmap(self._member, enumerate(self.choices(core))))
-            yield from (p for p in itertools.combinations(members, 2) if p[0].is_rival_of(p[1]))
+        if core["type"] != "union" or core.get("mode", "smart") != "smart":
+            return []
+        return list(filter(None, itertools.starmap(self._member, enumerate(self.choices(core)))))
+
+    def _rival_pairs(self, core: Core) -> Iterator[tuple[Member, Member]]:
+        pairs = itertools.combinations(self._members(core), 2)
+        return ((one, other) for one, other in pairs if one.is_rival_of(other))
 
     def choices(self, union: Core, opened: tuple[str, ...] = ()) -> list[Core]:
         """A member that is an alias of another union is replaced by the members of that."""
@@ -146,7 +190,9 @@ class Unions:
         fields = self._fields(core)
         kinds = {str(path[0]): self._kinds(f.schema, set()) for f in fields for path in f.paths}
         required = frozenset(field.key for field in fields if field.is_required)
-        return Member(index, core["cls"], tuple(containers), kinds, required)
+        inner = core.get("schema", core)  # A validator in its place may read any key.
+        drops = inner["type"] in FIELD_LISTS and extra_of(inner, core.get("config", {})) == "ignore"
+        return Member(index, core["cls"], tuple(containers), kinds, required, drops)
 
     def _fields(self, cls: Core) -> list[Field]:
         field_list = self._definitions.bare(cls.get("schema", cls))

@@ -104,6 +104,16 @@ def test_members_that_have_a_tag_of_their_own_are_asked_for_that():
     assert check('{"kind": "refund"}', Sale | Refund).value == Refund()
 
 
+def test_a_fault_does_not_turn_an_answer_into_a_smaller_class():
+    class Tiger(Cat):
+        stripes: int
+
+    verdict = check('{"name": "Bo", "stripes": "many"}', Cat | Tiger)
+    assert [(f.category, f.path) for f in verdict.findings] == [("type_mismatch", "/stripes")]
+    assert check('{"name": "Bo", "stripes": 9}', Cat | Tiger).value == Tiger(name="Bo", stripes=9)
+    assert check('{"name": "Bo", "spots": 9}', Cat | Tiger).value == Cat(name="Bo")
+
+
 def test_the_tag_takes_no_fields_name():
     one, other = (create_model(name, type=(str, ...)) for name in ("Part", "Part"))
     assert check('{"object_type": "Part2", "type": "x"}', one | other).value == other(type="x")
