@@ -19,8 +19,8 @@ namespace holdform {
 /// A longer response gives `limit_exceeded`.
 inline constexpr std::size_t max_response_bytes = std::size_t{64} << 20;
 
-/// Why the model stopped writing.
-enum class Finish : std::uint8_t { unknown, stop, length, refusal };
+/// Why the model stopped writing. With `aborted`, the server broke the generation off.
+enum class Finish : std::uint8_t { unknown, stop, length, aborted, refusal };
 
 /// Reads any provider's own word, such as "max_tokens" or "SAFETY", in any letter case.
 [[nodiscard]] Finish parse_finish_reason(std::string_view word);

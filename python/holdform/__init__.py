@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from holdform._client.settings import Options
     from holdform._extraction import (
         Attempt,
+        Change,
         Extraction,
         ExtractionError,
         InputError,
@@ -47,6 +48,7 @@ __all__ = [
     "AnalysisOptions",
     "AsyncClient",
     "Attempt",
+    "Change",
     "Client",
     "Comparison",
     "Extraction",

@@ -46,12 +46,27 @@ class Attempt:
 
 
 @dataclass(frozen=True)
+class Change:
+    """A place where the value differs from an earlier answer."""
+
+    path: str
+    """A JSON Pointer."""
+    attempt: int
+    """The number of the attempt that `before` is from."""
+    before: Any = ...
+    """As dicts, lists and scalars, or `...` if that answer had no such field. So is `after`."""
+    after: Any = ...
+
+
+@dataclass(frozen=True)
 class Extraction(Generic[T]):
     """A value, and what it took. `usage` covers all calls, that of `think_first` too."""
 
     value: T
     attempts: tuple[Attempt, ...]
     usage: Usage
+    changed: tuple[Change, ...] = ()
+    """What retries changed. A model may have met a limit by changing a fact."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 
 class Unavailable(Exception):
-    """llama.cpp or the model cannot be had on this machine."""
+    """A server or the model cannot be had on this machine."""
 
 
 def cache_folder() -> Path:
@@ -38,32 +38,31 @@ def install() -> Path:
     installed = prefix / "installed"
     if not installed.exists():
         if shutil.which("brew"):
-            run_installer(["brew", "install", "llama.cpp"])
+            run_installer("llama.cpp", ["brew", "install", "llama.cpp"])
             return Path(subprocess.check_output(["brew", "--prefix"], text=True).strip())
-        install_from_conda_forge(prefix)
+        install_from_conda_forge("llama.cpp", prefix)
         installed.touch()
     return prefix
 
 
-def install_from_conda_forge(prefix: Path) -> None:
+def install_from_conda_forge(package: str, prefix: Path) -> None:
     conda = next(filter(shutil.which, ["micromamba", "mamba", "conda"]), None)
     if conda is None:
         raise Unavailable(
-            "llama.cpp was not found. Install it, or else Homebrew, micromamba, mamba or conda, "
+            f"{package} was not found. Install it, or else Homebrew, micromamba, mamba or conda, "
             "with which it is installed for you."
         )
     shutil.rmtree(prefix, ignore_errors=True)
     channel = ["--override-channels", "--channel", "conda-forge"]
-    run_installer(
-        [conda, "create", "--quiet", "--yes", "--prefix", str(prefix), *channel, "llama.cpp=*=cpu*"]
-    )
+    create = [conda, "create", "--quiet", "--yes", "--prefix", str(prefix)]
+    run_installer(package, [*create, *channel, f"{package}=*=cpu*"])
 
 
-def run_installer(command: list[str]) -> None:
-    print(f"Installing llama.cpp with {command[0]}", file=sys.stderr)
+def run_installer(package: str, command: list[str]) -> None:
+    print(f"Installing {package} with {command[0]}", file=sys.stderr)
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     if done.returncode != 0:
-        raise Unavailable(f"{command[0]} could not install llama.cpp:\n{done.stdout}")
+        raise Unavailable(f"{command[0]} could not install {package}:\n{done.stdout}")
 
 
 if __name__ == "__main__":

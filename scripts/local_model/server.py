@@ -28,6 +28,15 @@ def serve(model: str = MODEL) -> Iterator[str]:
     command += ["--threads", "1"]
     # The user's settings for a server of their own, such as a key, are not meant for this one.
     environment = {key: value for key, value in os.environ.items() if not key.startswith("LLAMA_")}
+    with running(command, environment, port, "/health"):
+        yield f"http://{HOST}:{port}/v1"
+
+
+@contextmanager
+def running(
+    command: list[str], environment: dict[str, str], port: int, path: str
+) -> Iterator[None]:
+    """Runs a server, which is ready once it answers at `path`."""
     with (
         tempfile.TemporaryFile() as log,
         subprocess.Popen(
@@ -35,8 +44,8 @@ def serve(model: str = MODEL) -> Iterator[str]:
         ) as process,
     ):
         try:
-            wait_until_ready(process, port, log)
-            yield f"http://{HOST}:{port}/v1"
+            wait_until_ready(process, port, path, log)
+            yield
         finally:
             process.terminate()
             try:
@@ -50,14 +59,16 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def wait_until_ready(process: subprocess.Popen[bytes], port: int, log: IO[bytes]) -> None:
+def wait_until_ready(
+    process: subprocess.Popen[bytes], port: int, path: str, log: IO[bytes]
+) -> None:
     deadline = time.monotonic() + START_SECONDS
     while process.poll() is None and time.monotonic() < deadline:
         with suppress(OSError), closing(HTTPConnection(HOST, port, timeout=5)) as connection:
-            connection.request("GET", "/health")
+            connection.request("GET", path)
             if connection.getresponse().status == 200:
                 return
         time.sleep(0.1)
     log.seek(0)
     last_words = log.read()[-2000:].decode(errors="replace")
-    raise RuntimeError(f"llama-server did not start. Its log ends:\n{last_words}")
+    raise RuntimeError(f"The server did not start. Its log ends:\n{last_words}")

@@ -88,7 +88,7 @@ def test_a_forced_close_is_truncated_and_analyze_agrees(model):
     assert (done.returncode, result["outcome"], "value" in result) == (1, "truncated", False)
     assert isinstance(json.loads(last["response"]), str)
     assert last["forced"] == [{"pointer": "", "limit": "max_tokens"}]
-    assert "write less" in first["feedback"]
+    assert "Keep every fact and item" in first["feedback"]
     assert read_lines("verdicts")[1]["findings"] == result["findings"]
 
 

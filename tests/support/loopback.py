@@ -1,4 +1,4 @@
-"""A model provider on this machine, in the wire formats of OpenAI (both), Anthropic and Gemini.
+"""A model provider on this machine, which speaks every wire format that holdform does.
 
 with Provider(lambda request: Answer('{"total": 12}')) as provider:
     run("holdform", "extract", "--base-url", provider.url, ...)
@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Json = dict[str, Any]
-Api = Literal["chat", "responses", "anthropic", "gemini"]
+Api = Literal["chat", "responses", "anthropic", "gemini", "ollama"]
 Finish = Literal["stop", "length", "refusal"]
 
 KEY = "sk-test-7f3a9c1e5b8d2046"
@@ -45,6 +45,8 @@ class Request:
     def api(self) -> Api:
         if "enerateContent" in self.path:
             return "gemini"
+        if self.path.endswith("/api/chat"):
+            return "ollama"
         if self.path.endswith("/messages"):
             return "anthropic"
         return "responses" if self.path.endswith("/responses") else "chat"
@@ -228,6 +230,27 @@ def gemini(answer: Answer, tool: str | None) -> tuple[Json, Iterable[Json | str]
     return whole, [*chunks, body([{"text": ""}], finishReason=reason)]
 
 
+def ollama(answer: Answer, tool: str | None) -> tuple[Json, Iterable[Json | str]]:
+    def body(done: bool, **message: Any) -> Json:
+        return {
+            "model": "m",
+            "message": {"role": "assistant", "content": ""} | message,
+            "done": done,
+        }
+
+    ending = {
+        "done_reason": answer.finish,
+        "prompt_eval_count": INPUT_TOKENS,
+        "eval_count": OUTPUT_TOKENS,
+    }
+    last = body(True) | ending
+    if tool:
+        calls = [{"function": {"name": tool, "arguments": json.loads(answer.text)}}]
+        return body(True, tool_calls=calls) | ending, [body(False, tool_calls=calls), last]
+    chunks = [body(False, content=piece) for piece in pieces(answer.text)]
+    return body(True, content=answer.text) | ending, [*chunks, last]
+
+
 def event_lines(events: Iterable[Json | str]) -> Iterator[str]:
     for event in events:
         if isinstance(event, dict) and "type" in event:
@@ -236,10 +259,19 @@ def event_lines(events: Iterable[Json | str]) -> Iterator[str]:
 
 
 def on_the_wire(request: Request, answer: Answer) -> Raw:
-    write = {"chat": chat, "responses": responses, "anthropic": anthropic, "gemini": gemini}
+    write = {
+        "chat": chat,
+        "responses": responses,
+        "anthropic": anthropic,
+        "gemini": gemini,
+        "ollama": ollama,
+    }
     body, events = write[request.api](answer, None if answer.finish == "refusal" else request.tool)
     if not request.streamed:
         return Raw(200, body)
+    if request.api == "ollama":
+        lines = "".join(json.dumps(event) + "\n" for event in events)
+        return Raw(200, lines.encode(), {"content-type": "application/x-ndjson"})
     return Raw(200, "".join(event_lines(events)).encode(), {"content-type": "text/event-stream"})
 
 

@@ -22,6 +22,7 @@ from holdform._client.settings import Options, Settings
 from holdform._client.transfer import Transfer
 from holdform._extraction import (
     Attempt,
+    Change,
     Extraction,
     ExtractionError,
     Invalid,
@@ -297,7 +298,8 @@ class Call:
         return self._exchange.value(loads)
 
     def extraction(self) -> Extraction[Any]:
-        return Extraction(self.value(), *self._history())
+        changed = tuple(Change(**change) for change in loads(self._exchange.changed()))
+        return Extraction(self.value(), *self._history(), changed)
 
 
 def _faults(attempt: Attempt, most: int = 10) -> str:

@@ -149,7 +149,10 @@ Remedy remedy_for(const Record& record, Finish finish) {
     case Category::prose_wrap:
       return Remedy::refusals;  // Only a refusal keeps prose unrecovered.
     // A higher cap does nothing for a model that chose to stop.
-    case Category::truncated: return finish == Finish::stop ? Remedy::syntax : Remedy::truncation;
+    case Category::truncated:
+      if (record.lacks_items()) return Remedy::truncation;
+      if (finish == Finish::aborted) return Remedy::no_answer;
+      return finish == Finish::stop ? Remedy::syntax : Remedy::truncation;
     case Category::empty_response:
     case Category::no_json:
     case Category::no_tool_call: return Remedy::no_answer;
@@ -175,8 +178,9 @@ Remedy remedy_for(const Record& record, Finish finish) {
 }
 
 Symptom symptom_of(const diagnosis::VerdictState& owner, const Record& record, Finish finish) {
-  if (record.category == Category::truncated && finish != Finish::unknown &&
-      record.forcing_limit().empty()) {
+  if (record.lacks_items()) return {"a list came back with fewer items after it was cut off"};
+  if (record.category == Category::truncated &&
+      (finish == Finish::stop || finish == Finish::length) && record.forcing_limit().empty()) {
     return {finish == Finish::length ? "the provider says that the token cap was reached"
                                      : "the model stopped before it had closed the value"};
   }

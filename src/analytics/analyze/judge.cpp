@@ -62,7 +62,7 @@ std::variant<statistics::Attempt, logs::Skip> Judge::judge(const logs::Record& r
                               .id = record.field("id"),
                               .question = record.text("question_id"),
                               .number = attempt_number(record.text("attempt"))};
-  if (record.is_discarded() && verdict_.value()) {
+  if (record.is_discarded() && provider::leaves_no_answer(verdict_)) {
     return logs::Skip{logs::Skip::Kind::provider_error, std::string(provider::discarded_answer)};
   }
   if (attempt.number) {

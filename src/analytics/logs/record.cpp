@@ -226,7 +226,9 @@ class Record::State {
         text::count_code_points(attempt.text) == spreadsheet_cell_limit) {
       skip = {Skip::Kind::clipped, "a spreadsheet clipped the cell at 32,767 characters"};
     }
-    if (attempt.finish == Finish::unknown || fields_.contains("finish_reason")) {
+    // A logger may have moved the reason out of the reply, which then only seems to be aborted.
+    const bool lacks_reason = attempt.finish == Finish::aborted && attempt.finish_reason.empty();
+    if (attempt.finish == Finish::unknown || lacks_reason || fields_.contains("finish_reason")) {
       const std::string_view word = field("finish_reason").text();
       if (!word.empty()) attempt.finish = parse_finish_reason(word);
     }

@@ -73,6 +73,10 @@ class OnePrompt final : public net::Work {
     if (!result.last->has_value()) {
       status_ = std::max(status_, ExitStatus::negative_answer);
     } else if (!as_json_) {
+      for (const exchange::Change& change : result.changed) {
+        print_note("A retry changed a value: " + exchange.plan().redact_data(describe(change)) +
+                   ".");
+      }
       print_json(exchange::value_json(exchange, json_indent()));
     }
   }

@@ -144,6 +144,14 @@ class ClientExchange {
     return arbiters_[last.answer_type].instance(last.verdict);
   }
 
+  /// As a JSON list.
+  [[nodiscard]] nb::object changed() const {
+    std::string text;
+    json::Writer out(text);
+    exchange::write_changes(out, call_.exchange().result().changed);
+    return as_lossy_str(call_.exchange().plan().redact_data(std::move(text)));
+  }
+
   [[nodiscard]] nb::tuple usage() const {
     const provider::Usage& usage = call_.exchange().result().usage;
     return nb::make_tuple(usage.input_tokens, usage.output_tokens);
@@ -267,6 +275,7 @@ void bind_exchange(nb::module_& module) {
       .def("verdict", &ClientExchange::verdict)
       .def("has_value", &ClientExchange::has_value)
       .def("value", &ClientExchange::value)
+      .def("changed", &ClientExchange::changed)
       .def("usage", &ClientExchange::usage)
       .def("error", &ClientExchange::error);
   module.def("data_url", [](std::string_view name, const nb::bytes& bytes) {

@@ -1,6 +1,7 @@
 // The main loop of the state machine, which state_machine.hpp explains.
 #include "exchange/exchange.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -77,6 +78,8 @@ Action Exchange::Machine::proceed() {
     turn_.stage = standing.stage;
     turn_.conversation.reset();
   }
+  // Each change of the context loads the model again, so it never goes back down.
+  turn_.context = std::max(turn_.context, standing.context);
   return send();
 }
 
@@ -89,13 +92,16 @@ Action Exchange::Machine::send() {
   if (!turn_.conversation) begin_conversation();
   provider::Settings settings = model().settings;
   if (turn_.cap) settings.max_tokens = turn_.cap;
+  settings.context = turn_.context;
   receiver_.emplace(model().target.provider->wire_format, settings.stream);
   stream_watcher_.reset();
   if (settings.stream && !is_thinking()) stream_watcher_.emplace(plan, prompt, stage());
   phase_ = Phase::receiving;
   sent_at_ = now_;
-  return Send{turn_.conversation->request(is_thinking() ? provider::Route() : stage().route,
-                                          stage().schemas, settings)};
+  provider::Request request = turn_.conversation->request(
+      is_thinking() ? provider::Route() : stage().route, stage().schemas, settings);
+  sent_bytes_ = request.body.size();
+  return Send{std::move(request)};
 }
 
 void Exchange::Machine::begin_conversation() {
@@ -146,12 +152,16 @@ std::string Exchange::Machine::take_partial() {
 
 Action Exchange::Machine::receive(const Fault* fault) {
   phase_ = Phase::deciding;
+  if (held_reply_) return take_vision(fault);
   if (may_close_stream() && stream_watcher_->has_early_fault()) return take_early_fault();
   const std::optional<provider::Failure> failure = receiver_->close(fault);
   result.usage.input_tokens += receiver_->usage().input_tokens;
   result.usage.output_tokens += receiver_->usage().output_tokens;
   if (failure) return handle(*failure);
+  return must_check_vision() ? check_vision() : take_reply();
+}
 
+Action Exchange::Machine::take_reply() {
   auto attempt = begin_attempt(receiver_->usage());
   attempt->finish_reason = plan.redact_data(receiver_->answer().finish_reason);
   // Reasoning with a key removed would lead to an answer that says "[redacted]".
@@ -165,8 +175,9 @@ Action Exchange::Machine::take_early_fault() {
   auto attempt = begin_attempt(receiver_->stream()->usage());
   result.usage.input_tokens += attempt->usage.input_tokens;
   result.usage.output_tokens += attempt->usage.output_tokens;
-  attempt->finish_reason = "cancelled";
   stream_watcher_->judge(*attempt);
+  attempt->finish_reason = "cancelled";
+  attempt->options.finish = Finish::aborted;
   Attempt& kept = count(std::move(attempt));
   if (turn_.attempts >= plan.options().max_attempts) return give_up_on_model({});
   kept.feedback = feedback_for(plan, kept);
@@ -177,6 +188,7 @@ Action Exchange::Machine::take_early_fault() {
 std::unique_ptr<Attempt> Exchange::Machine::begin_attempt(const provider::Usage& usage) {
   // A weaker mode is remembered only once it works: the fault may have lain with one prompt.
   if (!is_thinking()) run_.mark_answered(turn_.model, turn_.stage);
+  run_.keep_context(turn_.model, turn_.context);
   turn_.accepted_cap = turn_.cap;
   auto attempt = std::make_unique<Attempt>();
   attempt->model = &model();
@@ -196,7 +208,8 @@ Attempt& Exchange::Machine::record(std::unique_ptr<Attempt> attempt) {
 Action Exchange::Machine::take_reasoning(std::unique_ptr<Attempt> attempt) {
   attempt->response = receiver_->answer().text;
   attempt->options.finish = receiver_->answer().finish;
-  turn_.reasoning = record(std::move(attempt)).response;
+  const Attempt& kept = record(std::move(attempt));
+  turn_.reasoning = usable_reasoning(kept.response, kept.options.finish);
   turn_.conversation.reset();
   return proceed();
 }
@@ -204,7 +217,7 @@ Action Exchange::Machine::take_reasoning(std::unique_ptr<Attempt> attempt) {
 Action Exchange::Machine::take_answer(std::unique_ptr<Attempt> attempt) {
   const provider::Answer& answer = receiver_->answer();
   try {
-    judge(plan, prompt, answer, *attempt);
+    judge(plan, prompt, answer, earlier_, *attempt);
   } catch (...) {
     // The answer was paid for, whatever went wrong in the user's code.
     attempt->unjudged = true;
@@ -212,7 +225,7 @@ Action Exchange::Machine::take_answer(std::unique_ptr<Attempt> attempt) {
     record(std::move(attempt));
     throw;
   }
-  if (attempt->discarded && attempt->verdict.value()) {
+  if (attempt->discarded && provider::leaves_no_answer(attempt->verdict)) {
     return handle(
         transient_failure(std::string(provider::discarded_answer) + ": " + answer.finish_reason));
   }
@@ -231,16 +244,20 @@ Attempt& Exchange::Machine::count(std::unique_ptr<Attempt> attempt) {
         {Notice::Kind::withheld, model().target.label() + ": " + std::string(why_withheld)});
   }
   ++turn_.attempts;
+  if (const auto value = kept.verdict.value()) {
+    result.changed = earlier_.changes_in(*value, kept.answer_type);
+  } else {
+    earlier_.add(plan, kept.number, kept.answer_type, kept.response, kept.options);
+  }
   return kept;
 }
 
 Action Exchange::Machine::ask_again(Attempt& attempt) {
-  const bool hit_cap =
-      attempt.outcome() == Outcome::truncated && attempt.options.finish == Finish::length;
-  if (hit_cap && !model().cap_is_fixed && !turn_.cap_was_refused) {
-    // No feedback: a model that is told to be brief leaves data out.
-    if (const auto cap = raised_cap(turn_.cap, attempt.usage.output_tokens)) {
-      turn_.cap = cap;
+  // These two were no fault of the model's, so it gets no feedback.
+  if (attempt.outcome() == Outcome::truncated) {
+    if (attempt.options.finish == Finish::length && make_room(attempt.usage)) return proceed();
+    if (attempt.options.finish == Finish::aborted) {
+      wake_at_ = now_ + back_off(turn_.attempts, jitter_);
       return proceed();
     }
   }
@@ -249,6 +266,19 @@ Action Exchange::Machine::ask_again(Attempt& attempt) {
     turn_.conversation->reply_to(receiver_->body(), receiver_->answer(), attempt.feedback);
   }
   return proceed();
+}
+
+bool Exchange::Machine::make_room(const provider::Usage& usage) {
+  const std::optional<std::uint64_t> cap = turn_.cap ? turn_.cap : model().given_cap;
+  const std::uint64_t context = context_after_cut(usage);
+  const bool grows_context =
+      model().sizes_context && !(cap && usage.output_tokens >= *cap) && context > turn_.context;
+  if (grows_context) turn_.context = context;
+
+  const auto raised = raised_cap(turn_.cap, usage.output_tokens);
+  if (!raised || model().cap_is_fixed || turn_.cap_was_refused) return grows_context;
+  turn_.cap = raised;
+  return true;
 }
 
 Action Exchange::Machine::finish(std::optional<Error> error) {

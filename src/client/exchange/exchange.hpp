@@ -23,6 +23,7 @@
 #include <vector>
 
 #include "diagnose/options.hpp"
+#include "exchange/changes.hpp"
 #include "exchange/plan.hpp"
 #include "exchange/run.hpp"
 
@@ -139,6 +140,8 @@ struct Result {
   unsigned attempts = 0;
   /// Over all calls.
   provider::Usage usage;
+  /// Where the value, if there is one, differs from earlier answers.
+  std::vector<Change> changed;
 };
 
 /// Not thread-safe. The same seed, events and state of the run always give the same actions.

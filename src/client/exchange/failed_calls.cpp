@@ -24,6 +24,7 @@ std::string in_seconds(Duration time) {
 Action Exchange::Machine::handle(const Failure& failure) {
   // No wait makes a model in this process faster, or finds it more memory.
   if (failure.retry && !model().target.provider->is_in_process()) return retry_later(failure);
+  if (failure.kind == FailureKind::input_too_long && raise_context()) return proceed();
   if (lower_cap(failure)) return proceed();
   switch (failure.kind) {
     case FailureKind::bad_key: {
@@ -56,6 +57,9 @@ Action Exchange::Machine::handle(const Failure& failure) {
   Error error = error_of(Error::Kind::bad_request, failure);
   if (error.status == 404) {
     error.message += " (nothing is at " + plan.redact(model().target.url) + "; check the base URL)";
+  }
+  if (failure.kind == FailureKind::input_too_long && model().sizes_context) {
+    error.message += " (the prompt does not fit the largest context that this model has)";
   }
   return drop_recalled() ? proceed() : finish(std::move(error));
 }
@@ -108,6 +112,13 @@ bool Exchange::Machine::lower_cap(const Failure& failure) {
     return false;
   }
   turn_.cap_was_refused = true;
+  return true;
+}
+
+bool Exchange::Machine::raise_context() {
+  const auto context = context_after_overflow(turn_.context, sent_bytes_, prompt.messages);
+  if (!context || !model().sizes_context) return false;
+  turn_.context = *context;
   return true;
 }
 

@@ -25,7 +25,12 @@ void write_usage(json::Writer& out, const provider::Usage& usage) {
 void write_finish(json::Writer& out, const Attempt& attempt) {
   const Finish finish = attempt.options.finish;
   const bool says_it = parse_finish_reason(attempt.finish_reason) == finish;
-  if (!says_it) out.key("finish_reason").string(finish == Finish::refusal ? "refusal" : "length");
+  if (!says_it) {
+    out.key("finish_reason");
+    out.string(finish == Finish::refusal   ? "refusal"
+               : finish == Finish::aborted ? "abort"
+                                           : "length");
+  }
   if (attempt.finish_reason.empty()) return;
   out.key(says_it ? "finish_reason" : "provider_finish_reason").string(attempt.finish_reason);
 }
@@ -124,6 +129,7 @@ std::string result_json(const Exchange& exchange, int indent) {
     out.key("mode").string(name(last.stage->route.mode));
   }
   write_usage(out.key("attempts").integer(result.attempts), result.usage);
+  if (!result.changed.empty()) write_changes(out.key("changed"), result.changed);
   out.end_object();
   return exchange.plan().redact_data(joined(text, tail));
 }

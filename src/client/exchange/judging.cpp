@@ -45,7 +45,7 @@ diagnosis::Options judging_options(const Plan& plan, const Prompt& prompt, const
 }
 
 void judge(const Plan& plan, const Prompt& prompt, const provider::Answer& answer,
-           Attempt& attempt) {
+           const EarlierAnswers& earlier, Attempt& attempt) {
   const Stage& stage = *attempt.stage;
   const provider::Expected expected = expected_of(stage);
   provider::Response response = provider::response_in(answer, expected);
@@ -58,6 +58,7 @@ void judge(const Plan& plan, const Prompt& prompt, const provider::Answer& answe
       judging_options(plan, prompt, stage, attempt.answer_type, response.tool_call);
   options.finish = attempt.withheld ? Finish::refusal : response.finish;
   options.forced = answer.forced;
+  options.cut_lists = earlier.cut_lists(attempt.answer_type);
   diagnose(plan.answer_types()[attempt.answer_type].schema, attempt.response, options,
            attempt.verdict);
 }

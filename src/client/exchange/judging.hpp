@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "diagnose/options.hpp"
+#include "exchange/earlier_answers.hpp"
 #include "exchange/exchange.hpp"
 #include "provider/response.hpp"
 
@@ -24,7 +25,7 @@ inline constexpr std::string_view why_withheld =
 
 /// Fills in the response, its answer type and its verdict. `attempt.stage` must be set.
 void judge(const Plan& plan, const Prompt& prompt, const provider::Answer& answer,
-           Attempt& attempt);
+           const EarlierAnswers& earlier, Attempt& attempt);
 
 /// Empty under Feedback::none.
 [[nodiscard]] std::string feedback_for(const Plan& plan, const Attempt& attempt);

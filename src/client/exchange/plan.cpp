@@ -43,15 +43,17 @@ std::string tool_description(const AnswerType& answer_type) {
 
 std::string instructions_for(const Stage& stage, bool local) {
   const Route& route = stage.route;
+  const std::string facts_first = " Keep every fact and every item, even where it breaks a limit.";
   if (route.mode != Mode::tool) {
     if (route.mode == Mode::native && !local) return "";
     return "Answer with one JSON value that conforms to this JSON Schema, and nothing else. Give "
-           "the data, not the schema.\n" +
-           stage.schemas[0].schema;
+           "the data, not the schema." +
+           facts_first + "\n" + stage.schemas[0].schema;
   }
   if (route.must_call && !local) return "";
   std::string text = "Answer by calling exactly one tool, once.";
   if (!local) return text;
+  text += facts_first;
   for (const provider::SentSchema& tool : stage.schemas) {
     text += "\nThe input of " + tool.name + " conforms to this JSON Schema:\n" + tool.schema;
   }
@@ -194,6 +196,10 @@ Plan::Plan(std::vector<AnswerType> answer_types, Options options,
     // In process, it is mostly the context that caps an answer.
     model.cap_is_fixed = options_.max_tokens || own.is_in_process() ||
                          provider::sets_token_cap(model.settings.extra_body);
+    model.given_cap = options_.max_tokens ? options_.max_tokens
+                                          : provider::token_cap_in(model.settings.extra_body);
+    const std::string_view context = own.wire_format.request.context_pointer;
+    model.sizes_context = !context.empty() && !model.settings.extra_body.at(context);
     add_stages(model, answer_types_, options_);
     note_secrets(model.target.secrets);
   }

@@ -83,6 +83,9 @@ struct Model {
   provider::Settings settings;
   /// Whether the user set the token cap, be it in the extra body.
   bool cap_is_fixed = false;
+  std::optional<std::uint64_t> given_cap;
+  /// Whether a request says how large the context is, and the user has left that to us.
+  bool sizes_context = false;
   /// Strongest first, and never empty.
   std::vector<Stage> stages;
   /// Why a stronger mode is not among the stages; empty if none is missing.

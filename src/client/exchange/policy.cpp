@@ -1,6 +1,7 @@
 #include "exchange/policy.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace holdform::exchange {
 
@@ -9,6 +10,8 @@ namespace {
 constexpr Duration first_back_off{500};
 constexpr Duration longest_back_off = std::chrono::seconds(30);
 constexpr std::uint64_t highest_cap = 64'000;
+/// Twice the least that Ollama takes by itself.
+constexpr std::uint64_t least_context = 8192;
 
 bool is_tool(const provider::Route& route, bool must_call) {
   return route.mode == provider::Mode::tool && route.must_call == must_call;
@@ -60,6 +63,34 @@ bool may_ask_again(std::span<const Forced> places) {
 std::optional<std::uint64_t> raised_cap(std::optional<std::uint64_t> cap, std::uint64_t written) {
   const std::uint64_t reached = std::max(cap.value_or(provider::default_max_tokens), written);
   return reached < highest_cap ? std::optional(std::min(2 * reached, highest_cap)) : std::nullopt;
+}
+
+std::uint64_t context_after_cut(const provider::Usage& usage) {
+  constexpr std::uint64_t beyond_any_model = std::uint64_t{1} << 30;
+  const std::uint64_t used = std::min(usage.input_tokens + usage.output_tokens, beyond_any_model);
+  return std::bit_ceil(std::max(used + used / 2, least_context));
+}
+
+std::optional<std::uint64_t> context_after_overflow(std::uint64_t context, std::size_t body_bytes,
+                                                    std::span<const provider::Message> messages) {
+  constexpr std::uint64_t most_for_an_image = 16'384;
+  constexpr std::uint64_t bytes_of_a_usual_token = 4;
+  constexpr std::uint64_t room_for_the_answer = 2048;
+  // No token is shorter than a byte.
+  std::uint64_t most_tokens = body_bytes;
+  for (const provider::Message& message : messages) {
+    for (const provider::Part& part : message.parts) {
+      if (part.kind == provider::Part::Kind::text) continue;
+      most_tokens = most_tokens - part.data.size() + most_for_an_image;
+    }
+  }
+  if (context >= most_tokens) return std::nullopt;
+  const std::uint64_t guess = most_tokens / bytes_of_a_usual_token + room_for_the_answer;
+  return std::bit_ceil(std::max({guess, 2 * context, least_context}));
+}
+
+std::string usable_reasoning(std::string_view text, Finish finish) {
+  return std::string(finish == Finish::length || finish == Finish::aborted ? "" : text);
 }
 
 }  // namespace holdform::exchange

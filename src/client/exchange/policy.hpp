@@ -1,9 +1,12 @@
-// The decisions that need no state: how long to wait, which mode is next, and what cap to send.
+// The decisions that need no state: how long to wait, which mode is next, and how much room
+// to ask for.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
+#include <string_view>
 
 #include "exchange/run.hpp"
 #include "holdform/forced.hpp"
@@ -45,5 +48,18 @@ class Jitter {
 /// A higher cap after an answer of `written` tokens was cut off; nothing if there is none.
 [[nodiscard]] std::optional<std::uint64_t> raised_cap(std::optional<std::uint64_t> cap,
                                                       std::uint64_t written);
+
+// Contexts are powers of two, so that few sizes occur: Ollama loads the model again for each.
+
+/// The context for an answer that filled the one that it had.
+[[nodiscard]] std::uint64_t context_after_cut(const provider::Usage& usage);
+/// The next context to try for a request of `body_bytes` that did not fit `context`, where 0 is the
+/// server's own. Nothing once that was surely enough, so that the model's own limit is at fault.
+[[nodiscard]] std::optional<std::uint64_t> context_after_overflow(
+    std::uint64_t context, std::size_t body_bytes, std::span<const provider::Message> messages);
+
+/// Empty for reasoning that was cut off. Asked to put half a list into form, a model would give
+/// that half as the whole.
+[[nodiscard]] std::string usable_reasoning(std::string_view text, Finish finish);
 
 }  // namespace holdform::exchange

@@ -28,6 +28,11 @@ void Run::mark_answered(std::size_t model, std::size_t stage) {
   standings_[model].stage = std::max(standings_[model].stage, stage);
 }
 
+void Run::keep_context(std::size_t model, std::uint64_t context) {
+  const std::scoped_lock lock(mutex_);
+  standings_[model].context = std::max(standings_[model].context, context);
+}
+
 bool Run::hold_back(std::size_t model, Instant until, Instant now) {
   const std::scoped_lock lock(mutex_);
   Instant& quiet_until = standings_[model].quiet_until;

@@ -49,6 +49,8 @@ class Run {
     std::size_t stage = 0;
     /// Whether any request got an answer.
     bool answered = false;
+    /// The largest context that a request asked for and got an answer with, or 0.
+    std::uint64_t context = 0;
     /// No request starts before this.
     Instant quiet_until = Instant::min();
     /// Until then, prompts that have a fallback go straight to it.
@@ -66,6 +68,7 @@ class Run {
   [[nodiscard]] bool all_out(std::size_t first, Instant now) const;
 
   void mark_answered(std::size_t model, std::size_t stage);
+  void keep_context(std::size_t model, std::uint64_t context);
   /// Returns whether this begins a pause, rather than prolonging one.
   bool hold_back(std::size_t model, Instant until, Instant now);
   void mark_down(std::size_t model, Instant until);

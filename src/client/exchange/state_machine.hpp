@@ -12,7 +12,8 @@
 //
 // The loop always ends, because each request but the first uses up something that runs out: an
 // attempt, a transport retry, a stage (a way of sending the schema), a model, the one call for
-// reasoning, or the one step back from a refused token cap or from answers of an earlier run.
+// reasoning or about vision, the one step back from a refused token cap or from answers of an
+// earlier run, or a doubling of the context, which stops at the size of the prompt.
 #pragma once
 
 #include <memory>
@@ -20,6 +21,7 @@
 #include <string>
 #include <vector>
 
+#include "exchange/earlier_answers.hpp"
 #include "exchange/exchange.hpp"
 #include "exchange/policy.hpp"
 #include "exchange/reply_receiver.hpp"
@@ -67,6 +69,9 @@ class Exchange::Machine {
     /// Our own token cap, and the last that got an answer.
     std::optional<std::uint64_t> cap, accepted_cap;
     bool cap_was_refused = false;
+    /// The tokens of context that we ask for, or 0 to leave that to the server.
+    std::uint64_t context = 0;
+    bool checked_vision = false;
   };
 
   [[nodiscard]] const Model& model() const { return plan.models()[turn_.model]; }
@@ -82,6 +87,7 @@ class Exchange::Machine {
   Action listen(std::string_view bytes);
   [[nodiscard]] bool may_close_stream() const;
   Action receive(const Fault* fault);
+  Action take_reply();
   [[nodiscard]] std::unique_ptr<Attempt> begin_attempt(const provider::Usage& usage);
   /// Judges a stream that was closed early, because it could no longer become valid.
   Action take_early_fault();
@@ -91,11 +97,19 @@ class Exchange::Machine {
   /// Records an attempt that was judged, and so counts against the budget.
   Attempt& count(std::unique_ptr<Attempt> attempt);
   Action ask_again(Attempt& attempt);
+  /// After an answer was cut off. False if neither the token cap nor the context can grow.
+  [[nodiscard]] bool make_room(const provider::Usage& usage);
   Action finish(std::optional<Error> error = {});
+
+  // vision_check.cpp: making sure that the model saw the images.
+  [[nodiscard]] bool must_check_vision() const;
+  Action check_vision();
+  Action take_vision(const Fault* fault);
 
   // resumption.cpp: going on from the journal.
   void resume();
   [[nodiscard]] bool recall(json::Value line);
+  void recall_answer(json::Value line);
   void add_recalled(provider::Conversation& conversation) const;
   [[nodiscard]] bool drop_recalled();
 
@@ -103,6 +117,7 @@ class Exchange::Machine {
   Action handle(const provider::Failure& failure);
   Action retry_later(const provider::Failure& failure);
   [[nodiscard]] bool lower_cap(const provider::Failure& failure);
+  [[nodiscard]] bool raise_context();
   Action step_down(const provider::Failure& failure);
   Action retire_model(Error error, Duration time);
   Action give_up_on_model(std::optional<Error> error);
@@ -118,7 +133,12 @@ class Exchange::Machine {
   Instant sent_at_{};
   Instant wake_at_ = Instant::min();
   Turn turn_;
+  EarlierAnswers earlier_;
+  /// The size of the last request's body.
+  std::size_t sent_bytes_ = 0;
   std::optional<ReplyReceiver> receiver_;
+  /// The answer that waits while `receiver_` takes the reply to `check_vision`.
+  std::optional<ReplyReceiver> held_reply_;
   /// Present while an answer is streamed.
   std::optional<StreamWatcher> stream_watcher_;
   std::vector<std::unique_ptr<Attempt>> attempts_;

@@ -105,7 +105,7 @@ provider::Response response_in(const std::string& body, bool from_sdk,
 }
 
 void reject_if_discarded(const provider::Response& response, const Verdict& verdict) {
-  if (response.discarded && verdict.value()) {
+  if (response.discarded && provider::leaves_no_answer(verdict)) {
     throw std::invalid_argument(std::string(provider::discarded_answer));
   }
 }

@@ -37,7 +37,7 @@ class SdkRequest {
                                              std::span<const SdkRequest* const> requests,
                                              diagnosis::Options& options);
 
-/// Throws std::invalid_argument if the verdict has a value, and the provider discarded the answer.
+/// Throws std::invalid_argument if the provider discarded an answer that has no other fault.
 void reject_if_discarded(const provider::Response& response, const Verdict& verdict);
 
 }  // namespace holdform::host

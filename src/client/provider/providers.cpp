@@ -25,12 +25,6 @@ constexpr HeaderVariable openai_headers[] = {{"OpenAI-Organization", "OPENAI_ORG
 constexpr Route local_routes[] = {
     {Mode::native, "llamacpp"}, {Mode::tool, "llamacpp", true}, {Mode::json}, {Mode::prompt}};
 
-/// Ollama ignores `tool_choice`.
-constexpr Route ollama_routes[] = {{Mode::native, "llamacpp"},
-                                   {Mode::tool, "llamacpp", false, false},
-                                   {Mode::json},
-                                   {Mode::prompt}};
-
 /// Token masks enforce the schema as it was written, so it is compiled only to be shown.
 constexpr Route gguf_routes[] = {{Mode::native}, {Mode::prompt}};
 
@@ -75,20 +69,22 @@ constexpr Provider provider_table[] = {
     local_row("llamacpp", "http://127.0.0.1:8080", "LLAMACPP_BASE_URL", "LLAMA_API_KEY",
               local_routes),
     local_row("vllm", "http://127.0.0.1:8000", "VLLM_BASE_URL", "VLLM_API_KEY", local_routes),
-    local_row("ollama", "http://127.0.0.1:11434", "OLLAMA_HOST", "OLLAMA_API_KEY", ollama_routes),
+    {.name = "ollama",
+     .wire_format = ollama_format,
+     .base_url = "http://127.0.0.1:11434",
+     .base_url_variable = "OLLAMA_HOST",
+     .key_variables = {{{"OLLAMA_API_KEY"}}},
+     .local = true,
+     .borrows_variables_of = "openai"},
     local_row("gguf", in_process_scheme, "", "", gguf_routes),
 };
 
-/// No provider is called in these, but logs hold their replies.
-constexpr const WireFormat* formats_only_read[] = {&ollama_format};
-
 std::vector<const WireFormat*> list_wire_formats() {
   std::vector<const WireFormat*> formats;
-  const auto add = [&](const WireFormat* format) {
+  for (const Provider& provider : provider_table) {
+    const WireFormat* const format = &provider.wire_format;
     if (std::ranges::find(formats, format) == formats.end()) formats.push_back(format);
-  };
-  for (const Provider& provider : provider_table) add(&provider.wire_format);
-  for (const WireFormat* format : formats_only_read) add(format);
+  }
   return formats;
 }
 

@@ -5,6 +5,7 @@
 #include "provider/reply_fields.hpp"
 #include "provider/wire_format.hpp"
 #include "recover/unambiguous_text.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::provider {
 
@@ -20,6 +21,13 @@ Mishap mishap_of(std::string_view word) {
     if (json::same_name(word, paused)) return Mishap::resumable;
   }
   return Mishap::none;
+}
+
+/// A closed object or string shows by itself that it is whole. A number cannot.
+bool ends_in_number(std::string_view text) {
+  text = text::trim_end(text);
+  if (text.ends_with('.')) text.remove_suffix(1);
+  return !text.empty() && text.back() >= '0' && text.back() <= '9';
 }
 
 }  // namespace
@@ -58,6 +66,13 @@ std::string_view error_message(const Cursor& error) {
 Reply decode(const WireFormat& format, const Cursor& body) {
   Reply reply = format.reply.decode(body);
   reply.error = error_message(body["error"]);
+  for (Answer& answer : reply.answers) {
+    // Gateways close a stream in good order even if the model behind them broke off.
+    const bool lacks_reason = answer.finish == Finish::unknown && answer.finish_reason.empty();
+    if (lacks_reason && answer.tool_calls.empty() && ends_in_number(answer.text)) {
+      answer.finish = Finish::aborted;
+    }
+  }
   return reply;
 }
 

@@ -39,6 +39,15 @@ std::string merged(const std::string& base, json::Value extra) {
   return text;
 }
 
+std::optional<json::Value> find_token_cap(json::Value extra_body) {
+  for (const WireFormat* format : wire_formats()) {
+    for (const std::string_view pointer : format->request.token_cap_pointers) {
+      if (const auto cap = extra_body.at(pointer)) return cap;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 void check_extra_body(json::Value extra_body) {
@@ -52,12 +61,12 @@ void check_extra_body(json::Value extra_body) {
 }
 
 bool sets_token_cap(json::Value extra_body) {
-  for (const WireFormat* format : wire_formats()) {
-    for (const std::string_view pointer : format->request.token_cap_pointers) {
-      if (extra_body.at(pointer)) return true;
-    }
-  }
-  return false;
+  return find_token_cap(extra_body).has_value();
+}
+
+std::optional<std::uint64_t> token_cap_in(json::Value extra_body) {
+  const auto cap = find_token_cap(extra_body).value_or(json::Value()).to_integer().value_or(0);
+  return cap > 0 ? std::optional(std::uint64_t(cap)) : std::nullopt;
 }
 
 void check_messages(const Target& target, std::span<const Message> messages) {
@@ -77,6 +86,10 @@ void check_messages(const Target& target, std::span<const Message> messages) {
       throw ConfigError(target.label() + " takes only text, and no images or PDFs");
     }
     for (const Part& part : message.parts) {
+      if (writer_for(target).takes_only_image_bytes &&
+          (part.kind == Part::Kind::pdf || !part.url.empty())) {
+        throw ConfigError(target.label() + " takes no PDFs, and no images by URL");
+      }
       if (part.kind == Part::Kind::pdf && !part.url.empty() && !writer_for(target).fetches_pdfs) {
         throw ConfigError(target.label() + " cannot fetch a PDF from a URL; send the file itself");
       }

@@ -41,12 +41,16 @@ struct Settings {
   json::Value extra_body;
   /// Only for a model in this process: see decoding::Options.
   bool enforce_limits = false;
+  /// The tokens of context, for a wire format with a `context_pointer`; 0 leaves it to the server.
+  std::uint64_t context = 0;
 };
 
 /// Throws ConfigError if it sets the turns of any wire format, or asks for a stream.
 void check_extra_body(json::Value extra_body);
 /// Whether it sets the token cap, under the name that any wire format has for it.
 [[nodiscard]] bool sets_token_cap(json::Value extra_body);
+/// That cap, if it is a count.
+[[nodiscard]] std::optional<std::uint64_t> token_cap_in(json::Value extra_body);
 
 /// Throws ConfigError unless `target` can be sent these messages and asked for an answer.
 void check_messages(const Target& target, std::span<const Message> messages);

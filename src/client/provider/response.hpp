@@ -52,11 +52,16 @@ struct Response {
   bool tool_call = false;
   std::size_t tools_offered = 0;
   /// The provider reports that it failed to generate this. Its faults are worth telling, but a
-  /// value in it may be incomplete, so a verdict with a value means that the call got no answer.
+  /// value in it may be incomplete, so see `leaves_no_answer`.
   bool discarded = false;
 };
 
 inline constexpr std::string_view discarded_answer = "the provider discarded its answer";
+
+/// Whether this verdict on a discarded response means that the call got no answer.
+[[nodiscard]] inline bool leaves_no_answer(const Verdict& verdict) {
+  return verdict.value() || verdict.outcome() == Outcome::truncated;
+}
 
 /// Why there is nothing to judge, as when the answer is still being written; otherwise nothing.
 [[nodiscard]] std::optional<std::string> why_unanswered(const Answer& answer);

@@ -4,7 +4,6 @@
 #include "provider/stream.hpp"
 
 #include <optional>
-#include <stdexcept>
 
 #include "provider/object_builder.hpp"
 #include "provider/reply_fields.hpp"
@@ -24,13 +23,10 @@ Streamed failed_with(const Cursor& error) {
 
 class StreamDecoder::State {
  public:
-  explicit State(const WireFormat& format) : format_(format) {
-    if (format.stream.make_reply_builder == nullptr) {
-      throw std::invalid_argument("the streams of this wire format cannot be read");
-    }
-    reader_ = format.stream.make_event_reader();
-    builder_ = format.stream.make_reply_builder();
-  }
+  explicit State(const WireFormat& format)
+      : format_(format),
+        builder_(format.stream.make_reply_builder()),
+        reader_(format.stream.make_event_reader()) {}
 
   void feed(std::string_view bytes) {
     while (!is_over()) {

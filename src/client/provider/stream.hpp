@@ -32,7 +32,6 @@ struct Streamed {
 /// tool input that was cut off becomes a string, which holds the text that was sent.
 class StreamDecoder {
  public:
-  /// Throws std::invalid_argument for a format whose replies are only read from logs.
   explicit StreamDecoder(const WireFormat& format);
   StreamDecoder(StreamDecoder&& other) noexcept;
   StreamDecoder& operator=(StreamDecoder&& other) noexcept;

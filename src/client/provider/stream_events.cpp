@@ -1,8 +1,10 @@
-// Server-sent events: lines of "field: value", and an empty line after each event.
+// Server-sent events are lines of "field: value", and an empty line after each event.
 #include "provider/stream_events.hpp"
 
 #include <algorithm>
 #include <utility>
+
+#include "text/strings.hpp"
 
 namespace holdform::provider {
 
@@ -58,6 +60,26 @@ std::optional<ServerEvent> SseReader::take_event() {
   ServerEvent event = std::exchange(event_, {});
   if (event.data.empty()) return std::nullopt;
   return event;
+}
+
+std::optional<ServerEvent> LineReader::next(std::string_view& bytes) {
+  for (auto end = bytes.find('\n'); end != std::string_view::npos; end = bytes.find('\n')) {
+    line_ += bytes.substr(0, end);
+    bytes.remove_prefix(end + 1);
+    if (auto event = take_event()) return event;
+  }
+  line_ += std::exchange(bytes, {});
+  return std::nullopt;
+}
+
+std::optional<ServerEvent> LineReader::finish() {
+  return take_event();
+}
+
+std::optional<ServerEvent> LineReader::take_event() {
+  std::string line = std::exchange(line_, {});
+  if (text::trimmed(line).empty()) return std::nullopt;
+  return ServerEvent{.data = std::move(line)};
 }
 
 }  // namespace holdform::provider

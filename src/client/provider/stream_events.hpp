@@ -46,6 +46,23 @@ class SseReader final : public EventReader {
   bool at_start_ = true;
 };
 
+/// Reads an event from each line that is not blank.
+class LineReader final : public EventReader {
+ public:
+  [[nodiscard]] std::optional<ServerEvent> next(std::string_view& bytes) override;
+  [[nodiscard]] std::optional<ServerEvent> finish() override;
+  [[nodiscard]] std::string_view stray_text() const override { return {}; }
+
+ private:
+  [[nodiscard]] std::optional<ServerEvent> take_event();
+
+  std::string line_;
+};
+
+[[nodiscard]] inline std::unique_ptr<EventReader> make_line_reader() {
+  return std::make_unique<LineReader>();
+}
+
 [[nodiscard]] inline std::unique_ptr<EventReader> make_sse_reader() {
   return std::make_unique<SseReader>();
 }

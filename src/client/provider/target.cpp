@@ -65,6 +65,9 @@ BaseUrl parse_base_url(std::string url, const Provider& provider) {
   BaseUrl base{url.substr(0, path), url.substr(path, query - path),
                url.substr(std::min(query + 1, url.size()))};
   while (base.path.ends_with('/')) base.path.pop_back();
+  for (const std::string_view ending : provider.wire_format.http.dropped_endings) {
+    if (base.path.ends_with(ending)) base.path.resize(base.path.size() - ending.size());
+  }
   return base;
 }
 

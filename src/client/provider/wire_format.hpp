@@ -67,8 +67,7 @@ enum class SystemText : std::uint8_t {
   in_field_and_turns,  // The opening prompt in a field; our instructions and the rest as turns.
 };
 
-/// A function may be null only where its comment says so. A format whose replies are only read from
-/// logs fills in `reply` alone.
+/// A function may be null only where its comment says so.
 struct WireFormat {
   struct Modes {
     /// Strongest first. A provider's row may list others.
@@ -82,6 +81,8 @@ struct WireFormat {
   struct Http {
     /// What the base URL lacks. People paste one with the version, or even with the endpoint.
     std::string (*path)(const PathInputs& inputs) = nullptr;
+    /// Endings that a base URL loses first, as they lead to another API of the same server.
+    std::span<const std::string_view> dropped_endings;
     /// What the query of a streamed request gains.
     std::string_view stream_query;
     std::span<const FixedHeader> headers;
@@ -98,6 +99,10 @@ struct WireFormat {
     bool demands_token_cap = false;
     /// Whether a PDF may be given by its URL.
     bool fetches_pdfs = false;
+    /// Whether the only files that it takes are images, and those not by their URL.
+    bool takes_only_image_bytes = false;
+    /// A JSON pointer to the field that holds Settings::context. Empty if the server alone decides.
+    std::string_view context_pointer;
 
     /// Writes every field of the body but the turns.
     void (*write_fields)(json::Writer& out, const RequestInputs& inputs) = nullptr;
@@ -126,12 +131,20 @@ struct WireFormat {
     void (*read_request)(const Cursor& body, RequestFacts& facts) = nullptr;
   };
 
+  /// For a server that drops images in silence if the model cannot see. Null for any other.
+  struct VisionCheck {
+    Request (*request)(const Target& target) = nullptr;
+    /// Whether the reply to that request says so.
+    bool (*is_blind)(const Cursor& body) = nullptr;
+  };
+
   Modes modes;
   Http http;
   RequestWriting request;
   StreamReading stream;
   ReplyReading reply;
   ErrorSigns errors;
+  VisionCheck vision;
 };
 
 }  // namespace holdform::provider

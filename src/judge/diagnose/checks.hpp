@@ -10,6 +10,8 @@
 
 #include <array>
 
+#include "diagnose/checks/aborted.hpp"
+#include "diagnose/checks/dropped_items.hpp"
 #include "diagnose/checks/final_check.hpp"
 #include "diagnose/checks/forced_close.hpp"
 #include "diagnose/checks/missing_tool_call.hpp"
@@ -18,8 +20,10 @@ namespace holdform::diagnosis {
 
 /// In the order in which they run. Each sees the records of those before it.
 inline constexpr std::array final_checks = {
+    aborted::check,
     missing_tool_call::check,
     forced_close::check,
+    dropped_items::check,
 };
 
 }  // namespace holdform::diagnosis

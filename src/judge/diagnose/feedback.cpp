@@ -1,4 +1,6 @@
-// The message for a retry: every fault that is left, and nothing that was repaired.
+// The message for a retry: every fault that is left, and nothing that was repaired. A model that is
+// told only to fit a limit or to be brief obeys, and turns 150 boxes into 100 or leaves guests off
+// the list. So each message ends by putting the facts first.
 #include <algorithm>
 #include <vector>
 
@@ -91,9 +93,12 @@ std::string Verdict::feedback() const {
             fault->message() + "\n";
   }
   append_folded(text, std::span(faults).subspan(in_full));
-  return text + (outcome() == Outcome::truncated
-                     ? "Send the whole JSON value again, more briefly, and nothing else."
-                     : "Send the whole corrected JSON value, and nothing else.");
+  return text +
+         (outcome() == Outcome::truncated
+              ? "Send the whole JSON value again on one line, and nothing else. Keep every fact "
+                "and item."
+              : "Send the whole corrected JSON value, and nothing else. Keep every fact and item, "
+                "even if that breaks a limit.");
 }
 
 }  // namespace holdform

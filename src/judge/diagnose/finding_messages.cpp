@@ -219,6 +219,7 @@ string describe_violation(const VerdictState& owner, const Record& record, const
 }
 
 string describe_fixed(const FixedMessage& fixed, Value root) {
+  if (fixed.items_before > 0) return string(fixed.text) + to_string(fixed.items_before);
   const bool names_cap = fixed.node && fixed.limit == "maxLength";
   const Value capped = names_cap ? Value(root.node() + *fixed.node) : Value();
   if (!capped.is_string()) return string(fixed.text);

@@ -23,10 +23,17 @@ Finish parse_finish_reason(std::string_view word) {
                       "reasoningdeadlineexceeded"})) {
     return Finish::length;
   }
-  if (is_one_of(key, {"refusal", "refused", "contentfilter", "contentfiltered",
-                      "guardrailintervened", "safety", "recitation", "language", "blocklist",
-                      "prohibitedcontent", "spii", "escalation", "modelarmor", "jailbreak",
-                      "imagesafety", "imageprohibitedcontent", "imagerecitation"})) {
+  if (is_one_of(key, {"abort", "aborted", "insufficientsystemresource", "error", "errorlimit",
+                      "networkerror", "servererror", "failed", "cancelled", "canceled",
+                      "usercancel", "interrupted", "timeout", "timelimit", "repetition", "other",
+                      "finishreasonunspecified"})) {
+    return Finish::aborted;
+  }
+  if (is_one_of(key,
+                {"refusal", "refused", "contentfilter", "contentfiltered", "guardrailintervened",
+                 "safety", "recitation", "language", "blocklist", "prohibitedcontent", "spii",
+                 "escalation", "modelarmor", "jailbreak", "imagesafety", "imageprohibitedcontent",
+                 "imagerecitation", "errortoxic", "sensitive"})) {
     return Finish::refusal;
   }
   return Finish::unknown;

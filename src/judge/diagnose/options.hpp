@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "diagnose/cut_lists.hpp"
 #include "diagnose/early_fault.hpp"
 #include "holdform/diagnose.hpp"
 
@@ -37,6 +38,8 @@ struct Options {
   /// Set if the response was given up on before its end, for this reason. It is then invalid, and
   /// not truncated.
   std::optional<EarlyFault> early_fault;
+  /// The lists of earlier answers to the same prompt that were cut off.
+  CutLists cut_lists;
 };
 
 [[nodiscard]] Verdict diagnose(const Schema& schema, std::string_view response,

@@ -27,6 +27,8 @@ struct FixedMessage {
   std::optional<std::uint32_t> node;
   /// The limit that forced that value to close, if one did.
   std::string_view limit;
+  /// How many items an earlier answer had there, if this one has fewer.
+  std::size_t items_before = 0;
 };
 
 /// A finding of the Arbiter's.
@@ -58,6 +60,10 @@ struct Record {
   }
   [[nodiscard]] const ArbiterFinding* arbiter_finding() const {
     return std::get_if<ArbiterFinding>(&detail);
+  }
+  [[nodiscard]] bool lacks_items() const {
+    const auto* const fixed = std::get_if<FixedMessage>(&detail);
+    return fixed != nullptr && fixed->items_before > 0;
   }
   [[nodiscard]] std::string_view forcing_limit() const {
     const auto* const fixed = std::get_if<FixedMessage>(&detail);

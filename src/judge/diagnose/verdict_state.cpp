@@ -32,6 +32,7 @@ void VerdictState::open(const Schema& schema, const Options& options, std::size_
 }
 
 void VerdictState::close(std::optional<json::Value> value) {
+  judged = value;
   outcome = records.empty() ? Outcome::valid : Outcome::recovered;
   if (!std::is_sorted(records.begin(), records.end(), comes_before)) {
     std::stable_sort(records.begin(), records.end(), comes_before);

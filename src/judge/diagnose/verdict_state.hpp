@@ -39,6 +39,8 @@ class VerdictState {
 
   Outcome outcome = Outcome::invalid;
   std::optional<json::Value> answer;
+  /// The value that the records are about, valid or not.
+  std::optional<json::Value> judged;
   std::vector<Record> records;
   std::vector<Finding> findings;
   std::optional<SyntaxPlace> syntax_place;

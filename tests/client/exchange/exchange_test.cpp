@@ -147,7 +147,7 @@ TEST(Exchange, RaisesItsOwnCapButNotTheUsers) {
     Rig fixed(options);
     const auto kept = fixed.play({claude(cut), claude(call(good))});
     EXPECT_EQ(kept.sent(1, "/max_tokens"), "50");
-    EXPECT_HOLDS(kept.sent(1, "/messages/1"), "briefly");
+    EXPECT_HOLDS(kept.sent(1, "/messages/1"), "Keep every fact and item");
   }
 }
 

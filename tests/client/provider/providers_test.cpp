@@ -18,7 +18,6 @@ namespace {
 /// What a server sends in one wire format. The answer is `[42]`, for 3 tokens in and 5 out.
 struct WireSample {
   std::string_view reply;
-  /// Empty for a format that is only read from logs.
   std::string_view stream;
 };
 
@@ -63,7 +62,11 @@ data: {"candidates": [{"content": {"parts": [{"text": "2]"}]}, "finishReason": "
 data: "usageMetadata": {"promptTokenCount": 3, "candidatesTokenCount": 5}}
 )"},
     {R"({"model": "m", "message": {"role": "assistant", "content": "[42]"}, "done": true,
-      "done_reason": "stop", "prompt_eval_count": 3, "eval_count": 5})"},
+      "done_reason": "stop", "prompt_eval_count": 3, "eval_count": 5})",
+     R"({"model": "m", "message": {"role": "assistant", "content": "[4"}, "done": false}
+{"model": "m", "message": {"role": "assistant", "content": "2]"}, "done": false}
+{"message": {}, "done": true, "done_reason": "stop", "prompt_eval_count": 3, "eval_count": 5}
+)"},
 };
 
 /// Null unless the format recognises exactly one sample.

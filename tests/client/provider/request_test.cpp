@@ -286,7 +286,11 @@ TEST(Target, HasTheAddressThatTheBaseUrlMeans) {
       {"gemini/m", "http://h/v1", "http://h/v1/models/m:generateContent"},
       {"llamacpp/m", "", "http://127.0.0.1:8080/v1/chat/completions"},
       {"vllm/m", "http://h:1/v1", "http://h:1/v1/chat/completions"},
-      {"ollama/m:7b", "h", "http://h:11434/v1/chat/completions"}};
+      {"ollama/m:7b", "h", "http://h:11434/api/chat"},
+      {"ollama/m", "http://h:1/v1/", "http://h:1/api/chat"},
+      {"ollama/m", "http://h/llm/v1/chat/completions?a=1", "http://h/llm/api/chat?a=1"},
+      {"ollama/m", "http://h/api", "http://h/api/chat"},
+      {"ollama/m", "http://h/api/chat", "http://h/api/chat"}};
   for (const auto& each : cases) EXPECT_EQ(target_of(each.model, {each.base}).url, each.url);
 }
 

@@ -20,7 +20,8 @@ TEST(JournalFields, AreWrittenAsTheyWereRead) {
       R"({"tools_offered":2,"tool_call":true,"strict":true,"strict_rules":true,)"
       R"("accept_enum_case":true,"accept_null_as_absent":true,"accept_extra_fields":true,)"
       R"("cancelled":{"category":"item_count","offset":7,"path":"/a","message":"too many"},)"
-      R"("rule_variables":{"year":2026},"forced":[{"pointer":"/a","limit":"maxLength"}]})";
+      R"("rule_variables":{"year":2026},"forced":[{"pointer":"/a","limit":"maxLength"}],)"
+      R"("cut_lists":{"/a":3}})";
   const auto document = json::Document::parse(line);
   Options options;
   read_journal_fields(document.root(), options);

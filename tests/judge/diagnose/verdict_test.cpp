@@ -36,7 +36,8 @@ TEST(Verdict, OutlivesItsSchemaAndResponse) {
             R"({"category":"range_bound","path":"/qty","keyword":"minimum","limit":1,"actual":0,)"
             R"("recovered":false,"hidden":false,"message":"must be at least 1; got 0",)"
             R"("span":[18,19]}],"feedback":"Your answer could not be used:\n- /qty: must be at )"
-            R"(least 1; got 0\nSend the whole corrected JSON value, and nothing else."})");
+            R"(least 1; got 0\nSend the whole corrected JSON value, and nothing else. Keep every )"
+            R"(fact and item, even if that breaks a limit."})");
 }
 
 TEST(Messages, SayWhatIsAllowedAndWhatWasSent) {

@@ -14,6 +14,7 @@
 #include "provider/reply_fields.hpp"
 #include "provider/request_fields.hpp"
 #include "provider/wire_format.hpp"
+#include "provider/wire_formats/chat_shared.hpp"
 #include "provider/wire_formats/openai_shared.hpp"
 
 namespace holdform::provider {
@@ -32,19 +33,6 @@ std::string chat_path(const PathInputs& inputs) {
 /// The last is that of llama.cpp.
 constexpr std::string_view chat_token_caps[] = {"/max_tokens", "/max_completion_tokens",
                                                 "/n_predict"};
-
-void write_chat_tools(json::Writer& out, const RequestInputs& inputs) {
-  out.key("tools").begin_array();
-  for (const SentSchema& tool : inputs.schemas) {
-    out.begin_object().key("type").string("function").key("function").begin_object();
-    write_tool(out, tool, "parameters");
-    if (inputs.route.strict) out.key("strict").boolean(true);
-    out.end_object().end_object();
-  }
-  out.end_array();
-  // llama.cpp reads a choice that names the tool as "auto".
-  if (inputs.route.must_call) out.key("tool_choice").string("required");
-}
 
 void write_chat_fields(json::Writer& out, const RequestInputs& inputs) {
   out.key("model").string(inputs.target.model);
@@ -108,18 +96,6 @@ bool replay_chat(std::vector<std::string>& turns, const Target& target, const Cu
     turn.key("content").string(result).end_object();
   }
   return true;
-}
-
-/// Many chat templates refuse two user turns in a row. A user's turn and a tool's result both end
-/// with their `content`, which may hold megabytes of files, and so is not parsed.
-void extend_chat_turn(std::string& turn, std::string_view paragraph) {
-  const bool has_parts = turn.ends_with("]}");
-  turn.resize(turn.size() - 2);
-  if (has_parts) {
-    turn.append(R"(,{"type":"text","text":)").append(json::quoted(paragraph)).append("}]}");
-  } else {
-    turn.append("\\n\\n").append(json::quoted(paragraph), 1).append("}");
-  }
 }
 
 // ---- Reply ----

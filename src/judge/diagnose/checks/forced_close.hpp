@@ -20,9 +20,7 @@ struct LimitWords {
 
 /// The last stands for any limit that is not listed. None of them asks for a value that fits.
 inline constexpr LimitWords limit_words[] = {
-    {"max_tokens",
-     "the token cap forced the answer to close here, so it may be incomplete; write less, so that "
-     "all of it fits"},
+    {"max_tokens", "the token cap forced the answer to close here, so it may be incomplete"},
     {"maxLength",
      "this string was cut off by its maxLength; shorten your own wording, but never a name, a "
      "quotation or another fact"},
