@@ -1,9 +1,8 @@
 #include "prefix/value_finder.hpp"
 
-#include "recover/phrases.hpp"
+#include "recover/surroundings.hpp"
 #include "recover/tolerant_syntax.hpp"
 #include "text/ascii.hpp"
-#include "text/strings.hpp"
 
 namespace holdform::prefix {
 
@@ -58,13 +57,9 @@ ValueFinder::Progress ValueFinder::pass_fence(std::string_view text) {
     ++at_;  // A backtick may hug the value.
     return Progress::passed;
   }
-  in_slot_ = recover::opens_block(*fence, text, at_, fenced_ != Fenced::no);
-  const std::string language =
-      text::lowered(text.substr(fence->marks_end, fence->end - fence->marks_end));
-  fenced_ = !in_slot_                       ? Fenced::no
-            : language.empty()              ? Fenced::plain
-            : language.find("json") != npos ? Fenced::json
-                                            : Fenced::code;
+  in_slot_ = recover::opens_block(*fence, text, at_, fence_.has_value());
+  fence_.reset();
+  if (in_slot_) fence_ = recover::content_of_fence(text.substr(at_, fence->end - at_));
   at_ = in_slot_ ? fence->end : fence->marks_end;
   return Progress::passed;
 }
@@ -75,7 +70,8 @@ ValueFinder::Progress ValueFinder::pass_tag(std::string_view text) {
   const auto tag = recover::tag_at(text, at_);
   if (!tag) return Progress::none;
   if (tag->kind == opens_reasoning) reasoning_ = tag;
-  if (tag->kind == ends_reasoning) fenced_ = Fenced::no;
+  if (tag->kind == ends_reasoning) fence_.reset();
+  in_call_ |= recover::marks_tool_call(text.substr(at_, tag->end - at_));
   if (tag->kind == opens_reasoning || tag->kind == ends_reasoning) {
     after_reasoning_ = true;
     after_prose_ = false;
@@ -118,20 +114,16 @@ Opening ValueFinder::opening_at(std::string_view text) const {
   const Opening::Placement placement = placement_at(text);
   const bool is_introduced =
       at_ <= longest_introduction && (in_slot_ || placement != Opening::Placement::embedded);
-  return {at_, placement, after_prose_ && !after_reasoning_ && !is_introduced};
+  return {at_, placement, after_prose_ && !after_reasoning_ && !is_introduced, in_call_};
 }
 
 Opening::Placement ValueFinder::placement_at(std::string_view text) const {
   using enum Opening::Placement;
-  if (fenced_ == Fenced::code) return embedded;
-  if (in_slot_ && fenced_ == Fenced::json) return declared;
-  if (in_slot_ && (fenced_ == Fenced::plain || !after_prose_)) return expected;
-  const std::string_view before = text.substr(0, at_);
-  const bool follows_sentence = before.ends_with(". ") || before.ends_with("! ");
-  return in_slot_ || follows_sentence || recover::starts_line(text, at_) ||
-                 recover::lead_of(before) == recover::Lead::label
-             ? offered
-             : embedded;
+  if (fence_ == recover::FenceContent::code) return embedded;
+  if (in_slot_ && fence_ == recover::FenceContent::json) return declared;
+  if (in_slot_ && (fence_ == recover::FenceContent::plain || !after_prose_)) return expected;
+  return in_slot_ || recover::lead_of(text.substr(0, at_)) >= recover::Lead::sentence ? offered
+                                                                                      : embedded;
 }
 
 void ValueFinder::note_prose() {

@@ -25,6 +25,8 @@ struct Opening {
   Placement placement = Placement::embedded;
   /// Whether the text before it could be reasoning whose opening tag is missing.
   bool may_be_draft = false;
+  /// Whether a model's markup for tool calls comes before it.
+  bool in_call = false;
 };
 
 class ValueFinder {
@@ -35,7 +37,6 @@ class ValueFinder {
   void resume(std::size_t at);
 
  private:
-  enum class Fenced : std::uint8_t { no, plain, json, code };
   enum class Progress : std::uint8_t { none, passed, unfinished };
 
   [[nodiscard]] Progress pass_markup(std::string_view text);
@@ -52,7 +53,9 @@ class ValueFinder {
   bool in_slot_ = true;
   bool after_prose_ = false;
   bool after_reasoning_ = false;
-  Fenced fenced_ = Fenced::no;
+  bool in_call_ = false;
+  /// Of the fence that is open.
+  std::optional<recover::FenceContent> fence_;
   /// Its `end` is how far the closing tag was looked for.
   std::optional<recover::Tag> reasoning_;
   std::optional<recover::OpenComment> comment_;

@@ -6,6 +6,7 @@
 #include "prefix/extra_wrapper.hpp"
 #include "prefix/matcher_feed.hpp"
 #include "prefix/partial_value.hpp"
+#include "recover/templates.hpp"
 #include "recover/text.hpp"
 #include "text/strings.hpp"
 
@@ -23,7 +24,12 @@ struct Candidate {
         partial(opening.at) {
     if (scope == Scope::response && !settings.strict)
       wrapper.emplace(schema.program(), settings, tokens);
+    if (!settings.strict && (scope == Scope::response || opening.in_call))
+      envelope.emplace(schema.program());
   }
+
+  [[nodiscard]] bool is_call() const { return envelope && envelope->has_arguments(); }
+  [[nodiscard]] bool may_be_call() const { return envelope && envelope->is_possible(); }
 
   std::size_t begin;
   Tokenizer tokens;
@@ -31,6 +37,10 @@ struct Candidate {
   MatcherFeed matcher_feed;
   PartialValue partial;
   std::optional<ExtraWrapper> wrapper;
+  std::optional<CallEnvelope> envelope;
+  recover::TemplateDetector form;
+  /// How much of the response `form` has had.
+  std::size_t form_end = begin;
   /// Whether it has had a key or an item, so that what is inside it is no value of its own.
   bool has_entries = false;
   bool is_broken = false;
@@ -50,7 +60,12 @@ class Watcher::State {
       return;
     }
     while (!is_settled_ && (candidate_ || find()) && read() && !weigh()) pass_over();
-    if (!early_fault && is_the_value() && (scope_ == Scope::first_value || is_final())) {
+    if (candidate_) {
+      candidate_->form.feed(std::string_view(text).substr(candidate_->form_end));
+      candidate_->form_end = text.size();
+    }
+    if (!early_fault && is_the_value() && !candidate_->may_be_call() &&
+        (scope_ == Scope::first_value || is_final())) {
       early_fault = candidate_->matcher_feed.early_fault();
     }
   }
@@ -71,7 +86,7 @@ class Watcher::State {
   }
 
   [[nodiscard]] const PartialValue* partial_value() const {
-    return is_the_value() ? &candidate_->partial : nullptr;
+    return is_the_value() && !candidate_->is_call() ? &candidate_->partial : nullptr;
   }
   [[nodiscard]] std::string to_json(const PartialValue& partial) const {
     return partial.to_json(text, schema_.program().root().types, settings_.restorer);
@@ -102,6 +117,7 @@ class Watcher::State {
       one.matcher_feed.take(*token, text);
       one.partial.take(*token, one.tokens);
       if (one.wrapper) one.wrapper->take(*token, text);
+      if (one.envelope) one.envelope->take(*token, path);
       one.has_entries |= token->kind == Token::Kind::colon || token->kind == Token::Kind::comma;
       one.is_broken = token->is_fault();
       if (token->ends_value() && path.empty()) one.after = one.tokens.position();
@@ -128,16 +144,16 @@ class Watcher::State {
 
   [[nodiscard]] bool is_final() const {
     const Candidate& one = *candidate_;
-    return !one.after && (!one.wrapper ||
-                          (one.detector.is_certainly_the_answer() && !one.wrapper->is_possible()));
+    return !one.after && (!one.wrapper || (one.detector.is_certainly_the_answer() &&
+                                           !one.wrapper->is_possible() && !one.form.is_possible()));
   }
 
   /// Returns whether the candidate settles it. One that is valid does, wherever it stands.
   bool weigh() {
     const Candidate& one = *candidate_;
     // One that has closed without a field of the schema does not compete with a later one.
-    const bool gives_way =
-        one.wrapper && !one.wrapper->is_possible() && one.after && !one.detector.names_field();
+    const bool gives_way = one.wrapper && !one.wrapper->is_possible() && !one.may_be_call() &&
+                           one.after && !one.detector.names_field();
     is_settled_ = one.matcher_feed.early_fault() ? is_the_value() && !gives_way
                                                  : is_the_value() || !one.detector.is_passed_over();
     return is_settled_;

@@ -30,11 +30,12 @@ namespace holdform::prefix {
 
 /// What must be certain to fail for there to be an early fault.
 enum class Scope : std::uint8_t {
-  /// An extra wrapper, a later value or an unopened </think> may yet save the response.
+  /// An extra wrapper, a later value or an unopened </think> may yet save the response. A tool
+  /// call is waited for only after a model's markup for one.
   first_value,
-  /// For a stream. There is no early fault while the value may be a wrapper or a draft, and none
-  /// once it
-  /// has closed: what is left then costs little, and brings the usage and every fault.
+  /// For a stream. There is no early fault while the value may be a wrapper, a tool call, a
+  /// template or a draft, and none once it has closed: what is left then costs little, and brings
+  /// the usage and every fault.
   response,
 };
 

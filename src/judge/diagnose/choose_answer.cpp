@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "recover/broken_values.hpp"
+#include "recover/templates.hpp"
 #include "recover/text.hpp"
 
 namespace holdform::diagnosis {
@@ -41,12 +42,19 @@ class Chooser {
 
   Choice run() {
     const ValueRecovery::Mark start = recovery_.mark();
+    trials_.assign(candidates_.size(), Trial::fails);
+    set_templates_aside();
     try_each();
-    Choice choice{answer_ != nullptr ? answer_ : likeliest_attempt()};
+    Choice choice{.focus = answer_ != nullptr ? answer_ : likeliest_attempt()};
     if (choice.focus != nullptr) {
       collect_keys(answer_ != nullptr ? answer_value_ : choice.focus->value, keys_);
       answer_is_declared_ = std::any_of(keys_.begin(), keys_.end(), declared_);
-      for (const Candidate& candidate : candidates_) weigh(candidate, choice);
+      for (const Candidate& candidate : candidates_) {
+        weigh(candidate, choice);
+        if (trial(candidate) == Trial::agrees && candidate.standing != Standing::embedded) {
+          choice.last_offer = &candidate;
+        }
+      }
     }
     recovery_.rewind(start);
     return choice;
@@ -55,11 +63,40 @@ class Chooser {
  private:
   enum class Trial : std::uint8_t { fails, aside, echoes, agrees, disputes };
 
+  /// Before the last value with data, any template is the form that it fills in. After it, one that
+  /// could be a second answer still competes: {"word": "number"}, or {"n": <unknown>}.
+  void set_templates_aside() {
+    bool precedes_data = false;
+    for (std::size_t i = candidates_.size(); i-- > 0;) {
+      const recover::TemplateDetector form(recover::slice(text_, candidates_[i].span));
+      if (form.blanks() == 0) {
+        precedes_data |=
+            candidates_[i].state == State::whole &&
+            (has_key(candidates_[i], declared_) || !program_.declares_fields_at_root()) &&
+            !candidates_[i].is_like_citation &&
+            (type_of(candidates_[i]) & program_.root().types) != 0;
+      } else if (precedes_data || (i > 0 && !form.has_placeholders() && !passes(candidates_[i]))) {
+        trials_[i] = Trial::echoes;
+      }
+    }
+  }
+
+  [[nodiscard]] bool passes(const Candidate& candidate) {
+    if (candidate.state != State::whole) return false;
+    const ValueRecovery::Mark before = recovery_.mark();
+    const bool holds = recovery_.judge_mention(candidate.value).holds;
+    recovery_.rewind(before);
+    return holds;
+  }
+
   void try_each() {
-    trials_.assign(candidates_.size(), Trial::fails);
     for (std::size_t i = 0; i < candidates_.size(); ++i) {
       const Candidate& candidate = candidates_[i];
-      if (candidate.state != State::whole) continue;
+      if (candidate.state != State::whole || trials_[i] == Trial::echoes) continue;
+      if (candidate.is_like_citation && !may_follow_from_answer(candidate)) {
+        trials_[i] = Trial::aside;
+        continue;
+      }
       const ValueRecovery::Mark before = recovery_.mark();
       const Judgement judgement = candidate.standing == Standing::embedded
                                       ? recovery_.judge_mention(candidate.value)
@@ -83,6 +120,21 @@ class Chooser {
       }
       recovery_.rewind(before);
     }
+  }
+
+  /// "The ids are [4, 7], and filtering leaves [7]." ends with a result, not with a citation. Only
+  /// a lone number that has nothing to do with an answer on its own lines is taken for one.
+  [[nodiscard]] bool may_follow_from_answer(const Candidate& numbers) const {
+    if (answer_ == nullptr) return false;
+    if (numbers.value.size() > 1 || answer_->standing != Standing::alone) return true;
+    const std::string_view before = text_.substr(0, numbers.span.begin);
+    if (recover::lead_of(before) == recover::Lead::statement) return true;
+    constexpr std::size_t most_compared = 64;
+    return numbers.value.size() == 1 &&
+           (answer_value_.size() > most_compared ||
+            std::ranges::any_of(answer_value_.items(), [&](Value item) {
+              return item == *numbers.value.items().begin();
+            }));
   }
 
   /// An object in running prose that has none of the schema's fields is spoken of, not offered,
@@ -175,7 +227,7 @@ class Chooser {
 Choice choose(std::span<const Candidate> candidates, std::string_view text,
               ValueRecovery& recovery) {
   if (candidates.size() == 1 && candidates.front().standing != Standing::embedded) {
-    return {&candidates.front()};
+    return {.focus = &candidates.front()};
   }
   return Chooser(candidates, text, recovery).run();
 }

@@ -10,6 +10,7 @@
 // 2. recover::Scanner lists the values in the text and what wraps them. That is where a fence is
 //    removed. Here it finds prose, a fence, and one value with a key in single quotes.
 // 3. `choose` picks the answer among the values, and looks for one that competes with it.
+//    recover/answer_rule.hpp says whether the text offers it as the answer.
 // 4. ValueRecovery validates it, and makes the recoveries that need the schema: "12" becomes 12.
 // 5. The checks in checks.hpp add what else is known against the response.
 // 6. VerdictState::close sorts the records that each step left. Here they are prose_wrap,
@@ -24,6 +25,7 @@
 #include "diagnose/options.hpp"
 #include "diagnose/verdict_state.hpp"
 #include "json/compare.hpp"
+#include "recover/answer_rule.hpp"
 #include "recover/phrases.hpp"
 #include "recover/text.hpp"
 #include "recover/unambiguous_text.hpp"
@@ -112,10 +114,18 @@ class Diagnosis {
       }
     }
 
+    if (scan.has_tool_markup) state_.recovery.note_tool_markup();
     const Choice choice = choose(scan.candidates, text_, state_.recovery);
     if (choice.focus == nullptr) return fail_without_json();
-    note_wrappers(scan, choice);
     const Candidate& focus = *choice.focus;
+    if (cut_ && focus.state == State::whole && !choice.other_competes &&
+        recover::is_followed_by_prose(text_, *choice.last_offer)) {
+      note_wrappers(scan, choice);
+      return fail(
+          Category::truncated, last_character(),
+          "the token cap cut the text after the value, which may have gone on to change it");
+    }
+    note_wrappers(scan, choice, why_no_answer(choice));
     if (focus.state == State::whole) return judge(focus);
     if (cut_) return fail_as_cut();
     note_syntax_place(focus.fault_span);
@@ -162,7 +172,15 @@ class Diagnosis {
                       "the response holds a block of reasoning");
   }
 
-  void note_wrappers(const Scan& scan, const Choice& choice) {
+  [[nodiscard]] std::optional<std::string_view> why_no_answer(const Choice& choice) const {
+    if (choice.focus->state != State::whole || choice.other_competes) return std::nullopt;
+    return recover::why_no_answer(text_, *choice.last_offer, [this](std::string_view name) {
+      return state_.recovery.program().declares_at_root(name);
+    });
+  }
+
+  void note_wrappers(const Scan& scan, const Choice& choice,
+                     std::optional<std::string_view> objection = std::nullopt) {
     const Candidate& focus = *choice.focus;
     if (!is_empty(focus.fence)) {
       state_.add_record(Category::markdown_wrap, true, focus.fence,
@@ -180,10 +198,9 @@ class Diagnosis {
     if (refuses) {
       state_.add_record(Category::prose_wrap, false, prose,
                         "the text opens with a refusal, so the value in it is no answer");
-    } else if (!is_empty(focus.tag) &&
-               recover::names_failure_or_example(recover::slice(text_, focus.tag))) {
-      state_.add_record(Category::prose_wrap, false, focus.tag,
-                        "this tag marks the value as an error or an example");
+    } else if (objection) {
+      state_.add_record(Category::prose_wrap, false, is_empty(prose) ? focus.span : prose,
+                        *objection);
     } else if (!is_empty(prose)) {
       state_.add_record(Category::prose_wrap, true, prose, "there is other text around the value");
     }

@@ -88,6 +88,12 @@ bool is_echo(const schema::Program& program, Value value, bool validates) {
       holds_subschemas(program, first.value)) {
     return true;
   }
+  // The definition of the tool, whose `name` may pass for a field.
+  for (const std::string_view key : {"parameters", "input_schema", "schema"}) {
+    if (value.size() > 5 || first.name() != "name") break;
+    const auto inner = value.find(key);
+    if (inner && !program.declares(key) && holds_subschemas(program, *inner)) return true;
+  }
   if (validates && !all_members(value, is_keyword_member)) return false;
   if (std::ranges::count_if(value.members(), is_keyword_member) < 2) return false;
   if (!has_structure_keyword(program, value)) return false;

@@ -5,7 +5,7 @@
 
 #include "diagnose/opt_in_recoveries.hpp"
 #include "diagnose/schema_echo.hpp"
-#include "recover/phrases.hpp"
+#include "diagnose/wrapper_keys.hpp"
 #include "recover/text.hpp"
 
 namespace holdform::diagnosis {
@@ -27,17 +27,6 @@ bool forbids_string(const Violation& violation) {
 
 bool in_document_order(const Violation& left, const Violation& right) {
   return left.instance.node() < right.instance.node();
-}
-
-/// The one value in `outer`, unless its key gives that value a meaning.
-std::optional<Value> wrapped_value(const ValueRecovery& recovery, Value outer) {
-  if (outer.size() != 1) return std::nullopt;
-  if (outer.is_array()) return *outer.items().begin();
-  const json::Member member = *outer.members().begin();
-  if (recovery.declares(member.name()) || recover::names_failure_or_example(member.name())) {
-    return std::nullopt;
-  }
-  return member.value;
 }
 
 /// A schema that names no type passes every scalar without a look, and so does a nullable one
@@ -71,7 +60,7 @@ void ValueRecovery::start(const schema::Program& program, const Options& options
   evaluator_.start(response_bytes,
                    runs_rules ? std::optional(options.rule_variables) : std::nullopt);
   review_.start(program, options.arbiter, runs_rules);
-  in_prose_ = false;
+  in_prose_ = has_tool_markup_ = false;
 }
 
 void ValueRecovery::rewind(Mark mark) {
@@ -88,6 +77,42 @@ Judgement ValueRecovery::validate(Value written) {
 }
 
 Judgement ValueRecovery::judge(Value value, bool hidden) {
+  // An envelope passes any open schema with a `name`, so a call cannot wait for the value to fail.
+  const auto call = find_call(*program_, value);
+  const bool has_fields = program_->declares_fields_at_root();
+  if (call && (has_tool_markup_ || (call->is_certain && has_fields)))
+    return judge_call(*call, value, hidden);
+
+  const Mark before = mark();
+  Judgement judgement = judge_data(value, hidden);
+  if (call && !has_fields && !judgement.holds && !judgement.is_echo) {
+    rewind(before);
+    return judge_call(*call, value, hidden);
+  }
+  if (judgement.holds && has_fields && judgement.value.node() != value.node() &&
+      find_call(*program_, judgement.value).value_or(CallInText()).is_certain) {
+    judgement.holds = false;
+    records_.push_back({Category::extra_wrapper, false, true, value.span(),
+                        FixedMessage{"this wraps a tool call; only its arguments are wanted"}});
+  }
+  return judgement;
+}
+
+Judgement ValueRecovery::judge_call(const CallInText& call, Value envelope, bool hidden) {
+  Judgement judgement = judge_data(call.arguments, true);
+  // A schema that names no type passes the arguments while they are still a string.
+  const bool is_read = !judgement.holds || !judgement.value.is_string();
+  judgement.holds &= is_read && !call.has_rival;
+  records_.push_back({Category::extra_wrapper, is_read, hidden, envelope.span(),
+                      FixedMessage{"the value is wrapped in a tool call"}});
+  if (call.has_rival) {
+    records_.push_back({Category::multiple_values, false, true, envelope.span(),
+                        FixedMessage{"the response holds several calls; exactly one is wanted"}});
+  }
+  return judgement;
+}
+
+Judgement ValueRecovery::judge_data(Value value, bool hidden) {
   begin_value(value);
   const std::size_t first = records_.size();
   Judgement outer = decode_until_valid(restore(value, hidden), hidden);
@@ -218,12 +243,15 @@ Judgement ValueRecovery::decode_until_valid(Value value, bool hidden) {
 }
 
 std::optional<Judgement> ValueRecovery::unwrap(Value outer, bool guessing) {
-  const auto inner = wrapped_value(*this, outer);
-  if (!inner) return std::nullopt;
-  const Value value = restore(*inner, true);
+  if (outer.size() != 1) return std::nullopt;
+  const std::string_view key = outer.is_object() ? (*outer.members().begin()).name() : "";
+  if (outer.is_object() && !may_be_wrapper_key(*program_, restorer_, key)) return std::nullopt;
+  const Value value =
+      restore(outer.is_object() ? (*outer.members().begin()).value : *outer.items().begin(), true);
   const Judgement judgement =
       guessing ? guess_until_valid(value, true) : decode_until_valid(value, true);
   if (!judgement.holds || !passes_on_merit(*program_, outer, judgement.value)) return std::nullopt;
+  if (outer.is_object() && !only_wraps(*program_, key, judgement.value)) return std::nullopt;
   // Guesses that leave nothing of the inner value do not show that it was meant.
   if (guessing && judgement.value.is_object() && judgement.value.size() == 0) return std::nullopt;
   return judgement;

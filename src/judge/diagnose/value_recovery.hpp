@@ -1,5 +1,5 @@
 // Judges a value that has been read, and makes the recoveries that need the schema: JSON inside a
-// string, an extra wrapper, and those that the user opted in to.
+// string, an extra wrapper, a tool call, and those that the user opted in to.
 //
 // Violations lead the way, so a valid value is never changed. Each round evaluates the value, edits
 // a copy where a violation has one remedy, and evaluates again. Under a schema that wants `tags` to
@@ -23,6 +23,7 @@
 #include "diagnose/options.hpp"
 #include "diagnose/record.hpp"
 #include "diagnose/restorer.hpp"
+#include "diagnose/tool_call_text.hpp"
 #include "recover/encoded_value.hpp"
 #include "schema/evaluator.hpp"
 
@@ -52,6 +53,8 @@ class ValueRecovery {
   /// As a plain validator would.
   [[nodiscard]] Judgement validate(json::Value written);
 
+  /// Says that the response has a model's markup for tool calls.
+  void note_tool_markup() { has_tool_markup_ = true; }
   /// Says that `text` spells `value`.
   void note_text(json::Value value, std::string_view text) { review_.note_text(value, text); }
 
@@ -73,6 +76,8 @@ class ValueRecovery {
   void rewind(Mark mark);
 
  private:
+  [[nodiscard]] Judgement judge_call(const CallInText& call, json::Value envelope, bool hidden);
+  [[nodiscard]] Judgement judge_data(json::Value value, bool hidden);
   void begin_value(json::Value written);
   [[nodiscard]] bool is_unrestored(json::Value value) const;
   [[nodiscard]] json::Value restore(json::Value written, bool hidden);
@@ -99,6 +104,7 @@ class ValueRecovery {
   Restoration restoration_;
   ArbiterReview review_;
   bool in_prose_ = false;
+  bool has_tool_markup_ = false;
   std::optional<json::Value> written_;
   /// Where the parts begin that could not be restored. They have their finding already.
   std::vector<std::uint32_t> unrestored_;

@@ -31,6 +31,11 @@ struct Fence {
 /// Whether more text could change what `fence_at` finds at `at`, where a mark stands.
 [[nodiscard]] bool may_become_fence(std::string_view text, std::size_t at);
 
+enum class FenceContent : std::uint8_t { plain, json, code };
+
+/// What the line of an opening fence says that its block holds.
+[[nodiscard]] FenceContent content_of_fence(std::string_view opening);
+
 struct Tag {
   enum class Kind : std::uint8_t { opening, closing, inline_html, opens_reasoning, ends_reasoning };
 
@@ -45,8 +50,11 @@ struct Tag {
   }
 };
 
-/// An XML-like tag, a special token such as <|im_end|>, or a mark of reasoning such as [THINK].
+/// An XML-like tag, a special token such as <|im_end|>, or a mark such as [THINK] or [TOOL_CALLS].
 [[nodiscard]] std::optional<Tag> tag_at(std::string_view text, std::size_t at);
+
+/// Whether a tag belongs to some model's markup for tool calls.
+[[nodiscard]] bool marks_tool_call(std::string_view tag);
 
 /// Whether more text could change what `tag_at` finds at `at`.
 [[nodiscard]] bool may_become_tag(std::string_view text, std::size_t at);

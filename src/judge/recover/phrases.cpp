@@ -8,7 +8,6 @@ namespace holdform::recover {
 namespace {
 
 constexpr std::size_t opening_bytes = 300;
-constexpr std::size_t lead_bytes = 40;
 
 /// Lower-case words, each with a space on both sides, so that a search for " i can't " finds
 /// whole words only. Bytes outside ASCII count as letters.
@@ -88,13 +87,15 @@ std::size_t find_denial(std::string_view words) {
                                  " don't have access ",
                                  " don't feel comfortable ",
                                  " do not feel comfortable "}) > 0 &&
-        !rest.starts_with(" not sure ")) {
+        length_of_opening(rest, {" not sure ", " not certain ", " not given ", " not told ",
+                                 " not shown ", " not asked ", " not provided "}) == 0) {
       first = at;
     }
   }
   static constexpr auto denials = phrases(
       " not something i ", " je ne peux ", " no puedo ", " não posso ", " non posso ", " не могу ",
-      "无法", "無法", "我不能", "できません", "できかねます", "드릴 수 없", "할 수 없");
+      "无法", "無法", "我不能", " no es posible ", " il m'est impossible ", " ik kan niet ",
+      " nie mogę ", "できません", "できかねます", "드릴 수 없", "할 수 없");
   static constexpr auto german_can = phrases(" ich kann ", " kann ich ");
   first = std::min(first, denials.find_in(words));
   if (const std::size_t can = german_can.find_in(words);
@@ -167,9 +168,11 @@ bool stands_for_omitted_items(std::string_view comment, bool among_items) {
     return true;
   const std::string words = spaced_words(comment);
   if (counts_more(words) ||
-      holds_one_of(words, {" etc ", " elided ", " snip", " brevity ", " and so on ", " so forth ",
-                           " go here ", " goes here ", " usw ", " und so weiter ", " ausgelassen ",
-                           " gekürzt "})) {
+      holds_one_of(words,
+                   {" etc ", " elided ", " snip", " brevity ", " and so on ", " so forth ",
+                    " go here ", " goes here ", " usw ", " und so weiter ", " ausgelassen ",
+                    " gekürzt ", " goes on ", " list continues ", " to be continued ",
+                    " ainsi de suite ", " así sucesivamente ", " и так далее ", " и т д "})) {
     return true;
   }
   const bool counts_a_part = words.starts_with(" first ") && words.find(" of ") != npos;
@@ -196,28 +199,6 @@ bool names_failure_or_example(std::string_view key) {
          holds_one_of(spaced_words(key), {" err ", " erro ", " errs ", " errmsg ", " fault ",
                                           " faults ", " demo ", " e g ", " warning ", " warnings ",
                                           " rejected ", " denied ", " not found ", " notfound "});
-}
-
-Lead lead_of(std::string_view before) {
-  const auto is_decoration = [](char c) { return text::is_space(c) || c == '*' || c == '`'; };
-  before = before.substr(0, skip_back(before, before.size(), is_decoration));
-  const std::string_view last = before.substr(skip_back(before, before.size(), is_letter));
-  const bool labels = before.ends_with(':') || before.ends_with("：") || before.ends_with('=');
-  const bool states =
-      last.empty() ? before.ends_with("是") || before.ends_with("为") || before.ends_with('!')
-                   : is_one_of(last, {"is", "are", "was", "were", "be", "found", "got", "get",
-                                      "ist", "sind", "est", "sont", "es", "son"});
-  if (!labels && !states) return Lead::none;
-
-  before.remove_prefix(before.size() - std::min(before.size(), lead_bytes));
-  const std::string words = spaced_words(before.substr(
-      skip_back(before, before.size(), [](char c) { return c != '.' && c != '\n'; })));
-  static constexpr auto citations =
-      phrases(" source", " ref ", " refs ", " reference", " see ", " cit", " footnote", " quelle",
-              " fuente", "来源", "资料", "参见", "参考", "出典", "출처", "참고");
-  static constexpr auto asides = phrases(" error ", " example ");
-  if (citations.occurs_in(words)) return Lead::none;
-  return labels && !asides.occurs_in(words) ? Lead::label : Lead::statement;
 }
 
 }  // namespace holdform::recover

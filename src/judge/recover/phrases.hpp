@@ -2,7 +2,6 @@
 // value, so a false alarm costs a retry and never data.
 #pragma once
 
-#include <cstdint>
 #include <string_view>
 
 namespace holdform::recover {
@@ -19,13 +18,5 @@ namespace holdform::recover {
 
 /// Whether a key says that its value is an error, a failure or an example.
 [[nodiscard]] bool names_failure_or_example(std::string_view key);
-
-/// How the text up to a value introduces it.
-enum class Lead : std::uint8_t {
-  none,       // Also where it speaks of sources: "Source:", "the references are"
-  statement,  // "The pages are"
-  label,      // "Result:"
-};
-[[nodiscard]] Lead lead_of(std::string_view before);
 
 }  // namespace holdform::recover

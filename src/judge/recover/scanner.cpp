@@ -73,14 +73,16 @@ class Scanner::Walk {
       const std::size_t end = end_of_reasoning(text_, tag);
       if (is_empty(scan_.reasoning)) scan_.reasoning = span_of(at_, std::min(end, text_.size()));
       scan_.reasoning_is_open = end == npos;
-      at_ = std::min(end, text_.size());
+      at_ = reasoning_end_ = std::min(end, text_.size());
     } else if (tag.kind == Tag::Kind::ends_reasoning) {
       forget_all();
       scan_.reasoning = span_of(skip_space(text_, 0), tag.end);
-      at_ = tag.end;
+      at_ = reasoning_end_ = tag.end;
     } else {
-      scan_.awaits_value = tag.kind == Tag::Kind::opening && text_[at_ + 1] != '|';
-      tag_ = scan_.awaits_value ? span_of(at_, tag.end) : Span{};
+      const std::string_view spelling = text_.substr(at_, tag.end - at_);
+      scan_.has_tool_markup |= marks_tool_call(spelling);
+      scan_.awaits_value = tag.kind == Tag::Kind::opening && !holds_one_of(spelling, {"|", "｜"});
+      tag_ = tag.kind == Tag::Kind::opening ? span_of(at_, tag.end) : Span{};
       note_prose(tag.end);
     }
   }
@@ -106,6 +108,7 @@ class Scanner::Walk {
     scan_.candidates.clear();
     scan_.reasoning = scan_.prose = fence_ = tag_ = {};
     scan_.reasoning_is_open = scan_.awaits_value = in_first_prose_ = false;
+    scan_.has_tool_markup = has_array_ = false;
     scanner_.deviations_.clear();
     scanner_.deviation_ends_.clear();
   }
@@ -151,10 +154,18 @@ class Scanner::Walk {
     candidate.standing = here().standing(fills_slot ? after_comments : end);
 
     if (!value.is_container() && !here().ends_scalar(after_comments)) return false;
-    if (value.is_container() && here().is_mention(value, candidate.standing, end)) {
+    const Mention mention =
+        value.is_container() ? here().mention(value, candidate.standing, end) : Mention::none;
+    // Numbers in brackets are never the answer, but they may be a rival to a list before them.
+    if (mention == Mention::notation || (mention == Mention::numbers && !has_array_)) {
       prose_until_ = end;
       return false;
     }
+    if (mention == Mention::numbers) {
+      candidate.is_like_citation = true;
+      candidate.standing = Standing::embedded;
+    }
+    has_array_ |= value.is_array();
     note_comments(span_of(ticks.end, candidate.span.begin), false);
     if (fills_slot) note_comments(span_of(end, after_comments), value.is_array());
     if (in_slot_) candidate.tag = tag_;
@@ -255,6 +266,7 @@ class Scanner::Walk {
 
   void add(const Candidate& candidate, std::size_t end) {
     scan_.candidates.push_back(candidate);
+    scan_.candidates.back().reasoning_end = std::uint32_t(reasoning_end_);
     scanner_.deviation_ends_.push_back(std::uint32_t(scanner_.deviations_.size()));
     in_first_prose_ = false;
     at_ = taken_until_ = end;
@@ -291,10 +303,12 @@ class Scanner::Walk {
   std::size_t at_ = 0;
   std::size_t taken_until_ = 0;
   std::size_t prose_until_ = 0;
+  std::size_t reasoning_end_ = 0;
   Span fence_;
   Span tag_;
   bool in_slot_ = true;
   bool in_first_prose_ = false;
+  bool has_array_ = false;
 };
 
 const Scan& Scanner::scan(std::string_view text) {

@@ -32,6 +32,10 @@ struct Candidate {
   Span fence;
   /// The tag that opens just before it; empty if none does.
   Span tag;
+  /// Where the last reasoning before it ends.
+  std::uint32_t reasoning_end = 0;
+  /// Whether it may be no more than a citation, such as [1].
+  bool is_like_citation = false;
   /// Only of a whole candidate.
   json::Value value;
   std::span<const Deviation> deviations;
@@ -49,6 +53,7 @@ struct Scan {
   bool reasoning_is_open = false;
   /// Whether the text ends with a fence or a tag that holds nothing yet.
   bool awaits_value = false;
+  bool has_tool_markup = false;
   /// The first stretch of prose or tags.
   Span prose;
 };

@@ -1,4 +1,4 @@
-// What the text around a value says about whether it is offered as an answer.
+// Where a value stands among other text: step 1 of answer_rule.hpp.
 #pragma once
 
 #include <cstddef>
@@ -11,9 +11,26 @@ namespace holdform::recover {
 
 /// How plainly a value is offered as an answer.
 enum class Standing : std::uint8_t {
-  embedded,   // In running prose.
-  announced,  // After "is" or a colon.
+  embedded,   // In running prose, where it is no answer.
+  announced,  // After a colon or words that present it, or as a sentence of its own.
   alone,      // On lines of its own, or all that a fence or a tag holds.
+};
+
+/// How the text up to a place leads to it. prefix::ValueFinder goes by this too.
+enum class Lead : std::uint8_t {
+  none,
+  pointer,    // "Here you go"
+  statement,  // "The pages are"
+  sentence,   // A line or a sentence begins there.
+  label,      // A colon, an arrow or an equals sign; or the name of a tool in a call's markup.
+};
+[[nodiscard]] Lead lead_of(std::string_view before);
+
+/// What a container in running prose is, if it has only the look of a value.
+enum class Mention : std::uint8_t {
+  none,
+  numbers,   // Like a citation, and yet it could be a list.
+  notation,  // An index, a link, a check box, or a citation that is called one.
 };
 
 /// A place where a value may begin. A "slot" is where one is expected: at the start, and after
@@ -34,8 +51,7 @@ struct Surroundings {
   /// Whether nothing but the end of its slot follows such a scalar, from `next` on.
   [[nodiscard]] bool ends_scalar(std::size_t next) const;
 
-  /// Whether a container in running prose is a citation, an index or a link, and no answer.
-  [[nodiscard]] bool is_mention(json::Value value, Standing standing, std::size_t end) const;
+  [[nodiscard]] Mention mention(json::Value value, Standing standing, std::size_t end) const;
   /// Whether this brace is like those of \frac{1}{2}, of which a response may hold hundreds.
   [[nodiscard]] bool is_maths_group() const;
   /// Whether this bracket is spoken of, as in: split on "{".

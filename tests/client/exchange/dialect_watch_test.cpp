@@ -68,7 +68,7 @@ TEST(DialectWatch, AWrappedRootIsJudgedWithItsWrapperOrWithout) {
     return prefix::bytes_to_fault(schema, text, {.restorer = compilation.restorer()},
                                   prefix::Scope::response);
   };
-  for (const std::string_view text : {R"({"value": [{"n": null, "e": "b)", R"([{"e": "b)",
+  for (const std::string_view text : {R"({"value": [{"n": null, "e": "z)", R"([{"e": "z)",
                                       "Here it is:\n{\"value\": [1", R"({"rows": [1)"}) {
     EXPECT_EQ(faulty_at(text), text.size()) << text;
   }

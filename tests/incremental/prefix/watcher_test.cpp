@@ -164,21 +164,21 @@ TEST(Watcher, LeavesAResponseRoomForAWrapperOrADraft) {
   }
 }
 
-TEST(Watcher, GivesUpOnAResponseOnceNoWrapperOrDraftCanExplainIt) {
+TEST(Watcher, GivesUpOnAResponseOnceNoWrapperTemplateOrDraftCanExplainIt) {
   for (const std::string_view text : {
            R"({"x": 1)",
-           R"({"title": "A)",
+           R"({"title": "Z)",
            R"({"s": "long)",
-           R"({"x": {"e": "b)",
+           R"({"x": {"e": "z)",
            R"({"x": {"n": 1}, ")",
-           R"({"error": {)",
-           R"({"n": {"n)",
+           R"({"error": {"n": 1)",
+           R"({"n": {"n": 1)",
            R"([{"n": 1}, {)",
-           R"(["a)",
-           "{}\n{\"n\": [",
-           "```json\n{\"n\": [",
-           "Here is the JSON: {\"x\": [",
-           "Here it is.\n```js\n{\"n\": [",
+           R"(["z)",
+           "{}\n{\"n\": [1",
+           "```json\n{\"n\": [1",
+           "Here is the JSON: {\"x\": [1",
+           "Here it is.\n```js\n{\"n\": [1",
            "<think>Hm.</think>So {\"n\": 1, \"xyz\"",
        }) {
     EXPECT_EQ(bytes_to_fault(form(), text, {}, Scope::response), text.size()) << text;

@@ -133,7 +133,7 @@ TEST(Truncation, LeavesNoValue) {
                  {"Let me see", "truncated truncated!"},
                  {"{\n  \"a\": \"b\n}", "truncated truncated!"},
                  {"{\"a\":1} Then:\n```json", "truncated truncated! prose_wrap"},
-                 {"{\"a\":1} I hope th", R"({"a":1} prose_wrap)"},
+                 {"{\"a\":1} I hope th", "truncated truncated! prose_wrap"},
              },
              {.finish = Finish::length});
 }
@@ -196,12 +196,11 @@ TEST(SeveralValues, GiveOneOnlyIfNoneDisputesIt) {
 }
 
 TEST(Prose, OffersNoObjectThatLacksEveryField) {
-  expect_all(
-      R"({"properties": {"qty": {}}})",
-      {
-          {R"(Given {"id":1}, I do not know.)", "invalid no_json!"},
-          {R"(Given {"id":1}, I say {"qty":2} then.)", R"({"qty":2} prose_wrap multiple_values)"},
-      });
+  expect_all(R"({"properties": {"qty": {}}})",
+             {
+                 {R"(Given {"id":1}, I do not know.)", "invalid no_json!"},
+                 {R"(Given {"id":1}, I say: {"qty":2})", R"({"qty":2} prose_wrap multiple_values)"},
+             });
 }
 
 TEST(Strings, AreDecodedOnlyWhereNoStringIsAllowed) {
