@@ -23,7 +23,17 @@ def run_check(root, program, *arguments):
 
 @pytest.mark.parametrize(
     "check",
-    ["suite", "real-schemas", "cases", "logs", "log-formats", "paper", "dialects", "prefixes"],
+    [
+        "suite",
+        "real-schemas",
+        "cases",
+        "reports",
+        "logs",
+        "log-formats",
+        "paper",
+        "dialects",
+        "prefixes",
+    ],
 )
 def test_the_acceptance_check_holds(root, program, check):
     run_check(root, program, check)
