@@ -88,7 +88,11 @@ class SpeltCommand {
         after_(body.substr(backslash + 1 + word_.size(), evidence_reach)) {}
 
   [[nodiscard]] bool is_suspect() const {
-    return (previous() == ' ' || previous() == '$') && is_in_maths();
+    // LaTeX source may wrap a formula before a variable, but it has doubled backslashes nearby.
+    const bool may_be_wrapped =
+        word_[0] == 'n' && !is_among(previous(), " $") &&
+        (!is_word(previous()) || before_.find("\\\\") != npos || after_.find("\\\\") != npos);
+    return !may_be_wrapped && is_in_maths();
   }
 
   [[nodiscard]] bool has_evidence() const {

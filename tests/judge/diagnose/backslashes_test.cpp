@@ -49,6 +49,7 @@ TEST(LegalJson, IsValidWhereALineOrACellSpellsACommand) {
                                      R"(n\tbinom\tfrac\text\tan\tau)",
                                      R"(x = 1\rfloor(x)\rangle = 2\rceil(y))",
                                      R"(Merhaba\nabla nasılsın)",
+                                     R"(Let $\\nabla\nu = 0$ and $1 +\ne^x$)",
                                      R"(1\theta\n2\tkalla)",
                                      R"(Xin chào\tanh Nam)",
                                      R"(Eilen\notin kuvan)",
@@ -100,6 +101,8 @@ TEST(LostBackslashes, LeaveNoValueWhereALineIsAsLikely) {
                                        R"(re.sub('\d', s)\napprox = 3)",
                                        R"(m = '\d'\n\tfrac = 3)",
                                        R"($\nu$)",
+                                       R"($E = h\nu$)",
+                                       R"($x\to 0$)",
                                        R"(\begin{pmatrix}1\\2\end{pmatrix})",
                                        R"(\begin{pmatrix}a\\b\end{pmatrix})",
                                    });
