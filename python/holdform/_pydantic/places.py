@@ -7,6 +7,7 @@ A value has one of these forms, besides "null", "boolean", "array" and "object":
     padded_fraction   1.50, likewise
     long_fraction     0.30000000000000004 or 1e-7: a float may round its fraction
     extreme_number    any other number: a float may lose its whole digits, or not hold it at all
+    numeral           a string such as "-12.50", of up to 15 characters
     iso_time          a string that begins as "2024-03-15" or "10:30", and has no nanoseconds
     string            any other string
 
@@ -49,6 +50,7 @@ _FORMS = [
     "padded_fraction",
     "long_fraction",
     "extreme_number",
+    "numeral",
     "iso_time",
     "string",
     "array",

@@ -43,7 +43,8 @@ class Rule(NamedTuple):
 
 _FRACTIONS = ("fraction", "padded_fraction", "long_fraction", "extreme_number")
 _INEXACT = ("long_fraction", "extreme_number")
-_STRINGS = ("string", "iso_time")
+_WORDS = ("string", "iso_time")
+_STRINGS = ("numeral", *_WORDS)
 _NO_STRINGS = ("boolean", "integer", *_FRACTIONS)
 
 _NUMBER = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,15})?\s*")
@@ -223,10 +224,10 @@ _TIME_FORMS = {
 _FRACTION = Rule(_fraction, ("boolean", *_FRACTIONS, *_STRINGS))
 _RULES = {
     "any": Rule(_anything, ("extreme_number",)),
-    "int": Rule(_integer, ("boolean", *_INEXACT, *_STRINGS)),
+    "int": Rule(_integer, ("boolean", *_INEXACT, *_WORDS)),
     "bool": Rule(_boolean, ("integer", *_FRACTIONS, *_STRINGS)),
     "complex": Rule(_complex, ("boolean", "extreme_number", *_STRINGS)),
-    "decimal": Rule(_decimal, ("boolean", "padded_fraction", *_INEXACT, *_STRINGS)),
+    "decimal": Rule(_decimal, ("boolean", "padded_fraction", *_INEXACT, *_WORDS)),
     "fraction": _FRACTION,
 }
 
@@ -264,14 +265,15 @@ def rule_for(core: Core, config: Core, *, may_be_whole: bool = False) -> Rule | 
         judge = functools.partial(
             _float, allows_infinity=allows_infinity, may_be_whole=may_be_whole
         )
-        return Rule(judge, ("boolean", "extreme_number", *_STRINGS))
+        return Rule(judge, ("boolean", "extreme_number", *_WORDS))
     if kind in _TIME_FORMS:
         judge = functools.partial(
             _duration if kind == "timedelta" else _time,
             form=_TIME_FORMS[kind],
             takes_numbers=_takes_numbers(core, config),
         )
-        return Rule(judge, (*_NO_STRINGS, *(_STRINGS if kind == "timedelta" else ["string"])))
+        strings = _STRINGS if kind == "timedelta" else ("numeral", "string")
+        return Rule(judge, (*_NO_STRINGS, *strings))
     if kind == "str" and core.get("coerce_numbers_to_str", config.get("coerce_numbers_to_str")):
         return Rule(_digits_as_written, _FRACTIONS)
     if kind in ("function-plain", "function-after"):

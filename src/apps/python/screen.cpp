@@ -17,6 +17,7 @@ enum class Form : unsigned {
   padded_fraction,
   long_fraction,
   extreme_number,
+  numeral,
   iso_time,
   string,
   array,
@@ -28,16 +29,17 @@ constexpr unsigned bit(Form form) {
 }
 
 unsigned form_named(std::string_view word) {
-  constexpr std::array<std::string_view, 11> names{
-      "null",           "boolean",  "integer", "fraction", "padded_fraction", "long_fraction",
-      "extreme_number", "iso_time", "string",  "array",    "object"};
+  constexpr std::array<std::string_view, 12> names{
+      "null",           "boolean", "integer",  "fraction", "padded_fraction", "long_fraction",
+      "extreme_number", "numeral", "iso_time", "string",   "array",           "object"};
   const auto found = std::find(names.begin(), names.end(), word);
   if (found == names.end()) throw std::invalid_argument("there is no form " + std::string(word));
   return bit(Form(found - names.begin()));
 }
 
-Form form_of_number(std::string_view digits) {
-  constexpr std::size_t exact_digits = 15;
+constexpr std::size_t exact_digits = 15;
+
+Form form_of_any_number(std::string_view digits) {
   constexpr std::size_t far_from_underflow = 100;
   std::size_t point = digits.size();
   std::size_t exponent = digits.size();
@@ -57,6 +59,25 @@ Form form_of_number(std::string_view digits) {
   return digits.back() == '0' ? Form::padded_fraction : Form::fraction;
 }
 
+/// The parser has noted enough about most numbers that their digits need not be read again.
+Form form_of_number(json::Value number) {
+  using json::detail::Node;
+  const std::string_view digits = number.digits();
+  if (digits.size() <= exact_digits) {
+    if ((number.node()->bits & Node::plain) != 0) return Form::integer;
+    if ((number.node()->bits & Node::without_exponent) != 0) {
+      return digits.back() == '0' ? Form::padded_fraction : Form::fraction;
+    }
+  }
+  return form_of_any_number(digits);
+}
+
+bool is_numeral(std::string_view text) {
+  return text.size() <= exact_digits &&
+         text.find_first_not_of("0123456789.", text.starts_with('-') ? 1 : 0) ==
+             std::string_view::npos;
+}
+
 bool is_iso_time(std::string_view text) {
   const bool begins_well = (text.size() >= 10 && text[4] == '-' && text[7] == '-') ||
                            (text.size() >= 5 && text[2] == ':');
@@ -70,8 +91,10 @@ bool is_iso_time(std::string_view text) {
 
 Form form_of(json::Value value) {
   switch (value.type()) {
-    case json::Type::number: return form_of_number(value.digits());
-    case json::Type::string: return is_iso_time(value.string()) ? Form::iso_time : Form::string;
+    case json::Type::number: return form_of_number(value);
+    case json::Type::string:
+      if (is_numeral(value.string())) return Form::numeral;
+      return is_iso_time(value.string()) ? Form::iso_time : Form::string;
     case json::Type::boolean: return Form::boolean;
     case json::Type::array: return Form::array;
     case json::Type::object: return Form::object;

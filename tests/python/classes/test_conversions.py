@@ -330,7 +330,7 @@ def test_a_default_is_the_users_own_even_if_it_is_validated():
         most: float = math.inf
         tries: int
 
-    assert check('{"tries": "30"}', Job).value == Job(tries=30)
+    assert check('{"tries": " 30"}', Job).value == Job(tries=30)
     assert not check('{"tries": 1, "wait": 45}', Job).ok
 
 
@@ -352,11 +352,11 @@ def test_guards_leave_the_class_as_it_is():
         count: int
 
     inner = {"when": "2024-03-15T10:00:00", "pair": ["a", "b"]}
-    text = json.dumps({"inner": inner, "made": inner, "count": "3"})
+    text = json.dumps({"inner": inner, "made": inner, "count": " 3"})  # Needs the guards.
     value = check(text, Outer, context=7).value
     assert value == Outer.model_validate_json(text, context=7)
     assert (value.inner.pair, value.inner._seen) == (("A", "B"), [7])
-    assert Outer.model_validate_json(text.replace('"3"', "true")).count == 1
+    assert Outer.model_validate_json(text.replace('" 3"', "true")).count == 1
 
 
 def test_json_inside_a_string_is_guarded_too():
