@@ -25,7 +25,7 @@ class Forced(NamedTuple):
 
     pointer: str
     limit: str
-    """The schema's keyword, such as "maximum"; or "max_tokens", "max_digits" or "condition"."""
+    """The schema's keyword, such as "maximum"; or "max_tokens", "spelling" or "condition"."""
 
 
 class Deferral(NamedTuple):

@@ -1,10 +1,8 @@
 #include "decoding/limit_finder.hpp"
 
-#include <algorithm>
 #include <string>
 
 #include "schema/keywords.hpp"
-#include "text/ascii.hpp"
 #include "text/strings.hpp"
 
 namespace holdform::decoding {
@@ -24,12 +22,14 @@ std::optional<Forced> own_cap(const Machine& refusing) {
   const matcher::Refusal& refusal = refusing.refusal();
   if (refusal.why == Why::too_long && refusal.alternative->strings.cap == "format")
     return Forced{refusing.pointer(), "format"};
-  if (refusal.why != Why::number || refusing.read_state().number != matcher::NumberPart::whole)
-    return std::nullopt;
+  // A digit that is barred from a fraction changes next to nothing, as in 150.00.
+  const matcher::NumberPart part = refusing.read_state().number;
+  const bool sets_size =
+      part == matcher::NumberPart::whole || part == matcher::NumberPart::exponent;
+  if (refusal.why != Why::number || !sets_size) return std::nullopt;
   const std::string_view number = refusing.text().substr(refusing.read_state().offset);
-  const auto digits = std::ranges::count_if(number, [](char c) { return text::is_digit(c); });
-  if (std::size_t(digits) <= numeric::max_digits) return std::nullopt;
-  return Forced{refusing.pointer(), "max_digits"};
+  if (!refusal.alternative->numbers->contains(number)) return std::nullopt;
+  return Forced{refusing.pointer(), "spelling"};
 }
 
 bool has_key_patterns(const matcher::Alternative& object) {
@@ -44,7 +44,7 @@ std::optional<Forced> limit_behind(Machine& refusing) {
   const matcher::Refusal refusal = refusing.refusal();
   MatchFault fault = refusing.fault();
   const bool is_named = schema::is_limit_keyword(fault.keyword) ||
-                        text::is_one_of(fault.keyword, {"propertyNames", "x-rules"});
+                        text::is_one_of(fault.keyword, {"propertyNames", "x-rules", "format"});
   if (is_named) return Forced{std::move(fault.pointer), std::move(fault.keyword)};
   // That machine runs no deferred check, not even one that is about types, keys or choices.
   if (refusal.why == Why::deferred && !text::is_one_of(fault.keyword, {"not", "oneOf", "anyOf"}))
@@ -76,7 +76,7 @@ bool LimitFinder::catch_up(const matcher::Style& style, std::span<const Token> t
 std::optional<Forced> LimitFinder::limit_against(Token token, Machine& masks,
                                                  std::span<const Token> tokens,
                                                  const Lexicon& lexicon) {
-  // A length limit can widen the spellings of a format, and so lead where only `masks` can follow.
+  // Should the two machines ever part, a refusal counts only if it names a limit itself.
   const bool can_compare = catch_up(masks.style(), tokens, lexicon);
   std::optional<Forced> limit;
   if (can_compare) {

@@ -39,7 +39,8 @@ enum class Profile : std::uint8_t {
   judge,
   /// Plain numbers, no lone surrogates, and formats narrowed so that no text meets a dead end.
   generate,
-  /// The same, without ranges, multiples, lengths, counts and patterns, be they wanted or negated.
+  /// The same, without ranges, multiples, lengths, counts and patterns, be they wanted or negated,
+  /// and with formats that are not narrowed.
   generate_unlimited,
 };
 

@@ -156,8 +156,8 @@ void Grammar::build_string(Alternative& string) {
   const Form& form = *string.form;
   const auto listed = listed_values(form);
   if (!listed) {
-    build_open_string(string, profile_ != Profile::judge);
-    if (string.cost != impossible || profile_ == Profile::judge) return;
+    build_open_string(string, profile_ == Profile::generate);
+    if (string.cost != impossible || profile_ != Profile::generate) return;
     // A narrowed format may leave nothing, as for an address of at least 70 characters.
     string.strings = {};
     return build_open_string(string, false);

@@ -385,7 +385,10 @@ TEST(Forcing, EveryKindOfLimitCountsWhenItBarsTheFirstChoice) {
        {"", "maximum"}},
       {R"({"type":"integer","not":{"minimum":100}})", "150", {"", "condition"}},
       {sizes, R"({"n":5,"size":"large"})", {"/size", "condition"}},
-      {R"({"type":"integer"})", std::string(41, '7'), {"", "max_digits"}}};
+      {R"({"type":"integer"})", std::string(41, '7'), {"", "spelling"}},
+      {R"({"type":"integer"})", "1e23", {"", "spelling"}},
+      {R"({"format":"hostname"})", R"("xn--bcher-kva.example")", {"", "format"}},
+      {R"({"format":"time"})", R"("23:59:60Z")", {"", "format"}}};
   for (const auto& [text, meant, place] : cases) {
     const Schema schema = Schema::parse(text);
     const std::vector<Forced> forced = meaning(schema, meant).forced();
@@ -402,9 +405,9 @@ TEST(Forcing, SyntaxTypesKeysChoicesAndFormatsDoNotCount) {
       "day":{"type":"string","format":"date","maxLength":10},
       "list":{"items":{"type":"integer"},"maxItems":2}}})");
   for (const std::string_view meant :
-       {"```json", "[", "{}", R"({"x)", R"({"n":")", R"({"n":1.5)", R"({"n":1,})", R"({"n":1,"n")",
-        R"({"colour":"reddish")", R"({"day":"May)", R"({"list":[1,"a")", R"({"n":100} Done)",
-        R"({"n":100,"list":[1,2]})"}) {
+       {"```json", "[", "{}", R"({"x)", R"({"n":")", R"({"n":1.5)", R"({"n":1.00)", R"({"n":1,})",
+        R"({"n":1,"n")", R"({"colour":"reddish")", R"({"day":"May)", R"({"list":[1,"a")",
+        R"({"n":100} Done)", R"({"n":100,"list":[1,2]})"}) {
     EXPECT_TRUE(meaning(schema, meant).forced().empty()) << meant;
   }
 }

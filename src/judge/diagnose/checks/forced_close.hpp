@@ -25,8 +25,8 @@ inline constexpr LimitWords limit_words[] = {
      "this string was cut off by its maxLength; shorten your own wording, but never a name, a "
      "quotation or another fact"},
     {"pattern", "the string that was meant does not match its pattern"},
-    {"format", "this string was cut off by the length that its format allows"},
-    {"max_digits", "this number was cut off at 40 digits"},
+    {"format", "the string that was meant is longer or rarer than masks allow for its format"},
+    {"spelling", "the number that was meant has more digits or a larger exponent than masks allow"},
     {"minLength", "the string that was meant is shorter than its minLength"},
     {"minimum", "the number that was meant is below its minimum"},
     {"maximum", "the number that was meant is above its maximum"},
@@ -48,8 +48,7 @@ inline constexpr LimitWords limit_words[] = {
 
 /// These limits end a text early. Any other is reported as a broken keyword is.
 inline Category category_for(const Forced& place) {
-  return text::is_one_of(place.limit,
-                         {"max_tokens", "maxLength", "pattern", "format", "max_digits"})
+  return text::is_one_of(place.limit, {"max_tokens", "maxLength", "pattern", "format", "spelling"})
              ? Category::truncated
              : category_of_keyword(place.limit);
 }
