@@ -65,7 +65,10 @@ Tokenizer::Next Tokenizer::after_trivia() {
     if (!has(1) || recover::ends_inside_character(text_, at_)) return std::nullopt;
     if (strict_) break;
     if (recover::is_among(peek(), "/.\\") && !has(2)) return std::nullopt;
-    if (pass_odd_space()) continue;
+    if (const std::size_t length = recover::other_space_at(text_, at_)) {
+      at_ += length;
+      continue;
+    }
     if (!recover::starts_comment(text_, at_)) break;
     const bool after_quote =
         last_ == Kind::string_end || (last_ == Kind::key_end && !quotes_.close.empty());
@@ -77,13 +80,6 @@ Tokenizer::Next Tokenizer::after_trivia() {
   if (expected_ == Expected::entry) return entry();
   if (expected_ == Expected::separator) return separator();
   return mark() == ':' ? take_mark(Kind::colon, Expected::value) : fail(Fault::expected_colon);
-}
-
-bool Tokenizer::pass_odd_space() {
-  const std::size_t length =
-      recover::is_escaped_space(text_, at_) ? 2 : recover::odd_space_at(text_, at_);
-  at_ += length;
-  return length > 0;
 }
 
 Tokenizer::Next Tokenizer::pass_comment() {

@@ -110,7 +110,6 @@ class Tokenizer {
 
   // Structure.
   Next after_trivia();
-  [[nodiscard]] bool pass_odd_space();
   Next pass_comment();
   Next value();
   Next entry();

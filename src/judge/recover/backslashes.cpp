@@ -44,9 +44,9 @@ Backslash StringBackslashes::control_escape(std::size_t at, bool unescaped) {
 
   const bool is_b = body_[at + 1] == 'b';
   if (!unescaped)
-    return command == Command::suspect || (is_b && opens_word(at)) ? suspect : as_json;
+    return command == Command::suspect || (is_b && is_like_boundary(at)) ? suspect : as_json;
   const bool before_word = text::is_lower(byte_at(body_, at + 2));
-  if (is_b && (opens_word(at) || at == signs().last_boundary)) return invalid;
+  if (is_b && opens_word(at)) return invalid;
   if (before_word || path == InPath::maybe) return ambiguous;
   return is_b ? invalid : as_json;
 }
@@ -81,6 +81,12 @@ bool StringBackslashes::opens_word(std::size_t at) {
          signs().last_boundary > at;
 }
 
+/// Whether the \b at `at` is more likely part of a pattern than a backspace, in legal JSON.
+bool StringBackslashes::is_like_boundary(std::size_t at) {
+  const bool rubs_out_nothing = at == 0 && skip(body_, 2, is_letter) > 3;
+  return rubs_out_nothing || opens_word(at) || signs().has_doubled_class;
+}
+
 const StringBackslashes::Signs& StringBackslashes::signs() {
   if (signs_) return *signs_;
   Signs& signs = signs_.emplace();
@@ -90,6 +96,8 @@ const StringBackslashes::Signs& StringBackslashes::signs() {
     signs.has_invalid_escape |= json::simple_escape(letter) == 0 && letter != 'u';
     signs.may_hold_pairs |=
         (is_among(letter, "dswDSW") && !is_letter(next)) || has_at(body_, at, "\\begin{");
+    signs.has_doubled_class |=
+        letter == '\\' && is_among(next, "dsw") && !is_letter(byte_at(body_, at + 3));
     signs.opens_display |= letter == '\\' && next == '[';
     const char previous = byte_at(body_, at - 1);
     const bool is_in_run = has_at(body_, at + 2, "\\b") || has_at(body_, at - 2, "\\b");

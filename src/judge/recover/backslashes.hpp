@@ -40,6 +40,8 @@ class StringBackslashes {
     bool has_invalid_escape = false;
     /// A class such as \d, or a \begin{: in both a pattern and a matrix, \\ is common.
     bool may_hold_pairs = false;
+    /// A class such as \\d, which makes the string a pattern.
+    bool has_doubled_class = false;
     /// Whether a \\[ opens a display, which a \\] may then close.
     bool opens_display = false;
     /// The last \b that stands where a word ends; 0 if none does.
@@ -49,6 +51,7 @@ class StringBackslashes {
   [[nodiscard]] Backslash control_escape(std::size_t at, bool unescaped);
   [[nodiscard]] Backslash pair(std::size_t at);
   [[nodiscard]] bool opens_word(std::size_t at);
+  [[nodiscard]] bool is_like_boundary(std::size_t at);
   [[nodiscard]] const Signs& signs();
 
   std::string_view body_;

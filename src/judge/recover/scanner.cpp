@@ -244,15 +244,19 @@ class Scanner::Walk {
     return {text_, at_, in_slot_, follows_value};
   }
 
-  /// Passes white space and whole comments.
+  /// Passes white space of any kind, and whole comments.
   [[nodiscard]] std::size_t skip_comments(std::size_t from) {
     std::size_t at = skip_space(text_, from);
-    for (std::size_t end = 0; (end = end_of_comment(text_, at)) != at;
-         at = skip_space(text_, end)) {
+    for (std::size_t end = 0; (end = end_of_trivia(at)) != at; at = skip_space(text_, end)) {
       rereading_left_ -= std::int64_t(std::min(end, text_.size()) - at);
       if (end == npos) break;
     }
     return at;
+  }
+
+  [[nodiscard]] std::size_t end_of_trivia(std::size_t at) const {
+    const std::size_t space = other_space_at(text_, at);
+    return space > 0 ? at + space : end_of_comment(text_, at);
   }
 
   void note_comments(Span around, bool among_items) {
@@ -260,8 +264,11 @@ class Scanner::Walk {
     const std::size_t first = skip_space(comments, 0);
     if (first == comments.size()) return;
     const bool omits = stands_for_omitted_items(comments, among_items);
-    scanner_.deviations_.push_back({omits ? DeviationKind::omitted_items : DeviationKind::comment,
-                                    span_of(around.begin + first, around.begin + comments.size())});
+    const DeviationKind kind = omits                        ? DeviationKind::omitted_items
+                               : comments.find('/') != npos ? DeviationKind::comment
+                                                            : DeviationKind::odd_space;
+    scanner_.deviations_.push_back(
+        {kind, span_of(around.begin + first, around.begin + comments.size())});
   }
 
   void add(const Candidate& candidate, std::size_t end) {

@@ -87,6 +87,11 @@ inline constexpr std::size_t digit_group_bytes = 7;
   return byte_at(text, at) == '\\' && is_among(byte_at(text, at + 1), "nrt");
 }
 
+/// The bytes of the odd or escaped space at `at`, or 0.
+[[nodiscard]] inline std::size_t other_space_at(std::string_view text, std::size_t at) {
+  return is_escaped_space(text, at) ? 2 : odd_space_at(text, at);
+}
+
 // Values and keys
 
 struct Literal {

@@ -119,6 +119,9 @@ TEST(RegularExpressions, KeepEveryCharacterOrGiveNoValue) {
   });
   expect_outcome(Outcome::invalid, {
                                        R"(\bcat\b)",
+                                       R"(\berror)",
+                                       R"(\\d{3}\b)",
+                                       R"(\bfoo\d)",
                                        R"(\b[A-Z]+\b)",
                                        R"((?i)\b(cat|dog)\b)",
                                        R"(\b\\d+\b)",

@@ -30,6 +30,7 @@ TEST(WidePunctuation, StandsForTheAsciiFormBetweenTokensOnly) {
              {
                  {R"({"a"："好，的"，"b"：[1，22]})", R"({"a":"好，的","b":[1,22]} parse_error)"},
                  {R"(｛"a"：［true］｝)", R"({"a":[true]} parse_error)"},
+                 {"\u3000{\"a\": 1}\u00A0\n", R"({"a":1} parse_error parse_error)"},
                  {"{＂a＂: 1}", R"({"a":1} parse_error)"},
                  {"{\u00A0\"a\"\u202F:\u3000 1\u200B}", R"({"a":1} parse_error)"},
              });
@@ -45,6 +46,7 @@ TEST(EscapedAgain, IsReadOneLevelDown) {
                   R"({"a":"say \"hi\"\né C:\\x /"} parse_error)"},
                  {R"({\n\t\"a\": [\"x\"]\r\n})", R"({"a":["x"]} parse_error)"},
                  {R"([\"\\frac{1}{2}\"])", R"(["\\frac{1}{2}"] parse_error lost_backslash/0)"},
+                 {R"(\n[1]\n)", "[1] parse_error parse_error"},
                  {R"({\"a\": \"x\)", "truncated truncated!"},
                  {R"({\"a\": 1,\)", "truncated truncated!"},
              });
