@@ -12,8 +12,12 @@ namespace holdform::provider {
 
 /// For a header, a query parameter or a field of a request, such as "X-Api-Key" or "accessToken".
 [[nodiscard]] bool names_a_credential(std::string_view name);
-/// Whether a value is a credential under any name: a bearer token, or a key of a well-known form.
-[[nodiscard]] bool looks_like_a_credential(std::string_view value);
+/// By its name, by its form (a bearer token, or "sk-..."), or by a hint in the name of a random
+/// value.
+[[nodiscard]] bool is_credential(std::string_view name, std::string_view value);
+/// Finds those that are part of a setting: of an address, a connection string, a list of cookies or
+/// JSON in a string. `is_secret` says that the setting as a whole is a credential.
+void add_credentials_within(std::string_view text, bool is_secret, std::vector<std::string>& found);
 /// The credentials in a JSON object that is merged into each request.
 [[nodiscard]] std::vector<std::string> credentials_in(json::Value extra_body);
 

@@ -25,10 +25,6 @@ bool is_header_name_byte(char c) {
   return text::is_letter(c) || (c >= '0' && c <= '9') || marks.find(c) != std::string_view::npos;
 }
 
-bool is_secret(const Header& header) {
-  return names_a_credential(header.name) || looks_like_a_credential(header.value);
-}
-
 void check_header(const Header& header) {
   if (header.name.empty() || !std::ranges::all_of(header.name, is_header_name_byte)) {
     throw ConfigError("a header must read \"Name: value\", with no spaces in the name");
@@ -81,8 +77,7 @@ void note_secrets_in_url(const BaseUrl& base, std::vector<std::string>& secrets)
     const std::string_view pair = rest.substr(0, rest.find('&'));
     const std::size_t equals = pair.find('=');
     const std::string_view value = pair.substr(equals + 1);
-    if (names_a_credential(pair.substr(0, equals)) || looks_like_a_credential(value))
-      secrets.emplace_back(value);
+    if (is_credential(pair.substr(0, equals), value)) secrets.emplace_back(value);
     rest.remove_prefix(std::min(pair.size() + 1, rest.size()));
   }
 }
@@ -127,7 +122,7 @@ class Resolver {
     add_provider_headers();
     add_key(base);
     for (Header header : access_.headers) {
-      header.secret = header.secret || is_secret(header);
+      header.secret = header.secret || is_credential(header.name, header.value);
       set(std::move(header));
     }
     // A server at another address may need no key, and says so itself if it does.
@@ -210,6 +205,7 @@ class Resolver {
 
   void set(Header header) {
     check_header(header);
+    add_credentials_within(header.value, header.secret, target_.secrets);
     if (header.secret) {
       target_.secrets.push_back(header.value);
       // What follows a scheme such as "Bearer" is quoted without it.
@@ -240,7 +236,7 @@ Header parse_header(std::string_view line) {
     header.value = text::trimmed(line.substr(colon + 1));
   }
   check_header(header);
-  header.secret = is_secret(header);
+  header.secret = is_credential(header.name, header.value);
   return header;
 }
 

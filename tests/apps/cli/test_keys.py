@@ -95,3 +95,44 @@ def test_a_batch_resumes_with_a_new_key_in_the_extra_body(holdform):
     for secret, calls in ((OTHER_KEY, 1), (OTHER_KEY[::-1], 0)):
         done, requests = ask(holdform, [saying("a")], *files, json.dumps({"api_key": secret}))
         assert (done.returncode, len(requests)) == (0, calls)
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        f"--header=X-Authcode: {OTHER_KEY}",
+        f"--header=apikeyid: {OTHER_KEY}",
+        f"--header=Cookie: theme=dark; session={OTHER_KEY}",
+        f'--header=X-Config: {{"provider": "a", "api_key": "{OTHER_KEY}"}}',
+        *(
+            "--extra-body=" + json.dumps({"source": setting})
+            for setting in (
+                f"postgres://me:{OTHER_KEY}@db.example/main",
+                f"https://tools.example/mcp?v=1&api_key={OTHER_KEY}",
+                f"Endpoint=a;AccountKey={OTHER_KEY};Port=1",
+                json.dumps({"token": OTHER_KEY}),
+                [f"Authorization: Bearer {OTHER_KEY}"],
+                [{"name": "X-Api-Key", "value": OTHER_KEY}],
+            )
+        ),
+    ],
+)
+def test_a_key_inside_a_setting_or_under_an_odd_name_is_not_shown(holdform, option):
+    done, _ = ask(holdform, [saying("a")], "Who?", option, "--dry-run")
+    assert (OTHER_KEY in done.stdout, done.returncode) == (False, 0)
+    done, _ = ask(holdform, [Raw(400, {"error": {"message": f"No {OTHER_KEY}"}})], "?", option)
+    assert "No [redacted]" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        f"--header=X-Author: {OTHER_KEY}",
+        f"--header=Idempotency-Key: {OTHER_KEY}",
+        "--header=X-Keywords: Beethoven",
+        f'--extra-body={{"note": "Answer key: Beethoven", "url": "https://a.example/?id={OTHER_KEY}"}}',
+    ],
+)
+def test_an_id_or_a_word_in_a_setting_is_no_key(holdform, option):
+    done, _ = ask(holdform, [saying(f"Beethoven {OTHER_KEY}")], "Who?", option)
+    assert json.loads(done.stdout) == {"text": f"Beethoven {OTHER_KEY}"}
