@@ -21,6 +21,22 @@ std::optional<std::uint64_t> size_of(const std::vector<std::filesystem::path>& l
 
 }  // namespace
 
+void Damage::note_unreadable(std::size_t bytes) {
+  ++entries_;
+  bytes_ += bytes;
+}
+
+void Damage::merge(const Damage& other) {
+  note_readable(other.longest_readable_);
+  entries_ += other.entries_;
+  bytes_ += other.bytes_;
+}
+
+std::uint64_t Damage::hidden_records() const {
+  if (longest_readable_ == 0) return 0;
+  return std::max(bytes_ / longest_readable_, entries_) - entries_;
+}
+
 Pipeline::Pipeline(const Job& job, const Observer& observer)
     : job_(job), observer_(observer), total_bytes_(size_of(job.logs)) {
   if (job.lines) reader_.emplace(*job.lines);
@@ -101,7 +117,8 @@ void Pipeline::announce(const Turn& turn) {
   if (turn.fault) std::rethrow_exception(turn.fault);
 
   records_ += turn.yield.records;
-  Progress progress{records_};
+  damage_.merge(turn.yield.damage);
+  Progress progress{.records = records_, .hidden_records = damage_.hidden_records()};
   if (total_bytes_) progress.share = std::min(1.0, double(turn.bytes_done) / double(*total_bytes_));
   if (observer_.progress) observer_.progress(progress);
 }

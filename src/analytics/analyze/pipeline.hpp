@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <condition_variable>
 #include <cstdint>
 #include <exception>
@@ -15,11 +16,28 @@
 
 namespace holdform::analyze {
 
+/// One quote that is never closed, or a run of zeros, makes many records into one entry that cannot
+/// be read. Its size tells how many, by the measure of the longest entry that could be read.
+class Damage {
+ public:
+  void note_readable(std::size_t bytes) { longest_readable_ = std::max(longest_readable_, bytes); }
+  void note_unreadable(std::size_t bytes);
+  void merge(const Damage& other);
+  /// Beyond the one that each unreadable entry counts for.
+  [[nodiscard]] std::uint64_t hidden_records() const;
+
+ private:
+  std::size_t longest_readable_ = 0;
+  std::uint64_t entries_ = 0;
+  std::uint64_t bytes_ = 0;
+};
+
 /// What one batch has for the observer.
 struct Yield {
   std::uint64_t records = 0;
   std::string verdicts;
   std::vector<std::string> skips;
+  Damage damage;
 };
 
 /// Shares out the batches of a job's logs, and passes on what they yield in the order of the input.
@@ -65,6 +83,7 @@ class Pipeline {
   std::map<std::uint64_t, Turn> waiting_;
   std::uint64_t turns_announced_ = 0;
   std::uint64_t records_ = 0;
+  Damage damage_;
   std::size_t skips_named_ = 0;
   std::exception_ptr fault_;
 };

@@ -46,6 +46,7 @@ class Worker {
   void work(const records::Batch& batch, Yield& yield) {
     for (const records::Entry& entry : batch.entries) {
       record_.read(entry);
+      measure(entry, yield.damage);
       do {
         count_record(yield);
       } while (record_.next());
@@ -62,6 +63,16 @@ class Worker {
   }
 
  private:
+  void measure(const records::Entry& entry, Damage& damage) const {
+    if (entry.form == records::Entry::Form::broken) {
+      damage.note_unreadable(entry.lost_bytes);
+    } else if (!record_.skip()) {
+      damage.note_readable(entry.text.size());
+    } else if (json::Document().read(entry.text)) {
+      damage.note_unreadable(entry.text.size());
+    }
+  }
+
   void count_record(Yield& yield) {
     if (const auto& why = record_.skip()) {
       if (why->kind != logs::Skip::Kind::not_a_call) skip(name(why->kind), why->reason, yield);

@@ -46,6 +46,8 @@ struct Progress {
   std::uint64_t records = 0;
   /// The share of the bytes that is done; nothing if a log is a pipe.
   std::optional<double> share;
+  /// An estimate of the further records that damaged stretches of the logs once held.
+  std::uint64_t hidden_records = 0;
 };
 
 inline constexpr std::size_t max_skips_named = 10;

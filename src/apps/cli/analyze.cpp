@@ -110,10 +110,10 @@ class Analyze : public Command {
   }
 
  private:
-  static statistics::Report survey_logs(const analyze::Job& job, logs::SchemaSet& schemas,
-                                        files::OutputFile* verdicts) {
+  statistics::Report survey_logs(const analyze::Job& job, logs::SchemaSet& schemas,
+                                 files::OutputFile* verdicts) {
     ProgressBar bar;
-    analyze::Observer observer = ReportOptions::observer(bar);
+    analyze::Observer observer = reporting_.observer(bar);
     if (verdicts != nullptr) {
       observer.verdicts = [&](std::string_view lines) {
         verdicts->write(terminal::printable_lines(lines));

@@ -23,7 +23,7 @@ class Compare : public Command {
     logs::SchemaSet after = open_schemas(against_, reporting_.schema_loader());
     ProgressBar bar;
     const statistics::Comparison comparison =
-        analyze::compare(job, before, after, ReportOptions::observer(bar)).report();
+        analyze::compare(job, before, after, reporting_.observer(bar)).report();
     bar.erase();
 
     ReportOptions::require_records(comparison.total.after, comparison.skipped);

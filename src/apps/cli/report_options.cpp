@@ -107,7 +107,11 @@ analyze::Observer ReportOptions::observer(ProgressBar& bar) {
                 bar.erase();
                 print_warning(message);
               },
-          .progress = [&](analyze::Progress progress) { bar.show(progress); }};
+          .progress =
+              [&](analyze::Progress progress) {
+                bar.show(progress);
+                hidden_records_ = progress.hidden_records;
+              }};
 }
 
 void ReportOptions::require_records(const statistics::Group& total, std::uint64_t skipped) {
@@ -163,7 +167,7 @@ bool ReportOptions::Threshold::is_passed_by(const statistics::Rate& rate, std::s
 
 ExitStatus ReportOptions::status(const statistics::Group& total,
                                  const std::vector<statistics::Named>& skips) const {
-  std::uint64_t unjudged = 0;
+  std::uint64_t unjudged = hidden_records_;
   for (const auto& [kind, count] : skips) {
     // A call that got no answer says nothing about how well answers meet the schema.
     if (kind != "provider_error") unjudged += count;

@@ -28,7 +28,7 @@ class ReportOptions {
     return judging_.schema_loader({"steps"});
   }
   /// Shows progress, and warns of skipped records. `bar` must outlive it.
-  [[nodiscard]] static analyze::Observer observer(ProgressBar& bar);
+  [[nodiscard]] analyze::Observer observer(ProgressBar& bar);
 
   /// Ends the warnings. Throws UsageError if no record was judged.
   static void require_records(const statistics::Group& total, std::uint64_t skipped);
@@ -72,6 +72,7 @@ class ReportOptions {
   std::string threads_;
   Threshold failures_{"--fail-above", "100%"};
   Threshold residual_{"--residual-above", "100%"};
+  std::uint64_t hidden_records_ = 0;
   bool redact_ = false;
   bool all_ = false;
   bool json_ = false;

@@ -26,6 +26,8 @@ struct Entry {
   std::size_t line = 1;
   Form form = Form::json;
   std::string_view file;
+  /// Of a broken entry: how much text it stands for, if that may be several records.
+  std::size_t lost_bytes = 0;
 };
 
 }  // namespace holdform::records

@@ -117,7 +117,8 @@ class TableSplitter final : public Splitter {
     batch.text.assign(objects_.begin(), objects_.end());
     std::size_t begin = 0;
     for (const Written& row : rows_) {
-      batch.entries.push_back({{batch.text.data() + begin, row.end - begin}, row.line, row.form});
+      batch.entries.push_back(
+          {{batch.text.data() + begin, row.end - begin}, row.line, row.form, {}, row.lost_bytes});
       begin = row.end;
     }
     rows_.clear();
@@ -130,12 +131,15 @@ class TableSplitter final : public Splitter {
     std::size_t end;
     std::size_t line;
     Entry::Form form;
+    std::size_t lost_bytes;
   };
 
   void add(const Row& row) {
     if (row.line <= header_.line || repeats_header(row)) return;
     Entry::Form form = Entry::Form::broken;
+    std::size_t lost_bytes = 0;
     if (!row.well_quoted) {
+      for (const std::string& cell : row.cells) lost_bytes += cell.size();
       objects_ += "a quoted cell is never closed, or holds a quote that is not doubled";
     } else if (row.cells.size() > header_.cells.size()) {
       objects_ += fmt::format("{} cells under {} columns; quote a cell that holds the separator",
@@ -144,7 +148,7 @@ class TableSplitter final : public Splitter {
       write_object(row);
       form = Entry::Form::row;
     }
-    rows_.push_back({objects_.size(), row.line, form});
+    rows_.push_back({objects_.size(), row.line, form, lost_bytes});
   }
 
   /// As it does in tables that were joined with `cat`, perhaps behind a byte order mark.

@@ -329,3 +329,24 @@ def test_the_order_of_responses_that_end_alike_does_not_choose_the_examples(hold
         chosen.append([example["marked"] for example in examples])
     assert len(chosen[0]) == 3
     assert chosen[0] == chosen[1]
+
+
+RECORD = b'{"response": "{}"}'
+
+
+@pytest.mark.parametrize(
+    ("log", "status"),
+    [
+        (b"response\n" + b"{}\n" * 300 + b'"open\n' + b"{}\n" * 3000, 1),
+        (b"[" + (RECORD + b",") * 300 + b'{"a' + (RECORD + b",") * 3000 + b"]", 1),
+        ((RECORD + b"\n") * 300 + bytes(4096) + b"\n", 1),
+        ((RECORD + b"\n") * 300 + RECORD[:-3], 0),
+        ((RECORD + b"\n") * 300 + b'{"note": "' + b"a" * 4096 + b'"}', 0),
+    ],
+    ids=["open cell", "open string", "zeros", "torn last line", "one long line"],
+)
+def test_a_threshold_counts_the_records_that_one_fault_hides(holdform, log, status):
+    holdform.save("schema.json", {"type": "object"})
+    holdform.save("log.jsonl", log)
+    done = holdform.analyze("--fail-above", "1%")
+    assert (done.returncode, "could not be judged" in done.stderr) == (status, status == 1)
