@@ -28,23 +28,49 @@ bool is_an_extension(std::string_view name) {
          text::is_one_of(name, {"nullable", "example", "discriminator", "markdownDescription"});
 }
 
+Mistake example_with(json::Member field) {
+  return {
+      field.key,
+      "this looks like an example of an answer, and as a schema it would accept every object: " +
+          cite(field.name()) +
+          (find_keyword(field.name()) == nullptr ? " is no keyword of JSON Schema"
+                                                 : " checks nothing") +
+          ". A schema names its \"type\", and lists its fields under \"properties\""};
+}
+
+/// As in {"items": [{"sku": "A"}]}, {"title": {"type": "string"}} and {"id": 7}.
+std::optional<Mistake> find_field_named_like(const Keyword& keyword, json::Member member) {
+  if (keyword.key == Key::items) {
+    const bool is_list = member.value.is_array() && member.value.size() > 0;
+    return find_mistaken_document(is_list ? *member.value.items().begin() : member.value);
+  }
+  const bool takes_text =
+      keyword.key == Key::legacy_id || keyword.key == Key::title || keyword.key == Key::description;
+  if (!takes_text || member.value.is_string() || member.value.is_null()) return std::nullopt;
+  return example_with(member);
+}
+
 }  // namespace
 
 std::optional<Mistake> find_mistaken_document(json::Value root) {
-  std::optional<json::Member> foreign;
+  std::optional<Mistake> foreign;
+  std::optional<Mistake> misused;
+  std::optional<json::Member> id;
   std::optional<json::Member> definitions;
   bool constrains = false;
   for (const json::Member member : root.members()) {
     const Keyword* const keyword = find_keyword(member.name());
     if (member.name() == rules_keyword) return std::nullopt;
-    if (keyword == nullptr || (keyword->key == Key::legacy_id && !member.value.is_string())) {
-      if (!foreign && !is_an_extension(member.name())) foreign = member;
+    if (keyword == nullptr) {
+      if (!foreign && !is_an_extension(member.name())) foreign = example_with(member);
     } else if (can_refuse_an_object(*keyword)) {
       return std::nullopt;
     } else if (keyword->key == Key::defs || keyword->key == Key::definitions) {
       definitions = member;
     } else {
       constrains |= keyword->constrains();
+      if (keyword->key == Key::legacy_id) id = member;
+      if (!misused) misused = find_field_named_like(*keyword, member);
     }
   }
   if (root.find("openapi") || root.find("swagger") || root.find("asyncapi")) {
@@ -54,20 +80,14 @@ std::optional<Mistake> find_mistaken_document(json::Value root) {
                    "answer; choose one of its schemas with {\"$ref\": \"FILE#/" +
                        place + "/NAME\"}"};
   }
-  if (foreign) {
-    return Mistake{foreign->key,
-                   "this looks like an example of an answer, and as a schema it would accept every "
-                   "object: " +
-                       cite(foreign->name()) +
-                       " is no keyword of JSON Schema. A schema names its \"type\", and lists its "
-                       "fields under \"properties\""};
-  }
+  if (foreign || misused) return foreign ? foreign : misused;
   if (definitions && !constrains) {
     return Mistake{definitions->key,
                    "this schema uses none of its definitions, so it would accept every answer; "
                    "choose one with \"$ref\": \"#/" +
                        std::string(definitions->name()) + "/NAME\""};
   }
+  if (id && !constrains && !root.find("$schema")) return example_with(*id);
   return std::nullopt;
 }
 

@@ -93,8 +93,8 @@ json::Member only_holder(json::Value wrapper, const Survey& found, const Sources
   if (found.holders.empty()) {
     sources.refuse(
         wrapper,
-        "this looks like a tool definition or a response format, but it holds no schema "
-        "that constrains anything; if it is an example of an answer, give a schema in its place");
+        "this holds no schema that constrains anything. If it is an example of an answer, give a "
+        "schema in its place; a tool definition or a response format needs one inside it");
   }
   if (found.holders.size() > 1) {
     sources.refuse(found.holders[1].key, "both " + cite(found.holders[0].name()) + " and " +

@@ -18,6 +18,9 @@ EXAMPLE = {"vendor": "Acme", "total": 12.5}
         ({"format": "pdf", "pages": 3}, "example of an answer"),
         ({"age": {"type": "integer"}}, 'under "properties"'),
         ({"$schema": "http://json-schema.org/draft-07/schema#", "a": {}}, "no keyword"),
+        ({"items": [{"sku": "A"}]}, '"sku" is no keyword'),
+        ({"id": "a1", "title": "Dune"}, '"id" checks nothing'),
+        ({"title": {"type": "string"}}, '"title" checks nothing'),
         (OPEN_API, "#/components/schemas/NAME"),
         ({"swagger": "2.0", "definitions": {"Pet": PET}}, "#/definitions/NAME"),
         ({"$defs": {"Pet": PET}}, "#/$defs/NAME"),
@@ -40,6 +43,8 @@ def test_check_refuses_it_unless_it_is_strict(holdform, document, words):
         {"title": "Anything", "description": "Any JSON", "x-owner": "me"},
         {"type": "object", "vendor": "Acme"},
         {"items": {"$ref": "#/$defs/Pet"}, "nullable": True, "$defs": {"Pet": PET}},
+        {"id": "pets", "items": PET},
+        {"items": [{}, PET]},
         {"x-rules": [{"rule": "true"}], "note": "a"},
     ],
 )
