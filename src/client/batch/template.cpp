@@ -47,6 +47,7 @@ bool is_a_format(std::string_view rest) {
 }
 
 Reading reading_of(std::string_view inside) {
+  if (inside == "0" || text::holds_one_of(inside, {"\".join(", "'.join("})) return Reading::field;
   // As in {$name}, {{.Name}}, {{#each rows}} and {% if x %}.
   inside.remove_prefix(std::min(inside.find_first_not_of("$@#./% "), inside.size()));
   const std::string_view name = leading_name(inside);
@@ -144,8 +145,12 @@ std::string Template::Place::fill(json::Value record) const {
   if (!value.is_null())
     return value.is_string() ? std::string(value.string()) : json::to_string(value);
   const std::string_view start = leading_name(name);
-  // {name|upper} was meant as a placeholder if the record has a `name`.
-  if (!as_text.empty() && follow_field(record, text::trimmed(start)).is_null()) return as_text;
+  // {name|upper} and {len(name)} were meant as placeholders if the record has a `name`.
+  const auto opens_with_field = [&](std::string_view part) {
+    return !follow_field(record, text::trimmed(leading_name(part))).is_null();
+  };
+  const std::string_view argument = std::string_view(name).substr(name.rfind('(') + 1);
+  if (!as_text.empty() && !opens_with_field(name) && !opens_with_field(argument)) return as_text;
   throw RecordError(fmt::format(
       "no field \"{0}\" for the template{1} (write \\{{{0}}} for the braces themselves)", name,
       start == name ? "" : ", which knows no indexes, formats or filters"));

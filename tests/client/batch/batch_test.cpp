@@ -36,7 +36,8 @@ TEST(Template, RefusesAFieldThatIsMissingNullOrAmbiguous) {
 TEST(Template, RefusesThePlacesOfOtherTemplateLanguages) {
   for (const char* place :
        {"{a[0]}", R"({a["k"]})", "{a!r}", "{a:.2f}", "{a:,}", "{a:%H:%M}", "{a.upper()}", "{a/b}",
-        R"({{ a | join(", ") }})", "{{.b}}", "{$a}", "{{#each a}}", "{% if a %}", "{a|upper}"}) {
+        R"({{ a | join(", ") }})", "{{.b}}", "{$a}", "{{#each a}}", "{% if a %}", "{a|upper}",
+        "{len(a)}", "{', '.join(a)}", "{0}"}) {
     EXPECT_THROW(filled(place, R"({"a": [1]})"), RecordError) << place;
     EXPECT_EQ(filled(std::string("\\") + place, "{}"), place);
   }
