@@ -77,6 +77,10 @@ function(holdform_enforce_module_directions)
     string(APPEND table "set(folder_${name} ${folder})\n")
     string(APPEND table "set(visible_${name} ${visible})\nset(headers_${name} ${headers})\n")
   endforeach()
+  # Only a build of everything declares every module.
+  if(HOLDFORM_PROGRAM AND HOLDFORM_PYTHON)
+    string(APPEND table "set(is_whole TRUE)\n")
+  endif()
   file(WRITE "${PROJECT_BINARY_DIR}/module_table.cmake" "${table}")
   add_custom_target(holdform_module_directions ALL
     COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"
