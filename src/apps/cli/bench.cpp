@@ -87,7 +87,6 @@ class Bench : public Command {
   void protect_files() const {
     require_separate(std::array<std::filesystem::path, 2>{html_, journal_}, inputs_);
     require_fit_for_page(html_);
-    require_fit_for_journal(journal_);
   }
 
   void load_schemas() {

@@ -167,7 +167,6 @@ class Extract : public Command {
 
   void protect_files() const {
     require_separate(std::array<std::filesystem::path, 2>{output_, journal_}, inputs_);
-    require_fit_for_journal(journal_);
   }
 
   [[nodiscard]] std::unique_ptr<batch::Journal> open_journal() const {
@@ -187,6 +186,7 @@ class Extract : public Command {
     tell_if_standard_input_is_slow();
     const std::string piped = read_prompt_text("-");
     if (text::is_blank_text(piped)) return given;
+    tell_what_a_pipe_added(piped);
     return given.empty() ? piped : given + "\n\n" + piped;
   }
 

@@ -4,7 +4,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "cli/console.hpp"
+#include "terminal/text.hpp"
 
 namespace holdform::cli {
 
@@ -27,6 +30,13 @@ void tell_if_standard_input_is_slow() {
   // Going on without it would have a slow program's document answered unseen.
   print_note(
       "Waiting for standard input, to send it with the prompt. If there is none, add < /dev/null.");
+}
+
+void tell_what_a_pipe_added(std::string_view text) {
+  if (::lseek(STDIN_FILENO, 0, SEEK_CUR) >= 0) return;
+  const auto lines = std::size_t(std::count(text.begin(), text.end() - 1, '\n')) + 1;
+  print_note("Sending " + terminal::counted(lines, "line") +
+             " of standard input with the prompt. In a loop that reads it, add < /dev/null.");
 }
 
 }  // namespace holdform::cli

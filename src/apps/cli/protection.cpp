@@ -6,7 +6,6 @@
 #include <array>
 #include <string>
 
-#include "batch/journal.hpp"
 #include "cli/command.hpp"
 #include "files/input.hpp"
 #include "records/log_reader.hpp"
@@ -114,23 +113,6 @@ void require_fit_for_verdicts(const fs::path& path) {
     if (line.find("outcome") && line.find("findings") && !is_more) return;
   }
   refuse_to_write(path, "--verdicts", "a file of verdicts");
-}
-
-void require_fit_for_journal(const fs::path& path) {
-  const std::string start = start_of(path);
-  // A kill or a power cut may have cut the first line off anywhere.
-  const std::size_t written = std::min(start.find('\0'), batch::journal_opening.size());
-  if (text::is_blank_text(start) || batch::journal_opening.starts_with(start.substr(0, written)))
-    return;
-  json::Document document;
-  if (!document.read(first_line(start))) {
-    if (document.root().find("response") || document.root().find("run_id")) return;
-  } else if (const std::string_view all = text::trimmed(start);
-             std::all_of(all.begin(), all.end(), [](char c) { return c >= 0x20 && c < 0x7F; })) {
-    // One line of plain text has no form that more lines could break.
-    return;
-  }
-  refuse_to_write(path, "--journal", "a journal");
 }
 
 void require_fit_for_schema(const fs::path& path, std::string_view schema) {

@@ -18,8 +18,6 @@ void require_separate(std::span<const std::filesystem::path> outputs,
 
 void require_fit_for_page(const std::filesystem::path& path);
 void require_fit_for_verdicts(const std::filesystem::path& path);
-/// Lines may be added to a journal, or to another log of the same layout.
-void require_fit_for_journal(const std::filesystem::path& path);
 /// Nothing tells an earlier suggestion from a schema that someone has worked on, so a schema may
 /// only be replaced by the same text.
 void require_fit_for_schema(const std::filesystem::path& path, std::string_view schema);

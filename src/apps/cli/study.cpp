@@ -54,7 +54,6 @@ class Study : public Command {
         journal_.empty() ? std::filesystem::path(plan_).replace_extension(".journal.jsonl")
                          : std::filesystem::path(journal_);
     require_separate({&path, 1}, design.files_read());
-    require_fit_for_journal(path);
     if (dry_run_ && !std::filesystem::exists(path)) return announce(design, runs);
     batch::Journal journal(path);
     Monitor monitor("journal", [&](const batch::Progress& now) -> Monitor::Bar {

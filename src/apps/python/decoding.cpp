@@ -127,6 +127,7 @@ void bind_matcher(nb::module_& module) {
               std::optional<std::size_t> max_tokens, int key_order,
               std::optional<std::size_t> max_whitespace, int thinking,
               const std::pair<std::string, std::string>& tags, bool enforce_limits) {
+             schema.require_constraints();
              const nb::gil_scoped_release released;
              new (self) Matcher(schema, vocabulary,
                                 {.max_tokens = max_tokens,

@@ -1,11 +1,54 @@
 #include "batch/journal.hpp"
 
+#include <algorithm>
 #include <mutex>
+
+#include "holdform/files.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::batch {
 
+namespace {
+
+/// How each line begins.
+constexpr std::string_view journal_opening = R"({"v":)";
+
+/// The first that is not blank.
+std::string first_line_of(const LineFile& file) {
+  for (std::size_t count = 4096;; count *= 16) {
+    const std::string start = file.read(0, count);
+    const std::size_t mark = start.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+    const std::string_view lines = text::trimmed(std::string_view(start).substr(mark));
+    const std::size_t end = lines.find('\n');
+    if (end != std::string_view::npos || start.size() < count || count >= json::max_bytes) {
+      return std::string(lines.substr(0, end));
+    }
+  }
+}
+
+bool takes_journal_lines(const LineFile& file) {
+  std::error_code absent;
+  if (std::filesystem::equivalent(file.path(), "/dev/stderr", absent)) return true;
+  // A kill or a power cut may have cut the first line off anywhere.
+  const std::string start = file.read(0, journal_opening.size());
+  if (journal_opening.starts_with(start.substr(0, start.find('\0')))) return true;
+  const std::string line = first_line_of(file);
+  json::Document document;
+  if (!document.read(line))
+    return document.root().find("response") || document.root().find("run_id");
+  // Another writer's only record may be unfinished.
+  return line.empty() || (line.starts_with('{') && line.size() == file.size());
+}
+
+}  // namespace
+
 Journal::Journal(const std::filesystem::path& path) : file_(path) {
   const std::lock_guard lock(file_);
+  if (!takes_journal_lines(file_)) {
+    throw FileError(
+        path,
+        "is not a journal, so holdform leaves it as it is. Name another file for the journal");
+  }
   repair_last_line();
 }
 

@@ -10,13 +10,11 @@
 
 namespace holdform::batch {
 
-/// How each line begins.
-inline constexpr std::string_view journal_opening = R"({"v":)";
-
 /// Every answer received, as docs/extract/journal.md describes. Several processes may share one.
 /// Every fault throws FileError.
 class Journal {
  public:
+  /// Refuses a file that is neither a journal nor another log of the same layout.
   explicit Journal(const std::filesystem::path& path);
 
   /// `member`, such as `"a":1`, goes into the line: it is what a job needs for resuming.

@@ -77,3 +77,9 @@ def test_bytes_that_are_no_text_are_refused(holdform, provider):
     with (holdform.folder / "scan.png").open() as file:
         done = extract(holdform, provider, "Find it", stdin=file)
     assert (done.returncode, "--attach" in done.stderr, provider.requests) == (2, True, [])
+
+
+def test_what_is_taken_from_a_pipe_is_named(holdform, provider):
+    assert "Sending 2 lines" in extract(holdform, provider, "one", text="two\nthree\n").stderr
+    with (holdform.folder / "invoice.txt").open() as file:
+        assert extract(holdform, provider, "Find it", stdin=file).stderr == ""

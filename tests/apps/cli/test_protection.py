@@ -21,6 +21,7 @@ PRECIOUS = {
     "results.jsonl": b"{" + VERDICT + b',"attempts":1}\n',
     "prompts.jsonl": b'{"id": 1, "prompt": "x"}\n',
     "schemas/unused.json": b'{\n  "type": "array"\n}\n',
+    "template.txt": b"Find the total: {text}\n",
     "plan.toml": b"version = 1\n",
 }
 
@@ -74,7 +75,15 @@ def test_the_page_of_bench_replaces_none_either(holdform, name):
 
 
 @pytest.mark.parametrize(
-    "name", ["schemas/unused.json", "prompts.jsonl", "results.jsonl", "a.csv", "a.jsonl.gz"]
+    "name",
+    [
+        "schemas/unused.json",
+        "prompts.jsonl",
+        "results.jsonl",
+        "a.csv",
+        "a.jsonl.gz",
+        "template.txt",
+    ],
 )
 def test_a_journal_is_added_to_no_file_of_another_kind(holdform, name):
     with Provider(in_turn(Answer(GOOD))) as provider:
