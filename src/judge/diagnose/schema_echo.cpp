@@ -54,6 +54,15 @@ bool holds_subschemas(const schema::Program& program, Value value) {
          });
 }
 
+/// Whether `value` is a tool's definition around the schema. Its `name` may pass for a field.
+bool defines_tool(const schema::Program& program, Value value) {
+  return !all_members(value, [&](const Member& member) {
+    return !member.value.is_object() ||
+           !text::is_one_of(member.name(), {"parameters", "input_schema", "schema"}) ||
+           program.declares(member.name()) || !holds_subschemas(program, member.value);
+  });
+}
+
 bool describes_declared_fields(const schema::Program& program, Value value) {
   for (const Member member : value.find("properties").value_or(Value()).members()) {
     if (program.declares_at_root(member.name())) return true;
@@ -88,12 +97,7 @@ bool is_echo(const schema::Program& program, Value value, bool validates) {
       holds_subschemas(program, first.value)) {
     return true;
   }
-  // The definition of the tool, whose `name` may pass for a field.
-  for (const std::string_view key : {"parameters", "input_schema", "schema"}) {
-    if (value.size() > 5 || first.name() != "name") break;
-    const auto inner = value.find(key);
-    if (inner && !program.declares(key) && holds_subschemas(program, *inner)) return true;
-  }
+  if (first.name() == "name" && defines_tool(program, value)) return true;
   if (validates && !all_members(value, is_keyword_member)) return false;
   if (std::ranges::count_if(value.members(), is_keyword_member) < 2) return false;
   if (!has_structure_keyword(program, value)) return false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "recover/phrase_set.hpp"
 #include "text/strings.hpp"
 
 namespace holdform::diagnosis {
@@ -10,6 +11,16 @@ namespace {
 using json::Value;
 
 constexpr std::size_t most_envelope_keys = 6;
+
+EnvelopeKey key_of_payload(std::string_view key) {
+  static constexpr auto arguments = recover::phrases("arguments", "parameters", "args", "params",
+                                                     "input", "tool_input", "action_input");
+  static constexpr auto calls =
+      recover::phrases("function", "function_call", "functionCall", "tool_call", "tool_calls");
+  if (key.size() < 3) return EnvelopeKey::none;
+  if (arguments.contains(key)) return EnvelopeKey::arguments;
+  return calls.contains(key) ? EnvelopeKey::calls : EnvelopeKey::none;
+}
 
 std::optional<CallInText> first_of_calls(const schema::Program& program, Value list) {
   std::optional<CallInText> first;
@@ -30,15 +41,9 @@ EnvelopeKey envelope_key(const schema::Program& program, std::string_view key) {
   if (text::is_one_of(key, {"id", "type", "index", "call_id", "tool_call_id", "status", "role"})) {
     return detail;
   }
-  const EnvelopeKey kind =
-      text::is_one_of(
-          key, {"arguments", "parameters", "args", "params", "input", "tool_input", "action_input"})
-          ? arguments
-      : text::is_one_of(key,
-                        {"function", "function_call", "functionCall", "tool_call", "tool_calls"})
-          ? calls
-          : none;
-  if (kind == none) return key == "content" ? detail : none;
+  if (key == "content") return detail;
+  const EnvelopeKey kind = key_of_payload(key);
+  if (kind == none) return none;
   const bool is_field =
       program.declares_fields_at_root() ? program.declares_at_root(key) : program.declares(key);
   return is_field ? none : kind;
@@ -52,7 +57,8 @@ std::optional<CallInText> find_call(const schema::Program& program, Value value)
   if (value.is_array()) return first_of_calls(program, value);
   // Every valid response passes here, and most can be told from a call at a glance.
   const auto may_hold_call = [](const json::Member& member) {
-    return member.value.is_container() || member.name() == "arguments";
+    return member.value.is_container() ? key_of_payload(member.name()) != EnvelopeKey::none
+                                       : member.name() == "arguments";
   };
   if (value.size() > most_envelope_keys || std::ranges::none_of(value.members(), may_hold_call)) {
     return std::nullopt;

@@ -1,7 +1,7 @@
 #include "recover/answer_rule.hpp"
 
 #include "recover/fences_and_tags.hpp"
-#include "recover/phrases.hpp"
+#include "recover/retractions.hpp"
 #include "recover/templates.hpp"
 #include "recover/text.hpp"
 #include "recover/wording.hpp"
@@ -31,11 +31,24 @@ std::string_view text_after(std::string_view text, const Candidate& candidate) {
   }
 }
 
+bool is_template(std::string_view text, const Candidate& candidate) {
+  // Most values show at a glance that they hold data.
+  for (const json::Member member : candidate.value.members()) {
+    if (member.value.is_number()
+            ? member.value.digits().size() > 3 || member.value.digits()[0] != '0'
+            : member.value.type() == json::Type::boolean) {
+      return false;
+    }
+  }
+  return TemplateDetector(slice(text, candidate.span)).blanks() > 1;
+}
+
 }  // namespace
 
 std::optional<std::string_view> why_no_answer(std::string_view text, const Candidate& candidate,
                                               const FieldTest& is_field) {
-  if (candidate.standing == Standing::embedded) {
+  if (candidate.standing == Standing::embedded ||
+      (candidate.standing == Standing::announced && is_stated_in_passing(text, candidate.span))) {
     return "the value is only a part of a sentence or of code; the answer must stand alone";
   }
   if (is_part_of_program(text, candidate)) {
@@ -56,7 +69,7 @@ std::optional<std::string_view> why_no_answer(std::string_view text, const Candi
     return "the text after the value takes it back, or says that it is not the whole answer";
   }
   const bool has_prose = !after.empty() || skip_space(before, 0) < before.size();
-  if (has_prose && TemplateDetector(slice(text, candidate.span)).blanks() > 1) {
+  if (has_prose && is_template(text, candidate)) {
     return "the value is a template, with no data in it";
   }
   return std::nullopt;

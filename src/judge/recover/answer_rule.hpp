@@ -1,5 +1,6 @@
 // Whether a value among other text is offered as the answer. A value is no answer until its place
 // shows that it is one. Steps 1 and 2 go by layout and punctuation, so they hold in any language.
+// Words that holdform knows, such as "the answer is", may also announce a value.
 //
 // 1. It must stand where an answer stands (surroundings.hpp): alone on its lines, in a fence or a
 //    tag of its own, or announced by what comes before it.
@@ -13,9 +14,8 @@
 //      name: Ada
 //      boss: {"name": "Grace"}             a field
 //
-// 3. The words beside it may still object (wording.hpp): those before it by calling it an example,
-//    a draft or the input, and those after it by taking it back. Wording never makes up for step 1
-//    or 2.
+// 3. The words beside it may still object: those before it by calling it an example, a draft or
+//    the input (wording.hpp), and those after it by taking it back (retractions.hpp).
 //
 // 4. If the token cap cut the prose after it, what that prose would have said is unknown.
 //

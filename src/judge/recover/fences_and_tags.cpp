@@ -127,11 +127,13 @@ std::optional<Fence> fence_at(std::string_view text, std::size_t at) {
     const std::size_t close = skip(text, word + 1, is_language_character);
     if (close > word + 1 && byte_at(text, close) == '}') return Fence{marks_end, close + 1, true};
   }
+  if (!is_letter(byte_at(text, word))) return Fence{marks_end, marks_end, false};
   const std::size_t word_end = skip(text, word, is_language_character);
-  if (!is_letter(byte_at(text, word)) ||
-      is_one_of(text.substr(word, word_end - word), {"true", "false", "null"})) {
+  const std::string_view language = text.substr(word, word_end - word);
+  if (language != "json" && is_one_of(language, {"true", "false", "null"})) {
     return Fence{marks_end, marks_end, false};
   }
+  if (byte_at(text, word_end) == '\n') return Fence{marks_end, word_end, word == marks_end};
   // Attributes such as title="x" may follow the language. So may the value.
   const std::size_t stop = text.substr(0, word_end + longest_tag).find_first_of("\n{[`", word_end);
   const bool attributes =

@@ -98,7 +98,8 @@ class Scanner::Walk {
     if (is_empty(scan_.prose) || in_first_prose_) {
       scan_.prose = span_of(is_empty(scan_.prose) ? at_ : scan_.prose.begin,
                             skip_back(text_, end, text::is_space));
-      in_first_prose_ = !fence_at(text_, skip_space(text_, end));
+      const std::size_t next = skip_space(text_, end);
+      in_first_prose_ = !has_at(text_, next, "```") && !has_at(text_, next, "~~~");
     }
     at_ = end;
   }

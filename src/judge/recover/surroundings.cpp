@@ -88,6 +88,13 @@ Lead lead_of(std::string_view before) {
   return ends_in_word && names_answer(last_words(before)) ? Lead::pointer : Lead::none;
 }
 
+bool is_stated_in_passing(std::string_view text, Span value) {
+  const std::string_view before = text.substr(0, value.begin);
+  const std::string_view after = text.substr(skip(text, value.end, is_decoration));
+  return lead_of(before) == Lead::statement && !names_answer(last_words(before)) &&
+         !begins_with_reason(after) && !only_takes_leave(after);
+}
+
 bool ends_slot(std::string_view text, std::size_t at) {
   if (at == text.size() || fence_at(text, at)) return true;
   const auto tag = tag_at(text, at);

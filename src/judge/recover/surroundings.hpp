@@ -58,6 +58,10 @@ struct Surroundings {
   [[nodiscard]] bool is_quoted_bracket() const;
 };
 
+/// Whether a sentence only states the value, and the text then goes on to other things: "The list
+/// is [4, 7]. Filtering leaves nothing." Such a value is a step on the way to the answer.
+[[nodiscard]] bool is_stated_in_passing(std::string_view text, Span value);
+
 /// Whether the text ends at `at`, or a fence or a tag begins there.
 [[nodiscard]] bool ends_slot(std::string_view text, std::size_t at);
 

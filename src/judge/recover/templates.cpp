@@ -35,6 +35,7 @@ Words kind_of_words(std::string_view entry, bool unfinished) {
     const std::size_t end = skip(entry, at, [](char c) { return !parts_words(c); });
     const std::string_view word = entry.substr(at, end - at);
     const auto matches = [&](std::string_view known) {
+      if (known[0] != word[0]) return false;
       return unfinished && end == entry.size() ? known.starts_with(word) : known == word;
     };
     if (std::ranges::any_of(type_names, matches)) {

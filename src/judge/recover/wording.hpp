@@ -1,10 +1,8 @@
-// What the sentences beside a value call it: step 3 of answer_rule.hpp. The lists hold many English
-// phrases, and the commonest ones of other widely used languages.
+// What the words that lead to a value call it: the first half of step 3 in answer_rule.hpp. The
+// lists hold many English phrases, and the commonest ones of other widely used languages.
 #pragma once
 
 #include <string_view>
-
-#include "holdform/json.hpp"
 
 namespace holdform::recover {
 
@@ -17,6 +15,9 @@ namespace holdform::recover {
 /// Whether `after` only supports what was just said: ", as the text shows".
 [[nodiscard]] bool begins_with_reason(std::string_view after);
 
+/// Whether `after` is no more than a full stop or a courtesy, such as "Let me know if...".
+[[nodiscard]] bool only_takes_leave(std::string_view after);
+
 /// Whether a few words speak of sources or errors, which numbers in brackets often follow.
 [[nodiscard]] bool speaks_of_references(std::string_view text);
 
@@ -25,8 +26,5 @@ namespace holdform::recover {
 
 /// Whether the text up to a value offers it as an example, a draft, a part or the input.
 [[nodiscard]] bool introduces_no_answer(std::string_view before);
-
-/// Whether the text after `value` corrects it, calls it an example, or says that items are missing.
-[[nodiscard]] bool takes_back(std::string_view after, json::Value value);
 
 }  // namespace holdform::recover

@@ -47,6 +47,8 @@ TEST(AnswerRule, TakesAValueThatStandsAloneOrIsAnnouncedInAnyLanguage) {
       "Il risultato è @.",
       "Das Ergebnis ist @.",
       "Valmis. @",
+      "Sure, @",
+      "She is @. Let me know if you need more.",
       "Sure! @ Anything else?",
       "好的。@",
       "Here you go @",
@@ -94,6 +96,8 @@ TEST(AnswerRule, TakesNoValueFromTheMiddleOfASentence) {
       "Я думал про @, но файла нет.",
       "如果写成@就错了。",
       "I considered @.",
+      "The JSON might be @. Let me check.",
+      "Her sister is @. No one else is named.",
       "@ wäre falsch.",
       "@ было бы ошибкой.",
       "@是错误的。",
@@ -163,6 +167,12 @@ TEST(AnswerRule, TakesNoFieldOfAnotherNotation) {
 TEST(AnswerRule, TakesNoExampleDraftOrInput) {
   expect_no_answer({
       "For example:\n@",
+      "No document was attached. The output would be:\n@",
+      "You could use:\n@",
+      "Your JSON should look like this:\n@",
+      "Do not output: @",
+      "So sähe die Antwort aus:\n@",
+      "以下は例です。\n@",
       "Here is an example. It has two fields.\n@",
       "Example output:\n```json\n@\n```",
       "It could look like this:\n@",
@@ -199,6 +209,13 @@ TEST(AnswerRule, TakesNoExampleDraftOrInput) {
   });
   expect_answer({
       "Following your example:\n@",
+      "I used the template you gave:\n@",
+      "Per the schema: @",
+      "Best guess: @",
+      "The age that she could have is:\n@",
+      "If I understand correctly: @",
+      "Here is what I could extract:\n@",
+      "It names things such as hobbies, which I ignored:\n@",
       "Based on the example you gave, here is the result:\n@",
       "按照示例格式输出：\n@",
       "Here is the record for example.com:\n@",
@@ -221,6 +238,9 @@ TEST(AnswerRule, TakesNoExampleDraftOrInput) {
 TEST(AnswerRule, TakesNoValueThatTheTextTakesBack) {
   expect_no_answer({
       "@\nWait, she is older.",
+      "@\nSorry, she is 37.",
+      "@\nPerdón, tiene 37.",
+      "@\nThe age is wrong.",
       "```json\n@\n```\n**Correction:** she was born in 1815.",
       "@\nActually, that was her sister.",
       "@\nThe correct answer is Grace.",
@@ -239,6 +259,9 @@ TEST(AnswerRule, TakesNoValueThatTheTextTakesBack) {
   });
   expect_answer({
       "@\nThe correct answer is Ada.",
+      "@\nIf that is incorrect, tell me.",
+      "@\n如有错误请更正。",
+      "@\nSorry for the delay.",
       "@\nShe is 36, not 37.",
       "@\nSo the final answer is `\"age\": 36`.",
       "@\n- name: Ada\n- age: 36",
