@@ -43,15 +43,19 @@ inline constexpr std::string_view lone_brace = "a doubled brace is closed by a s
 /// The first byte of each full-width form, which has three.
 inline constexpr char wide_lead = '\xEF';
 
-/// The byte at `at`, or the bracket, comma or colon whose full-width form stands there.
-[[nodiscard]] inline char mark_at(std::string_view text, std::size_t at) {
-  const char first = byte_at(text, at);
-  if (first != wide_lead) return first;
+/// The rare part of `mark_at`, kept apart so that the rest is inlined.
+[[nodiscard, gnu::noinline]] inline char narrowed_mark_at(std::string_view text, std::size_t at) {
   constexpr std::string_view wide = "｛｝［］，：";
   for (std::size_t index = 0; 3 * index < wide.size(); ++index) {
     if (has_at(text, at, wide.substr(3 * index, 3))) return std::string_view("{}[],:")[index];
   }
-  return first;
+  return wide_lead;
+}
+
+/// The byte at `at`, or the bracket, comma or colon whose full-width form stands there.
+[[nodiscard, gnu::always_inline]] inline char mark_at(std::string_view text, std::size_t at) {
+  const char first = byte_at(text, at);
+  return first == wide_lead ? narrowed_mark_at(text, at) : first;
 }
 
 /// The bytes of what `mark_at` gives.
