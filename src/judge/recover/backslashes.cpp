@@ -89,7 +89,7 @@ bool StringBackslashes::is_like_boundary(std::size_t at) {
 
 const StringBackslashes::Signs& StringBackslashes::signs() {
   if (signs_) return *signs_;
-  Signs& signs = signs_.emplace();
+  Signs& signs = signs_.emplace(Signs{});
   for (std::size_t at = body_.find('\\'); at != npos; at = body_.find('\\', at + 2)) {
     const char letter = byte_at(body_, at + 1);
     const char next = byte_at(body_, at + 2);
