@@ -22,6 +22,8 @@ PROMPTS = ["Ada is 36.", "Our new colleague, whose name is Grace, has just turne
 
 
 class Person(BaseModel):
+    """No prompt gives a badge, so the model has to be made to fit its pattern."""
+
     model_config = ConfigDict(extra="forbid")
 
     name: Literal["Ada", "Grace"]
@@ -83,7 +85,7 @@ def assert_people(processor, output, texts):
     ids=["greedy", "sampled", "beams", "sampled beams", "all allowed tokens barred before"],
 )
 def test_every_row_of_a_padded_batch_is_valid(generate, vocabulary, options, rows):
-    processor = LogitsProcessor(Person, vocabulary, BUDGET)
+    processor = LogitsProcessor(Person, vocabulary, BUDGET, enforce_limits=True)
     output, texts = generate(processor, **options)
     assert len(texts) == rows
     assert_people(processor, output, texts)
@@ -93,7 +95,7 @@ def test_drafts_change_nothing(generate, vocabulary, model):
     draft = copy.deepcopy(model)
     draft.model.norm.weight.data[::2] = 0
     prompts = ['Ada is 36, as in {"name": "Ada", "age": 7, "badge": none}.']
-    processor = LogitsProcessor(Person, vocabulary, BUDGET)
+    processor = LogitsProcessor(Person, vocabulary, BUDGET, enforce_limits=True)
     expected = processor.results(generate(processor, prompts)[0])
     assert expected[0].value
     for options in ({"assistant_model": draft}, {"prompt_lookup_num_tokens": 5}):
@@ -101,7 +103,7 @@ def test_drafts_change_nothing(generate, vocabulary, model):
 
 
 def test_a_processor_serves_one_call_after_another(generate, vocabulary):
-    processor = LogitsProcessor(Person, vocabulary, BUDGET)
+    processor = LogitsProcessor(Person, vocabulary, BUDGET, enforce_limits=True)
     first, _ = generate(processor, PROMPTS[:1])
     assert_people(processor, *generate(processor, PROMPTS[1:]))
     with pytest.raises(ValueError, match="prompts of the last"):

@@ -63,6 +63,16 @@ def test_new_prompts_start_afresh(prompt):
     assert step(beams, [[*prompt, OPEN]]) == [[CLOSE, ONE, TWO]]
 
 
+def test_results_give_no_value_where_a_maximum_barred_the_preferred_digit():
+    beams = new_beams({"type": "array", "items": {"type": "integer", "maximum": 9}})
+    row = [OPEN, ONE, CLOSE, END]
+    for length, preferred in enumerate([[], [], [(0, OTHER), (1, TWO)], []]):
+        step(beams, [[PAD, *row[:length]], [OTHER, *row[:length]]], preferred)
+    own, bent = beams.results(np.array([[PAD, *row], [OTHER, *row]]), None)
+    assert (own.value, own.forced) == ([1], [])
+    assert (bent.value, bent.forced) == (None, [("/0", "maximum")])
+
+
 def test_results_tell_a_forced_close_from_the_models_own():
     beams = new_beams(max_tokens=4)
     row = [OPEN, ONE, CLOSE, END]
