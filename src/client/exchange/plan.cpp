@@ -41,9 +41,10 @@ std::string tool_description(const AnswerType& answer_type) {
   return std::string(given.empty() ? "Records the answer." : given);
 }
 
-std::string instructions_for(const Stage& stage, bool local) {
+std::string instructions_for(const Stage& stage, bool local, bool enforce_limits) {
   const Route& route = stage.route;
-  const std::string facts_first = " Keep every fact and every item, even where it breaks a limit.";
+  const std::string facts_first =
+      enforce_limits ? "" : " Keep every fact and every item, even where it breaks a limit.";
   if (route.mode != Mode::tool) {
     if (route.mode == Mode::native && !local) return "";
     return "Answer with one JSON value that conforms to this JSON Schema, and nothing else. Give "
@@ -126,7 +127,8 @@ void add_stages(Model& model, std::span<const AnswerType> answer_types, const Op
     if (options.mode && has_stage && model.stages[0].route.dialect != route.dialect) break;
     try {
       Stage stage = make_stage(route, answer_types, options);
-      stage.instructions = instructions_for(stage, model.target.provider->local);
+      stage.instructions =
+          instructions_for(stage, model.target.provider->local, options.enforce_limits);
       model.stages.push_back(std::move(stage));
     } catch (const compile::Refusal& refusal) {
       if (has_stage || !model.passed_over.empty()) continue;

@@ -41,7 +41,7 @@ class Jitter {
 [[nodiscard]] std::string describe(const provider::Route& route);
 
 /// Whether the same model may be asked again after token masks forced these places. It can be asked
-/// to write less. But told that 150 is above the maximum, it writes 100, which no mask would
+/// to use fewer words. But told that 150 is above the maximum, it writes 100, which no mask would
 /// notice.
 [[nodiscard]] bool may_ask_again(std::span<const Forced> places);
 

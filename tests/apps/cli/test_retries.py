@@ -118,6 +118,11 @@ def test_feedback_puts_the_facts_before_the_limits(holdform, first, options):
     assert ("Keep every fact" in requests[0].turns[0]["content"]) == ("prompt" in options)
 
 
+def test_the_prompt_does_not_put_facts_first_if_limits_are_to_be_enforced(holdform):
+    _, [request] = ask(holdform, PARTY, [TWO], "--mode", "prompt", "--enforce-limits")
+    assert "Keep every fact" not in json.dumps(request.body)
+
+
 BENT = [
     Answer('{"boxes": 150, "guests": ["A", "B", "C"], "note": "x"}'),
     Answer('{"boxes": 100, "guests": ["A", "C"], "by": null}'),
