@@ -11,11 +11,12 @@ from scripts.local_model.install import MODEL
 from scripts.local_model.llama import Unavailable
 from scripts.local_model.ollama import serve
 
-PROGRAM = Path(os.environ.get("HOLDFORM", Path(__file__).parents[2] / "build/holdform")).resolve()
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("HOLDFORM", ROOT / "build/holdform")).resolve()
 CONTEXT = 128
-SCHEMA = {"enum": ["rain", "sun"]}
-SHORT = "What was the weather?"
-LONG = "It rained all day. " * 20 + SHORT
+SCHEMA = json.loads((ROOT / "examples/tutorial/person.json").read_text())
+SHORT = "Who is this about?"
+LONG = "Mara is 34 and lives in Oslo. " + "It rained all day. " * 30 + SHORT
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +45,7 @@ def extract(tmp_path_factory):
 @pytest.mark.parametrize("streaming", [[], ["--stream"]], ids=["plain", "streamed"])
 def test_all_of_a_long_prompt_is_read(extract, streaming):
     result = extract(LONG, *streaming)
-    assert (result["outcome"], result["attempts"]) == ("valid", 1)
+    assert (result["value"]["name"], result["attempts"]) == ("Mara", 1)
     assert result["usage"]["input_tokens"] > CONTEXT
 
 
@@ -64,4 +65,6 @@ def test_a_prompt_beyond_the_model_is_an_error(extract):
 
 
 def test_a_model_that_cannot_see_gives_no_answer_about_an_image(extract):
-    assert "image" in extract(SHORT, "--attach", "scan.png")["error"]["message"]
+    assert (
+        "image" in extract(SHORT, "--attach", "scan.png", schema={"const": 1})["error"]["message"]
+    )

@@ -43,18 +43,18 @@ std::string tool_description(const AnswerType& answer_type) {
 
 std::string instructions_for(const Stage& stage, bool local, bool enforce_limits) {
   const Route& route = stage.route;
-  const std::string facts_first =
-      enforce_limits ? "" : " Keep every fact and every item, even where it breaks a limit.";
   if (route.mode != Mode::tool) {
     if (route.mode == Mode::native && !local) return "";
-    return "Answer with one JSON value that conforms to this JSON Schema, and nothing else. Give "
-           "the data, not the schema." +
-           facts_first + "\n" + stage.schemas[0].schema;
+    std::string text =
+        "Answer with one JSON value that conforms to this JSON Schema, and nothing else. Give "
+        "the data, not the schema.";
+    // A local model may be so small that any such sentence makes it misread the text.
+    if (!local && !enforce_limits) text += " Never change a fact or omit an item to fit a limit.";
+    return text + "\n" + stage.schemas[0].schema;
   }
   if (route.must_call && !local) return "";
   std::string text = "Answer by calling exactly one tool, once.";
   if (!local) return text;
-  text += facts_first;
   for (const provider::SentSchema& tool : stage.schemas) {
     text += "\nThe input of " + tool.name + " conforms to this JSON Schema:\n" + tool.schema;
   }

@@ -115,12 +115,12 @@ def test_feedback_puts_the_facts_before_the_limits(holdform, first, options):
     feedback = requests[1].turns[-1]["content"]
     assert "Keep every fact and item" in feedback
     assert not any(word in feedback for word in ("brief", "shorter", "less"))
-    assert ("Keep every fact" in requests[0].turns[0]["content"]) == ("prompt" in options)
+    assert ("Never change a fact" in requests[0].turns[0]["content"]) == ("prompt" in options)
 
 
 def test_the_prompt_does_not_put_facts_first_if_limits_are_to_be_enforced(holdform):
     _, [request] = ask(holdform, PARTY, [TWO], "--mode", "prompt", "--enforce-limits")
-    assert "Keep every fact" not in json.dumps(request.body)
+    assert "Never change a fact" not in json.dumps(request.body)
 
 
 BENT = [
