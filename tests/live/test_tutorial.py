@@ -60,4 +60,4 @@ def test_each_command_prints_what_the_page_shows(checkout):
         for line in shown.splitlines():
             pattern = ".*".join(map(re.escape, line.split("...")))
             assert any(re.fullmatch(pattern, each) for each in printed), f"No {line!r} in\n{report}"
-    assert "schema_mirroring" in (checkout / "build/report.html").read_text()
+    assert "no_json" in (checkout / "build/report.html").read_text()
