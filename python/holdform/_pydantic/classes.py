@@ -16,7 +16,7 @@ import typing_extensions
 
 from holdform import _core
 from holdform._cached import cached_property
-from holdform._pydantic.core import Core, Definitions
+from holdform._pydantic.core import CLASSES, FIELD_LISTS, Core, Definitions
 from holdform._pydantic.envelope import envelope
 from holdform._pydantic.guards import guarded_validator
 from holdform._pydantic.objections import Objection, Translator
@@ -96,6 +96,17 @@ class Judge:
                 WRITTEN.reset(token)
         except pydantic.ValidationError as error:
             return None, self._translator.objections(error, text)
+        except (AttributeError, TypeError):
+            # A "before" validator of a class tends to count on a dict, and recovery may offer it
+            # whatever stands inside a wrapper.
+            if text.lstrip().startswith(b"{") or not self._wants_an_object():
+                raise
+            return None, [("type_mismatch", "", "must be an object", False)]
+
+    def _wants_an_object(self) -> bool:
+        core = self._definitions.bare(self._definitions.root)
+        inner = self._definitions.bare(core.get("schema", core))
+        return core["type"] in CLASSES and inner["type"] in FIELD_LISTS
 
 
 def adapt(target: object, load: Callable[[str], _core.Schema]) -> tuple[_core.Schema, Judge]:

@@ -38,6 +38,7 @@ from holdform._pydantic.core import (
 )
 from holdform._pydantic.keys import KeyRule, listed
 from holdform._pydantic.scalars import Exact, Refusal, Rule, rule_for
+from holdform._pydantic.stand_ins import stand_in
 from holdform._pydantic.unions import Member, Unions
 from holdform._pydantic.written import NOTHING, WRITTEN, is_scalar
 
@@ -177,25 +178,12 @@ def _with_distinct_items(items: set[_Unique]) -> list[Any]:
     return values
 
 
-class _StandIn(type):
-    """Given a model or a dataclass, Pydantic reuses its validator and ignores the schema. It is
-    given this in its place, which makes and recognises instances of the real class."""
-
-    real: type
-
-    def __instancecheck__(cls, instance: object) -> bool:
-        return isinstance(instance, cls.real)
-
-
-def _stand_in(real: type) -> type:
-    members = {"real": real, "__new__": lambda _: real.__new__(real)}  # type: ignore[call-overload]
-    return _StandIn(real.__name__, (), members)
-
-
 class _Setting(NamedTuple):
     config: Core
     is_json: bool = True
     """Whether no function has yet turned the input into Python objects."""
+    keys: tuple[str, ...] = ()
+    """The names of the nearest field."""
 
     def reading_again(self, inner: Any) -> Core:
         return core_schema.json_schema(inner) if self.is_json else inner
@@ -215,19 +203,18 @@ class _Rewriter:
         kind = core["type"]
         if kind == "definition-ref":
             return self._reference(core["schema_ref"], setting)
-        if core.get("custom_init"):  # The user's `__init__` validates, and converts as it likes.
-            return self._tagged(core, self._unions.tag_of(core), setting)
         if kind in CLASSES:
             setting = setting._replace(config=core.get("config", {}))
         if kind == "union":
             return self._union(core, setting)
         copy = self._with_guarded_parts(core, setting)
-        if rule := rule_for(core, setting.config, may_be_whole=may_be_whole):
+        if rule := rule_for(core, setting.config, may_be_whole=may_be_whole, keys=setting.keys):
             return self._scalar(copy, rule, setting)
         if kind in FIELD_LISTS:
             copy = self._keys_checked(core, copy, setting)
         if kind in ("model", "dataclass"):
-            copy = {**copy, "cls": _stand_in(core["cls"])}
+            for_init = functools.partial(_validator_for_init, core["cls"], self._unions)
+            copy = {**copy, "cls": stand_in(core["cls"], for_init)}
         if kind in CLASSES:
             return self._tagged(copy, self._unions.tag_of(core), setting)
         if kind in RESHAPERS:
@@ -286,9 +273,9 @@ class _Rewriter:
         elif kind in FIELD_LISTS:
             key = "arguments_schema" if kind == "arguments" else "fields"
             if isinstance(fields := core[key], dict):
-                copy[key] = {n: self._with_guarded_parts(f, setting) for n, f in fields.items()}
+                copy[key] = {name: self._field(name, f, setting) for name, f in fields.items()}
             else:
-                copy[key] = [self._with_guarded_parts(field, setting) for field in fields]
+                copy[key] = [self._field(field["name"], field, setting) for field in fields]
         elif kind == "default" and core.get("validate_default", config.get("validate_default")):
             # The default takes the same way as the input, but is the user's and need not be JSON.
             copy["schema"] = _switch(
@@ -296,6 +283,11 @@ class _Rewriter:
                 {_MEND: copy["schema"], _PASS: core["schema"]},
             )
         return copy
+
+    def _field(self, name: str, field: Core, setting: _Setting) -> Core:
+        alias = field.get("validation_alias")
+        keys = (alias, name) if isinstance(alias, str) else (name,)
+        return self._with_guarded_parts(field, setting._replace(keys=keys))
 
     def _scalar(self, core: Core, rule: Rule, setting: _Setting) -> Core:
         judge = rule.judge
@@ -383,10 +375,17 @@ class _Rewriter:
         return _around(unambiguous, setting.reading_again(union))
 
 
-def guarded_validator(definitions: Definitions, unions: Unions) -> SchemaValidator:
+def _validator_for_init(model: Any, unions: Unions) -> SchemaValidator:
+    definitions = Definitions(dict(model.__pydantic_core_schema__))
+    return guarded_validator(definitions, unions.within(definitions), is_json=False)
+
+
+def guarded_validator(
+    definitions: Definitions, unions: Unions, *, is_json: bool = True
+) -> SchemaValidator:
     """It must run with WRITTEN set."""
     rewriter = _Rewriter(definitions, unions)
-    root: Any = rewriter.guarded(definitions.root, _Setting(definitions.config))
+    root: Any = rewriter.guarded(definitions.root, _Setting(definitions.config, is_json))
     shared: list[Any] = list(rewriter.shared.values())
     config: Any = definitions.config
     return SchemaValidator(core_schema.definitions_schema(root, shared), config)

@@ -84,7 +84,8 @@ class _Places:
             return self.number(inner, config, is_json and not is_reshaped)
         if kind == "json-or-python":
             return self.number(core["json_schema"], config, is_json)
-        if not rule and kind not in (*COLLECTIONS, *MAPPINGS) and not any(parts_of(core)):
+        is_container = kind in (*COLLECTIONS, *MAPPINGS, *FIELD_LISTS)
+        if not rule and not is_container and not any(parts_of(core)):
             return _NEVER_GUARDED
 
         key = id(core), id(config), is_json
@@ -141,7 +142,8 @@ class _Places:
             for path in field.paths:
                 is_plain = path == (field.key,) and field.key not in by_key
                 by_key[str(path[0])] = number if is_plain else _ALWAYS_GUARDED
-        if not is_json or KeyRule(fields, extra).minds_unknown_keys:
+        key_rule = KeyRule(fields, extra)
+        if not is_json:
             others = _ALWAYS_GUARDED
         elif extra == "allow":
             others = self.number(core.get("extras_schema", ANY), config, is_json)
@@ -150,6 +152,8 @@ class _Places:
         return {
             "fields": by_key,
             "other_fields": others,
+            "folded_keys": list(key_rule.optional_by_folded_key),
+            "may_be_blank": key_rule.may_be_blank,
             "first_items": numbers if core["type"] in ("named-tuple", "arguments") else [],
             "is_record": True,
             "conditions": self._conditions(fields) if is_json else {},

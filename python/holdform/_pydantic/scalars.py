@@ -48,6 +48,7 @@ _STRINGS = ("numeral", *_WORDS)
 _NO_STRINGS = ("boolean", "integer", *_FRACTIONS)
 
 _NUMBER = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,15})?\s*")
+_RANGE_FROM_ZERO = re.compile(r"\s*[+-]?0+-[\d_.]+\s*$")
 _PAST_MICROSECONDS = re.compile(r"[.,]\d{6}0*[1-9]\d*(?![\dDHMW])", re.IGNORECASE)
 _MONTHS_OR_YEARS = re.compile(r"P[^T]*?[1-9][\d.,]*[YM]", re.IGNORECASE)
 _TWO_PART_CLOCK = re.compile(r"[^:]*:[^:]*")
@@ -82,8 +83,10 @@ def _is_numeral(value: object) -> bool:
 
 
 def _is_no_number(value: object) -> bool:
-    """Python reads "2024_03" as 202403."""
-    return isinstance(value, bool) or (isinstance(value, str) and "_" in value)
+    """Python reads "2024_03" as 202403, and Pydantic reads the range "0-5" as -5."""
+    if isinstance(value, str):
+        return "_" in value or bool(_RANGE_FROM_ZERO.match(value))
+    return isinstance(value, bool)
 
 
 def _integer(value: object) -> Ruling:
@@ -127,15 +130,15 @@ def _complex(value: object) -> Ruling:
         return None
 
 
-def _digits_as_written(value: object) -> Ruling:
-    spellings = _spellings(value) if isinstance(value, float) else []
+def _digits_as_written(value: object, *, keys: tuple[str, ...] = ()) -> Ruling:
+    spellings = WRITTEN.get().digits_of(value, keys) if isinstance(value, float) else []
     if len(set(map(Decimal, spellings))) > 1:
         return _UNCLEAR_DIGITS
     return Exact(spellings[0]) if spellings else None
 
 
-def _decimal(value: object) -> Ruling:
-    return _NOT_A_NUMBER if _is_no_number(value) else _digits_as_written(value)
+def _decimal(value: object, *, keys: tuple[str, ...] = ()) -> Ruling:
+    return _NOT_A_NUMBER if _is_no_number(value) else _digits_as_written(value, keys=keys)
 
 
 def _fraction(value: object) -> Ruling:
@@ -156,7 +159,8 @@ def _constant(value: object, *, allowed: list[Any], refusal: Refusal) -> Ruling:
     if isinstance(value, str):
         if value in allowed:
             return None
-        return refusal if "_" in value and _is_numeral(value.replace("_", "")) else None
+        is_misread = _is_no_number(value) and _is_numeral(re.sub("[_-]", "", value))
+        return refusal if is_misread else None
     if not isinstance(value, int | float):
         return None
     equal = [each for each in allowed if each == value]
@@ -227,7 +231,6 @@ _RULES = {
     "int": Rule(_integer, ("boolean", *_INEXACT, *_WORDS)),
     "bool": Rule(_boolean, ("integer", *_FRACTIONS, *_STRINGS)),
     "complex": Rule(_complex, ("boolean", "extreme_number", *_STRINGS)),
-    "decimal": Rule(_decimal, ("boolean", "padded_fraction", *_INEXACT, *_WORDS)),
     "fraction": _FRACTION,
 }
 
@@ -257,9 +260,15 @@ def _rule_of_function(function: Any) -> Rule | None:
     return _FRACTION if name == "fraction_validator" else None
 
 
-def rule_for(core: Core, config: Core, *, may_be_whole: bool = False) -> Rule | None:
-    """`may_be_whole` is for a member of a union that also takes exact whole numbers."""
+def rule_for(
+    core: Core, config: Core, *, may_be_whole: bool = False, keys: tuple[str, ...] = ()
+) -> Rule | None:
+    """`may_be_whole` is for a member of a union that also takes exact whole numbers. `keys` are
+    the names of the nearest field."""
     kind = core["type"]
+    if kind == "decimal":
+        judge = functools.partial(_decimal, keys=keys)
+        return Rule(judge, ("boolean", "padded_fraction", *_INEXACT, *_WORDS))
     if kind == "float":
         allows_infinity = bool(core.get("allow_inf_nan", config.get("allow_inf_nan")))
         judge = functools.partial(
@@ -275,7 +284,7 @@ def rule_for(core: Core, config: Core, *, may_be_whole: bool = False) -> Rule | 
         strings = _STRINGS if kind == "timedelta" else ("numeral", "string")
         return Rule(judge, (*_NO_STRINGS, *strings))
     if kind == "str" and core.get("coerce_numbers_to_str", config.get("coerce_numbers_to_str")):
-        return Rule(_digits_as_written, _FRACTIONS)
+        return Rule(functools.partial(_digits_as_written, keys=keys), _FRACTIONS)
     if kind in ("function-plain", "function-after"):
         return _rule_of_function(core["function"]["function"])
     allowed = constants_of(core) or []

@@ -5,6 +5,7 @@ for one more key, whose value is the name of the class. Classes that already hav
 them apart need none.
 """
 
+import copy
 import itertools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -96,6 +97,12 @@ class Unions:
         for cls in tagged:
             names = (cls.__name__ + (str(n) if n > 1 else "") for n in itertools.count(1))
             self.tags[cls] = next(name for name in names if name not in self.tags.values())
+
+    def within(self, definitions: Definitions) -> "Unions":
+        """With the same tags, for a part of the type that has a core schema of its own."""
+        part = copy.copy(self)
+        part._definitions = definitions
+        return part
 
     def tag_of(self, core: Core) -> str | None:
         return self.tags.get(core["cls"]) if core["type"] in CLASSES and "cls" in core else None

@@ -23,10 +23,15 @@ def is_scalar(value: object) -> bool:
     return value is None or type(value) in (str, int, float, bool)
 
 
+class _Digits(str):
+    """A number with a point or an exponent, as it is spelt."""
+
+
 class Written:
     def __init__(self, text: bytes) -> None:
         self._text = text
-        self._digits: dict[str, set[str]] = {}
+        self._digits: dict[str, dict[str, set[str | None]]] = {}
+        """For each float, its spellings, and for each of those the keys that it stands under."""
         self.given: object = NOTHING
         """The scalar that the nearest validator was given, if it was given one."""
 
@@ -35,22 +40,21 @@ class Written:
         return self._read(self._text)
 
     def _read(self, text: bytes | str) -> set[tuple[type, object]]:
-        scalars = set()
-        pending = [json.loads(text, parse_float=self._note_digits)]
+        scalars: set[tuple[type, object]] = set()
+        pending: list[tuple[str | None, object]] = [(None, json.loads(text, parse_float=_Digits))]
         while pending:
-            value = pending.pop()
+            key, value = pending.pop()
             if isinstance(value, dict):
-                pending += [*value, *value.values()]
+                scalars.update(map(_identity, value))
+                pending += value.items()
             elif isinstance(value, list):
-                pending += value
+                pending += ((key, item) for item in value)
+            elif isinstance(value, _Digits):
+                scalars.add(_identity(number := float(value)))
+                self._digits.setdefault(repr(number), {}).setdefault(str(value), set()).add(key)
             else:
                 scalars.add(_identity(value))
         return scalars
-
-    def _note_digits(self, digits: str) -> float:
-        number = float(digits)
-        self._digits.setdefault(repr(number), set()).add(digits)
-        return number
 
     def include(self, text: str) -> None:
         """Takes in JSON that stands inside a string."""
@@ -69,11 +73,13 @@ class Written:
             return False
         return self.given is NOTHING or _identity(value) == _identity(self.given)
 
-    def digits_of(self, number: float) -> list[str]:
-        """Each way in which the response spells this float, the shortest first."""
+    def digits_of(self, number: float, keys: tuple[str, ...] = ()) -> list[str]:
+        """Each way in which the response spells this float. Those that stand under one of `keys`
+        come first, and then the shortest."""
         if not self.has(number):
             return []
-        return sorted(self._digits.get(repr(number), ()), key=lambda each: (len(each), each))
+        spellings = self._digits.get(repr(number), {})
+        return sorted(spellings, key=lambda s: (spellings[s].isdisjoint(keys), len(s), s))
 
 
 WRITTEN: ContextVar[Written] = ContextVar("written")

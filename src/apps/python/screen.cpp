@@ -4,6 +4,8 @@
 #include <array>
 #include <stdexcept>
 
+#include "text/ascii.hpp"
+
 namespace holdform::python {
 
 namespace {
@@ -103,6 +105,16 @@ Form form_of(json::Value value) {
   return Form::null;
 }
 
+/// Nothing if the key is not ASCII, since only Python knows how it folds the rest.
+std::optional<std::string> folded(std::string_view key) {
+  std::string letters;
+  for (const char c : key) {
+    if (static_cast<unsigned char>(c) >= 0x80) return std::nullopt;
+    if (text::is_alnum(c)) letters.push_back(text::to_lower(c));
+  }
+  return letters;
+}
+
 constexpr unsigned changed_by_a_float =
     bit(Form::padded_fraction) | bit(Form::long_fraction) | bit(Form::extreme_number);
 
@@ -125,13 +137,15 @@ class Screen::Walk {
 
   /// `is_certain` says that no other member of a union may read the value.
   void visit(PlaceId id, json::Value value, bool is_certain) {
-    if (id == 0) return;
+    if (id != 0) visit_place(places_[id], value, is_certain);
+  }
+
+  void visit_place(const Place& place, json::Value value, bool is_certain) {
     if (steps_left_ == 0) {
       needs_guards = true;
       return;
     }
     --steps_left_;
-    const Place& place = places_[id];
     const unsigned form = bit(form_of(value));
     if (place.is_decimal && is_certain && (form & changed_by_a_float) != 0) {
       decimals.push_back(value.span());
@@ -140,19 +154,41 @@ class Screen::Walk {
     needs_guards |= (place.guarded & form) != 0;
     if (!place.members.empty()) {
       visit_union(place, value, is_certain);
-    } else if (value.is_container()) {
-      visit_children(place, value, is_certain);
+    } else if (value.is_object()) {
+      visit_fields(place, value, is_certain);
+    } else if (value.is_array()) {
+      visit_items(place, value, is_certain);
     }
   }
 
-  void visit_children(const Place& place, json::Value value, bool is_certain) {
-    for (const json::Member member : value.members()) {
-      const auto field = place.fields.find(member.name());
-      visit(field == place.fields.end() ? place.other_fields : field->second, member.value,
-            is_certain);
+  void visit_fields(const Place& place, json::Value object, bool is_certain) {
+    std::size_t next = 0;
+    for (const json::Member member : object.members()) {
+      const std::string_view key = member.name();
+      if (next == place.fields.size() || place.fields[next].key != key) {
+        const auto found = place.field_indices.find(key);
+        if (found == place.field_indices.end()) {
+          needs_guards |= nearly_names_a_field(place, key);
+          visit(place.other_fields, member.value, is_certain);
+          continue;
+        }
+        next = found->second;
+      }
+      visit(place.fields[next++].place, member.value, is_certain);
     }
+    const bool has_a_field = next > 0;
+    needs_guards |= place.may_be_blank && !has_a_field && object.size() > 0;
+  }
+
+  static bool nearly_names_a_field(const Place& place, std::string_view key) {
+    if (place.folded_keys.empty()) return false;
+    const auto letters = folded(key);
+    return !letters || place.folded_keys.contains(*letters);
+  }
+
+  void visit_items(const Place& place, json::Value array, bool is_certain) {
     std::size_t index = 0;
-    for (const json::Value item : value.items()) {
+    for (const json::Value item : array.items()) {
       const bool is_listed = index < place.first_items.size();
       visit(is_listed ? place.first_items[index++] : place.other_items, item, is_certain);
     }
@@ -207,8 +243,13 @@ Screen::Screen(std::string_view description) : description_(json::Document::pars
     }
     place.is_decimal = part(each, "is_decimal").is_true();
     for (const json::Member field : part(each, "fields").members()) {
-      place.fields.emplace(field.name(), id_of(field.value));
+      place.field_indices.emplace(field.name(), place.fields.size());
+      place.fields.push_back({field.name(), id_of(field.value)});
     }
+    for (const json::Value key : part(each, "folded_keys").items()) {
+      place.folded_keys.insert(key.string());
+    }
+    place.may_be_blank = part(each, "may_be_blank").is_true();
     place.other_fields = id_of(part(each, "other_fields"));
     for (const json::Value item : part(each, "first_items").items()) {
       place.first_items.push_back(id_of(item));

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "holdform/json.hpp"
@@ -44,12 +45,23 @@ class Screen {
     json::Value choices;
   };
 
+  struct Field {
+    std::string_view key;
+    PlaceId place = 0;
+  };
+
   struct Place {
     /// The forms that need guards here, a bit for each.
     unsigned guarded = 0;
     bool is_decimal = false;
-    std::unordered_map<std::string_view, PlaceId> fields;
+    /// In the order of the schema, which a response nearly always keeps.
+    std::vector<Field> fields;
+    std::unordered_map<std::string_view, std::size_t> field_indices;
     PlaceId other_fields = 0;
+    /// An unknown key needs guards if it folds to one of these, as `_folded` does in keys.py.
+    std::unordered_set<std::string_view> folded_keys;
+    /// Whether an object with only unknown keys needs guards.
+    bool may_be_blank = false;
     std::vector<PlaceId> first_items;
     PlaceId other_items = 0;
     bool is_record = false;

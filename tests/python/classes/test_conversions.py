@@ -53,6 +53,11 @@ class Lowering(BaseModel):
         return {key.lower(): value for key, value in data.items()}
 
 
+class OwnInit(BaseModel):
+    def __init__(self, **fields):
+        super().__init__(**fields)
+
+
 def model(kind, field=..., **options):
     return create_model("Holder", x=(kind, field), **options)
 
@@ -113,6 +118,7 @@ PLACES = {
         x_of,
     ),
     "model validator": (lambda t: model(t, __base__=Lowering), '{"x": %s}', "/x", x_of),
+    "own init": (lambda t: model(t, __base__=OwnInit), '{"x": %s}', "/x", x_of),
     "before": (lambda t: list[Annotated[t, BeforeValidator(lambda v: v)]], "[%s]", "/0", only),
     "wrap": (lambda t: list[Annotated[t, WrapValidator(lambda v, h: h(v))]], "[%s]", "/0", only),
     "after": (lambda t: list[Annotated[t, AfterValidator(lambda v: v)]], "[%s]", "/0", only),
@@ -145,6 +151,7 @@ MADE_UP = [
     (int, '"2024_03"', "integer"),
     (int, "1.0000000000000000001", "integer"),
     (int, "1e-999", "integer"),
+    (int, '"0-100"', "integer"),
     (bool, "1", "boolean"),
     (bool, '"f"', "boolean"),
     (bool, '"0"', "boolean"),
@@ -152,6 +159,7 @@ MADE_UP = [
     (Fraction, "1e-999", "finite"),
     (complex, '"nan"', "finite"),
     (Level, "true", "integer"),
+    (Level, '"0-0"', "integer"),
     (Level, "0.99999999999999999999", "integer"),
     (Literal[1, 2], "true", "integer"),
     (Literal[True], "1", "boolean"),
@@ -265,6 +273,44 @@ def test_each_decimal_keeps_its_own_digits():
 
     line = check('Here:\n```\n{"rate": 1.500, "prices": [1.5, 1.50],}\n```', Line).value
     assert repr((line.rate, line.prices)) == "(1.5, [Decimal('1.5'), Decimal('1.50')])"
+
+
+@pytest.mark.parametrize("base", [BaseModel, Lowering, OwnInit])
+def test_a_decimal_takes_the_digits_under_its_own_key(base):
+    fields = {"count": (float, ...), "price": (Decimal | str, Field(alias="unit"))}
+    shape = create_model("Line", __base__=base, rates=(list[Decimal], ...), **fields)
+    line = check('{"count": 2.0, "unit": 2.00, "rates": [2.000]}', shape).value
+    assert repr((line.price, line.rates)) == "(Decimal('2.00'), [Decimal('2.000')])"
+
+
+def test_a_models_own_init_runs_as_it_does_without_guards():
+    steps = []
+
+    class Node(BaseModel):
+        wait: Duration
+        weight: float = 0
+        children: list["Node"] = []
+        _label: str = ""
+
+        def __init__(self, minutes=1, **fields):
+            super().__init__(wait=minutes * 60, **fields)
+            steps.append(("init", self.weight))
+            self._label = f"{minutes} min"
+
+        @model_validator(mode="after")
+        def note(self):
+            steps.append(("after", self.weight))
+            return self
+
+    text = '{"minutes": 2, "weight": 1, "children": [{"weight": 2}]}'
+    expected = Node.model_validate_json(text)
+    expected_steps, steps[:] = steps[:], []
+    node = check(text, Node).value
+    assert (node, vars(node), steps) == (expected, vars(expected), expected_steps)
+
+    verdict = check('{"children": [{"weight": true}]}', Node)
+    assert [f.path for f in verdict.findings] == ["/children/0/weight"]
+    assert Node(weight=True).weight == 1
 
 
 def test_decimals_that_only_a_validator_could_tell_apart_must_be_quoted():

@@ -191,3 +191,86 @@ def test_a_member_that_needs_no_field_does_not_take_anothers_failure():
 def test_an_echo_is_not_also_called_a_wrapper():
     verdict = check(json.dumps(Person.model_json_schema()), Person)
     assert [finding.category for finding in verdict.findings] == ["schema_mirroring"]
+
+
+class NotFound(BaseModel):
+    pass
+
+
+class Guest(BaseModel):
+    name: str
+    age: int
+
+
+@pytest.mark.parametrize("text", ['{"name": "Ada", "age": "old"}', '{"name": "Ada"}', '{"a": 1}'])
+def test_a_faulty_answer_does_not_become_a_class_without_fields(text):
+    assert not check(text, Guest | NotFound).ok
+    assert check("{}", Guest | NotFound).value == NotFound()
+
+
+class Lowered(BaseModel):
+    first_name: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def lower_keys(cls, data):
+        return {key.lower(): value for key, value in data.items()}
+
+
+@pytest.mark.parametrize("text", ['{"FirstName": "Ada"}', '{"result": [1]}', "42"])
+def test_a_validator_that_counts_on_a_dict_does_not_cost_the_retry(text):
+    assert check(text, Lowered).outcome == "invalid"
+
+
+def test_a_validator_that_counts_on_a_dict_does_not_cost_the_recovery():
+    assert check('[{"first_name": "Ada"}]', Lowered).value == Lowered(first_name="Ada")
+
+
+def test_a_fault_in_a_validator_that_got_its_dict_propagates():
+    class Faulty(BaseModel):
+        @model_validator(mode="before")
+        @classmethod
+        def misspelt(cls, data):
+            return data.itemz()
+
+    with pytest.raises(AttributeError, match="itemz"):
+        check(" {}", Faulty)
+
+
+class Filled(BaseModel):
+    name: str | None = None
+    tags: list[str] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def fill(cls, data):
+        return {"name": data.get("title"), "tags": [], **data}
+
+
+def test_empty_values_that_a_validator_fills_in_are_no_answer():
+    assert check('{"error": "cannot read"}', Filled).cause == "extra_field"
+    assert check('{"Name": "Ada", "tags": ["a"]}', Filled).cause == "extra_field"
+    assert check('{"title": "Ada"}', Filled).value == Filled(name="Ada")
+    assert check('{"title": null}', Filled).value == Filled()
+    assert check('{"note": "none", "tags": []}', Filled).value == Filled()
+
+
+class Profile(BaseModel):
+    first_name: str = ""
+    strasse: str = ""
+    größe: int = 0
+
+
+def test_the_screen_passes_unknown_keys_only_where_no_guard_would_object():
+    keys = ["first_name", "First Name", "FIRST-NAME", "Straße", "strasse", "GRÖSSE", "note", ""]
+    schema, choose = holdform.Schema(Profile), random.Random(1)
+    for _ in range(300):
+        text = json.dumps(dict.fromkeys(choose.sample(keys, choose.randint(0, 3)), "a"))
+        _, objections = schema._judge.review(text.encode(), None, True)
+        assert schema.check(text, strict=True).ok == (not objections), text
+
+
+def test_an_unrelated_key_needs_no_guards():
+    schema = holdform.Schema(Profile)
+    assert schema.check('{"note": 1, "first_name": "Ada"}').value == Profile(first_name="Ada")
+    assert "_guarded" not in vars(schema._judge)

@@ -235,7 +235,11 @@ def test_any_value_gets_pydantics_verdict_or_a_lossless_recovery(data):
     if instance is not None and not plain.ok:
         # The class would have made a value up: out of one that its schema forbids, or of defaults.
         is_off_schema = not holdform.check(text, model.model_json_schema(), strict=True).ok
-        assert is_off_schema or plain.cause in ("extra_field", "extra_wrapper")
+        # A Dog with a fault is reported as such, where Pydantic gives a Cat of defaults.
+        is_blank_cat = (
+            isinstance(pet := getattr(instance, "pet", None), Cat) and not pet.model_fields_set
+        )
+        assert is_off_schema or is_blank_cat or plain.cause in ("extra_field", "extra_wrapper")
         instance = None
 
     assert repr(plain.value) == repr(instance)

@@ -108,7 +108,7 @@ class Colour(enum.Enum):
 
 
 def model_of(annotation, **config):
-    fields = {"first": int, "x": annotation, "last": str}
+    fields = {"first": (int, ...), "x": (annotation, ...), "last": (str, ...)}
     return pydantic.create_model("M", __config__=pydantic.ConfigDict(**config), **fields)
 
 
