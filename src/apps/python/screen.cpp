@@ -62,7 +62,7 @@ Form form_of_any_number(std::string_view digits) {
 }
 
 /// The parser has noted enough about most numbers that their digits need not be read again.
-Form form_of_number(json::Value number) {
+[[gnu::always_inline]] inline Form form_of_number(json::Value number) {
   using json::detail::Node;
   const std::string_view digits = number.digits();
   if (digits.size() <= exact_digits) {
@@ -91,12 +91,15 @@ bool is_iso_time(std::string_view text) {
   return end - point - 1 <= microsecond_digits;
 }
 
-Form form_of(json::Value value) {
+Form form_of_string(std::string_view text) {
+  if (is_numeral(text)) return Form::numeral;
+  return is_iso_time(text) ? Form::iso_time : Form::string;
+}
+
+[[gnu::always_inline]] inline Form form_of(json::Value value) {
   switch (value.type()) {
     case json::Type::number: return form_of_number(value);
-    case json::Type::string:
-      if (is_numeral(value.string())) return Form::numeral;
-      return is_iso_time(value.string()) ? Form::iso_time : Form::string;
+    case json::Type::string: return form_of_string(value.string());
     case json::Type::boolean: return Form::boolean;
     case json::Type::array: return Form::array;
     case json::Type::object: return Form::object;
@@ -136,17 +139,23 @@ class Screen::Walk {
   static constexpr std::size_t steps_a_value = 64;
 
   /// `is_certain` says that no other member of a union may read the value.
-  void visit(PlaceId id, json::Value value, bool is_certain) {
-    if (id != 0) visit_place(places_[id], value, is_certain);
+  [[gnu::always_inline]] void visit(PlaceId id, json::Value value, bool is_certain) {
+    if (id != 0) visit(places_[id], value, is_certain);
   }
 
-  void visit_place(const Place& place, json::Value value, bool is_certain) {
-    if (steps_left_ == 0) {
+  [[gnu::always_inline]] void visit(const Place& place, json::Value value, bool is_certain) {
+    const unsigned form = bit(form_of(value));
+    if ((place.notable & form) != 0) visit_notable(place, value, form, is_certain);
+  }
+
+  void visit_notable(const Place& place, json::Value value, unsigned form, bool is_certain) {
+    const std::size_t steps = 1 + value.size();
+    if (steps_left_ < steps) {
+      steps_left_ = 0;
       needs_guards = true;
       return;
     }
-    --steps_left_;
-    const unsigned form = bit(form_of(value));
+    steps_left_ -= steps;
     if (place.is_decimal && is_certain && (form & changed_by_a_float) != 0) {
       decimals.push_back(value.span());
       return;
@@ -187,11 +196,15 @@ class Screen::Walk {
   }
 
   void visit_items(const Place& place, json::Value array, bool is_certain) {
-    std::size_t index = 0;
-    for (const json::Value item : array.items()) {
-      const bool is_listed = index < place.first_items.size();
-      visit(is_listed ? place.first_items[index++] : place.other_items, item, is_certain);
+    const auto items = array.items();
+    auto item = items.begin();
+    for (const PlaceId id : place.first_items) {
+      if (item == items.end()) return;
+      visit(id, *item++, is_certain);
     }
+    if (place.other_items == 0) return;
+    const Place& of_the_rest = places_[place.other_items];
+    for (; item != items.end(); ++item) visit(of_the_rest, *item, is_certain);
   }
 
   void visit_union(const Place& place, json::Value value, bool is_certain) {
@@ -263,6 +276,9 @@ Screen::Screen(std::string_view description) : description_(json::Document::pars
     for (const json::Value member : part(each, "members").items()) {
       place.members.push_back(id_of(member));
     }
+    place.notable = place.guarded | bit(Form::array) | bit(Form::object);
+    if (place.is_decimal) place.notable |= changed_by_a_float;
+    if (!place.members.empty()) place.notable = ~0U;
   }
 }
 

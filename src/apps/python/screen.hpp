@@ -53,6 +53,8 @@ class Screen {
   struct Place {
     /// The forms that need guards here, a bit for each.
     unsigned guarded = 0;
+    /// The forms that need a closer look: those, and any that may hold or become something.
+    unsigned notable = 0;
     bool is_decimal = false;
     /// In the order of the schema, which a response nearly always keeps.
     std::vector<Field> fields;
