@@ -170,7 +170,8 @@ class Screen::Walk {
     }
   }
 
-  void visit_fields(const Place& place, json::Value object, bool is_certain) {
+  [[gnu::always_inline]] void visit_fields(const Place& place, json::Value object,
+                                           bool is_certain) {
     std::size_t next = 0;
     for (const json::Member member : object.members()) {
       const std::string_view key = member.name();
@@ -189,13 +190,13 @@ class Screen::Walk {
     needs_guards |= place.may_be_blank && !has_a_field && object.size() > 0;
   }
 
-  static bool nearly_names_a_field(const Place& place, std::string_view key) {
+  [[gnu::noinline]] static bool nearly_names_a_field(const Place& place, std::string_view key) {
     if (place.folded_keys.empty()) return false;
     const auto letters = folded(key);
     return !letters || place.folded_keys.contains(*letters);
   }
 
-  void visit_items(const Place& place, json::Value array, bool is_certain) {
+  [[gnu::always_inline]] void visit_items(const Place& place, json::Value array, bool is_certain) {
     const auto items = array.items();
     auto item = items.begin();
     for (const PlaceId id : place.first_items) {
@@ -207,7 +208,7 @@ class Screen::Walk {
     for (; item != items.end(); ++item) visit(of_the_rest, *item, is_certain);
   }
 
-  void visit_union(const Place& place, json::Value value, bool is_certain) {
+  [[gnu::noinline]] void visit_union(const Place& place, json::Value value, bool is_certain) {
     std::size_t records = 0;
     std::size_t fitting = 0;
     PlaceId last_fitting = 0;
