@@ -36,8 +36,12 @@ std::string PartialValue::to_json(std::string_view text, schema::Types types,
   json::Document written;
   json::Builder builder(written);
   std::vector<recover::Deviation> deviations;
+  const auto has_one_reading = [&](const recover::Deviation& deviation) {
+    return deviation.is_recoverable() &&
+           !(may_be_parsed_ && deviation.kind == recover::DeviationKind::lost_backslash);
+  };
   if (recover::Reader().read(closed, 0, builder, deviations).state != recover::State::whole ||
-      !std::ranges::all_of(deviations, &recover::Deviation::is_recoverable)) {
+      !std::ranges::all_of(deviations, has_one_reading)) {
     return "";
   }
   const auto shown = [&](json::Value value) {

@@ -12,7 +12,9 @@ namespace holdform::prefix {
 
 class PartialValue {
  public:
-  explicit PartialValue(std::size_t begin) : begin_(begin), end_(begin) {}
+  /// For `may_be_parsed`, see MatchSettings.
+  PartialValue(std::size_t begin, bool may_be_parsed)
+      : begin_(begin), end_(begin), may_be_parsed_(may_be_parsed) {}
 
   /// `token` is the last of `tokens`.
   void take(const Token& token, const Tokenizer& tokens);
@@ -30,6 +32,7 @@ class PartialValue {
   std::string closing_marks_;
   /// The open string is shown no further until the text is this long, or the string ends.
   std::size_t held_until_ = 0;
+  bool may_be_parsed_;
 };
 
 }  // namespace holdform::prefix

@@ -64,6 +64,7 @@ Tokenizer::Next Tokenizer::after_trivia() {
     for (; text::is_space(peek()); ++at_) passed_line_ |= peek() == '\n';
     if (!has(1) || recover::ends_inside_character(text_, at_)) return std::nullopt;
     if (strict_) break;
+    if (peek() == '<' && recover::may_become_quote_token(text_, at_)) return std::nullopt;
     if (recover::is_among(peek(), "/.\\") && !has(2)) return std::nullopt;
     if (const std::size_t length = recover::other_space_at(text_, at_)) {
       at_ += length;
@@ -235,14 +236,19 @@ Tokenizer::Next Tokenizer::begin_string(const recover::Quotes& quotes, Token::Ki
 
 Tokenizer::Next Tokenizer::string() {
   const char* const run = text_.data() + at_;
-  if (const char* const end = json::find_special(run, text_.data() + text_.size(), quotes_.stop());
-      end != run) {
-    return content(std::size_t(end - run), {run, end});
-  }
+  const char* const last = text_.data() + text_.size();
+  const char* const end =
+      quotes_.are_raw()
+          ? std::find_if(run, last, [](char c) { return c == '<' || (c & 0x80) != 0; })
+          : json::find_special(run, last, quotes_.stop());
+  if (end != run) return content(std::size_t(end - run), {run, end});
   if (recover::has_at(text_, at_, quotes_.close)) {
     if (!is_key_) return end_value(Token::Kind::string_end, quotes_.close.size());
     is_key_ = false;
     return take(Token::Kind::key_end, quotes_.close.size(), Expected::colon);
+  }
+  if (peek() == '<') {
+    return recover::may_become_quote_token(text_, at_) ? std::nullopt : content(1, {run, 1});
   }
   if (peek() == '\\') return quotes_.are_escaped() ? twice_escaped() : escape();
   if (peek() == '"') {

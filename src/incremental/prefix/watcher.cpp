@@ -21,7 +21,7 @@ struct Candidate {
         detector(schema.program(), opening,
                  settings.restorer != nullptr ? settings.restorer->written_form({}).wrapper : ""),
         matcher_feed(settings, tokens, scope == Scope::response, 0),
-        partial(opening.at) {
+        partial(opening.at, settings.may_be_parsed) {
     if (scope == Scope::response && !settings.strict)
       wrapper.emplace(schema.program(), settings, tokens);
     if (!settings.strict && (scope == Scope::response || opening.in_call))

@@ -7,6 +7,7 @@
 #include "recover/broken_values.hpp"
 #include "recover/templates.hpp"
 #include "recover/text.hpp"
+#include "recover/tolerant_syntax.hpp"
 
 namespace holdform::diagnosis {
 namespace {
@@ -202,7 +203,8 @@ class Chooser {
     if (candidate.state == State::whole) {
       return candidate.value.is_number() ? schema::types::number : schema::type_of(candidate.value);
     }
-    return text_[candidate.span.begin] == '[' ? schema::types::array : schema::types::object;
+    return recover::mark_at(text_, candidate.span.begin) == '[' ? schema::types::array
+                                                                : schema::types::object;
   }
 
   [[nodiscard]] Trial trial(const Candidate& candidate) const {

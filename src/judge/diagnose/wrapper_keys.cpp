@@ -42,12 +42,37 @@ std::string_view annotation(const schema::Program& program, std::string_view key
   return (own ? own : program.root().source.find(keyword)).value_or(Value()).string();
 }
 
-bool is_title(const schema::Program& program, std::string_view key) {
-  const auto letters = [](std::string_view name) {
-    std::string joined;
-    for (const std::string& word : words_of(name)) joined += word;
-    return joined;
+std::string joined(const std::vector<std::string>& words, std::string_view separator) {
+  std::string name;
+  for (const std::string& word : words) name.append(name.empty() ? "" : separator).append(word);
+  return name;
+}
+
+/// Whether the key is a field of the schema in another style, as "HomeAddress" is `home_address`.
+/// A field that `inner` has is not meant: {"Answer": {"answer": 3}} only wraps.
+bool respells_field(const schema::Program& program, std::string_view key, Value inner) {
+  const auto is_absent_field = [&](const std::string& name) {
+    return program.declares_at_root(name) && !inner.find(name);
   };
+  const std::vector<std::string> lower = words_of(key);
+  if (lower.empty()) return false;
+  std::vector<std::string> pascal = lower;
+  std::vector<std::string> upper = lower;
+  const auto raise = [](char& c) { c = text::is_lower(c) ? char(c - 'a' + 'A') : c; };
+  for (std::string& word : pascal) raise(word[0]);
+  for (std::string& word : upper) std::ranges::for_each(word, raise);
+  std::vector<std::string> camel = pascal;
+  camel[0] = lower[0];
+  for (const auto& words : {lower, pascal, upper, camel}) {
+    for (const std::string_view separator : {"", "_", "-", " "}) {
+      if (is_absent_field(joined(words, separator))) return true;
+    }
+  }
+  return false;
+}
+
+bool is_title(const schema::Program& program, std::string_view key) {
+  const auto letters = [](std::string_view name) { return joined(words_of(name), ""); };
   const std::string title = letters(annotation(program, "title"));
   return !title.empty() && title == letters(key);
 }
@@ -106,7 +131,9 @@ bool may_be_wrapper_key(const schema::Program& program, const Restorer* restorer
 
 bool only_wraps(const schema::Program& program, std::string_view key, Value inner) {
   if (is_title(program, key)) return true;
-  if (inner.is_object() && !program.declares_fields_at_root()) return false;
+  if (inner.is_object() &&
+      (!program.declares_fields_at_root() || respells_field(program, key, inner)))
+    return false;
   const std::string description = std::string(annotation(program, "title"))
                                       .append(" ")
                                       .append(annotation(program, "description"));

@@ -6,7 +6,8 @@
 // shows of what it is, the more is asked of the key:
 //
 //   a map                         No key will do, as it could be one of the map's.
-//   an object with named fields   Any key will do, unless it could be the value of a field.
+//   an object with named fields   Any key will do, unless it could be the value of a field, or
+//                                 its name in another letter case.
 //   a list or a scalar            The key must be empty of meaning, as "result" is, or be a word of
 //                                 the schema's description. Where the schema says nothing of a
 //                                 list, or lists the choices, any plain word will do.

@@ -4,6 +4,7 @@
 
 #include "json/scan.hpp"
 #include "recover/text.hpp"
+#include "recover/tolerant_syntax.hpp"
 
 namespace holdform::recover {
 namespace {
@@ -206,7 +207,8 @@ bool may_become_tag(std::string_view text, std::size_t at) {
 
 std::size_t end_of_plain_prose(std::string_view text, std::size_t at) {
   constexpr auto stops =
-      std::to_array<signed char>({'{', '[', '<', '`', '~', '\n', static_cast<signed char>("◁"[0])});
+      std::to_array<signed char>({'{', '[', '<', '`', '~', '\n', static_cast<signed char>("◁"[0]),
+                                  static_cast<signed char>(wide_lead)});
   for (; at + json::chunk_bytes <= text.size(); at += json::chunk_bytes) {
     const json::Chunk chunk = json::load_chunk(text.data() + at);
     json::Chunk lanes{};

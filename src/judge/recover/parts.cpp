@@ -1,6 +1,7 @@
 #include "recover/parts.hpp"
 
 #include "recover/fences_and_tags.hpp"
+#include "recover/surroundings.hpp"
 #include "recover/text.hpp"
 #include "recover/wording.hpp"
 
@@ -13,6 +14,18 @@ std::size_t start_of_line(std::string_view text, std::size_t at) {
 
 std::size_t end_of_line(std::string_view text, std::size_t at) {
   return std::min(text.find('\n', at), text.size());
+}
+
+/// The line above the one that holds `at`, or nothing.
+std::string_view line_above(std::string_view text, std::size_t at) {
+  const std::size_t end = std::max<std::size_t>(start_of_line(text, at), 1) - 1;
+  const std::size_t begin = start_of_line(text, end);
+  return text.substr(begin, end - begin);
+}
+
+std::string_view line_below(std::string_view text, std::size_t at) {
+  const std::size_t begin = std::min(end_of_line(text, at) + 1, text.size());
+  return text.substr(begin, end_of_line(text, begin) - begin);
 }
 
 bool holds_only_comments(std::string_view code) {
@@ -32,8 +45,57 @@ bool is_name_byte(char c) {
   return is_word(c) || c == '-' || c == '.' || (c & 0x80) != 0;
 }
 
+/// `POST /people`, or `HTTP/1.1 200 OK`.
+bool opens_http_message(std::string_view line) {
+  const std::size_t space = line.find(' ');
+  return line.starts_with("HTTP/") ||
+         (is_one_of(line.substr(0, space), {"GET", "POST", "PUT", "PATCH", "DELETE"}) &&
+          (has_at(line, space, " /") || has_at(line, space, " http")));
+}
+
+/// `cat <<EOF`, or `cat <<'EOF' > file`.
+bool opens_here_document(std::string_view line) {
+  const std::size_t arrows = line.find("<<");
+  if (arrows == npos) return false;
+  const std::size_t word = skip(line, arrows + 2, [](char c) { return is_among(c, " -'\""); });
+  return skip(line, word, [](char c) { return c >= 'A' && c <= 'Z'; }) >= word + 3;
+}
+
+/// `-d '` or `--data \`, after which a shell reads on.
+bool ends_with_open_option(std::string_view line) {
+  const std::size_t end =
+      skip_back(line, line.size(), [](char c) { return is_among(c, " '\"\\"); });
+  const std::string_view word = line.substr(0, end).substr(line.substr(0, end).rfind(' ') + 1);
+  return end < line.size() && word.starts_with('-') && is_letter(word.back());
+}
+
+/// `2031-05-04 12:00:07 INFO`, with or without brackets.
+bool opens_log_entry(std::string_view line) {
+  constexpr std::string_view form = "0000-00-00 00:00";
+  if (line.starts_with('[')) line.remove_prefix(1);
+  return std::ranges::equal(form, line.substr(0, form.size()), [](char wanted, char c) {
+    return wanted == '0' ? text::is_digit(c) : wanted == c || c == 'T';
+  });
+}
+
+/// Whether `before` ends with the head of a command or a message, whose data comes next.
+bool ends_with_command(std::string_view before) {
+  std::size_t begin = start_of_line(before, before.size());
+  std::string_view line = before.substr(begin);
+  if (line.starts_with(">>> ") || opens_here_document(line) || ends_with_open_option(line) ||
+      opens_log_entry(line)) {
+    return true;
+  }
+  const auto is_header = [](std::string_view one) {
+    const std::size_t name = skip(one, 0, is_name_byte);
+    return name > 0 && has_at(one, name, ": ");
+  };
+  for (; is_header(line) && begin > 0; begin -= line.size() + 1) line = line_above(before, begin);
+  return opens_http_message(line);
+}
+
 /// The key of a line such as `name: Ada`, `- **name**: Ada` or `name = "Ada"`. Empty if the line
-/// does not begin with one word and its separator.
+/// does not begin with one or two words and their separator.
 std::string_view key_of_line(std::string_view line) {
   const auto is_markup = [](char c) {
     return is_blank(c) || c == '*' || c == '"' || c == '\'' || c == '`';
@@ -42,7 +104,26 @@ std::string_view key_of_line(std::string_view line) {
   const std::size_t separator = std::min(line.find_first_of(":="), line.find("："));
   if (separator == npos || separator <= begin) return {};
   const std::string_view key = line.substr(begin, skip_back(line, separator, is_markup) - begin);
-  return std::ranges::all_of(key, is_name_byte) ? key : std::string_view();
+  const std::size_t word = skip(key, 0, is_name_byte);
+  const std::size_t end = skip(key, word + (byte_at(key, word) == ' ' ? 1 : 0), is_name_byte);
+  return end == key.size() ? key : std::string_view();
+}
+
+/// Whether a few words follow the key, and no sentence does. This tells a record from labelled
+/// prose in any script.
+bool holds_datum(std::string_view line, std::string_view key) {
+  constexpr std::size_t longest_datum = 32;
+  const std::string_view rest = trim_end(line.substr(line.find(key) + key.size()));
+  return rest.find_first_not_of(" *:=：") != npos && rest.size() <= longest_datum &&
+         std::ranges::count(rest, ' ') <= 3 && !is_among(rest.back(), ".!?:") &&
+         !holds_one_of(rest, {"。", "！", "।"});
+}
+
+/// `[server]`, as TOML and INI files have it.
+bool is_section_header(std::string_view line) {
+  line = trim_end(line);
+  const std::size_t name = skip(line, 0, [](char c) { return c == '['; });
+  return name > 0 && line.ends_with(']') && byte_at(line, skip(line, name, is_name_byte)) == ']';
 }
 
 /// The name of the first tag in `markup`, whether it opens or closes.
@@ -57,7 +138,8 @@ class FieldFinder {
       : text_(text), candidate_(candidate), is_field_(is_field) {}
 
   [[nodiscard]] bool follows_key() const {
-    const std::size_t label_end = skip_back(text_, candidate_.span.begin, text::is_space);
+    const std::size_t begin = start_of_bullet(text_, candidate_.span.begin);
+    const std::size_t label_end = skip_back(text_, begin, text::is_space);
     const std::size_t line = start_of_line(text_, label_end);
     const std::string_view label = text_.substr(line, label_end - line);
     if (label.ends_with(": |") || label.ends_with(": >") || label.ends_with(": |-")) return true;
@@ -69,10 +151,23 @@ class FieldFinder {
     if (names_own_field(key)) return true;
     if (byte_at(text_, candidate_.span.begin - 1U) == '\n') return false;
 
-    const std::size_t above = line == 0 ? 0 : start_of_line(text_, line - 1);
-    const std::size_t below = std::min(end_of_line(text_, candidate_.span.end) + 1, text_.size());
-    return is_sibling(key, key_of_line(text_.substr(above, line - above))) ||
-           is_sibling(key, key_of_line(text_.substr(below, end_of_line(text_, below) - below)));
+    const std::string_view above = line_above(text_, line);
+    return (label.ends_with('=') && is_section_header(above)) || is_sibling(key, above) ||
+           is_sibling(key, line_below(text_, candidate_.span.end));
+  }
+
+  [[nodiscard]] bool is_one_of_several_items() const {
+    const std::size_t bullet = start_of_bullet(text_, candidate_.span.begin);
+    if (bullet == candidate_.span.begin) return false;
+    const auto is_item = [](std::string_view line) {
+      const std::size_t first = skip_space(line, 0);
+      const std::size_t space = line.find(' ', first);
+      return space != npos && start_of_bullet(line, space + 1) == first;
+    };
+    const std::size_t next = skip_space(text_, end_of_line(text_, candidate_.span.end));
+    const std::string_view before = trim_end(text_.substr(0, bullet));
+    return is_item(before.substr(start_of_line(before, before.size()))) ||
+           is_item(text_.substr(next, end_of_line(text_, next) - next));
   }
 
   [[nodiscard]] bool fills_element() const {
@@ -107,12 +202,20 @@ class FieldFinder {
     return is_field(name) && !candidate_.value.find(name) && !candidate_.value.find(lowered(name));
   }
 
-  /// "Thought: ..." above "Answer: ..." is prose. Keys are in lower case, or are the schema's.
-  [[nodiscard]] bool is_sibling(std::string_view key, std::string_view other) const {
+  /// "Thought: ..." above "Answer: ..." is prose. Keys are in lower case, are the schema's, or
+  /// have a bare datum after them.
+  [[nodiscard]] bool is_sibling(std::string_view key, std::string_view line) const {
+    const std::string_view other = key_of_line(line);
     if (other.empty()) return false;
-    const bool look_like_keys = text::is_lower(key[0]) && text::is_lower(other[0]);
-    return names_answer(key) ? look_like_keys && is_field(other)
-                             : look_like_keys || is_field(other);
+    const auto looks_like_key = [](std::string_view name) {
+      return text::is_lower(name[0]) && name.find(' ') == npos;
+    };
+    const bool look_like_keys = looks_like_key(key) && looks_like_key(other);
+    if (names_answer(key)) return look_like_keys && is_field(other);
+    const std::string label = lowered(key);
+    const bool names_whole = is_one_of(label, {"data", "action input", "tool input", "value"}) ||
+                             label.starts_with("step ");
+    return look_like_keys || is_field(other) || (!names_whole && holds_datum(line, other));
   }
 
   std::string_view text_;
@@ -135,16 +238,23 @@ bool is_part_of_program(std::string_view text, const Candidate& candidate) {
   after.remove_prefix(skip_space(after, 0));
   if (before.empty() && after.empty()) return false;
 
+  if (ends_with_command(before) || before.ends_with("='")) return true;
+
   const bool is_assigned = before.ends_with('=');
   if (is_assigned) {
     const std::size_t line = start_of_line(before, before.size());
-    if (!is_plain_assignment(before.substr(line))) return true;
+    const bool is_nested =
+        line > 0 && is_blank(before[line]) && text::is_lower(byte_at(line_above(before, line), 0));
+    if (is_nested || !is_plain_assignment(before.substr(line))) return true;
     before = before.substr(0, line);
   }
   if (in_block && (is_assigned || content_of_fence(slice(text, fence)) == FenceContent::code)) {
     return !holds_only_comments(before) || !holds_only_comments(after);
   }
-  if (is_assigned) return before.find_first_of("=(") != npos || after.find_first_of("=([") != npos;
+  if (is_assigned) {
+    return before.find_first_of("=(") != npos || after.find_first_of("=([") != npos ||
+           (after.starts_with(';') && after.find(';', 1) != npos);
+  }
   // An argument or an item on a line of its own.
   return before.ends_with('(') || (before.ends_with(',') && after.starts_with(',')) ||
          (after.starts_with(')') && candidate.standing == Standing::alone) ||
@@ -156,7 +266,7 @@ bool is_one_field(std::string_view text, const Candidate& candidate, const Field
   if (!is_empty(candidate.tag) && text[candidate.tag.begin] == '<') return finder.fills_element();
   const bool opens_fence =
       !is_empty(candidate.fence) && skip_space(text, candidate.fence.end) == candidate.span.begin;
-  return !opens_fence && finder.follows_key();
+  return !opens_fence && (finder.follows_key() || finder.is_one_of_several_items());
 }
 
 }  // namespace holdform::recover

@@ -44,6 +44,8 @@ class PhraseSet {
     return false;
   }
 
+  [[nodiscard]] constexpr const auto& all() const { return phrases_; }
+
  private:
   static_assert(Count < 256);
   static constexpr std::size_t slots = 2048;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "recover/clauses.hpp"
+#include "recover/missing_input.hpp"
 #include "recover/phrase_set.hpp"
 #include "recover/phrases.hpp"
 #include "recover/text.hpp"
@@ -48,13 +49,13 @@ constexpr auto disclaimers = phrases(
     " just an example ", " only an example ", " above is an example ", " this is an example . ",
     " this is an example , ", " an example only ", " the real values ", " the actual values ",
     " send me the text ", " please provide the text ", " please paste ", " just a sample ",
-    " just a template ", " only a template ", " just a placeholder ", " are placeholders ",
-    " just placeholders ", " placeholder values ", " placeholder data ", " example values ",
-    " example data ", " dummy data ", " dummy values ", " are made up ", " are fictional ",
-    " with your actual ", " provide the actual ", " nur ein beispiel", " qu'un exemple ",
-    " juste un exemple ", " solo un ejemplo ", " solo un esempio ", " apenas um exemplo ",
-    " просто пример ", " лишь пример ", " только пример ", "只是示例", "只是一个示例", "仅为示例",
-    "仅是示例", "あくまで例", "一例です", "예시일 뿐", "예시입니다");
+    " just a template ", " only a template ", " just a placeholder ", " only a placeholder ",
+    " are placeholders ", " just placeholders ", " placeholder values ", " placeholder data ",
+    " example values ", " example data ", " dummy data ", " dummy values ", " are made up ",
+    " are fictional ", " with your actual ", " provide the actual ", " nur ein beispiel",
+    " qu'un exemple ", " juste un exemple ", " solo un ejemplo ", " solo un esempio ",
+    " apenas um exemplo ", " просто пример ", " лишь пример ", " только пример ", "只是示例",
+    "只是一个示例", "仅为示例", "仅是示例", "あくまで例", "一例です", "예시일 뿐", "예시입니다");
 
 /// The short strings and numbers in a value, as `clauses_of` spells them, and their keys.
 class Scalars {
@@ -80,6 +81,21 @@ class Scalars {
     });
   }
 
+  /// Whether `words` hold a number as long as one of these, and none of these.
+  [[nodiscard]] bool have_rival_in(std::string_view words) const {
+    bool has_rival = false;
+    for (std::size_t at = 0, end = 0; at < words.size(); at = end + 1) {
+      end = skip(words, at, [](char c) { return text::is_digit(c) || c == '.'; });
+      if (!text::is_digit(words[at])) continue;
+      const std::string number = std::string(" ").append(words.substr(at, end - at)).append(" ");
+      if (include(number)) return false;
+      has_rival |= std::ranges::any_of(entries_, [&](const Entry& entry) {
+        return entry.words.size() == number.size() && is_number(entry.words);
+      });
+    }
+    return has_rival;
+  }
+
  private:
   static constexpr std::size_t most_entries = 32;
   static constexpr std::size_t longest_entry = 80;
@@ -101,7 +117,9 @@ class Scalars {
   static bool gives_number(std::string_view words, std::string_view key) {
     for (std::size_t at = words.find(key); at != npos; at = words.find(key, at + 1)) {
       const std::string_view rest = words.substr(at + key.size() - 1, longest_entry);
-      for (const std::string_view link : {" : ", " is ", " is actually ", " should be "}) {
+      for (const std::string_view link :
+           {" : ", " is ", " is actually ", " is really ", " is now ", " should be ", " must be ",
+            " should read ", " should have been "}) {
         if (rest.starts_with(link) && is_number(first_clause(rest.substr(link.size() - 1))))
           return true;
       }
@@ -181,6 +199,19 @@ bool gives_another_value(std::string_view words, const Scalars& scalars) {
                 is_denied);
 }
 
+/// Whether the text turns against the value at once, with another number: "But she is 37 now."
+bool opposes_number(std::string_view words, const Scalars& scalars) {
+  static constexpr auto contrasts = phrases(
+      " . but ", " . however ", " . though ", " . in fact ", " . actually ", " . or rather ",
+      " . sorry ", " . aber ", " . doch ", " . eigentlich ", " . mais ", " . en fait ", " . pero ",
+      " . en realidad ", " . ma ", " . in realtà ", " . mas ", " . na verdade ", " . maar ",
+      " . eigenlijk ", " . ale ", " . men ", " . ama ", " . aslında ", " . tapi ", " . nhưng ",
+      " . но ", " . хотя ", " . на самом деле ", " . але ", " . 但", " . 不过", " . 其实",
+      " . 实际上", " . しかし", " . でも", " . 実は", " . 하지만", " . 사실", " . لكن", " . लेकिन");
+  const std::string_view sentence = words.substr(0, words.find(" . ", 2));
+  return contrasts.find_in(sentence) == 0 && scalars.have_rival_in(sentence);
+}
+
 /// "(and 40 more)", "..." and "etc." directly after a value.
 bool goes_on_with_omission(std::string_view after) {
   const std::string_view rest =
@@ -195,7 +226,8 @@ bool goes_on_with_omission(std::string_view after) {
              ? stands_for_omitted_items(line, true)
              : holds_one_of(clauses_of(line),
                             {" etc ", " and more ", " many more ", " and so on ", " and others ",
-                             " truncated ", " brevity ", " rest omitted ", " goes on ", " usw ",
+                             " truncated ", " brevity ", " rest omitted ", " items omitted ",
+                             " entries omitted ", " rows omitted ", " goes on ", " usw ",
                              " und weitere ", " y más ", "省略", "等等", "생략"});
 }
 
@@ -222,8 +254,10 @@ bool asserts_one_of(std::string_view words, const Phrases& list) {
 bool takes_back(std::string_view after, json::Value value) {
   if (goes_on_with_omission(after)) return true;
   const std::string words = clauses_of(after) + ". ";
+  const Scalars scalars(value);
   return asserts_one_of(words, retractions) || asserts_one_of(words, disclaimers) ||
-         gives_another_value(words, Scalars(value));
+         says_input_is_missing(words) || opposes_number(words, scalars) ||
+         gives_another_value(words, scalars);
 }
 
 }  // namespace holdform::recover

@@ -24,6 +24,7 @@ StringToken StringReader::read_slowly(std::size_t begin, const Quotes& quotes, b
   const char stop = quotes.stop();
   if (quotes.are_escaped()) return read_escaped_twice(is_key);
   if (quotes.open != "\"") deviations_.note(DeviationKind::other_quotes, span_of(begin, at_));
+  if (quotes.are_raw()) return read_raw();
 
   for (;;) {
     copy_ordinary(stop);
@@ -49,6 +50,19 @@ StringToken StringReader::read_slowly(std::size_t begin, const Quotes& quotes, b
       return {at_, fault};
     }
   }
+}
+
+StringToken StringReader::read_raw() {
+  const std::size_t begin = at_;
+  const std::size_t end = text_.find(quotes_.close, begin);
+  if (end == npos) return {text_.size(), describe(json::Fault::unexpected_end)};
+  while (at_ < end) {
+    const std::size_t length =
+        (text_[at_] & 0x80) == 0 ? 1 : text::sequence_length(text_.substr(at_));
+    if (length == 0) return {at_, describe(json::Fault::bad_utf8)};
+    at_ += length;
+  }
+  return {end + quotes_.close.size(), {}, text_.substr(begin, end - begin)};
 }
 
 /// Takes off one level of escapes, and reads the string that is left.

@@ -44,6 +44,7 @@ class StringReader {
  private:
   [[nodiscard]] StringToken read_slowly(std::size_t begin, const Quotes& quotes, bool is_key);
   [[nodiscard]] StringToken read_escaped_twice(bool is_key);
+  [[nodiscard]] StringToken read_raw();
   void copy_ordinary(char quote);
   void put(char c) { buffer_[size_++] = c; }
   [[nodiscard]] std::string_view read_non_ascii();

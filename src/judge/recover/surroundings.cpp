@@ -65,7 +65,23 @@ bool ends_sentence(std::string_view text, std::size_t at) {
 
 }  // namespace
 
+std::size_t start_of_bullet(std::string_view text, std::size_t at) {
+  const std::size_t end = skip_back(text, at, is_blank);
+  if (end == at || end == 0) return at;
+  std::size_t begin = end - 1;
+  if (is_among(text[begin], ".)")) {
+    begin = skip_back(text, begin, text::is_digit);
+    if (begin == end - 1) return at;
+  } else if (text.substr(0, end).ends_with("•")) {
+    begin = end - std::string_view("•").size();
+  } else if (!is_among(text[begin], "-*")) {
+    return at;
+  }
+  return starts_line(text, begin) ? begin : at;
+}
+
 Lead lead_of(std::string_view before) {
+  if (start_of_bullet(before, before.size()) < before.size()) return Lead::sentence;
   // A byte order mark, a zero-width space, a no-break space and an ideographic one.
   for (const std::string_view unseen :
        {"\xEF\xBB\xBF", "\xE2\x80\x8B", "\xC2\xA0", "\xE3\x80\x80"}) {

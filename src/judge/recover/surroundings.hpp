@@ -16,6 +16,9 @@ enum class Standing : std::uint8_t {
   alone,      // On lines of its own, or all that a fence or a tag holds.
 };
 
+/// Where the bullet or the number of a list begins that stands just before `at`; else `at`.
+[[nodiscard]] std::size_t start_of_bullet(std::string_view text, std::size_t at);
+
 /// How the text up to a place leads to it. prefix::ValueFinder goes by this too.
 enum class Lead : std::uint8_t {
   none,

@@ -155,13 +155,30 @@ struct Quotes {
   [[nodiscard]] char stop() const { return close == "'" ? '\'' : '"'; }
   /// Whether they are \", so that all between them is escaped twice.
   [[nodiscard]] bool are_escaped() const { return open.starts_with('\\'); }
+  /// Whether they are one of the `quote_tokens`.
+  [[nodiscard]] bool are_raw() const { return open.starts_with('<'); }
 };
+
+/// In a tool call, Gemma puts a string between two special tokens, and escapes nothing in it.
+inline constexpr auto quote_tokens = std::to_array<std::string_view>({"<escape>", "<|\"|>"});
+
+/// Whether the text ends with what may be the start of such a token at `at`.
+[[nodiscard]] inline bool may_become_quote_token(std::string_view text, std::size_t at) {
+  return std::ranges::any_of(quote_tokens, [&](std::string_view token) {
+    return text.size() - at < token.size() && token.starts_with(text.substr(at));
+  });
+}
 
 /// The quotes that open a string at `at`, if any do.
 [[nodiscard]] inline std::optional<Quotes> quotes_at(std::string_view text, std::size_t at) {
   const char first = byte_at(text, at);
   if (first == '"') return Quotes{"\"", "\""};
   if (first == '\'') return Quotes{"'", "'"};
+  if (first == '<') {
+    for (const std::string_view token : quote_tokens) {
+      if (has_at(text, at, token)) return Quotes{token, token};
+    }
+  }
   if (first != "“"[0] && first != wide_lead && first != '\\') return std::nullopt;
   for (const Quotes other : {Quotes{"“", "”"}, Quotes{"”", "”"}, Quotes{"‘", "’"},
                              Quotes{"＂", "＂"}, Quotes{"\\\"", "\\\""}}) {

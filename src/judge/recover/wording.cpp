@@ -3,9 +3,11 @@
 #include <string>
 
 #include "recover/clauses.hpp"
+#include "recover/missing_input.hpp"
 #include "recover/phrase_set.hpp"
 #include "recover/phrases.hpp"
 #include "recover/text.hpp"
+#include "recover/word_filter.hpp"
 
 namespace holdform::recover {
 namespace {
@@ -34,12 +36,13 @@ constexpr auto examples = phrases(
     " sample answer ", " illustrat", " would look ", " could look ", " might look ",
     " should look ", " will look like ", " something like ", " typical response ",
     " typical output ", " make one up ", " of the form ", " would be returned ", " be structured ",
-    " sähe ", " aussehen ", " ressemblerait ", " se vería ", " выглядеть ", "beispiel", " z.b ",
-    " vorlage ", " exemple", " ejemplo", " plantilla ", " esempio ", " exemplo", "voorbeeld",
-    " przykład", " příklad", " exempel", " eksempel", " esimerk", " örne", " contoh", " ví dụ ",
-    " пример ", " например ", " образец ", " шаблон ", "приклад ", "αράδειγμα", "示例", "範例",
-    "样例", "例如", "举例", "比如", "例子", "模板", "例えば", "サンプル", " 例 ", "出力例", "の例",
-    "一例", "例です", "参考格式", "예시", "예를 들", " 예 ", "مثال", "דוגמ", "उदाहरण", "ตัวอย่าง");
+    " sähe ", " aussehen ", " ressemblerait ", " se vería ", " выглядеть ", " выглядел бы ",
+    "beispiel", " z.b ", " vorlage ", " exemple", " ejemplo", " plantilla ", " esempio ",
+    " exemplo", "voorbeeld", " przykład", " příklad", " exempel", " eksempel", " esimerk", " örne",
+    " contoh", " ví dụ ", " пример ", " например ", " образец ", " шаблон ", "приклад ",
+    " прикладу ", "αράδειγμα", "示例", "範例", "样例", "例如", "举例", "比如", "例子", "模板",
+    "例えば", "サンプル", " 例 ", "出力例", "の例", "一例", "例です", "参考格式", "예시", "예를 들",
+    " 예 ", "مثال", "דוגמ", "उदाहरण", "ตัวอย่าง");
 
 bool points_back(std::string_view before, std::string_view from) {
   static constexpr auto owners = phrases(
@@ -60,12 +63,27 @@ bool points_back(std::string_view before, std::string_view from) {
          followers.occurs_in(from.substr(0, 24));
 }
 
-bool calls_it_example(std::string_view sentence) {
+/// In "It lists hobbies, for example chess." the example is the chess.
+bool has_own_instance(std::string_view before, std::string_view from) {
+  if (before.ends_with(" for ") || before.ends_with(" par ") || before.ends_with(" por ") ||
+      before.ends_with(" zum ")) {
+    before.remove_suffix(4);
+  } else if (!from.starts_with(" e.g ") && !from.starts_with(" for instance ")) {
+    return false;
+  }
+  return before.ends_with(" , ");
+}
+
+bool calls_it_example(std::string_view sentence, bool is_finished) {
   for (std::size_t at = 0;; ++at) {
     const std::size_t ahead = examples.find_in(sentence.substr(at));
     if (ahead == npos) return false;
     at += ahead;
-    if (!points_back(sentence.substr(0, at + 1), sentence.substr(at))) return true;
+    const std::string_view before = sentence.substr(0, sentence.rfind(' ', at) + 1);
+    const std::string_view rest = sentence.substr(at);
+    const bool points_ahead = holds_one_of(rest, {" this ", " following ", " below "});
+    if (is_finished && !points_ahead && has_own_instance(before, rest)) continue;
+    if (!points_back(sentence.substr(0, at + 1), rest)) return true;
   }
 }
 
@@ -85,12 +103,13 @@ constexpr auto openings = phrases(
     "제공해 주");
 
 /// Each may say that the value is supposed, promised or only a start; see `is_tentative`.
-constexpr auto cautions = phrases(
-    " if ", " will then ", " format ", " structure ", " input ", " original ", " first ", " only ",
-    " such as ", " could ", " might ", " don't ", " old ", " partial ", " initial", " rough ",
-    " tentative", " previous", " earlier ", " maybe ", " perhaps ", " suppose ", " not ",
-    " instead of ", " rather than ", " you sent ", " you gave ", " vielleicht ", " peut être ",
-    " quizá", " tal vez ", " forse ", " talvez ", " возможно ", "也许", "或许", "初步", "아마");
+constexpr auto cautions =
+    phrases(" if ", " will then ", " format ", " structure ", " input ", " original ", " first ",
+            " only ", " such as ", " could ", " might ", " don't ", " old ", " partial ",
+            " initial", " rough ", " tentative", " previous", " earlier ", " maybe ", " perhaps ",
+            " suppose ", " imagine ", " not ", " instead of ", " rather than ", " you sent ",
+            " you gave ", " vielleicht ", " peut être ", " quizá", " tal vez ", " forse ",
+            " talvez ", " возможно ", "也许", "或许", "初步", "아마");
 
 bool is_tentative(std::string_view sentence, std::string_view clause) {
   static constexpr auto drafts = phrases(
@@ -122,13 +141,17 @@ bool is_tentative(std::string_view sentence, std::string_view clause) {
       !has({" action ", " tool ", " function ", " for ", " from ", " on ", " of ", " into ", " to ",
             " as ", " in "});
   const std::size_t first = clause.find(" first ");
-  const bool counts_a_part = first != npos && text::is_digit(byte_at(clause, first + 7)) &&
-                             clause.find(" of ", first) <= first + 12;
+  const std::size_t whole = clause.find(" of ", first);
+  const bool counts_a_part =
+      first != npos && whole <= first + 14 &&
+      (text::is_digit(clause[first + 7]) || text::is_digit(byte_at(clause, whole + 4)));
   const bool denies = clause.ends_with(" not ") || clause.ends_with(" not be ") ||
                       clause.ends_with(" instead of ") || clause.ends_with(" such as ") ||
                       clause.starts_with(" do not ") || clause.starts_with(" don't ") ||
                       clause.ends_with(" rather than ");
-  return supposes || shows_form || counts_a_part || denies ||
+  const bool looks_back = clause.ends_with(" was ") &&
+                          holds_one_of(sentence, {" previous ", " earlier ", " original "});
+  return looks_back || supposes || shows_form || counts_a_part || denies ||
          ((shows_input || drafts.occurs_in(clause)) && !has({" from ", " based on ", " final "}));
 }
 
@@ -136,10 +159,10 @@ bool is_tentative(std::string_view sentence, std::string_view clause) {
 constexpr auto labels = phrases(
     " format ", " schema ", " sample ", " draft ", " thought ", " guess ", " input ", " source ",
     " before ", " old ", " original ", " previous ", " error ", " wrong ", " incorrect ",
-    " invalid ", " bad ", " observation ", " entwurf ", " eingabe ", " falsch ", "ausgabeformat ",
-    " brouillon ", " entrée ", " formato ", " borrador ", " entrada ", " bozza ", " rascunho ",
-    " формат ", " черновик ", " ввод ", "格式 ", "格式如下", "草稿", "输入 ", "輸入 ", "入力 ",
-    "下書き", "形式 ", "초안", " 입력 ", "형식 ");
+    " invalid ", " bad ", " observation ", " request body ", " typical ", " entwurf ", " eingabe ",
+    " falsch ", "ausgabeformat ", " brouillon ", " entrée ", " formato ", " borrador ", " entrada ",
+    " bozza ", " rascunho ", " формат ", " черновик ", " ввод ", "格式 ", "格式如下", "草稿",
+    "输入 ", "輸入 ", "入力 ", "下書き", "形式 ", "초안", " 입력 ", "형식 ");
 
 bool is_objecting_label(std::string_view clause) {
   static constexpr auto amends =
@@ -150,22 +173,9 @@ bool is_objecting_label(std::string_view clause) {
          !amends.occurs_in(clause);
 }
 
-/// Whether no word could object, as in "Here is the answer:". By far the commonest introductions
-/// are of this kind, and they are spared the search for phrases.
-bool only_presents(std::string_view before) {
-  static constexpr auto plain =
-      phrases("Here", "here", "Sure", "the", "The", "are", "your", "JSON", "answer", "Answer",
-              "result", "Result", "output", "Output", "solution", "data", "extracted");
-  for (std::size_t at = 0; at < before.size();) {
-    const std::size_t end =
-        skip(before, at, [](char c) { return c != ' ' && c != ':' && c != ',' && c != '!'; });
-    const std::string_view word = before.substr(at, end - at);
-    if (word.size() > 2 ? !plain.contains(word) : !word.empty() && word != "is" && word != "it")
-      return false;
-    at = end + 1;
-  }
-  return true;
-}
+/// Most introductions have no word that could object, and are spared the search for phrases.
+constexpr WordFilter objections(examples, openings, cautions, labels, acts_of_handing_over,
+                                states_of_being_handed_over);
 
 }  // namespace
 
@@ -175,6 +185,7 @@ bool names_answer(std::string_view text) {
 }
 
 bool ends_with_linking_verb(std::string_view before) {
+  if (before.ends_with("不是")) return false;
   for (const std::string_view verb :
        {"是", "为", "為", "は", "는", "은", " è", " é", " são", " är"}) {
     if (before.ends_with(verb)) return true;
@@ -216,20 +227,26 @@ bool marks_no_answer(std::string_view tag) {
 
 bool introduces_no_answer(std::string_view before) {
   before = trim_end(before);
-  if (only_presents(before)) return false;
-  const std::string text =
-      clauses_of(before.substr(before.size() - std::min(before.size(), introduction_bytes)));
+  before.remove_prefix(before.size() - std::min(before.size(), introduction_bytes));
+  if (!objections.may_occur_in(before)) return false;
+  const std::string text = clauses_of(before);
   std::string_view words = text;
   while (words.size() > 3 && is_mark(words[words.size() - 2]) && words[words.size() - 3] == ' ') {
     words.remove_suffix(2);
   }
   const std::string_view sentence = last_part(words, ".");
   const std::string_view clause = last_part(sentence, ",:");
-  const bool is_result = results.occurs_in(clause) && !holds_one_of(clause, {" will ", " would "});
+  static constexpr auto moods =
+      phrases(" will ", " would ", " würde ", " wäre ", " serait ", " sería ", " sarebbe ",
+              " seria ", " zou ", " бы ", " будет ");
+  const bool is_result = results.occurs_in(clause) && !moods.occurs_in(clause);
   // "以下は例です。" and "Here is an example." are whole sentences; a label or a supposition is
   // not.
   const bool is_sentence = before.ends_with('.') || before.ends_with('!') || before.ends_with("。");
-  return (openings.occurs_in(words) && !is_result) || calls_it_example(sentence) ||
+  const bool lacks_input = openings.occurs_in(words) || says_input_is_missing(words);
+  const bool is_supposed =
+      holds_one_of(words, {" . suppose ", " . imagine "}) && moods.occurs_in(clause);
+  return (lacks_input && !is_result) || is_supposed || calls_it_example(sentence, is_sentence) ||
          (!is_sentence && (is_objecting_label(clause) ||
                            (cautions.occurs_in(sentence) && is_tentative(sentence, clause))));
 }

@@ -32,6 +32,9 @@ TEST(WatcherAnswerRule, NoStreamThatWouldGiveAValueIsCancelled) {
        "<|python_tag|>",
        "<｜tool▁sep｜>",
        "functools",
+       "- ",
+       "结果：",
+       "<|tool_call>call:f",
        "analysisTry {\"code\": []}.assistantfinal",
        "analysis é {\"x\": 1}\n",
        "<|channel|>analysis<|message|>{\"code\": []}<|end|><|channel|>commentary<|message|>",
@@ -47,7 +50,8 @@ TEST(WatcherAnswerRule, NoStreamThatWouldGiveAValueIsCancelled) {
        R"({"function": "f", "args": @})", R"({"name": "a b", "arguments": @})"});
   constexpr auto values = std::to_array<const char*>(
       {R"({"code": 1})", R"({'name': 'net', code: "2"})", R"("{\"code\": 3}")", R"({"code": "x"})",
-       R"({"name": "f", "code": 1})"});
+       R"({"name": "f", "code": 1})", R"({name:<|"|>net<|"|>,code:<escape>4<escape>})",
+       R"({name:<escape>n"<et<escape>})", R"(｛"code"：5｝)"});
   constexpr auto endings = std::to_array<const char*>(
       {"", "", "\n```", "</tool_call>", " ma no.", "\nWait, no.", "\n{\"code\": int}"});
 
@@ -75,6 +79,24 @@ TEST(WatcherAnswerRule, APrefixWaitsForACallOnlyInItsMarkup) {
   EXPECT_TRUE(bytes_to_fault(report(), R"(<tool_call>{"code": [)"));
   EXPECT_EQ(bytes_to_fault(report(), R"(analysisTry {"code": []}.assistantfinal{"code": 1)"),
             std::nullopt);
+}
+
+TEST(WatcherAnswerRule, FollowsGemmasStrings) {
+  const std::string call = R"(<|tool_call>call:f{code:1,name:<|"|>)";
+  EXPECT_EQ(bytes_to_fault(report(), call + R"(net<|"|>}<tool_call|>)"), std::nullopt);
+  EXPECT_TRUE(bytes_to_fault(report(), call + R"(ne<|"|>}<tool_call|>)"));
+}
+
+TEST(WatcherAnswerRule, ShowsNoCommandThatAProvidersParserWouldTakeBack) {
+  const auto shown = [](bool tool_call) {
+    diagnosis::Options options;
+    options.tool_call = tool_call;
+    Watcher watcher(Schema::parse(R"({"type": "object"})"), options, Scope::response);
+    watcher.feed(R"({"a": "\frac{1}{2}", )");
+    return watcher.partial_value();
+  };
+  EXPECT_EQ(shown(false), R"({"a":"\\frac{1}{2}"})");
+  EXPECT_EQ(shown(true), "");
 }
 
 }  // namespace

@@ -398,5 +398,87 @@ TEST(ExtraWrappers, AlwaysIncludeTheTitle) {
       R"({"a":1})", R"({"a":1})", {R"({"ErrorCounts": @})", R"({"error_counts": @})"});
 }
 
+TEST(AnswerRule, RefusesTheDataOfACommandOrAMessage) {
+  expect_no_answer({
+      "POST /people HTTP/1.1\nHost: example.com\nContent-Type: application/json\n\n@",
+      "PUT https://example.com/1\n@",
+      "HTTP/1.1 200 OK\r\nServer: x\r\n\r\n@",
+      "curl example.com \\\n  -d '\n@\n'",
+      "cat <<'EOF' > a.json\n@\nEOF",
+      "export P='@'\nrun.sh",
+      ">>> f()\n@",
+      "2031-01-01 12:00:00 INFO got @",
+      "$p = @;\n$p->age++;",
+      "if x:\n    p = @",
+  });
+  expect_answer({"Since 1 << 3 is 8:\n@", "POST processing is done.\n@", "Note: done\n\n@"});
+}
+
+TEST(AnswerRule, RefusesAFieldOfARecordInAnyScript) {
+  expect_no_answer({"名前: 太郎\n上司: @", "姓名：张三\n经理：@", "الاسم: علي\nالمدير: @",
+                    "имя: Иван\nначальник: @", "Full name: Bob\nReports to: @",
+                    "[server]\nowner = @", "name: Bob\nfriends:\n  - @"});
+  expect_answer({"说明：文中提到了她。\n信息：@", "分析：简单\n答案：@", "Data: @\nSource: line 2",
+                 "Step 1: read\nStep 2: @"});
+}
+
+TEST(AnswerRule, TakesABulletOnlyIfItIsTheWholeList) {
+  expect_answer({"- @", "• @", "1) @", "Here it is:\n- @\n\nDone."});
+  expect_no_answer({"- @\n- Bob, aged 3", "1. Bob, aged 3\n\n2. @", "* @\n* Bob", "5 - @"});
+}
+
+TEST(AnswerRule, RefusesAValueBesideWordsThatMissTheInput) {
+  expect_no_answer({
+      "Could you share the text? Once I have it, my reply will be:\n@",
+      "The document was not attached.\n```json\n@\n```",
+      "You haven't provided any text.\n@",
+      "Текст не приложен. Ответ был бы таким:\n@",
+      "No se proporcionó ningún texto.\n@",
+      "Pouvez-vous envoyer le texte ?\n@",
+      "@\n\nCould you upload the file?",
+      "Suppose that Ada is 36. Then you would get:\n@",
+  });
+  expect_answer({
+      "The text provided has no surname.\n@",
+      "No surname is provided in the text.\n@",
+      "The image was not shared in high resolution, but I read it:\n@",
+      "请查看根据提供的文本提取的信息：\n@",
+      "@\nPlease send another document if you like.",
+      "@\nIf you want more, please share the text.",
+      "The text lists hobbies, for example chess, which I left out.\n\n@",
+  });
+}
+
+TEST(AnswerRule, RefusesAValueThatTheNextSentenceOpposesWithAnotherNumber) {
+  expect_no_answer(
+      {"@\n\nBut she turned 37 in May.", "@\nAber sie ist inzwischen 37.", "@\n但是她今年37岁。"});
+  expect_answer({"@\n\nHowever, the text is from 2019.", "@\nBut 36 may be 37 by now."});
+}
+
+TEST(AnswerRule, FindsFullWidthBracesInTheMiddleOfALine) {
+  expect_value(employee, R"(｛"name"："Ada"，"age"：36｝)", ada,
+               {"结果是@", "Answer: @", "见［1］：\n@"});
+  expect_value(employee, R"(｛"name"："Ada"，"age"：36｝)", "",
+               {"结果不是@而是别的", "Forse @ ma no."});
+}
+
+TEST(AnswerRule, AKeyThatIsAFieldInAnotherStyleIsNoWrapper) {
+  constexpr std::string_view schema = R"({"required": ["name"], "allOf": [{"properties":
+    {"name": {}, "address": {}, "next_of_kin": {}, "homeTown": {}}}]})";
+  expect_value(schema, ada, "",
+               {R"({"Address": @})", R"({"nextOfKin": @})", R"({"HOME_TOWN": @})"});
+  expect_value(schema, ada, ada, {R"({"Person": @})", R"({"Name": @})"});
+}
+
+TEST(AnswerRule, ReadsGemmasStringsAsTheyStand) {
+  expect_answer(
+      {"<start_function_call>call:f{name:<escape>Ada<escape>,age:36}<end_function_call>"});
+  constexpr std::string_view call =
+      R"(<|tool_call>call:f{name:<|"|>"a" <b> \n é}<|"|>}<tool_call|>)";
+  expect_value(employee, call, R"({"name":"\"a\" <b> \\n é}"})", {"@"});
+  expect_no_answer(
+      {"<|tool_call>call:f{name:<escape>Ada}", "<|tool_call>call:f{name:<escape>\xFF<escape>}"});
+}
+
 }  // namespace
 }  // namespace holdform::testing
