@@ -8,7 +8,7 @@ namespace holdform {
 struct Forced {
   /// The value that was being written, as a JSON Pointer.
   std::string pointer;
-  /// The schema's keyword, such as "maximum" or "pattern". Or else "max_tokens", "spelling", or
+  /// The schema's keyword, such as "maximum" or "type". Or else "max_tokens", "spelling", or
   /// "condition" for a limit that works through a union, `if` or `not`.
   std::string limit;
 

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "schema/keywords.hpp"
+#include "text/ascii.hpp"
 #include "text/strings.hpp"
 
 namespace holdform::decoding {
@@ -11,25 +12,63 @@ namespace {
 using matcher::Machine;
 using Why = matcher::Refusal::Why;
 
-/// An end token writes nothing, but ends a number that is the whole value.
-bool read_token(Machine& machine, Token token, const Lexicon& lexicon) {
-  if (!lexicon.is_end(token)) return machine.feed(lexicon.bytes(token));
-  return machine.read_state().phase != matcher::Phase::number || machine.end_number();
+/// Reads a token. If it is refused, gives its bytes from the refused one on. An end token writes
+/// nothing, but ends a number that is the whole value.
+std::optional<std::string_view> refused_part(Machine& machine, Token token,
+                                             const Lexicon& lexicon) {
+  if (lexicon.is_end(token)) {
+    if (machine.read_state().phase != matcher::Phase::number || machine.end_number())
+      return std::nullopt;
+    return "";
+  }
+  const std::string_view bytes = lexicon.bytes(token);
+  for (std::size_t index = 0; index < bytes.size(); ++index) {
+    if (!machine.step(static_cast<std::uint8_t>(bytes[index]))) return bytes.substr(index);
+  }
+  return std::nullopt;
 }
 
-/// The masks have caps of their own, which are left when the schema's limits are gone.
-std::optional<Forced> own_cap(const Machine& refusing) {
+/// A number has no closing mark, so whatever part of it the masks take passes for the whole: 2 for
+/// 2.5 where an integer is due. `unread` is what the refusal left of the token.
+std::optional<std::string_view> what_bent_number(const Machine& refusing, std::string_view unread) {
+  const matcher::Refusal& refusal = refusing.refusal();
+  const matcher::ReadState& state = refusing.read_state();
+  const std::string_view taken = refusing.text();
+  if (refusal.why == Why::syntax) {
+    if (unread.empty() || !text::is_digit(unread.front())) return std::nullopt;
+    // As in 02134.
+    const bool follows_zero =
+        state.phase == matcher::Phase::number && state.number == matcher::NumberPart::zero;
+    // As in {"total":1,250, whose text now ends with the refused 2.
+    const bool follows_comma = state.phase == matcher::Phase::next_key &&
+                               taken[taken.size() - 2] == ',' &&
+                               text::is_digit(taken[taken.size() - 3]);
+    return follows_zero || follows_comma ? std::optional("spelling") : std::nullopt;
+  }
+  if (refusal.why != Why::number) return std::nullopt;
+  const std::string_view number = taken.substr(state.offset);
+  const numeric::NumberSet& allowed = *refusal.alternative->numbers;
+  // No part of this number is written, so the model still chooses among those that are listed.
+  if (number.size() == 1 && !allowed.admits(number, numeric::Spelling::plain)) return std::nullopt;
+  if (text::is_digit(number.back()) && allowed.contains(number)) {
+    // A digit that is barred from a fraction changes next to nothing, as in 150.00.
+    if (state.number == matcher::NumberPart::fraction) return std::nullopt;
+    return "spelling";
+  }
+  if (matcher::listed_values(*refusal.alternative->form)) return "enum";
+  const bool is_fraction = number.find_first_of(".eE") < number.size() - 1;
+  if (is_fraction && (refusal.alternative->form->types & schema::types::fraction) == 0)
+    return "type";
+  return text::is_digit(number.back()) ? "condition" : "spelling";
+}
+
+/// What can bend a value even when the schema's limits are gone.
+std::optional<Forced> bent_without_limits(const Machine& refusing, std::string_view unread) {
   const matcher::Refusal& refusal = refusing.refusal();
   if (refusal.why == Why::too_long && refusal.alternative->strings.cap == "format")
     return Forced{refusing.pointer(), "format"};
-  // A digit that is barred from a fraction changes next to nothing, as in 150.00.
-  const matcher::NumberPart part = refusing.read_state().number;
-  const bool sets_size =
-      part == matcher::NumberPart::whole || part == matcher::NumberPart::exponent;
-  if (refusal.why != Why::number || !sets_size) return std::nullopt;
-  const std::string_view number = refusing.text().substr(refusing.read_state().offset);
-  if (!refusal.alternative->numbers->contains(number)) return std::nullopt;
-  return Forced{refusing.pointer(), "spelling"};
+  const auto cause = what_bent_number(refusing, unread);
+  return cause ? std::optional(Forced{refusing.pointer(), std::string(*cause)}) : std::nullopt;
 }
 
 bool has_key_patterns(const matcher::Alternative& object) {
@@ -81,14 +120,14 @@ std::optional<Forced> LimitFinder::limit_against(Token token, Machine& masks,
   std::optional<Forced> limit;
   if (can_compare) {
     const matcher::ReadState here = unlimited_->read_state();
-    const bool is_taken = read_token(*unlimited_, token, lexicon);
-    if (!is_taken) limit = own_cap(*unlimited_);
-    const bool is_wanted = is_taken && (!lexicon.is_end(token) || unlimited_->is_complete());
+    const auto unread = refused_part(*unlimited_, token, lexicon);
+    if (unread) limit = bent_without_limits(*unlimited_, *unread);
+    const bool is_wanted = !unread && (!lexicon.is_end(token) || unlimited_->is_complete());
     unlimited_->restore(here);
     if (!is_wanted) return limit;
   }
   const matcher::ReadState here = masks.read_state();
-  if (!read_token(masks, token, lexicon)) limit = limit_behind(masks);
+  if (refused_part(masks, token, lexicon)) limit = limit_behind(masks);
   masks.restore(here);
   if (!can_compare && limit && !schema::is_limit_keyword(limit->limit)) limit.reset();
   return limit;

@@ -3,7 +3,8 @@
 // The reason for a refusal cannot tell. After {"n": 5, "size": " the letter l may be refused as no
 // choice of an enum, although it was a `minimum` on "n" that ruled out the branch with "large". So
 // a second machine reads the same text against the schema without its limits. A limit bars exactly
-// the tokens that only this machine takes.
+// the tokens that only this machine takes. What both refuse counts only if it leaves a number or a
+// formatted string cut short.
 //
 // It reads nothing until a model prefers a barred token, so masks alone never pay for it.
 #pragma once

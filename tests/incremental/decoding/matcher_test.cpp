@@ -387,6 +387,14 @@ TEST(Forcing, EveryKindOfLimitCountsWhenItBarsTheFirstChoice) {
       {sizes, R"({"n":5,"size":"large"})", {"/size", "condition"}},
       {R"({"type":"integer"})", std::string(41, '7'), {"", "spelling"}},
       {R"({"type":"integer"})", "1e23", {"", "spelling"}},
+      {R"({"type":"integer"})", "02134", {"", "spelling"}},
+      {R"({"type":"object"})", R"({"total":1,250})", {"", "spelling"}},
+      {R"({"items":{"type":"integer"}})", "[2.5]", {"/0", "type"}},
+      {R"({"type":["integer","null"],"maximum":9})", "-2.05", {"", "type"}},
+      {R"({"type":"integer"})", "5e-3", {"", "type"}},
+      {R"({"enum":[1,2,3]})", "25", {"", "enum"}},
+      {R"({"enum":[1,2,3]})", "2.5", {"", "enum"}},
+      {R"({"items":{"enum":[10,20]}})", "[1]", {"/0", "enum"}},
       {R"({"format":"hostname"})", R"("xn--bcher-kva.example")", {"", "format"}},
       {R"({"format":"time"})", R"("23:59:60Z")", {"", "format"}}};
   for (const auto& [text, meant, place] : cases) {
@@ -402,12 +410,12 @@ TEST(Forcing, SyntaxTypesKeysChoicesAndFormatsDoNotCount) {
   const Schema schema = Schema::parse(R"({"type":"object","additionalProperties":false,
       "required":["n"],"maxProperties":4,"patternProperties":{},"properties":{
       "n":{"type":"integer","maximum":100},"colour":{"enum":["red"],"maxLength":3},
-      "day":{"type":"string","format":"date","maxLength":10},
+      "day":{"type":"string","format":"date","maxLength":10},"stars":{"enum":[1,2,3]},
       "list":{"items":{"type":"integer"},"maxItems":2}}})");
   for (const std::string_view meant :
-       {"```json", "[", "{}", R"({"x)", R"({"n":")", R"({"n":1.5)", R"({"n":1.00)", R"({"n":1,})",
-        R"({"n":1,"n")", R"({"colour":"reddish")", R"({"day":"May)", R"({"list":[1,"a")",
-        R"({"n":100} Done)", R"({"n":100,"list":[1,2]})"}) {
+       {"```json", "[", "{}", R"({"x)", R"({"n":")", R"({"stars":7)", R"({"n":1.00)",
+        R"({"n":1, 2)", R"({"n":1%)", R"({"n":1,})", R"({"n":1,"n")", R"({"colour":"reddish")",
+        R"({"day":"May)", R"({"list":[1,"a")", R"({"n":100} Done)", R"({"n":100,"list":[1,2]})"}) {
     EXPECT_TRUE(meaning(schema, meant).forced().empty()) << meant;
   }
 }

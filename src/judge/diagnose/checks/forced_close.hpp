@@ -26,7 +26,11 @@ inline constexpr LimitWords limit_words[] = {
      "quotation or another fact"},
     {"pattern", "the string that was meant does not match its pattern"},
     {"format", "the string that was meant is longer or rarer than masks allow for its format"},
-    {"spelling", "the number that was meant has more digits or a larger exponent than masks allow"},
+    {"spelling",
+     "a number that was meant has a leading zero, a comma, or more digits or a larger exponent "
+     "than masks allow"},
+    {"type", "the number that was meant is not an integer"},
+    {"enum", "the number that was meant only begins like one of its choices"},
     {"minLength", "the string that was meant is shorter than its minLength"},
     {"minimum", "the number that was meant is below its minimum"},
     {"maximum", "the number that was meant is above its maximum"},
