@@ -12,6 +12,7 @@
 #include "prefix/watcher.hpp"
 #include "recover/scanner.hpp"
 #include "schema/program.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::exchange {
 
@@ -50,6 +51,44 @@ json::Value without_wrapper(json::Value value, const schema::Program& program) {
   return last.is_container() ? last : value;
 }
 
+/// Copies `value`. If it ends in a string that holds the start of a JSON list or object, as where a
+/// dialect cannot express a field or a model stringifies one, that is closed up and takes its
+/// place.
+void copy_with_open_text_read(json::Value value, json::Builder& out) {
+  const std::string_view written = text::trimmed(value.string());
+  if (written.starts_with('[') || written.starts_with('{')) {
+    json::Document inner;
+    return out.copy(inner.read(closed_up(written)) ? value : inner.root());
+  }
+  if (!value.is_container()) return out.copy(value);
+  std::size_t left = value.size();
+  const auto copy = [&](json::Value child) {
+    --left == 0 ? copy_with_open_text_read(child, out) : out.copy(child);
+  };
+  value.is_array() ? out.begin_array() : out.begin_object();
+  for (const json::Value item : value.items()) copy(item);
+  for (const json::Member member : value.members()) {
+    out.copy(member.key);
+    copy(member.value);
+  }
+  out.end();
+}
+
+/// Items that were read from a string bind only that one place, since it may have been mere text.
+void note_lists_in_open_text(json::Value partial, const schema::Program& program,
+                             diagnosis::CutLists& lists) try {
+  json::Document unquoted;
+  json::Builder out(unquoted);
+  copy_with_open_text_read(partial, out);
+  diagnosis::CutLists found;
+  diagnosis::note_cut_lists(unquoted.root(), program, found);
+  for (const auto& [place, count] : found) {
+    if (place.find("/*") == std::string::npos) lists[place] = std::max(lists[place], count);
+  }
+} catch (const std::length_error&) {
+  return;  // No answer could hold so many values.
+}
+
 std::optional<json::Document> read_unfinished(std::string_view response,
                                               const diagnosis::Restorer* restorer) try {
   const std::string text = closed_up(response);
@@ -82,7 +121,10 @@ void EarlierAnswers::add(const Plan& plan, unsigned attempt, std::size_t answer_
   if (!read) return;
 
   const json::Value value = without_wrapper(read->root(), schema.program());
-  if (cut) diagnosis::note_cut_lists(value, schema.program(), cut_lists_[answer_type]);
+  if (cut) {
+    diagnosis::note_cut_lists(value, schema.program(), cut_lists_[answer_type]);
+    note_lists_in_open_text(value, schema.program(), cut_lists_[answer_type]);
+  }
   answers_.push_back({attempt, answer_type, json::Document::copy_of(value), judged && !cut});
 }
 

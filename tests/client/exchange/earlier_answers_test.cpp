@@ -43,6 +43,9 @@ TEST(EarlierAnswers, HoldALaterOneToTheItemsThatTheyHad) {
       {R"({"orders":[{},{}],"note":"Th)", R"({"orders":[{}],"note":"This"})", "/orders"},
       {R"({"orders":[{},{},)", R"({"note":"None."})", ""},
       {R"({"stock":{"a":1,"b":2,"c)", R"({"stock":{"a":1}})", "/stock"},
+      {R"({"stock":{"note":1,"b":2,"c)", R"({"stock":{"note":1}})", "/stock"},
+      {R"({"stock":{"a":1,"b":2,"c)", R"({"stock":{"lines":1}})", "/stock"},
+      {R"({"orders":"[{},{},{\"li)", R"({"orders":[{},{}]})", "/orders"},
       {R"({"note":5,"orders":[{},{},)", R"({"orders":[{}]})", "/orders"},
       {R"({"result":{"orders":[{},{},)", R"({"orders":[{}]})", "/orders"},
       {"<think>[1]</think>Here:\n```json\n{'orders': [{}, {},", R"({"orders":[{}]})", "/orders"}};
@@ -59,6 +62,8 @@ TEST(EarlierAnswers, LetALaterOneMendItsShapeAndOrder) {
   } cases[] = {{R"({"orders":[{"lines":[1,2]},{"lines":[3]},{)",
                 R"({"orders":[{"lines":[3]},{"lines":[1,2]},{}]})"},
                {R"({"result":{"orders":[{},{},)", R"({"orders":[{},{}]})"},
+               {R"({"note":"[1, 2, 3] and)", R"({"note":"[1]"})"},
+               {R"({"orders":{"lines":[1],"note":"a",)", R"({"orders":[{"lines":[1]}]})"},
                {R"([{},{},{},)", R"({"orders":[{},{},{}]})"},
                {R"({"note":"a","thoughts":["b","c",)", R"({"note":"a"})"},
                {R"(<think>{"orders":[{},{},{},)", R"({"orders":[]})"}};
@@ -66,6 +71,11 @@ TEST(EarlierAnswers, LetALaterOneMendItsShapeAndOrder) {
     EXPECT_EQ(SecondAnswer(orders_schema, each.cut, each.whole).verdict.outcome(), Outcome::valid)
         << each.cut;
   }
+}
+
+TEST(EarlierAnswers, TakeNoTextForAListThatOthersLack) {
+  const SecondAnswer second("{}", R"([null,"[1, 2] Ibid)", R"([null,"[1, 2] Ibid."])");
+  EXPECT_EQ(second.verdict.outcome(), Outcome::valid);
 }
 
 TEST(EarlierAnswers, FindNothingMissingOrChangedInTheRestOfTheSameText) {
