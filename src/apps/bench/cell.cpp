@@ -11,6 +11,7 @@ namespace {
 exchange::Options options_for(Arm arm, exchange::Options options) {
   if (arm == Arm::raw) {
     options.as_written = options.judging.strict = options.judging.rules_when_strict = true;
+    options.enforce_limits = true;
     options.think_first = false;
     options.flatten = 0;
     options.max_transport_retries = 0;
@@ -25,8 +26,8 @@ batch::Digest digest_of(const exchange::Plan& plan) {
   digest.add(options.model).add(options.system).add(options.extra_body);
   digest.add(plan.answer_types().front().name).add(stage.schemas.front().schema);
   digest.add(json::to_string(plan.answer_types().front().schema.source()));
-  // For any other model, the schema that is sent shows it.
-  if (plan.models().front().settings.enforce_limits) digest.add("enforce_limits");
+  // Stored keys without this mark are of runs whose limits were enforced.
+  if (!options.enforce_limits) digest.add("limits in words");
   return digest.add(fmt::format("{} {} {} {} {} {} {}", options.as_written, name(stage.route.mode),
                                 options.mode.has_value(), options.max_attempts, options.think_first,
                                 options.max_tokens.value_or(0), options.temperature.value_or(-1)));

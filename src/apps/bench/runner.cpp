@@ -38,6 +38,15 @@ std::string key_of(const exchange::Exchange& exchange) {
 
 }  // namespace
 
+bool always_enforced_limits(const batch::Journal& journal) {
+  bool found = false;
+  journal.for_each_line([&](std::string_view /*text*/, json::Value line) {
+    found |= line.find("bench_trial") && !line.find("enforce_limits") &&
+             line.find("arm").value_or(json::Value()).string() == name(Arm::holdform);
+  });
+  return found;
+}
+
 Runner::Runner(Grid& grid, const batch::Journal* journal, batch::Supervisor& supervisor)
     : supervisor_(supervisor) {
   // Round by round, so that an early stop or a slow hour touches every cell alike.
@@ -87,7 +96,8 @@ exchange::Exchange Runner::start(const Task& task) {
   exchange::Prompt prompt{
       .messages = cell.prompt(task.index).messages,
       .id = json::quoted(key),
-      .labels = fmt::format(R"({{"arm":"{}","bench_key":"{}"}})", name(cell.arm), key),
+      .labels = fmt::format(R"({{"arm":"{}","enforce_limits":{},"bench_key":"{}"}})",
+                            name(cell.arm), cell.plan.options().enforce_limits, key),
       .earlier_lines = std::move(earlier_lines_[key])};
   return {cell.run, std::move(prompt), seed_++};
 }

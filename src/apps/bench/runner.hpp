@@ -12,6 +12,9 @@
 
 namespace holdform::bench {
 
+/// Whether the journal's holdform arm was begun by a release that had no other way to send limits.
+[[nodiscard]] bool always_enforced_limits(const batch::Journal& journal);
+
 class Runner final : public batch::Job {
  public:
   /// Fills `grid` from `journal`, which may be null. The references must outlive the runner.

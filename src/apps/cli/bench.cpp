@@ -54,7 +54,8 @@ class Bench : public Command {
     const std::uint64_t max_calls = call_limit(max_calls_);
     inputs_ = {limits.ca_file};
     load_schemas();
-    bench::Grid grid = make_grid();
+    exchange::Options options = asking_.options();
+    bench::Grid grid = make_grid(options);
     std::optional<bench::CrossCheck> cross_check;
     if (cross_check_) cross_check.emplace(schemas_);
 
@@ -65,6 +66,14 @@ class Bench : public Command {
     if (!journal_.empty()) journal.emplace(journal_);
     // A link to a file that did not exist shows only now where it leads.
     protect_files();
+    // Its runs are neither paid for again, nor added up with runs of another kind.
+    if (journal && !options.enforce_limits && bench::always_enforced_limits(*journal)) {
+      print_note(
+          "The journal is from a release that enforced limits, so this run goes on with "
+          "--enforce-limits. To measure without it, name a new journal.");
+      options.enforce_limits = true;
+      grid = make_grid(options);
+    }
 
     Monitor monitor("journal", [&](const batch::Progress&) -> Monitor::Bar {
       const std::uint64_t left = grid.runs_left();
@@ -147,11 +156,10 @@ class Bench : public Command {
     return prices;
   }
 
-  [[nodiscard]] bench::Grid make_grid() const {
+  [[nodiscard]] bench::Grid make_grid(exchange::Options options) const {
     const std::size_t runs = whole_number("--runs", runs_, 1, 10'000);
     const auto price_of = prices();
     bench::Grid grid{.models = models_.size(), .schemas = schemas_.size(), .arms = arms().size()};
-    exchange::Options options = asking_.options();
     for (const std::string& model : models_) {
       options.model = model;
       for (const bench::BenchSchema& subject : schemas_) {

@@ -218,6 +218,33 @@ def test_a_run_stopped_between_attempts_resumes_without_paying_again(holdform):
     assert len(bench(holdform, wrong_at_first, *options, "--temperature", "1")[1]) == 18
 
 
+def test_a_journal_of_version_1_goes_on_as_it_began(holdform):
+    holdform.save("j.jsonl", (Path(__file__).parent / "bench_v1.jsonl").read_bytes())
+    options = ["--only", "S7", "--journal", "j.jsonl", "--json", "--runs"]
+    done, requests = bench(holdform, obedient, *options, "1")
+    assert requests == []
+    assert [cell["buckets"] for cell in json.loads(done.stdout)["cells"]] == [{"strict": 1}] * 2
+    assert "goes on with --enforce-limits" in done.stderr
+    _, requests = bench(holdform, obedient, *options, "2")
+    assert ['"minItems"' in json.dumps(each.body) for each in requests] == [True, True]
+    assert bench(holdform, obedient, *options, "2")[1] == []
+
+
+@pytest.mark.parametrize("mode", ["native", "prompt"])
+def test_enforcing_limits_changes_the_holdform_arm_alone(holdform, mode):
+    options = ["--only", "S7", "--runs", "1", "--mode", mode]
+    bodies = {
+        (arm, *more): bench(holdform, obedient, *options, "--arm", arm, *more)[1][0].body
+        for arm in ("raw", "holdform")
+        for more in ([], ["--enforce-limits"])
+    }
+    assert bodies["raw",] == bodies["raw", "--enforce-limits"]
+    assert bodies["holdform",] != bodies["holdform", "--enforce-limits"]
+    turns = [["--enforce-limits"], [], ["--enforce-limits"], []]
+    runs = [bench(holdform, obedient, *options, "--journal", "j.jsonl", *more) for more in turns]
+    assert [len(requests) for _, requests in runs] == [2, 1, 0, 0]
+
+
 def test_a_kill_loses_only_the_call_in_flight(holdform, program):
     calls, reached = count(1), threading.Event()
 
