@@ -57,15 +57,19 @@ std::optional<std::string_view> why_no_answer(std::string_view text, const Candi
   if (is_one_field(text, candidate, is_field)) {
     return "the value is only one field of another notation; the whole is wanted, as JSON";
   }
-  if (!is_empty(candidate.tag) && marks_no_answer(slice(text, candidate.tag))) {
-    return "its tag marks the value as an error, an example, a draft or the input";
+  const std::string_view fence = slice(text, candidate.fence);
+  const bool fence_objects = !fence.ends_with("json") && !fence.empty() &&
+                             content_of_fence(fence) == FenceContent::code &&
+                             marks_no_answer(fence);
+  if (fence_objects || (!is_empty(candidate.tag) && marks_no_answer(slice(text, candidate.tag)))) {
+    return "its tag or fence marks the value as an error, an example, a draft or the input";
   }
   const std::string_view before = text_before(text, candidate);
   const std::string_view after = text_after(text, candidate);
   if (introduces_no_answer(before)) {
     return "the text before the value offers it as an example, a draft, a part or the input";
   }
-  if (!after.empty() && takes_back(after, candidate.value)) {
+  if (!after.empty() && (labels_it_example(after) || takes_back(after, candidate.value))) {
     return "the text after the value takes it back, or says that it is not the whole answer";
   }
   const bool has_prose = !after.empty() || skip_space(before, 0) < before.size();

@@ -12,18 +12,11 @@
 namespace holdform::recover {
 
 /// Each such sentence has one of these.
-inline constexpr auto acts_of_handing_over = phrases(
-    " provide ", " share ", " send ", " paste ", " attach ", " upload ", " supply ", " give ",
-    " senden ", " sende ", " schicke", " fournir ", " envoyer ", " envoyez ", " partager ",
-    " proporcion", " enviar ", " envía", " envíe", " envie ", " compart", " fornir", " fornec",
-    " inviar", " stuur ", " prześlij", " пришлите ", " отправьте ", " предоставьте ", " прислать ",
-    "提供", "发送", "上传", "送って", "送信", "보내", "제공");
-inline constexpr auto states_of_being_handed_over =
-    phrases(" provided ", " attached ", " supplied ", " uploaded ", " received ", " shared ",
-            " pasted ", " angehängt ", " bereitgestellt ", " erhalten ", " übermittelt ",
-            " fourni ", " fournie ", " joint ", " reçu ", " proporcionad", " proporcionó ",
-            " adjunt", " recibid", " fornit", " allegat", " fornecid", " anexad", " ontvangen ",
-            " приложен", " предоставлен", " получен", "提供", "收到", "添付", "제공", "첨부");
+inline constexpr auto names_of_input =
+    phrases(" text ", " document ", " file ", " input ", " image ", " content ", " attachment ",
+            " dokument ", " datei ", " texte ", " fichier ", " texto ", " documento ", " archivo ",
+            " arquivo ", " testo ", " tekst ", " текст ", " документ ", " файл ", "文本", "文档",
+            "文件", "テキスト", "文書", "텍스트", "문서");
 
 /// Whether `words`, as `clauses_of` spells them, ask for the input or say that it never came.
 [[nodiscard]] bool says_input_is_missing(std::string_view words);

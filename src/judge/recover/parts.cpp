@@ -94,6 +94,14 @@ bool ends_with_command(std::string_view before) {
   return opens_http_message(line);
 }
 
+/// Whether `after` begins with a method, an index or a pipe, which makes another value of it.
+bool begins_with_operation(std::string_view after, json::Value value) {
+  const std::size_t name_end = skip(after, 1, is_word);
+  return (after.starts_with('.') && name_end > 1 && byte_at(after, name_end) == '(') ||
+         (value.is_object() && (after.starts_with("[\"") || after.starts_with("['"))) ||
+         (after.starts_with(" | ") && text::is_lower(byte_at(after, 3)));
+}
+
 /// The key of a line such as `name: Ada`, `- **name**: Ada` or `name = "Ada"`. Empty if the line
 /// does not begin with one or two words and their separator.
 std::string_view key_of_line(std::string_view line) {
@@ -230,6 +238,7 @@ bool is_part_of_program(std::string_view text, const Candidate& candidate) {
   const bool in_block = fence.end - fence.begin >= 3 && fence.end <= candidate.span.begin;
   std::string_view before = text.substr(0, candidate.span.begin);
   std::string_view after = text.substr(candidate.span.end);
+  if (begins_with_operation(after, candidate.value)) return true;
   if (in_block) {
     before.remove_prefix(fence.end);
     after = after.substr(0, after.find(text.substr(fence.begin, 3)));

@@ -14,15 +14,16 @@ namespace holdform::recover {
 namespace {
 
 constexpr auto retractions = phrases(
-    " . wait , ", " . wait . ", " . wait no ", " . wait that", " but wait ", " oh wait ",
-    " no wait ", " , wait , ", " . hold on ", " . oh no ", " . sorry , ", " . apologies , ",
-    " . my apologies , ", " . update : ", " on closer inspection ", " looking again ",
-    " i mixed up ", " i confused ", " this is not correct ", " this is not right ",
-    " this is not the right ", " . entschuldigung , ", " . pardon , ", " . désolé , ",
-    " . perdón , ", " . lo siento , ", " . scusa , ", " . desculpe , ", " . извините , ",
-    " . простите , ", " . 抱歉 , ", " . 对不起 , ", " . すみません , ", " . 죄송합니다 ",
-    " . no , ", " . hmm", " . oops ", " . whoops ", " . actually , ", " . actually no ",
-    " . actually the ", " . actually it", " but actually ", " . correction ",
+    " . wait , ", " . wait . ", " . wait no ", " . wait wrong ", " got that wrong ",
+    " got it wrong ", " that is the wrong ", " . corrected : ", " . wait that", " but wait ",
+    " oh wait ", " no wait ", " , wait , ", " . hold on ", " . oh no ", " . sorry , ",
+    " . apologies , ", " . my apologies , ", " . update : ", " on closer inspection ",
+    " looking again ", " i mixed up ", " i confused ", " this is not correct ",
+    " this is not right ", " this is not the right ", " . entschuldigung , ", " . pardon , ",
+    " . désolé , ", " . perdón , ", " . lo siento , ", " . scusa , ", " . desculpe , ",
+    " . извините , ", " . простите , ", " . 抱歉 , ", " . 对不起 , ", " . すみません , ",
+    " . 죄송합니다 ", " . no , ", " . hmm", " . oops ", " . whoops ", " . actually , ",
+    " . actually no ", " . actually the ", " . actually it", " but actually ", " . correction ",
     " . edit : ", " scratch that ", " on second thought", " on reflection ", " never mind ",
     " take that back ", " i retract ", " i made a mistake ", " i made an error ", " my mistake ",
     " my bad ", " i was wrong ", " i misread ", " i miscounted ", " i miscalculated ", " i meant ",
@@ -52,10 +53,11 @@ constexpr auto disclaimers = phrases(
     " just a template ", " only a template ", " just a placeholder ", " only a placeholder ",
     " are placeholders ", " just placeholders ", " placeholder values ", " placeholder data ",
     " example values ", " example data ", " dummy data ", " dummy values ", " are made up ",
-    " are fictional ", " with your actual ", " provide the actual ", " nur ein beispiel",
-    " qu'un exemple ", " juste un exemple ", " solo un ejemplo ", " solo un esempio ",
-    " apenas um exemplo ", " просто пример ", " лишь пример ", " только пример ", "只是示例",
-    "只是一个示例", "仅为示例", "仅是示例", "あくまで例", "一例です", "예시일 뿐", "예시입니다");
+    " i invented ", " i made up ", " are fictional ", " with your actual ", " provide the actual ",
+    " nur ein beispiel", " qu'un exemple ", " juste un exemple ", " solo un ejemplo ",
+    " solo un esempio ", " apenas um exemplo ", " просто пример ", " лишь пример ",
+    " только пример ", "只是示例", "只是一个示例", "仅为示例", "仅是示例", "あくまで例", "一例です",
+    "예시일 뿐", "예시입니다");
 
 /// The short strings and numbers in a value, as `clauses_of` spells them, and their keys.
 class Scalars {
@@ -70,14 +72,17 @@ class Scalars {
     return std::ranges::any_of(entries_, [&](const Entry& entry) { return words == entry.words; });
   }
 
-  /// Whether `words` call a field wrong, or give it another number and never the one that it has.
+  /// Whether `words` call a field wrong, or give it another value and never the one that it has.
   [[nodiscard]] bool are_restated_in(std::string_view words) const {
     return std::ranges::any_of(entries_, [&](const Entry& entry) {
       const std::string key = spelt(entry.key);
       if (key.size() < 3) return false;
+      const bool is_replaced = is_number(entry.words)
+                                   ? gives_number(words, key)
+                                   : words.find(" . the" + key + "should be ") == 0 ||
+                                         words.find(key + "is actually ") != npos;
       return words.find(" the" + key + "is wrong ") != npos ||
-             (is_number(entry.words) && words.find(entry.words) == npos &&
-              gives_number(words, key));
+             (is_replaced && words.find(entry.words) == npos);
     });
   }
 

@@ -107,19 +107,19 @@ constexpr auto cautions =
     phrases(" if ", " will then ", " format ", " structure ", " input ", " original ", " first ",
             " only ", " such as ", " could ", " might ", " don't ", " old ", " partial ",
             " initial", " rough ", " tentative", " previous", " earlier ", " maybe ", " perhaps ",
-            " suppose ", " imagine ", " not ", " instead of ", " rather than ", " you sent ",
-            " you gave ", " vielleicht ", " peut être ", " quizá", " tal vez ", " forse ",
-            " talvez ", " возможно ", "也许", "或许", "初步", "아마");
+            " suppose ", " imagine ", " draft ", " not ", " instead of ", " rather than ",
+            " you sent ", " you gave ", " vielleicht ", " peut être ", " quizá", " tal vez ",
+            " forse ", " talvez ", " возможно ", "也许", "或许", "初步", "아마");
 
 bool is_tentative(std::string_view sentence, std::string_view clause) {
   static constexpr auto drafts = phrases(
       " first guess ", " first thought ", " first draft ", " first attempt ", " first instinct ",
       " at first ", " initial guess ", " initial thought", " initial draft ", " initial attempt ",
-      " initial answer ", " initially ", " rough draft ", " tentative", " previous answer was ",
-      " previous response was ", " the old ", " earlier i ", " previously i ", " maybe ",
-      " perhaps ", " suppose ", " you sent ", " you gave me ", " partial list ", " first few ",
-      " only a few ", " vielleicht ", " peut être ", " quizá", " tal vez ", " forse ", " talvez ",
-      " возможно ", "也许", "或许", "初步", "아마");
+      " initial answer ", " initially ", " rough draft ", " me draft ", " tentative",
+      " previous answer was ", " previous response was ", " the old ", " earlier i ",
+      " previously i ", " maybe ", " perhaps ", " suppose ", " you sent ", " you gave me ",
+      " partial list ", " first few ", " only a few ", " vielleicht ", " peut être ", " quizá",
+      " tal vez ", " forse ", " talvez ", " возможно ", "也许", "或许", "初步", "아마");
   const auto has = [&](std::initializer_list<std::string_view> parts) {
     return holds_one_of(clause, parts);
   };
@@ -174,8 +174,7 @@ bool is_objecting_label(std::string_view clause) {
 }
 
 /// Most introductions have no word that could object, and are spared the search for phrases.
-constexpr WordFilter objections(examples, openings, cautions, labels, acts_of_handing_over,
-                                states_of_being_handed_over);
+constexpr WordFilter objections(examples, openings, cautions, labels, names_of_input);
 
 }  // namespace
 
@@ -222,7 +221,22 @@ bool marks_no_answer(std::string_view tag) {
   const std::string words = clauses_of(tag);
   return names_failure_or_example(tag) ||
          holds_one_of(words, {" . draft ", " . input ", " . original ", " . format ", " . schema ",
-                              " . tool response ", " . tool result ", " . observation "});
+                              " . thinking ", " . think ", " . tool response ", " . tool result ",
+                              " . observation "});
+}
+
+bool labels_it_example(std::string_view after) {
+  constexpr std::size_t longest_label = 48;
+  const std::size_t end =
+      std::min({after.find_first_of(".\n:?"), after.find("。"), after.find("："), after.size()});
+  // A heading, a question or a longer sentence is about something else.
+  const bool is_label = end <= longest_label &&
+                        (end == after.size() || after[end] == '.' || has_at(after, end, "。"));
+  if (!is_label) return false;
+  const std::string words = clauses_of(after.substr(0, end));
+  // The dot of "e.g." ends no sentence.
+  return !holds_one_of(words, {" if ", " you "}) && !words.ends_with(" e ") &&
+         calls_it_example(words, true);
 }
 
 bool introduces_no_answer(std::string_view before) {
@@ -239,7 +253,9 @@ bool introduces_no_answer(std::string_view before) {
   static constexpr auto moods =
       phrases(" will ", " would ", " würde ", " wäre ", " serait ", " sería ", " sarebbe ",
               " seria ", " zou ", " бы ", " будет ");
-  const bool is_result = results.occurs_in(clause) && !moods.occurs_in(clause);
+  const bool is_result =
+      results.occurs_in(clause) && !moods.occurs_in(clause) &&
+      !holds_one_of(clause, {" how ", " like ", " shape ", " format ", " structure "});
   // "以下は例です。" and "Here is an example." are whole sentences; a label or a supposition is
   // not.
   const bool is_sentence = before.ends_with('.') || before.ends_with('!') || before.ends_with("。");

@@ -21,8 +21,11 @@ namespace holdform::recover {
 /// Whether a few words speak of sources or errors, which numbers in brackets often follow.
 [[nodiscard]] bool speaks_of_references(std::string_view text);
 
-/// Whether a tag calls what it holds an error, an example, a draft or the input.
+/// Whether a tag or a fence calls what it holds an error, an example, a draft or the input.
 [[nodiscard]] bool marks_no_answer(std::string_view tag);
+
+/// Whether a few words just after a value call it an example: "(Example data)".
+[[nodiscard]] bool labels_it_example(std::string_view after);
 
 /// Whether the text up to a value offers it as an example, a draft, a part or the input.
 [[nodiscard]] bool introduces_no_answer(std::string_view before);

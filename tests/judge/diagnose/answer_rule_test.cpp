@@ -407,6 +407,9 @@ TEST(AnswerRule, RefusesTheDataOfACommandOrAMessage) {
       "cat <<'EOF' > a.json\n@\nEOF",
       "export P='@'\nrun.sh",
       ">>> f()\n@",
+      "@.items()",
+      "@ | jq .name",
+      "@['name']",
       "2031-01-01 12:00:00 INFO got @",
       "$p = @;\n$p->age++;",
       "if x:\n    p = @",
@@ -436,10 +439,19 @@ TEST(AnswerRule, RefusesAValueBesideWordsThatMissTheInput) {
       "No se proporcionó ningún texto.\n@",
       "Pouvez-vous envoyer le texte ?\n@",
       "@\n\nCould you upload the file?",
+      "I don't see any document in your message.\n@",
+      "You forgot to include the text. The output has this shape:\n@",
+      "There is no text to read.\n@",
+      "The input is empty, so here is a stub:\n@",
+      "没有收到文本。\n@",
+      "テキストが提供されていません。\n@",
       "Suppose that Ada is 36. Then you would get:\n@",
   });
   expect_answer({
       "The text provided has no surname.\n@",
+      "文本未提供姓氏。\n@",
+      "No file name is stated.\n@",
+      "@\n\nPlease note that the text does not provide a surname.",
       "No surname is provided in the text.\n@",
       "The image was not shared in high resolution, but I read it:\n@",
       "请查看根据提供的文本提取的信息：\n@",
@@ -453,6 +465,15 @@ TEST(AnswerRule, RefusesAValueThatTheNextSentenceOpposesWithAnotherNumber) {
   expect_no_answer(
       {"@\n\nBut she turned 37 in May.", "@\nAber sie ist inzwischen 37.", "@\n但是她今年37岁。"});
   expect_answer({"@\n\nHowever, the text is from 2019.", "@\nBut 36 may be 37 by now."});
+}
+
+TEST(AnswerRule, RefusesAValueThatAFewWordsAfterItCallAnExample) {
+  expect_no_answer({"@\n\n(Beispieldaten)", "@\n\n以上为示例。", "@\nCeci est un exemple.",
+                    "@\n\nThe above is illustrative only.", "@\n\nThe name should be \"Eva\".",
+                    "```thinking\n@\n```"});
+  expect_answer({"@\n\nExample usage: load it.", "@\nNeed an example?",
+                 "@\nIn this example, she is 36.", "@\nI left out hobbies, e.g. chess.",
+                 "@\nThe name should be Ada, as written."});
 }
 
 TEST(AnswerRule, FindsFullWidthBracesInTheMiddleOfALine) {
