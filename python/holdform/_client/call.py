@@ -293,13 +293,24 @@ class Call:
         return Invalid(f"{last.model}: no answer held in {tries}{_faults(last)}", attempts, usage)
 
     def value(self) -> Any:
+        """A bare value cannot say what a retry changed, so the log names those places."""
+        value = self._value_or_raise()
+        if self._exchange.answers() > 1 and (changes := self._changes()):
+            prompt = "" if self._index is None else f" of prompt {self._index}"
+            paths = ", ".join(repr(change.path) for change in changes)
+            logger.warning("a retry changed the value%s at %s", prompt, paths)
+        return value
+
+    def extraction(self) -> Extraction[Any]:
+        return Extraction(self._value_or_raise(), *self._history(), self._changes())
+
+    def _value_or_raise(self) -> Any:
         if (failure := self.failure()) is not None:
             raise failure
         return self._exchange.value(loads)
 
-    def extraction(self) -> Extraction[Any]:
-        changed = tuple(Change(**change) for change in loads(self._exchange.changed()))
-        return Extraction(self.value(), *self._history(), changed)
+    def _changes(self) -> tuple[Change, ...]:
+        return tuple(Change(**change) for change in loads(self._exchange.changed()))
 
 
 def _faults(attempt: Attempt, most: int = 10) -> str:

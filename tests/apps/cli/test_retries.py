@@ -167,6 +167,15 @@ def test_python_gives_the_same_results():
             client.extract(PARTY, "?")
 
 
+def test_python_logs_the_changes_that_a_bare_value_cannot_show(caplog):
+    with (
+        Provider(in_turn(*BENT)) as provider,
+        Client("openai/m", base_url=provider.url, mode="json") as client,
+    ):
+        assert client.extract(ORDER, "?")["boxes"] == 100
+    assert "a retry changed the value at '/boxes'" in caplog.text
+
+
 def chat(text, reason):
     message = {"role": "assistant", "content": text}
     return {"object": "chat.completion", "choices": [{"message": message, "finish_reason": reason}]}
