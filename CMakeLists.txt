@@ -114,6 +114,13 @@ if(HOLDFORM_PROGRAM)
   endif()
 endif()
 
+# GCC's budget for inlining is meant for one file. A module that is compiled whole uses it up, and
+# then calls even the comparison of two short strings. Every response passes through these three.
+foreach(module schema recover diagnose)
+  target_compile_options(holdform_${module} PRIVATE
+    "$<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=120>")
+endforeach()
+
 holdform_enforce_module_directions()
 
 if(HOLDFORM_TESTS)

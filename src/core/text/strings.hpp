@@ -45,11 +45,20 @@ namespace holdform::text {
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
+[[nodiscard]] inline bool holds(std::string_view text, std::string_view part) {
+  if (!part.starts_with(' ')) return text.find(part) != std::string_view::npos;
+  // A search stops wherever the first byte matches, and a space would stop it at every word.
+  part.remove_prefix(1);
+  for (auto at = text.find(part, 1); at != std::string_view::npos; at = text.find(part, at + 1)) {
+    if (text[at - 1] == ' ') return true;
+  }
+  return false;
+}
+
 [[nodiscard]] inline bool holds_one_of(std::string_view text,
                                        std::initializer_list<std::string_view> parts) {
-  return std::any_of(parts.begin(), parts.end(), [&](std::string_view part) {
-    return text.find(part) != std::string_view::npos;
-  });
+  return std::any_of(parts.begin(), parts.end(),
+                     [&](std::string_view part) { return holds(text, part); });
 }
 
 }  // namespace holdform::text

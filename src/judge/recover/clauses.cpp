@@ -51,14 +51,40 @@ std::pair<char, std::size_t> wide_mark_at(std::string_view text, std::size_t at)
   return {'\0', 0};
 }
 
+/// Appends the ASCII letters, digits and single spaces from `at` on, which are most of any text, in
+/// one piece. Returns where they end.
+std::size_t append_plain_words(std::string_view text, std::size_t at, std::string& out) {
+  static constexpr auto spellings = [] {
+    std::array<char, 256> table{};
+    for (char c = ' '; c <= 'z'; ++c) {
+      if (c == ' ' || text::is_alnum(c)) table[std::size_t(c)] = to_lower(c);
+    }
+    return table;
+  }();
+  std::array<char, 128> run;
+  std::size_t size = 0;
+  for (char last = out.back(); at < text.size() && size < run.size(); ++at) {
+    const char c = spellings[static_cast<unsigned char>(text[at])];
+    if (c == '\0') break;
+    run[size] = c;
+    size += std::size_t((c | last) != ' ');
+    last = c;
+  }
+  out.append(run.data(), size);
+  return at;
+}
+
 }  // namespace
 
 std::string clauses_of(std::string_view text) {
   std::string out = " . ";
+  out.reserve(text.size() + text.size() / 4);
   const auto end_word = [&] {
     if (out.back() != ' ') out += ' ';
   };
   for (std::size_t at = 0; at < text.size();) {
+    at = append_plain_words(text, at, out);
+    if (at == text.size()) break;
     char c = text[at];
     std::size_t length = 1;
     if ((c & 0x80) != 0) {

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <utility>
 
+#include "recover/text.hpp"
+
 namespace holdform::recover {
 
 /// A list of phrases, each of three bytes or more, that are all looked for in one pass. A table
@@ -23,13 +25,28 @@ class PhraseSet {
 
   /// Where the first phrase in `text` begins, or npos.
   [[nodiscard]] std::size_t find_in(std::string_view text) const {
-    for (std::size_t at = 0; at + 3 <= text.size(); ++at) {
-      const std::string_view rest(text.data() + at, text.size() - at);
-      for (std::size_t index = first_[slot_of(rest)]; index != Count; index = next_[index]) {
-        if (rest.starts_with(phrases_[index])) return at;
+    std::size_t first = std::string_view::npos;
+    const auto note = [&](std::size_t at, std::string_view /*phrase*/) {
+      first = at;
+      return true;
+    };
+    return any_occurrence(text, note) ? first : std::string_view::npos;
+  }
+
+  /// Whether `test(at, phrase)` holds for any occurrence of any phrase in `text`.
+  template <typename Test>
+  [[nodiscard]] bool any_occurrence(std::string_view text, Test test) const {
+    std::uint32_t window = 0;
+    for (std::size_t last = 0; last < text.size(); ++last) {
+      window = shifted(window, text[last]);
+      std::size_t index = first_[slot_of(window)];
+      if (index == Count) [[likely]]
+        continue;
+      for (const std::size_t at = last - 2; last >= 2 && index != Count; index = next_[index]) {
+        if (has_at(text, at, phrases_[index]) && test(at, phrases_[index])) return true;
       }
     }
-    return std::string_view::npos;
+    return false;
   }
 
   [[nodiscard]] bool occurs_in(std::string_view text) const {
@@ -48,18 +65,22 @@ class PhraseSet {
 
  private:
   static_assert(Count < 256);
-  static constexpr std::size_t slots = 2048;
+  static constexpr unsigned slot_bits = Count > 24 ? 13 : 11;
 
+  /// A window holds the last three bytes.
+  static constexpr std::uint32_t shifted(std::uint32_t window, char c) {
+    return (window | static_cast<unsigned char>(c)) << 8U;
+  }
+  static constexpr std::size_t slot_of(std::uint32_t window) {
+    return ((window >> 8U) * 0x9E3779B1U) >> (32 - slot_bits);
+  }
   static constexpr std::size_t slot_of(std::string_view text) {
-    const auto byte = [&](std::size_t at) {
-      return std::size_t{static_cast<unsigned char>(text[at])};
-    };
-    return (byte(0) * 961 + byte(1) * 31 + byte(2)) % slots;
+    return slot_of(shifted(shifted(shifted(0, text[0]), text[1]), text[2]));
   }
 
   std::array<std::string_view, Count> phrases_;
   // Chains of the phrases that share a slot; Count ends one.
-  std::array<std::uint8_t, slots> first_{};
+  std::array<std::uint8_t, std::size_t{1} << slot_bits> first_{};
   std::array<std::uint8_t, Count> next_{};
 };
 

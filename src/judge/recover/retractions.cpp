@@ -76,7 +76,7 @@ class Scalars {
   [[nodiscard]] bool are_restated_in(std::string_view words) const {
     return std::ranges::any_of(entries_, [&](const Entry& entry) {
       const std::string key = spelt(entry.key);
-      if (key.size() < 3) return false;
+      if (key.size() < 3 || !text::holds(words, key)) return false;
       const bool is_replaced = is_number(entry.words)
                                    ? gives_number(words, key)
                                    : words.find(" . the" + key + "should be ") == 0 ||
@@ -147,20 +147,16 @@ class Scalars {
 
 /// Whether `test(before, after)` holds at any of the phrases, given the clause before it and the
 /// rest of its sentence.
-template <typename Test>
-bool at_any(std::string_view words, std::initializer_list<std::string_view> links, Test test) {
-  constexpr std::size_t reach = 120;
-  return std::ranges::any_of(links, [&](std::string_view link) {
-    for (std::size_t at = words.find(link); at != npos; at = words.find(link, at + 1)) {
-      std::string_view rest = words.substr(at + link.size(), reach);
-      rest.remove_prefix(skip(rest, 0, [](char c) { return c == ' ' || c == ':'; }));
-      const std::size_t from = at - std::min(at, reach);
-      const std::string after = " " + std::string(rest);
-      if (test(last_part(words.substr(from, at + 1 - from), ".,:"),
-               after.substr(0, after.find(" . ")) + " "))
-        return true;
-    }
-    return false;
+template <typename Phrases, typename Test>
+bool at_any(std::string_view words, const Phrases& links, Test test) {
+  static constexpr std::size_t reach = 120;
+  return links.any_occurrence(words, [&](std::size_t at, std::string_view link) {
+    std::string_view rest = words.substr(at + link.size(), reach);
+    rest.remove_prefix(skip(rest, 0, [](char c) { return c == ' ' || c == ':'; }));
+    const std::size_t from = at - std::min(at, reach);
+    const std::string after = " " + std::string(rest);
+    return test(last_part(words.substr(from, at + 1 - from), ".,:"),
+                after.substr(0, after.find(" . ")) + " ");
   });
 }
 
@@ -175,33 +171,17 @@ bool gives_another_value(std::string_view words, const Scalars& scalars) {
   const auto is_denied = [&](std::string_view before, std::string_view after) {
     return scalars.include(first_clause(after)) && !scalars.occur_in(before);
   };
-  return scalars.are_restated_in(words) ||
-         at_any(words,
-                {" correct answer is ",
-                 " corrected answer is ",
-                 " right answer is ",
-                 " real answer is ",
-                 " actual answer is ",
-                 " final answer is ",
-                 " answer should be ",
-                 " answer is actually ",
-                 " correct value is ",
-                 " richtige antwort ist ",
-                 " richtig ist ",
-                 " bonne réponse est ",
-                 " respuesta correcta es ",
-                 " risposta corretta è ",
-                 " resposta correta é ",
-                 " правильный ответ ",
-                 "正确答案是",
-                 "正确答案应",
-                 "正しい答えは",
-                 "正しくは"},
-                differs) ||
-         at_any(words,
-                {" , not ", " , nicht ", " , pas ", " et non ", " , no ", " , non ", " , não ",
-                 " , niet ", " , nie ", " а не ", " , 不是", " , 而不是"},
-                is_denied);
+  static constexpr auto corrections = phrases(
+      " correct answer is ", " corrected answer is ", " right answer is ", " real answer is ",
+      " actual answer is ", " final answer is ", " answer should be ", " answer is actually ",
+      " correct value is ", " richtige antwort ist ", " richtig ist ", " bonne réponse est ",
+      " respuesta correcta es ", " risposta corretta è ", " resposta correta é ",
+      " правильный ответ ", "正确答案是", "正确答案应", "正しい答えは", "正しくは");
+  static constexpr auto denials =
+      phrases(" , not ", " , nicht ", " , pas ", " et non ", " , no ", " , non ", " , não ",
+              " , niet ", " , nie ", " а не ", " , 不是", " , 而不是");
+  return scalars.are_restated_in(words) || at_any(words, corrections, differs) ||
+         at_any(words, denials, is_denied);
 }
 
 /// Whether the text turns against the value at once, with another number: "But she is 37 now."

@@ -138,7 +138,7 @@ std::string_view StringReader::read_non_ascii() {
 void StringReader::read_escape() {
   const char letter = byte_at(text_, at_ + 1);
   // Single quotes are Python's, where \' is no slip, and \xe9 is one character.
-  if (quotes_.close == "'") {
+  if (quotes_.close.front() == '\'' && quotes_.close.size() == 1) {
     if (letter == '\'') {
       put(letter);
       at_ += 2;
@@ -202,16 +202,15 @@ void StringReader::note_at_cursor(DeviationKind kind, std::size_t length) {
 std::string_view StringReader::body() const {
   const std::size_t begin = begin_ + quotes_.open.size();
   const char first = quotes_.close.front();
-  std::size_t end = at_;
-  for (; end < text_.size(); ++end) {
-    if (text_[end] == '\\' && (byte_at(text_, end + 1) & 0x80) == 0) {
-      ++end;
-    } else if (text_[end] == first &&
-               (has_at(text_, end, quotes_.close) || has_at(text_, end, quotes_.open))) {
-      break;
+  for (std::size_t end = text_.find(first, at_); end != npos; end = text_.find(first, end + 1)) {
+    std::size_t run = end;
+    while (run > at_ && text_[run - 1] == '\\') --run;
+    const bool is_escaped = (end - run) % 2 == 1 && text::is_ascii(first);
+    if (!is_escaped && (has_at(text_, end, quotes_.close) || has_at(text_, end, quotes_.open))) {
+      return text_.substr(begin, end - begin);
     }
   }
-  return text_.substr(begin, end - begin);
+  return text_.substr(begin);
 }
 
 }  // namespace holdform::recover

@@ -141,6 +141,8 @@ Standing Surroundings::standing(std::size_t end) const {
 
 bool Surroundings::admits_scalar() const {
   if (in_slot) return true;
+  // Most lines after a colon are prose, which the first letter rules out before any wording does.
+  if (is_letter(text[at]) && !is_among(to_lower(text[at]), "tfn")) return false;
   return starts_line(text, at) && byte_at(text, skip_back(text, at, text::is_space) - 1) == ':' &&
          !speaks_of_references(last_words(text.substr(0, at)));
 }

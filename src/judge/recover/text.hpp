@@ -104,7 +104,12 @@ template <typename Test>
 }
 
 [[nodiscard]] inline bool has_at(std::string_view text, std::size_t at, std::string_view part) {
-  return at <= text.size() && text.substr(at).starts_with(part);
+  // The parts are short and mostly differ at once, so a call to memcmp would cost more.
+  if (at > text.size() || part.size() > text.size() - at) return false;
+  for (const char c : part) {
+    if (text[at++] != c) return false;
+  }
+  return true;
 }
 
 /// `lower` is in lower case.
