@@ -55,7 +55,10 @@ std::optional<std::string_view> what_bent_number(const Machine& refusing, std::s
     if (state.number == matcher::NumberPart::fraction) return std::nullopt;
     return "spelling";
   }
-  if (matcher::listed_values(*refusal.alternative->form)) return "enum";
+  if (const auto choices = matcher::listed_values(*refusal.alternative->form)) {
+    // A constant comes from the schema and not from the model, so it holds no fact to bend.
+    return choices->size() > 1 ? std::optional("enum") : std::nullopt;
+  }
   const bool is_fraction = number.find_first_of(".eE") < number.size() - 1;
   if (is_fraction && (refusal.alternative->form->types & schema::types::fraction) == 0)
     return "type";

@@ -420,6 +420,12 @@ TEST(Forcing, SyntaxTypesKeysChoicesAndFormatsDoNotCount) {
   }
 }
 
+TEST(Forcing, AConstantIsNeverBent) {
+  for (const std::string_view meant : {"12", "1.5"}) {
+    EXPECT_TRUE(meaning(Schema::parse(R"({"const":1})"), meant).forced().empty()) << meant;
+  }
+}
+
 TEST(Forcing, PreferTellsWhatLogitsWouldAndRollbackUndoesIt) {
   Matcher matcher = matcher_of(R"({"items":{"type":"integer","maximum":100}})");
   const auto close_after = [&](std::string_view wish) {
