@@ -57,7 +57,7 @@ std::size_t append_plain_words(std::string_view text, std::size_t at, std::strin
   static constexpr auto spellings = [] {
     std::array<char, 256> table{};
     for (char c = ' '; c <= 'z'; ++c) {
-      if (c == ' ' || text::is_alnum(c)) table[std::size_t(c)] = to_lower(c);
+      if (c == ' ' || text::is_alnum(c)) table[static_cast<unsigned char>(c)] = to_lower(c);
     }
     return table;
   }();
