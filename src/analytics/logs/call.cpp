@@ -6,6 +6,7 @@
 #include "json/writer.hpp"
 #include "provider/request_facts.hpp"
 #include "recover/unambiguous_text.hpp"
+#include "text/strings.hpp"
 #include "text/utf8.hpp"
 
 namespace holdform::logs {
@@ -21,15 +22,12 @@ Cursor error_in(const Cursor& reply) {
   return reply["error"].otherwise(reply["status"]);
 }
 
-bool holds(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 /// Spares nearly every response a second parse. Each reply has a key that ends in one of these,
 /// and their first characters are rare enough to be found at the speed of memchr.
 bool may_hold_reply(std::string_view text) {
-  return text.starts_with('{') && (holds(text, "_reason\"") || holds(text, "Reason\"") ||
-                                   holds(text, "_tokens\"") || holds(text, "_text\""));
+  return text.starts_with('{') &&
+         (text::holds(text, "_reason\"") || text::holds(text, "Reason\"") ||
+          text::holds(text, "_tokens\"") || text::holds(text, "_text\""));
 }
 
 bool is_message(const Cursor& value) {
@@ -178,7 +176,7 @@ std::optional<Skip> mark_of_logger(std::string_view text) {
   if (text == "redacted-by-litellm" || text == "[REDACTED]" || text == "<REDACTED>") {
     return Skip{Skip::Kind::not_recorded, "the logger redacted the response"};
   }
-  if ((holds(text, "_truncated") && holds(text, "(litellm_truncated")) ||
+  if ((text::holds(text, "_truncated") && text::holds(text, "(litellm_truncated")) ||
       text.starts_with("<truncated due to size exceeding limit>")) {
     return Skip{Skip::Kind::clipped, "the logger clipped the response"};
   }

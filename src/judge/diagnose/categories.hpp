@@ -33,8 +33,4 @@ enum class Layer : std::uint8_t {
   return layer_of(category) == Layer::response;
 }
 
-[[nodiscard]] inline bool is_wrapping(Category category) {
-  return layer_of(category) == Layer::wrapping;
-}
-
 }  // namespace holdform::diagnosis
