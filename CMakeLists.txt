@@ -45,6 +45,7 @@ holdform_module(core/rules USES json regex)
 holdform_module(core/schema USES json regex format rules HEADERS schema.hpp)
 
 holdform_module(judge/recover USES json)
+holdform_module(judge/quantities USES json)
 holdform_module(judge/align USES json)
 holdform_module(judge/diagnose USES schema recover HEADERS diagnose.hpp verdict.hpp)
 
