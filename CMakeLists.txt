@@ -47,9 +47,10 @@ holdform_module(core/schema USES json regex format rules HEADERS schema.hpp)
 holdform_module(judge/recover USES json)
 holdform_module(judge/quantities USES json)
 holdform_module(judge/align USES json)
-holdform_module(judge/diagnose USES schema recover HEADERS diagnose.hpp verdict.hpp)
+holdform_module(judge/evidence USES json HEADERS source.hpp)
+holdform_module(judge/diagnose USES schema recover evidence HEADERS diagnose.hpp verdict.hpp)
 
-holdform_module(io/files USES schema HEADERS files.hpp)
+holdform_module(io/files USES schema evidence HEADERS files.hpp)
 
 holdform_module(portability/dialect USES schema)
 set(dialects openai-strict openai-tool anthropic-strict anthropic-tool gemini-json-schema

@@ -7,11 +7,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
 #include "holdform/forced.hpp"
 #include "holdform/schema.hpp"
+#include "holdform/source.hpp"
 #include "holdform/verdict.hpp"
 
 namespace holdform {
@@ -35,6 +37,12 @@ struct Accept {
   bool extra_fields = false;
 };
 
+/// What becomes of a value that is `ungrounded` or `disputed`.
+enum class Doubts : std::uint8_t {
+  reject,  // It is invalid.
+  warn,    // The value and the outcome stay, and the findings are listed.
+};
+
 struct DiagnoseOptions {
   /// Parse, then validate, with no recovery and no checks beyond the schema.
   bool strict = false;
@@ -53,6 +61,11 @@ struct DiagnoseOptions {
   /// Where token masks chose the text. With any, the response is truncated even if it validates.
   /// They are needed only during the call.
   std::span<const Forced> forced;
+  /// The text that the answer is drawn from. Each string and number must be found in it.
+  std::optional<Source> source;
+  /// The values of other answers to the same question. They are needed only during the call.
+  std::span<const json::Value> opinions;
+  Doubts doubts = Doubts::reject;
 };
 
 /// Bad output is ordinary data: whatever the response holds, this returns a verdict.

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "holdform/json.hpp"
+#include "holdform/source.hpp"
 
 namespace holdform {
 
@@ -25,8 +26,9 @@ enum class Outcome : std::uint8_t {
   invalid,    // Wrong, or open to two readings.
   truncated,  // Cut off before the value ended.
   refused,    // The model or a filter declined.
+  not_found,  // The model says that the source lacks a required field.
 };
-inline constexpr std::size_t outcome_count = std::size_t(Outcome::refused) + 1;
+inline constexpr std::size_t outcome_count = std::size_t(Outcome::not_found) + 1;
 
 /// The names appear in logs and reports, and never change. docs/check/categories.md explains each.
 /// Saved reports hold their numbers, so a new one is added at the end.
@@ -67,8 +69,12 @@ enum class Category : std::uint8_t {
   rule_violation,
   // Undecided
   limit_exceeded,
+  // Support
+  ungrounded,
+  disputed,
+  not_found,
 };
-inline constexpr std::size_t category_count = std::size_t(Category::limit_exceeded) + 1;
+inline constexpr std::size_t category_count = std::size_t(Category::not_found) + 1;
 
 [[nodiscard]] std::string_view name(Outcome outcome);
 [[nodiscard]] std::string_view name(Category category);
@@ -93,6 +99,10 @@ class Finding {
   [[nodiscard]] Category category() const;
   /// Whether it was repaired without a retry.
   [[nodiscard]] bool recovered() const;
+  /// Whether it is a doubt that leaves the value standing, under Doubts::warn.
+  [[nodiscard]] bool is_warning() const;
+  /// Whether it is one of the reasons why there is no value.
+  [[nodiscard]] bool withholds_value() const;
   /// Whether parsing and then validating would never have reported it.
   [[nodiscard]] bool hidden() const;
   /// The offending bytes of the response.
@@ -106,6 +116,8 @@ class Finding {
   [[nodiscard]] std::string field() const;
   /// What is allowed and what was sent, in one line without control characters.
   [[nodiscard]] std::string message() const;
+  /// The same for the model, without the advice that only the user can follow.
+  [[nodiscard]] std::string feedback() const;
 
   /// The schema keyword that was broken, or the limit that forced a close, or empty.
   [[nodiscard]] std::string_view keyword() const;
@@ -143,6 +155,8 @@ class Verdict {
   [[nodiscard]] std::string value_text(int indent = 0) const;
   /// The response's own faults, then its wrappers, its syntax and its value, each in text order.
   [[nodiscard]] std::span<const Finding> findings() const;
+  /// Where the strings and numbers stand in the source, also if the value was withheld.
+  [[nodiscard]] std::vector<Evidence> evidence() const;
 
   /// The category that stands for the whole response; nothing if it is valid.
   [[nodiscard]] std::optional<Category> primary() const;

@@ -1,6 +1,7 @@
 #include "analyze/judge.hpp"
 
 #include <charconv>
+#include <stdexcept>
 
 #include "provider/response.hpp"
 #include "provider/route_schema.hpp"
@@ -51,6 +52,11 @@ std::variant<statistics::Attempt, logs::Skip> Judge::judge(const logs::Record& r
     if (!job_.options.strict) member.schema.require_constraints();
     known = known_.emplace(name, Known{&member.schema, member.arbiter()}).first;
   }
+  if (job_.fields.contains("source")) {
+    if (auto problem = take_source(record)) {
+      return logs::Skip{logs::Skip::Kind::not_recorded, std::move(*problem)};
+    }
+  }
   statistics::Attempt attempt{.summary = summary_of(known->second, record),
                               .schema = known->second.schema,
                               .schema_name = known->first,
@@ -70,6 +76,18 @@ std::variant<statistics::Attempt, logs::Skip> Judge::judge(const logs::Record& r
     attempt.feedback = feedback_of(record, feedback_);
   }
   return attempt;
+}
+
+std::optional<std::string> Judge::take_source(const logs::Record& record) {
+  const std::string_view text = record.text("source");
+  // The attempts of one question stand together, and share its index.
+  if (source_ && source_->text() == text) return std::nullopt;
+  try {
+    source_.emplace(std::string(text));
+  } catch (const std::invalid_argument& error) {
+    return error.what();
+  }
+  return std::nullopt;
 }
 
 const diagnosis::Restorer* Judge::restorer_for(const logs::Record& record) {
@@ -117,6 +135,7 @@ statistics::Summary Judge::summary_of(const Known& known, const logs::Record& re
   const Schema& schema = *known.schema;
   diagnosis::Options options = record.options(job_.options);
   options.restorer = restorer_for(record);
+  if (source_) options.source = source_;
   options.arbiter = known.arbiter.get();
   if (job_.taxonomy == Taxonomy::holdform) {
     diagnose(schema, record.response(), options, verdict_);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 
@@ -30,6 +31,8 @@ class Judge {
     std::unique_ptr<diagnosis::Arbiter> arbiter;
   };
 
+  /// Returns why the record has no usable source, if it has none.
+  [[nodiscard]] std::optional<std::string> take_source(const logs::Record& record);
   [[nodiscard]] const diagnosis::Restorer* restorer_for(const logs::Record& record);
   [[nodiscard]] const diagnosis::Restorer* restorer_of_journal(const logs::Record& record);
   [[nodiscard]] statistics::Summary summary_of(const Known& known, const logs::Record& record);
@@ -42,6 +45,7 @@ class Judge {
   std::map<std::array<std::string, 4>, compile::Compilation> journal_compilations_;
   std::map<std::string, Known, std::less<>> known_;  // Spares the set's lock.
   statistics::PaperClassifier paper_;
+  std::optional<Source> source_;
   Verdict verdict_;
   std::string feedback_;
 };

@@ -13,15 +13,18 @@ namespace {
 constexpr std::size_t max_path_width = 120;
 
 Tone tone_of(const Finding& finding) {
-  return finding.recovered() ? Tone::note : Tone::bad;
+  return finding.withholds_value() ? Tone::bad : Tone::note;
 }
 
 std::string headline(const Finding& finding, std::string_view file, Position position,
                      Palette palette) {
   const std::string place =
       fmt::format("{}:{}:{}:", printable(file), position.line, position.column);
-  const std::string kind =
-      fmt::format("{}[{}]", finding.recovered() ? "note" : "error", name(finding.category()));
+  const std::string kind = fmt::format("{}[{}]",
+                                       finding.recovered()    ? "note"
+                                       : finding.is_warning() ? "warning"
+                                                              : "error",
+                                       name(finding.category()));
   std::string path = keep_end(printable(finding.path()), max_path_width);
   if (const std::string written = finding.written_path();
       written != finding.path() && !written.empty()) {
@@ -48,30 +51,36 @@ std::string underlined(const Finding& finding, std::string_view text, std::size_
                      palette.paint(tone_of(finding), underline));
 }
 
-std::string conclusion(const Verdict& verdict, std::size_t errors, std::size_t notes,
-                       Palette palette) {
+std::size_t count_findings(const Verdict& verdict, bool (Finding::*kind)() const) {
+  return std::size_t(std::ranges::count_if(verdict.findings(), kind));
+}
+
+std::string conclusion(const Verdict& verdict, std::size_t errors, Palette palette) {
+  const std::size_t notes = count_findings(verdict, &Finding::recovered);
+  const std::size_t warnings = count_findings(verdict, &Finding::is_warning);
   std::string line =
       palette.paint(verdict.value() ? Tone::good : Tone::bad, name(verdict.outcome()));
   if (errors > 0) line += fmt::format(": no value; {}", counted(errors, "error"));
   if (notes > 0)
     line += fmt::format("{} {} mended", errors > 0 ? "," : ":", counted(notes, "fault"));
+  if (warnings > 0) {
+    line += fmt::format("{} {}", errors + notes > 0 ? "," : ":", counted(warnings, "doubt"));
+  }
   return line + "\n";
 }
 
 }  // namespace
 
-std::string render_findings(const Verdict& verdict, Source source, Palette palette) {
+std::string render_findings(const Verdict& verdict, NamedText source, Palette palette) {
   const auto findings = verdict.findings();
-  const auto notes = std::size_t(std::count_if(findings.begin(), findings.end(),
-                                               [](const Finding& one) { return one.recovered(); }));
-  const std::size_t errors = findings.size() - notes;
+  const std::size_t errors = count_findings(verdict, &Finding::withholds_value);
 
   // Notes come first in the text, and must not crowd out the reasons why there is no value.
   std::size_t errors_left = std::min(errors, max_findings_shown);
   std::size_t notes_left = max_findings_shown - errors_left;
   std::string text;
   for (const Finding& finding : findings) {
-    std::size_t& left = finding.recovered() ? notes_left : errors_left;
+    std::size_t& left = finding.withholds_value() ? errors_left : notes_left;
     if (left == 0) continue;
     --left;
     const Position position = position_in(source.text, finding.span().begin);
@@ -82,7 +91,7 @@ std::string render_findings(const Verdict& verdict, Source source, Palette palet
     text += fmt::format("... and {} (see --json)\n",
                         counted(findings.size() - max_findings_shown, "more finding"));
   }
-  return text + conclusion(verdict, errors, notes, palette);
+  return text + conclusion(verdict, errors, palette);
 }
 
 }  // namespace holdform::terminal

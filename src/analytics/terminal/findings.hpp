@@ -12,12 +12,13 @@ namespace holdform::terminal {
 inline constexpr std::size_t max_findings_shown = 20;
 
 /// A response, and what messages call it.
-struct Source {
+struct NamedText {
   std::string_view name;
   std::string_view text;
 };
 
 /// The findings as a compiler would list them, and a last line with the outcome.
-[[nodiscard]] std::string render_findings(const Verdict& verdict, Source source, Palette palette);
+[[nodiscard]] std::string render_findings(const Verdict& verdict, NamedText source,
+                                          Palette palette);
 
 }  // namespace holdform::terminal

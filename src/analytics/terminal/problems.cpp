@@ -33,7 +33,7 @@ std::string indented(std::string_view text) {
   return lines;
 }
 
-std::string marked_line(Source source, Span span, std::size_t line, Tone tone, Palette palette) {
+std::string marked_line(NamedText source, Span span, std::size_t line, Tone tone, Palette palette) {
   const std::string gutter = fmt::format("{:>5} | ", line);
   const Excerpt window = excerpt(source.text, span, page_width - gutter.size());
   const std::size_t width = std::max<std::size_t>(display_width(window.marked), 1);
@@ -44,7 +44,7 @@ std::string marked_line(Source source, Span span, std::size_t line, Tone tone, P
                      palette.paint(tone, "^" + std::string(width - 1, '~')));
 }
 
-std::string list_problems(const std::vector<Problem>& problems, Source source, Palette palette) {
+std::string list_problems(const std::vector<Problem>& problems, NamedText source, Palette palette) {
   std::string text;
   Position position;
   std::size_t offset = 0;
@@ -84,7 +84,7 @@ std::string first_rejection(const std::vector<Problem>& problems) {
 }  // namespace
 
 std::string render_problems(const std::vector<Problem>& problems, const dialect::Dialect& dialect,
-                            Source source, Palette palette) {
+                            NamedText source, Palette palette) {
   return list_problems(problems, source, palette) +
          fmt::format("{} by {} (as of {})\n{} rejected, {} unenforced, {} advice\n",
                      answer(problems, palette), printable(dialect.name), dialect.date,
@@ -93,7 +93,7 @@ std::string render_problems(const std::vector<Problem>& problems, const dialect:
                      count_level(problems, Level::advice));
 }
 
-std::string render_overview(const lint::Overview& overview, Source source, Palette palette) {
+std::string render_overview(const lint::Overview& overview, NamedText source, Palette palette) {
   std::string text = list_problems(overview.advice, source, palette);
   text +=
       palette.paint(Tone::strong, fmt::format("{:<24}{:<8}{:>10}{:>12}  {}", "Dialect", "Schema",

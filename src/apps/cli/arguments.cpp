@@ -22,6 +22,9 @@ void declare(CLI::App& parser, const Option& option) {
   CLI::Option* added = nullptr;
   if (const auto* single = std::get_if<std::string*>(&option.target)) {
     added = parser.add_option(option.name, **single, option.help);
+  } else if (const auto* given = std::get_if<std::optional<std::string>*>(&option.target)) {
+    added = parser.add_option_function<std::string>(
+        option.name, [target = *given](const std::string& value) { *target = value; }, option.help);
   } else {
     added = parser.add_option(option.name, *std::get<std::vector<std::string>*>(option.target),
                               option.help);

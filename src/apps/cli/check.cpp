@@ -4,7 +4,9 @@
 #include "cli/schema_source.hpp"
 #include "files/input.hpp"
 #include "files/output.hpp"
+#include "files/source_file.hpp"
 #include "prefix/watcher.hpp"
+#include "terminal/evidence.hpp"
 #include "terminal/findings.hpp"
 
 namespace holdform::cli {
@@ -37,6 +39,8 @@ class Check : public Command {
                 {{"FILE", "", "The response; without it, or with -, standard input", &file_},
                  {"--schema", "FILE", "A JSON Schema, a tool definition, or a Python MODULE:CLASS",
                   &schema_, true},
+                 {"--source", "FILE", "The text that each string and number must be found in",
+                  &source_file_},
                  {"--finish-reason", "WORD",
                   "Why the model stopped: stop, length, refusal, or a provider's own word",
                   &finish_reason_},
@@ -51,17 +55,21 @@ class Check : public Command {
     if (schema_ == "-" && file_ == "-") {
       throw UsageError("the schema and the response cannot both be standard input");
     }
+    if (source_file_ == "-" && (file_ == "-" || schema_ == "-")) {
+      throw UsageError("only one of the source, the schema and the response can be standard input");
+    }
     if (prefix_ && !finish_reason_.empty()) {
       throw UsageError(
           "--prefix is for a response that has not finished, so it cannot go with --finish-reason");
     }
     diagnosis::Options options = judging_.diagnose_options();
     options.finish = parse_finish_reason(finish_reason_);
+    if (source_file_) options.source = files::read_source(*source_file_);
     files::SchemaLoader loader = judging_.schema_loader();
-    const logs::SchemaSet::Member source = open_schema(schema_, loader);
-    const Schema& schema = source.schema;
+    const logs::SchemaSet::Member opened = open_schema(schema_, loader);
+    const Schema& schema = opened.schema;
     if (!options.strict) schema.require_constraints();
-    const auto arbiter = source.arbiter();
+    const auto arbiter = opened.arbiter();
     options.arbiter = arbiter.get();
     std::optional<compile::Compilation> compilation;
     if (const auto target = judging_.target()) {
@@ -78,7 +86,7 @@ class Check : public Command {
 
  private:
   [[nodiscard]] ExitStatus check_prefix(const Schema& schema, diagnosis::Options options,
-                                        terminal::Source source) const {
+                                        terminal::NamedText source) const {
     prefix::Watcher watcher(schema, options, prefix::Scope::first_value);
     watcher.feed(source.text);
     const auto& early_fault = watcher.early_fault();
@@ -95,12 +103,13 @@ class Check : public Command {
     return early_fault ? ExitStatus::negative_answer : ExitStatus::success;
   }
 
-  void print(const Verdict& verdict, terminal::Source source) const {
+  void print(const Verdict& verdict, terminal::NamedText source) const {
     if (json_) {
       print_json(verdict.to_json(json_indent()));
       return;
     }
-    if (verdict.outcome() != Outcome::valid) {
+    print_diagnostics(terminal::render_evidence(verdict, palette_for(stderr)));
+    if (!verdict.findings().empty()) {
       print_diagnostics(terminal::render_findings(verdict, source, palette_for(stderr)));
     }
     if (verdict.value()) print_json(verdict.value_text(json_indent()));
@@ -108,6 +117,7 @@ class Check : public Command {
 
   std::string file_ = "-";
   std::string schema_;
+  std::optional<std::string> source_file_;
   std::string finish_reason_;
   bool prefix_ = false;
   bool json_ = false;

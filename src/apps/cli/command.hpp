@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -29,8 +30,8 @@ struct Option {
   /// What the help calls its value.
   std::string value_name;
   std::string help;
-  /// A flag, one value, or an option that may be repeated.
-  std::variant<bool*, std::string*, std::vector<std::string>*> target;
+  /// A flag, one value, one that counts even if it is empty, or an option that may be repeated.
+  std::variant<bool*, std::string*, std::optional<std::string>*, std::vector<std::string>*> target;
   bool required = false;
   /// Whether "a,b" counts as two values.
   bool comma_separated = false;

@@ -27,6 +27,9 @@ constexpr std::array<Choice<bool Accept::*>, 3> recoveries = {
      {"null-as-absent", &Accept::null_as_absent},
      {"extra-fields", &Accept::extra_fields}}};
 
+constexpr std::array<Choice<Doubts>, 2> doubt_policies = {
+    {{"reject", Doubts::reject}, {"warn", Doubts::warn}}};
+
 std::string words(const auto& choices) {
   std::string list;
   for (const auto& choice : choices) text::append_listed(list, choice.word);
@@ -91,6 +94,9 @@ void JudgingOptions::declare(std::vector<Option>& options) {
                      .help = "Allow recoveries that guess or lose data: " + words(recoveries),
                      .target = &accepted_,
                      .comma_separated = true});
+  options.push_back({"--doubts", "POLICY",
+                     "For a value that is ungrounded or disputed: reject (the default) or warn",
+                     &doubts_});
 }
 
 diagnosis::Options JudgingOptions::diagnose_options() const {
@@ -98,6 +104,7 @@ diagnosis::Options JudgingOptions::diagnose_options() const {
     throw UsageError("--strict allows no recovery, so it cannot go with --accept");
   }
   diagnosis::Options options{.strict = strict_};
+  options.doubts = choose(doubt_policies, "--doubts", doubts_);
   for (const std::string& word : accepted_) {
     options.accept.*choose(recoveries, "--accept", word) = true;
   }

@@ -51,6 +51,7 @@ class JudgingOptions {
   bool strict_ = false;
   SchemaReading reading_;
   std::vector<std::string> accepted_;
+  std::string doubts_ = "reject";
 };
 
 /// The two sides of "NAME=VALUE". Otherwise throws a UsageError that quotes `form`.

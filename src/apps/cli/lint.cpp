@@ -43,7 +43,7 @@ class Lint : public Command {
     if (!table_.empty()) return print_table();
     const std::optional<dialect::Dialect> dialect = dialect_.load();
     const auto [name, text] = name_and_text();
-    const terminal::Source source{name, text};
+    const terminal::NamedText source{name, text};
     files::SchemaLoader loader = judging_.schema_loader();
     const lint::Linter linter = read(source, loader);
     if (!dialect) {
@@ -65,7 +65,7 @@ class Lint : public Command {
     return {input.name(), input.read_text(json::max_bytes)};
   }
 
-  [[nodiscard]] lint::Linter read(terminal::Source source, files::SchemaLoader& loader) const {
+  [[nodiscard]] lint::Linter read(terminal::NamedText source, files::SchemaLoader& loader) const {
     try {
       return {file_, std::string(source.text),
               [this, &loader](std::string_view text) { return loader.load(file_, text); }};

@@ -68,6 +68,12 @@ void Compiler::fill(Node& node) {
   if (written.has_any(Key::dependencies, Key::max_properties)) add_objects(node, written);
   if (written.has_any(Key::ref, Key::dependencies)) add_in_place(node, written);
   if (const auto entries = node.source.find(rules_keyword)) add_rules(node, *entries);
+  if (const auto mark = node.source.find(grounded_keyword)) {
+    if (!mark->is_boolean()) {
+      sources_.refuse(*mark, "x-grounded must be true or false, not " + cite(*mark));
+    }
+    node.grounded = mark->is_true();
+  }
   if (written.has_any(Key::unevaluated_items, Key::unevaluated_properties)) {
     node.unevaluated = std::make_unique<Unevaluated>(Unevaluated{
         applied(written, Key::unevaluated_items), applied(written, Key::unevaluated_properties)});

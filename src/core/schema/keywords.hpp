@@ -12,6 +12,7 @@ namespace holdform::schema {
 
 /// In no draft, so it counts in all of them, even beside `$ref`.
 inline constexpr std::string_view rules_keyword = "x-rules";
+inline constexpr std::string_view grounded_keyword = "x-grounded";
 
 /// Those before `ref` constrain nothing. The keywords of each group of checks stand together.
 enum class Key : std::uint8_t {

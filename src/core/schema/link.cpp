@@ -86,7 +86,7 @@ bool is_bare_reference(const Node& node) {
   std::size_t edges = 0;
   for_each_edge(*node.in_place, [&](const Node*) { ++edges; });
   return edges == 1 && node.in_place->dynamic_default == nullptr && node.scope == nullptr &&
-         node.declared == types::all && checked_types(node) == 0;
+         !node.grounded.has_value() && node.declared == types::all && checked_types(node) == 0;
 }
 
 template <typename Visit>

@@ -185,6 +185,8 @@ struct Node {
   Types unchecked = 0;
   /// Whether a reference leads here, so that one instance may come by several ways.
   bool shared = false;
+  /// What `x-grounded` says.
+  std::optional<bool> grounded;
   /// The place in Program::nodes().
   std::uint32_t index = 0;
   json::Value source;

@@ -28,7 +28,8 @@ constexpr auto category_rows = std::to_array<CategoryRow>({
     {"duplicate_item", Layer::value},     {"range_bound", Layer::value},
     {"regex_pattern", Layer::value},      {"string_format", Layer::value},
     {"other_constraint", Layer::value},   {"rule_violation", Layer::value},
-    {"limit_exceeded", Layer::undecided},
+    {"limit_exceeded", Layer::undecided}, {"ungrounded", Layer::support},
+    {"disputed", Layer::support},         {"not_found", Layer::support},
 });
 static_assert(category_rows.size() == category_count);
 
@@ -113,8 +114,8 @@ Category category_of_keyword(std::string_view keyword) {
 namespace holdform {
 
 std::string_view name(Outcome outcome) {
-  static constexpr auto names =
-      std::to_array<std::string_view>({"valid", "recovered", "invalid", "truncated", "refused"});
+  static constexpr auto names = std::to_array<std::string_view>(
+      {"valid", "recovered", "invalid", "truncated", "refused", "not_found"});
   static_assert(names.size() == outcome_count);
   return names[std::size_t(outcome)];
 }

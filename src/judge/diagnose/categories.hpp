@@ -19,6 +19,7 @@ enum class Layer : std::uint8_t {
   nesting,    // The value is inside a string or another value.
   echo,       // The schema was sent back.
   value,      // What the value says.
+  support,    // Whether a source or another answer bears it out.
   undecided,  // A limit stopped the judging.
 };
 

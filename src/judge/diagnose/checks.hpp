@@ -14,16 +14,15 @@
 #include "diagnose/checks/dropped_items.hpp"
 #include "diagnose/checks/final_check.hpp"
 #include "diagnose/checks/forced_close.hpp"
+#include "diagnose/checks/grounding.hpp"
 #include "diagnose/checks/missing_tool_call.hpp"
 
 namespace holdform::diagnosis {
 
 /// In the order in which they run. Each sees the records of those before it.
 inline constexpr std::array final_checks = {
-    aborted::check,
-    missing_tool_call::check,
-    forced_close::check,
-    dropped_items::check,
+    aborted::check,       missing_tool_call::check, forced_close::check,
+    dropped_items::check, grounding::check,
 };
 
 }  // namespace holdform::diagnosis

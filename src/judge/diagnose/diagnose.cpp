@@ -309,6 +309,7 @@ void diagnose(const Schema& schema, std::string_view response, const Options& op
     run_final_checks(state, options, value);
   } catch (const std::length_error&) {
     state.records.clear();
+    state.located.clear();
     state.add_record(Category::limit_exceeded, false, {},
                      "the response has too many values or findings");
   }
@@ -329,7 +330,7 @@ void diagnose(const Schema& schema, std::string_view response, const DiagnoseOpt
               Verdict& verdict) {
   // Taken apart by position, so that a new member fails to compile until it is passed on.
   const auto& [strict, accept, finish, rules_when_strict, rule_variables, tool_call, tools_offered,
-               forced] = options;
+               forced, source, opinions, doubts] = options;
   diagnosis::Options all;
   all.strict = strict;
   all.accept = accept;
@@ -339,6 +340,9 @@ void diagnose(const Schema& schema, std::string_view response, const DiagnoseOpt
   all.tool_call = tool_call;
   all.tools_offered = tools_offered;
   if (!forced.empty()) all.forced.assign(forced.begin(), forced.end());
+  all.source = source;
+  if (!opinions.empty()) all.opinions.assign(opinions.begin(), opinions.end());
+  all.doubts = doubts;
   diagnosis::diagnose(schema, response, all, verdict);
 }
 

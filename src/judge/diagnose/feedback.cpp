@@ -62,7 +62,7 @@ void append_folded(std::string& text, std::span<const Finding* const> faults) {
     }
   }
   for (const Alike& group : groups) {
-    text += "- " + label(*group.first) + group.first->message() + "\n";
+    text += "- " + label(*group.first) + group.first->feedback() + "\n";
     if (group.count > 1) {
       text += "- " + label(group.field) + std::to_string(group.count - 1) +
               " more with the same fault\n";
@@ -76,7 +76,7 @@ void append_folded(std::string& text, std::span<const Finding* const> faults) {
 std::string Verdict::feedback() const {
   std::vector<const Finding*> faults;
   for (const Finding& finding : findings()) {
-    if (!finding.recovered()) faults.push_back(&finding);
+    if (finding.withholds_value()) faults.push_back(&finding);
   }
   if (faults.empty()) return "";
 
@@ -90,7 +90,7 @@ std::string Verdict::feedback() const {
   for (const Finding* fault : std::span(faults).first(in_full)) {
     const bool stopped_reading = state_->syntax_place && fault->category() == Category::parse_error;
     text += "- " + (stopped_reading ? label(*state_->syntax_place) : label(*fault)) +
-            fault->message() + "\n";
+            fault->feedback() + "\n";
   }
   append_folded(text, std::span(faults).subspan(in_full));
   return text +

@@ -302,6 +302,10 @@ string describe(const VerdictState& owner, const Record& record) {
                            excerpt(arbiter_finding->place)
                      : "");
   }
+  if (const Doubt* const doubt = record.doubt()) {
+    const bool is_shown = !doubt->place.is_container() && record.category != Category::not_found;
+    return string(doubt->text) + (is_shown ? "; got " + excerpt(doubt->place) : "");
+  }
   if (const auto* fixed = std::get_if<FixedMessage>(&record.detail))
     return describe_fixed(*fixed, record.root);
   if (const auto* deviation = std::get_if<recover::Deviation>(&record.detail)) {

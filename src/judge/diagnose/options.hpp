@@ -28,6 +28,9 @@ struct Options {
   bool tool_call = false;
   std::size_t tools_offered = 0;
   std::vector<Forced> forced;
+  std::optional<Source> source;
+  std::vector<json::Value> opinions;
+  Doubts doubts = Doubts::reject;
 
   /// Set if the response was written against a compiled form of the schema. It is needed only
   /// during the call.
@@ -38,6 +41,9 @@ struct Options {
   /// Set if the response was given up on before its end, for this reason. It is then invalid, and
   /// not truncated.
   std::optional<EarlyFault> early_fault;
+  /// `source` is only the user's messages. Just what is under `"x-grounded": true` is held to it,
+  /// and null does not say "not found".
+  bool marked_only = false;
   /// The lists of earlier answers to the same prompt that were cut off.
   CutLists cut_lists;
 };

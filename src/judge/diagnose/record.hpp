@@ -39,6 +39,17 @@ struct ArbiterFinding {
   std::string_view rest;
 };
 
+/// A finding on whether a value is borne out. Its words are static, or kept by the VerdictState.
+struct Doubt {
+  json::Value place;
+  std::string_view text;
+  /// What the user can do about it. The model is not told.
+  std::string_view advice;
+  /// For something that the value lacks: the rest of its path, from `place`.
+  std::string_view rest;
+  bool is_warning = false;
+};
+
 /// What stands behind a Finding: codes and spans, from which words are made on request.
 struct Record {
   Category category;
@@ -46,7 +57,7 @@ struct Record {
   bool hidden = false;
   Span span;
   std::variant<FixedMessage, recover::Deviation, schema::Violation, ArbiterFinding,
-               const EarlyFault*>
+               const EarlyFault*, Doubt>
       detail;
   /// The value that the path starts from.
   json::Value root;
@@ -61,6 +72,9 @@ struct Record {
   [[nodiscard]] const ArbiterFinding* arbiter_finding() const {
     return std::get_if<ArbiterFinding>(&detail);
   }
+  [[nodiscard]] const Doubt* doubt() const { return std::get_if<Doubt>(&detail); }
+  [[nodiscard]] bool is_warning() const { return doubt() != nullptr && doubt()->is_warning; }
+  [[nodiscard]] bool withholds_value() const { return !recovered && !is_warning(); }
   [[nodiscard]] bool lacks_items() const {
     const auto* const fixed = std::get_if<FixedMessage>(&detail);
     return fixed != nullptr && fixed->items_before > 0;

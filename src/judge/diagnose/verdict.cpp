@@ -13,9 +13,12 @@ using diagnosis::Record;
 
 /// The precedence of docs/check/categories.md. Records are sorted by level, and then by place.
 std::optional<Category> leading_category(std::span<const Record> records, bool unrecovered_only) {
+  const auto counts_for_choice = [&](const Record& record) {
+    return unrecovered_only ? record.withholds_value() : !record.is_warning();
+  };
   std::array<std::size_t, category_count> counts{};
   for (const Record& record : records) {
-    if (unrecovered_only && record.recovered) continue;
+    if (!counts_for_choice(record)) continue;
     if (diagnosis::layer_of(record.category) <= diagnosis::Layer::wrapping) return record.category;
     ++counts[std::size_t(record.category)];
   }
@@ -25,7 +28,7 @@ std::optional<Category> leading_category(std::span<const Record> records, bool u
   const auto count = [&](const Record& record) { return counts[std::size_t(record.category)]; };
   const Record* leader = nullptr;
   for (const Record& record : records) {
-    if (unrecovered_only && record.recovered) continue;
+    if (!counts_for_choice(record)) continue;
     if (leader == nullptr || count(record) > count(*leader) ||
         (count(record) == count(*leader) && record.span.begin < leader->span.begin)) {
       leader = &record;
@@ -46,6 +49,14 @@ Category Finding::category() const {
 
 bool Finding::recovered() const {
   return record_->recovered;
+}
+
+bool Finding::is_warning() const {
+  return record_->is_warning();
+}
+
+bool Finding::withholds_value() const {
+  return record_->withholds_value();
 }
 
 bool Finding::hidden() const {
@@ -69,6 +80,12 @@ std::string Finding::field() const {
 }
 
 std::string Finding::message() const {
+  const diagnosis::Doubt* const doubt = record_->doubt();
+  if (doubt == nullptr || doubt->advice.empty()) return feedback();
+  return feedback().append(". ").append(doubt->advice);
+}
+
+std::string Finding::feedback() const {
   return describe(*owner_, *record_);
 }
 
@@ -87,6 +104,7 @@ std::optional<json::Value> Finding::subschema() const {
 
 std::optional<json::Value> Finding::instance() const {
   if (const auto* const arbiter_finding = record_->arbiter_finding()) return arbiter_finding->place;
+  if (const auto* const doubt = record_->doubt()) return doubt->place;
   const schema::Violation* const violation = record_->violation();
   return violation != nullptr ? std::optional(violation->instance) : std::nullopt;
 }
@@ -127,6 +145,16 @@ std::string Verdict::value_text(int indent) const {
 
 std::span<const Finding> Verdict::findings() const {
   return state_->findings;
+}
+
+std::vector<Evidence> Verdict::evidence() const {
+  std::vector<Evidence> found;
+  found.reserve(state_->located.size());
+  for (const auto& [value, place] : state_->located) {
+    found.push_back(evidence::evidence_at(*state_->source, place));
+    found.back().path = state_->locator(*state_->judged).pointer(value);
+  }
+  return found;
 }
 
 std::optional<Category> Verdict::primary() const {

@@ -1,4 +1,5 @@
 // The verdict as `check --json` prints it.
+#include "diagnose/verdict_state.hpp"
 #include "holdform/verdict.hpp"
 #include "json/writer.hpp"
 #include "recover/unambiguous_text.hpp"
@@ -47,10 +48,19 @@ void write_finding(json::Writer& out, const Finding& finding) {
   }
   if (const auto causes = finding.pattern_causes()) write_causes(out, *causes);
   out.key("recovered").boolean(finding.recovered());
+  if (finding.is_warning()) out.key("warning").boolean(true);
   out.key("hidden").boolean(finding.hidden());
   out.key("message").string(finding.message());
   out.key("span").raw("[" + std::to_string(finding.span().begin) + "," +
                       std::to_string(finding.span().end) + "]");
+  out.end_object();
+}
+
+void write_evidence(json::Writer& out, const Evidence& found) {
+  out.begin_object().key("path").string(found.path);
+  out.key("start").integer(found.start).key("end").integer(found.end);
+  out.key("text").string(found.text).key("match").string(name(found.match));
+  if (found.page > 0) out.key("page").integer(found.page);
   out.end_object();
 }
 
@@ -68,6 +78,11 @@ std::string Verdict::to_json(int indent, std::optional<json::Value> id) const {
   out.key("findings").begin_array();
   for (const Finding& finding : findings()) write_finding(out, finding);
   out.end_array();
+  if (state_->source) {
+    out.key("evidence").begin_array();
+    for (const Evidence& found : evidence()) write_evidence(out, found);
+    out.end_array();
+  }
   value() ? out.key("feedback").null() : out.key("feedback").string(feedback());
   out.end_object();
   return text;

@@ -28,19 +28,23 @@ void VerdictState::open(const Schema& schema, const Options& options, std::size_
   findings.clear();
   syntax_place.reset();
   locators_.clear();
+  source.reset();
+  located.clear();
+  kept_words_.clear();
   recovery.start(schema_->program(), options, response_bytes);
 }
 
 void VerdictState::close(std::optional<json::Value> value) {
   judged = value;
-  outcome = records.empty() ? Outcome::valid : Outcome::recovered;
+  outcome = Outcome::valid;
   if (!std::is_sorted(records.begin(), records.end(), comes_before)) {
     std::stable_sort(records.begin(), records.end(), comes_before);
   }
   if (records.size() > 1) drop_excess_records();
   for (const Record& record : records) {
     findings.emplace_back(*this, record);
-    if (!record.recovered) value.reset();
+    if (record.recovered) outcome = Outcome::recovered;
+    if (record.withholds_value()) value.reset();
   }
   answer = value;
   if (answer) return;
@@ -48,6 +52,13 @@ void VerdictState::close(std::optional<json::Value> value) {
   outcome = first == Category::refusal     ? Outcome::refused
             : first == Category::truncated ? Outcome::truncated
                                            : Outcome::invalid;
+}
+
+bool VerdictState::offers_data() const {
+  return std::ranges::none_of(records, [](const Record& record) {
+    return record.category == Category::refusal || record.category == Category::schema_mirroring ||
+           record.category == Category::limit_exceeded;
+  });
 }
 
 void VerdictState::drop_excess_records() {
@@ -77,6 +88,9 @@ std::string VerdictState::path(const Record& record, bool fold_indices) const {
     if (!fixed->node) return "";
     const json::Value value(record.root.node() + *fixed->node);
     return locator(record.root).pointer(value, fold_indices);
+  }
+  if (const Doubt* const doubt = record.doubt()) {
+    return locator(record.root).pointer(doubt->place, fold_indices).append(doubt->rest);
   }
   if (const ArbiterFinding* const arbiter_finding = record.arbiter_finding()) {
     return locator(record.root)
@@ -112,6 +126,7 @@ std::string VerdictState::written_path(const Record& record) const {
   if (const ArbiterFinding* const arbiter_finding = record.arbiter_finding()) {
     return pointer.append(arbiter_finding->rest);
   }
+  if (const Doubt* const doubt = record.doubt()) return pointer.append(doubt->rest);
   if (record.category != Category::missing_field || fixed != nullptr) return pointer;
   std::string_view name = record.violation()->limit.string();
   if (const auto* const alias = recovery.alias(record.span, name)) {

@@ -1,0 +1,137 @@
+#include "diagnose/marked_scalars.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+
+#include "schema/evaluator.hpp"
+#include "schema/member_schemas.hpp"
+
+namespace holdform::diagnosis {
+namespace {
+
+class MarkWalker {
+ public:
+  using Nodes = std::vector<const schema::Node*>;
+
+  MarkWalker(const schema::Program& program, json::Value root) : program_(program) {
+    evaluator_.start(root.span().end - root.span().begin);
+  }
+
+  /// `nodes` are the subschemas that its parent gives `here`, which has its parent's marks.
+  void walk(Nodes nodes, MarkedScalar here) {
+    add_in_place(nodes, here);
+    if (!here.value.is_container()) return scalars.push_back(here);
+    std::size_t index = 0;
+    for (const json::Value item : here.value.items()) {
+      walk(item_schemas(nodes, index++), {item, here.is_choice, here.grounded});
+    }
+    for (const json::Member member : here.value.members()) {
+      walk(member_schemas(nodes, member.name()), {member.value, here.is_choice, here.grounded});
+    }
+  }
+
+  std::vector<MarkedScalar> scalars;
+
+ private:
+  /// Goes outwards in rounds, so that the first mark is the nearest.
+  void add_in_place(Nodes& nodes, MarkedScalar& here) {
+    std::optional<bool> own;
+    for (std::size_t next = 0; next < nodes.size();) {
+      const bool is_settled = own.has_value();
+      for (const std::size_t end = nodes.size(); next < end; ++next) {
+        const schema::Node& node = *nodes[next];
+        // Of two equally near marks, the one that asks for a check is the safe one.
+        if (node.grounded && !is_settled) own = own.value_or(false) || *node.grounded;
+        here.is_choice = here.is_choice || !node.enumerations.empty();
+        if (node.in_place) add_applied(*node.in_place, here.value, nodes);
+      }
+    }
+    if (own) here.grounded = own;
+  }
+
+  void add_applied(const schema::InPlace& in_place, json::Value value, Nodes& nodes) {
+    const auto add = [&](const schema::Node* node) {
+      if (node != nullptr && std::ranges::find(nodes, node) == nodes.end()) nodes.push_back(node);
+    };
+    std::ranges::for_each(in_place.all, add);
+    add(in_place.dynamic_default);
+    for (const schema::Union& choice : in_place.unions) {
+      std::ranges::for_each(branches_met(choice, value), add);
+    }
+    if (in_place.condition != nullptr) {
+      add(meets(*in_place.condition, value) ? in_place.then : in_place.otherwise);
+    }
+    for (const schema::InPlace::Dependent& dependent : in_place.dependents) {
+      if (value.find(dependent.trigger)) add(dependent.node);
+    }
+  }
+
+  /// A value that meets no branch keeps all those of its type.
+  Nodes branches_met(const schema::Union& choice, json::Value value) {
+    if (const std::uint32_t constant = choice.constants.find(value); constant != schema::absent) {
+      return choice.holders[constant];
+    }
+    Nodes of_its_type;
+    for (const schema::Node* branch : choice.branches) {
+      if ((branch->types & schema::type_of(value)) != 0) of_its_type.push_back(branch);
+    }
+    if (of_its_type.size() < 2) return of_its_type;
+    Nodes met = of_its_type;
+    std::erase_if(met, [&](const schema::Node* branch) { return !meets(*branch, value); });
+    return met.empty() ? of_its_type : met;
+  }
+
+  bool meets(const schema::Node& node, json::Value value) {
+    violations_.clear();
+    return evaluator_.explain(program_, node, value, violations_);
+  }
+
+  static Nodes item_schemas(const Nodes& nodes, std::size_t index) {
+    Nodes found;
+    for (const schema::Node* node : nodes) {
+      if (!node->arrays) continue;
+      const auto& prefix = node->arrays->prefix;
+      const schema::Node* const own =
+          index < prefix.size() ? prefix[index] : node->arrays->rest.node;
+      if (own != nullptr) found.push_back(own);
+    }
+    return found.empty() ? unevaluated(nodes, &schema::Unevaluated::items) : found;
+  }
+
+  Nodes member_schemas(const Nodes& nodes, std::string_view key) {
+    Nodes found;
+    for (const schema::Node* node : nodes) {
+      if (!node->objects) continue;
+      schema::for_each_member_schema(
+          *node->objects, node->objects->names.find(key),
+          [&](const regex::Pattern& pattern) { return pattern.search(key, regex_budget_); },
+          [&](const schema::Node& own, const char*) { found.push_back(&own); });
+    }
+    return found.empty() ? unevaluated(nodes, &schema::Unevaluated::properties) : found;
+  }
+
+  static Nodes unevaluated(const Nodes& nodes, schema::Applied schema::Unevaluated::*kind) {
+    Nodes found;
+    for (const schema::Node* node : nodes) {
+      const schema::Node* const own = node->unevaluated ? (*node->unevaluated.*kind).node : nullptr;
+      if (own != nullptr) found.push_back(own);
+    }
+    return found;
+  }
+
+  const schema::Program& program_;
+  schema::Evaluator evaluator_;
+  std::vector<schema::Violation> violations_;
+  regex::Budget regex_budget_;
+};
+
+}  // namespace
+
+std::vector<MarkedScalar> marked_scalars(const schema::Program& program, json::Value root) {
+  MarkWalker walker(program, root);
+  walker.walk({&program.root()}, {root});
+  return std::move(walker.scalars);
+}
+
+}  // namespace holdform::diagnosis
