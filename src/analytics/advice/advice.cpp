@@ -53,6 +53,10 @@ constexpr auto scripts = std::to_array<Script>({
     {"no_answer", Place::prompt,
      "Force a tool call or JSON mode, and check the calls that came back with no JSON at all"},
     {"limits", Place::prompt, "Ask for a smaller answer: these passed a size, depth or work limit"},
+    {"ungrounded", Place::prompt, "Ask for @ as the source spells it, or compute it in code"},
+    {"free_text", Place::schema, "If @ is free text, exempt it with \"x-grounded\": false"},
+    {"disputes", Place::prompt, "Say more exactly what @ means: the answers disagree"},
+    {"not_found", Place::schema, "Allow null for @, if a source may lack it"},
 });
 static_assert(scripts.size() == remedy_count);
 

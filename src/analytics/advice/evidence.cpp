@@ -48,6 +48,7 @@ class Reading {
   void weigh(LengthMeter& meter, std::vector<Cap>& caps) {
     std::optional<json::Value> value = state_.answer;
     for (const Record& record : state_.records) {
+      if (record.is_warning()) continue;
       // What an echo of the schema lacks says nothing about the fields.
       const schema::Violation* const violation = record.violation();
       if (is_echo_ && violation != nullptr) continue;

@@ -173,6 +173,10 @@ Remedy remedy_for(const Record& record, Finish finish) {
     case Category::string_format: return Remedy::formats;
     case Category::rule_violation: return Remedy::rules;
     case Category::limit_exceeded: return Remedy::limits;
+    case Category::ungrounded:
+      return record.doubt()->advice.empty() ? Remedy::ungrounded : Remedy::free_text;
+    case Category::disputed: return Remedy::disputes;
+    case Category::not_found: return Remedy::not_found;
     default: return Remedy::constraints;
   }
 }
@@ -192,6 +196,13 @@ Symptom symptom_of(const diagnosis::VerdictState& owner, const Record& record, F
     const json::Value sent = arbiter_finding->place;
     return {diagnosis::describe(*arbiter_finding->objection),
             sent.is_container() ? "" : diagnosis::excerpt(sent)};
+  }
+  if (diagnosis::layer_of(record.category) == diagnosis::Layer::support) {
+    if (record.category == Category::not_found) return {"the model says that the source lacks it"};
+    const json::Value sent = record.doubt()->place;
+    return {
+        record.category == Category::disputed ? "no second opinion agrees" : "not in the source",
+        sent.is_container() ? "" : diagnosis::excerpt(sent)};
   }
   Record once = record;
   if (auto* const deviation = std::get_if<recover::Deviation>(&once.detail)) deviation->count = 1;

@@ -36,8 +36,12 @@ enum class Remedy : std::uint8_t {
   refusals,
   no_answer,
   limits,
+  ungrounded,
+  free_text,
+  disputes,
+  not_found,
 };
-inline constexpr std::size_t remedy_count = std::size_t(Remedy::limits) + 1;
+inline constexpr std::size_t remedy_count = std::size_t(Remedy::not_found) + 1;
 
 /// Never `raise_caps` or `field_names`, which take more than one finding's word.
 [[nodiscard]] Remedy remedy_for(const diagnosis::Record& record, Finish finish);

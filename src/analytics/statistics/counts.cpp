@@ -106,9 +106,9 @@ void Counts::add(const Attempt& attempt) {
   } else {
     questions_.add({fingerprint(attempt.question), kind, 1});
   }
-  if (summary.outcome == Outcome::valid) return;
+  if (summary.outcome == Outcome::valid && summary.any.none()) return;
 
-  ++labels_[summary.primary].primary;
+  if (summary.primary != Label::none) ++labels_[summary.primary].primary;
   if (summary.cause != Label::none) ++labels_[summary.cause].cause;
   for (std::size_t label = 0; label < label_count; ++label) {
     if (summary.any[label]) ++labels_[Label(label)].any;

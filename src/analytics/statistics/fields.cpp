@@ -59,7 +59,8 @@ void FieldTable::add(const Attempt& attempt) {
     const Finding*& first =
         faults[{std::string(attempt.schema_name),
                 advice::schema_field(*attempt.schema, finding.field(), category), category}];
-    if (first == nullptr || (first->recovered() && !finding.recovered())) first = &finding;
+    if (first == nullptr || (!first->withholds_value() && finding.withholds_value()))
+      first = &finding;
   }
   if (faults.empty()) return;
 
@@ -71,7 +72,7 @@ void FieldTable::add(const Attempt& attempt) {
   for (const auto& [place, finding] : faults) {
     Row& row = rows_[place];
     ++row.attempts;
-    if (!finding->recovered()) ++row.unrecovered;
+    if (finding->withholds_value()) ++row.unrecovered;
     Rank rank{finding->recovered(), coarse};
     if (row.examples.size() == examples_a_row && row.examples.rbegin()->first < rank) continue;
     rank.second |= fingerprint(attempt.response) >> 32U;

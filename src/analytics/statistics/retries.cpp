@@ -144,14 +144,16 @@ class Auditor {
 bool leaves_out_a_violation(std::string_view feedback, const Verdict& verdict) {
   const auto findings = verdict.findings();
   return std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) {
-    return !finding.recovered() && !is_named(finding, feedback);
+    return finding.withholds_value() && !is_named(finding, feedback);
   });
 }
 
 void Chains::add(const Attempt& attempt) {
   if (!attempt.number) return;
   const Verdict& verdict = *attempt.verdict;
-  const auto is_hidden_fault = [](const Finding& one) { return one.hidden() && !one.recovered(); };
+  const auto is_hidden_fault = [](const Finding& one) {
+    return one.hidden() && one.withholds_value();
+  };
   const Link link{.number = *attempt.number,
                   .without_feedback = attempt.feedback.empty(),
                   .has_value = attempt.summary.has_value(),

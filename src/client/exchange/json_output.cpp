@@ -45,6 +45,7 @@ void write_judging(json::Writer& out, const Plan& plan, const Attempt& attempt) 
     if (plan.options().flatten > 0) out.key("flatten").integer(plan.options().flatten);
   }
   diagnosis::write_journal_fields(out, options);
+  if (!attempt.unjudged) diagnosis::write_journal_doubts(out, attempt.verdict);
 }
 
 /// A label never replaces a field of the journal's own.

@@ -15,6 +15,7 @@
 #include "diagnose/checks/final_check.hpp"
 #include "diagnose/checks/forced_close.hpp"
 #include "diagnose/checks/grounding.hpp"
+#include "diagnose/checks/journalled_doubts.hpp"
 #include "diagnose/checks/missing_tool_call.hpp"
 
 namespace holdform::diagnosis {
@@ -22,7 +23,7 @@ namespace holdform::diagnosis {
 /// In the order in which they run. Each sees the records of those before it.
 inline constexpr std::array final_checks = {
     aborted::check,       missing_tool_call::check, forced_close::check,
-    dropped_items::check, grounding::check,
+    dropped_items::check, grounding::check,         journalled_doubts::check,
 };
 
 }  // namespace holdform::diagnosis

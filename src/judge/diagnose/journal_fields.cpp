@@ -18,6 +18,8 @@ auto journal_flags(auto& options) {
                     std::pair{"accept_extra_fields", &options.accept.extra_fields}};
 }
 
+constexpr std::array doubt_categories{Category::ungrounded, Category::disputed};
+
 }  // namespace
 
 void write_journal_fields(json::Writer& out, const Options& options) {
@@ -35,10 +37,32 @@ void write_journal_fields(json::Writer& out, const Options& options) {
   }
 }
 
+void write_journal_doubts(json::Writer& out, const Verdict& verdict) {
+  bool warns = false;
+  for (const Category category : doubt_categories) {
+    bool is_open = false;
+    for (const Finding& finding : verdict.findings()) {
+      if (finding.category() != category) continue;
+      if (!std::exchange(is_open, true)) out.key(name(category)).begin_array();
+      out.string(finding.path());
+      warns = finding.is_warning();
+    }
+    if (is_open) out.end_array();
+  }
+  if (warns) out.key("doubts").string("warn");
+}
+
 void read_journal_fields(json::Value line, Options& options) {
   const auto field = [&](std::string_view key) { return line.find(key).value_or(json::Value()); };
   options.tools_offered = std::size_t(field("tools_offered").to_integer().value_or(0));
   for (const auto& [key, flag] : journal_flags(options)) *flag = *flag || field(key).is_true();
+  if (field("doubts").string() == "warn") options.doubts = Doubts::warn;
+  options.journalled_doubts.clear();
+  for (const Category category : doubt_categories) {
+    for (const json::Value path : field(name(category)).items()) {
+      options.journalled_doubts.emplace_back(category, path.string());
+    }
+  }
   options.early_fault = read_early_fault(field("cancelled"));
   if (options.rule_variables.is_null()) options.rule_variables = field("rule_variables");
   for (const FinalCheck& check : final_checks) {

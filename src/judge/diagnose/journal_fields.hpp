@@ -11,6 +11,9 @@ namespace holdform::diagnosis {
 /// as it knows the provider's words for them.
 void write_journal_fields(json::Writer& out, const Options& options);
 
+/// Adds the paths that the source or the other opinions put in doubt, if there are any.
+void write_journal_doubts(json::Writer& out, const Verdict& verdict);
+
 /// A flag that `options` has set stays set, and rule variables that it has are kept.
 void read_journal_fields(json::Value line, Options& options);
 

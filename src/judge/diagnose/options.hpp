@@ -4,7 +4,9 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "diagnose/cut_lists.hpp"
@@ -44,6 +46,8 @@ struct Options {
   /// `source` is only the user's messages. Just what is under `"x-grounded": true` is held to it,
   /// and null does not say "not found".
   bool marked_only = false;
+  /// The category and path of each doubt that a journal lists.
+  std::vector<std::pair<Category, std::string>> journalled_doubts;
   /// The lists of earlier answers to the same prompt that were cut off.
   CutLists cut_lists;
 };
