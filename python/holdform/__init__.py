@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from holdform._analysis.functions import AnalysisOptions, LogWarning, analyze, compare
 from holdform._core import SchemaError
+from holdform._evidence import Evidence, Source
+from holdform._marks import Free, Grounded
 from holdform._report import Comparison, Report
 from holdform._schema import Schema, check, compile, lint
 from holdform._verdict import Finding, Outcome, Verdict
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
         ExtractionError,
         InputError,
         Invalid,
+        NotFound,
         Partial,
         ProviderError,
         Refused,
@@ -51,12 +54,16 @@ __all__ = [
     "Change",
     "Client",
     "Comparison",
+    "Evidence",
     "Extraction",
     "ExtractionError",
     "Finding",
+    "Free",
+    "Grounded",
     "InputError",
     "Invalid",
     "LogWarning",
+    "NotFound",
     "Options",
     "Outcome",
     "Partial",
@@ -65,6 +72,7 @@ __all__ = [
     "Report",
     "Schema",
     "SchemaError",
+    "Source",
     "Truncated",
     "Usage",
     "Verdict",

@@ -1,17 +1,27 @@
 """The engine of holdform. Nothing here is public."""
 
 from collections.abc import Callable, Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Any, Generic, Literal, SupportsIndex, TypeVar, overload
 
 class SchemaError(ValueError):
     pointer: str
 
-_Outcome = Literal["valid", "recovered", "invalid", "truncated", "refused"]
+_Outcome = Literal["valid", "recovered", "invalid", "truncated", "refused", "not_found"]
 _Judged = tuple[_Outcome, Any, str | None]
 
 class Screen:
     def __init__(self, description: str) -> None: ...
+
+class Source:
+    def __init__(self, text: str, /) -> None: ...
+    def text(self) -> str: ...
+
+def read_source(path: PathLike[str], /) -> Source: ...
+
+class Support:
+    def __init__(self, source: Source | None, verdicts: Sequence[str], warns: bool, /) -> None: ...
 
 class Schema:
     def __init__(
@@ -28,6 +38,7 @@ class Schema:
         judge: object,
         context: object,
         may_defer: bool,
+        support: Support | None,
     ) -> _Judged: ...
     def check_reply(
         self,
@@ -40,6 +51,7 @@ class Schema:
         compilation: Compilation | None,
         judge: object,
         context: object,
+        support: Support | None,
     ) -> _Judged: ...
 
 class Compilation:
@@ -158,6 +170,7 @@ class Job:
         accept: int,
         dialect: str | None,
         flatten: int,
+        warns: bool,
         threads: int,
     ) -> None: ...
     def read_files(self, paths: Sequence[str], folder: str) -> None: ...

@@ -10,6 +10,7 @@ from holdform._json import loads
 from holdform._verdict import printable
 
 if TYPE_CHECKING:
+    from holdform._evidence import Evidence
     from holdform._verdict import Finding, Outcome
 
 T = TypeVar("T")
@@ -43,6 +44,9 @@ class Attempt:
     finish_reason: str | None
     usage: Usage
     seconds: float
+    is_opinion: bool = False
+    part: int | None = None
+    """From 1, if the source was cut into parts."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,10 @@ class Extraction(Generic[T]):
     usage: Usage
     changed: tuple[Change, ...] = ()
     """What retries changed. A model may have met a limit by changing a fact."""
+    evidence: tuple[Evidence, ...] = ()
+    """Where the value's strings and numbers stand in the source."""
+    findings: tuple[Finding, ...] = ()
+    """What was recovered, and under `doubts="warn"`, what is doubted."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +99,8 @@ class ExtractionError(Exception):
     message: str
     attempts: tuple[Attempt, ...] = field(default=(), repr=False)
     usage: Usage = field(default=Usage(), repr=False)
+    findings: tuple[Finding, ...] = field(default=(), repr=False, kw_only=True)
+    """Those of the answer that ended the call, or of the value that its parts made together."""
 
     def __post_init__(self) -> None:
         # Pickle calls the class with `args`, and then restores the attributes.
@@ -111,6 +121,15 @@ class Truncated(ExtractionError):
 
 class Invalid(ExtractionError):
     """The last answer was wrong, and no attempt is left."""
+
+
+class NotFound(ExtractionError):
+    """The model says that the source lacks a required field."""
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """Those fields, as JSON Pointers."""
+        return tuple(each.path for each in self.findings if each.category == "not_found")
 
 
 @dataclass(eq=False)

@@ -1,14 +1,23 @@
 """Options that every function that judges responses shares."""
 
 from collections.abc import Iterable
+from typing import Literal
+
+Doubts = Literal["reject", "warn"]
 
 # In the order of the bits that the engine reads.
 _RECOVERIES = ("enum-case", "null-as-absent", "extra-fields")
 
 
-def accept_names(accept: str | Iterable[str], *, strict: bool = False) -> list[str]:
-    """The same names as `accept_flags` reads, as the engine spells them."""
-    flags = accept_flags(accept, strict=strict)
+def only_warns(doubts: object) -> bool:
+    """Whether a doubted value stays. None stands for the default."""
+    if doubts not in (None, "reject", "warn"):
+        raise ValueError(f"doubts takes reject or warn; not {doubts!r}")
+    return doubts == "warn"
+
+
+def accept_names(flags: int) -> list[str]:
+    """What `accept_flags` read, as the engine spells it."""
     return [name for bit, name in enumerate(_RECOVERIES) if flags >> bit & 1]
 
 

@@ -3,12 +3,13 @@
 import functools
 import json
 import os
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import Any, Generic, Literal, NamedTuple, TypeVar, get_origin, overload
 
 from holdform import _core, _sdk
+from holdform._evidence import SourceLike, as_source
 from holdform._json import loads
-from holdform._options import accept_flags
+from holdform._options import Doubts, accept_flags, accept_names, only_warns
 from holdform._verdict import Outcome, Verdict
 
 T = TypeVar("T")
@@ -45,6 +46,22 @@ def _mapping_as_dict(value: object) -> dict[Any, Any]:
     if not isinstance(value, Mapping):
         raise TypeError(f"it holds a {type(value).__name__}")
     return dict(value)
+
+
+def _judge_opinions(given: object, check: Callable[[object], Verdict[Any]]) -> list[str]:
+    """The verdict, as JSON, on each opinion that has a value."""
+    if not isinstance(given, list | tuple | Iterator):
+        given = () if given is None else (given,)
+    reports = []
+    for number, verdict in enumerate(map(check, given), 1):
+        if verdict.ok:
+            reports.append(verdict._json())
+        else:
+            import logging  # It takes as long to import as this package.
+
+            message = "second opinion %d has no value (%s), so it is left out"
+            logging.getLogger("holdform").warning(message, number, verdict.outcome)
+    return reports
 
 
 class Schema(Generic[T]):
@@ -100,6 +117,9 @@ class Schema(Generic[T]):
         self,
         response: object,
         *,
+        source: SourceLike | None = None,
+        second_opinion: object = None,
+        doubts: Doubts = "reject",
         strict: bool = False,
         finish_reason: str | None = None,
         accept: str | Iterable[str] = (),
@@ -109,18 +129,37 @@ class Schema(Generic[T]):
     ) -> Verdict[T]:
         """Judges text, a tool's input, or a reply of the OpenAI, Anthropic or Google SDK.
 
-        `context` goes to the class's validators. `dialect` and `flatten` say that the response
-        was written against that compiled schema.
+        Each string and number must be found in `source`, and shared by a `second_opinion`, which is
+        another response or a list of them. `context` goes to the class's validators. `dialect` and
+        `flatten` say that the response was written against that compiled schema.
         """
         strict, reason = bool(strict), finish_reason or ""
         if reason and not isinstance(reason, str):
             raise TypeError(f"finish_reason takes a str, not {type(reason).__name__}")
         flags = accept_flags(accept, strict=strict) if accept else 0
         compilation = None if dialect is None else self._compilation(dialect, flatten)
+        support = text = None
+        if source is not None or second_opinion is not None or doubts != "reject":
+            source = None if source is None else as_source(source)
+            text = None if source is None else source.text
+            warns = only_warns(doubts)
+            read = functools.partial(
+                self.check,
+                source=source,
+                doubts=doubts,
+                strict=strict,
+                accept=accept_names(flags),
+                context=context,
+                dialect=dialect,
+                flatten=flatten,
+            )
+            indexed = None if source is None else source._indexed
+            support = _core.Support(indexed, _judge_opinions(second_opinion, read), warns)
         compiled, judge = self._compiled, self._judge
         if isinstance(response, (str, bytes)):
+            may_defer = judge is not None and support is None
             outcome, instance, report = compiled.check(
-                response, strict, reason, flags, compilation, judge, context, judge is not None
+                response, strict, reason, flags, compilation, judge, context, may_defer, support
             )
             if report is None:
                 deferred = compiled, response, strict, reason, flags, compilation
@@ -129,14 +168,25 @@ class Schema(Generic[T]):
             body, from_sdk = _sdk.body_of(response)
             requests = list(self._requests.values())
             outcome, instance, report = compiled.check_reply(
-                body, from_sdk, requests, strict, reason, flags, compilation, judge, context
+                body,
+                from_sdk,
+                requests,
+                strict,
+                reason,
+                flags,
+                compilation,
+                judge,
+                context,
+                support,
             )
             assert report is not None
-        return self._verdict(outcome, instance, report)
+        return self._verdict(outcome, instance, report, text)
 
-    def _verdict(self, outcome: Outcome, instance: Any, report: str) -> Verdict[T]:
+    def _verdict(
+        self, outcome: Outcome, instance: Any, report: str, source: str | None = None
+    ) -> Verdict[T]:
         """`instance` is what the class made of the value. Without a class, the report has it."""
-        verdict: Verdict[T] = Verdict(outcome, instance, report)
+        verdict: Verdict[T] = Verdict(outcome, instance, report, source)
         if self._judge is None and verdict.ok:
             verdict.value = verdict._field("value")
         return verdict
@@ -225,6 +275,9 @@ def check(
     response: object,
     schema: type[T] | Schema[T],
     *,
+    source: SourceLike | None = None,
+    second_opinion: object = None,
+    doubts: Doubts = "reject",
     strict: bool = False,
     finish_reason: str | None = None,
     accept: str | Iterable[str] = (),
@@ -237,6 +290,9 @@ def check(
     response: object,
     schema: object,
     *,
+    source: SourceLike | None = None,
+    second_opinion: object = None,
+    doubts: Doubts = "reject",
     strict: bool = False,
     finish_reason: str | None = None,
     accept: str | Iterable[str] = (),

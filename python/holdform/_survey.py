@@ -19,6 +19,7 @@ class Rules(NamedTuple):
     accept: int
     dialect: str | None
     flatten: int
+    doubts: str = "reject"
 
 
 class Partial(NamedTuple):

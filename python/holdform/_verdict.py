@@ -3,11 +3,12 @@
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from holdform import _core
+from holdform._evidence import Evidence, evidence_in
 from holdform._json import loads
 
 T_co = TypeVar("T_co", covariant=True)
 
-Outcome = Literal["valid", "recovered", "invalid", "truncated", "refused"]
+Outcome = Literal["valid", "recovered", "invalid", "truncated", "refused", "not_found"]
 
 
 def printable(text: str) -> str:
@@ -37,11 +38,14 @@ class Finding(NamedTuple):
     """The index of the first character that the pattern does not allow."""
     written_path: str | None = None
     """Where the model wrote it, if a compiled schema moved it."""
+    warning: bool = False
+    """Whether it is a doubt that leaves the value standing, under `doubts="warn"`."""
 
     def __repr__(self) -> str:
         place = f" at {self.path!r}" if self.path else ""
         message = printable(self.message)
-        return f"<Finding {self.category}{place}{', recovered' * self.recovered}: {message}>"
+        remarks = ", recovered" * self.recovered + ", warning" * self.warning
+        return f"<Finding {self.category}{place}{remarks}: {message}>"
 
 
 def _finding(fields: dict[str, Any]) -> Finding:
@@ -67,17 +71,24 @@ class _AcceptsAnything:
 class Verdict(Generic[T_co]):
     """A value, or every reason why there is none."""
 
-    __slots__ = ("_fields", "_report", "outcome", "value")
+    __slots__ = ("_fields", "_report", "_source", "outcome", "value")
 
     outcome: Outcome
     value: T_co | None
     """None unless `ok`."""
 
-    def __init__(self, outcome: Outcome, value: T_co | None, report: str | Deferred) -> None:
+    def __init__(
+        self,
+        outcome: Outcome,
+        value: T_co | None,
+        report: str | Deferred,
+        source: str | None = None,
+    ) -> None:
         """`report` is what `holdform check --json` prints, or the way to it."""
         self.outcome = outcome
         self.value = value
         self._report = report
+        self._source = source
         self._fields: dict[str, Any] | None = None
 
     @property
@@ -88,6 +99,11 @@ class Verdict(Generic[T_co]):
     @property
     def findings(self) -> list[Finding]:
         return [_finding(fields) for fields in self._field("findings")]
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        """Where the strings and numbers stand in the source, also if there is no value."""
+        return evidence_in(self._field("evidence", ()), self._source)
 
     @property
     def feedback(self) -> str | None:
@@ -116,15 +132,15 @@ class Verdict(Generic[T_co]):
         report = self._report
         if isinstance(report, str):
             return report
-        _, _, text = report[0].check(*report[1:], _AcceptsAnything, None, False)
+        _, _, text = report[0].check(*report[1:], _AcceptsAnything, None, False, None)
         assert text is not None
         self._report = text
         return text
 
-    def _field(self, name: str) -> Any:
+    def _field(self, name: str, default: object = None) -> Any:
         if self._fields is None:
             self._fields = self.to_dict()
-        return self._fields[name]
+        return self._fields.get(name, default)
 
     def __bool__(self) -> bool:
         return self.ok
@@ -137,7 +153,7 @@ class Verdict(Generic[T_co]):
     __hash__ = None  # type: ignore[assignment]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Verdict, (self.outcome, self.value, self._json())
+        return Verdict, (self.outcome, self.value, self._json(), self._source)
 
     def __repr__(self) -> str:
         findings = self.findings

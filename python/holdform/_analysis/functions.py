@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 from holdform._analysis.logs import FilePath, Files, Logs, parts_of
 from holdform._analysis.survey import Folder, Survey, schemas_of
 from holdform._json import loads
-from holdform._options import accept_flags
+from holdform._options import Doubts, accept_flags, only_warns
 from holdform._report import Comparison, Report
 from holdform._schema import _Reading
 from holdform._survey import Partial, Rules, merged
@@ -28,6 +28,7 @@ class AnalysisOptions(TypedDict, total=False):
     redact: bool
     strict: bool
     accept: str | Iterable[str]
+    doubts: Doubts
     dialect: str | None
     flatten: int
     formats: bool
@@ -142,6 +143,7 @@ def _rules(options: AnalysisOptions) -> Rules:
         accept=accept_flags(options.get("accept") or (), strict=strict),
         dialect=options.get("dialect"),
         flatten=_count("flatten", options.get("flatten", 0), 0, 1000),
+        doubts="warn" if only_warns(options.get("doubts")) else "reject",
     )
 
 

@@ -85,7 +85,7 @@ class Survey(NamedTuple):
     threads: int
 
     def job(self) -> _core.Job:
-        return _core.Job(*self.rules, self.threads)
+        return _core.Job(*self.rules[:-1], self.rules.doubts == "warn", self.threads)
 
     def run(
         self, part: Files | Lines, on_verdicts: Callable[[str], object] | None = None

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypedDict
 
 from holdform import _core
 from holdform._extraction import Attempt
-from holdform._options import accept_names
+from holdform._options import accept_flags, accept_names
 
 
 class Options(TypedDict, total=False):
@@ -120,7 +120,9 @@ class Settings:
         self.timeout: float = rest.pop("timeout", 1800.0)
         self.offers_tools = rest.get("mode") == "tool"
 
-        rest["accept"] = accept_names(rest.get("accept", ()), strict=rest.get("strict", False))
+        rest["accept"] = accept_names(
+            accept_flags(rest.get("accept", ()), strict=rest.get("strict", False))
+        )
         if isinstance(rest.get("fallback"), str):
             rest["fallback"] = [rest["fallback"]]
         self.call_options = _core.CallOptions(json.dumps(rest | {"model": model}, allow_nan=False))

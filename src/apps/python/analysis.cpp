@@ -45,7 +45,7 @@ nb::object lenient_str(std::string_view text) {
 
 analyze::Job job_of(std::vector<std::string> by, records::FieldMap fields,
                     std::string_view taxonomy, bool redact, bool strict, unsigned accept,
-                    const std::optional<std::string>& dialect, std::size_t flatten,
+                    const std::optional<std::string>& dialect, std::size_t flatten, bool warns,
                     std::size_t threads) {
   if (taxonomy != "holdform" && taxonomy != "paper") {
     throw std::invalid_argument("taxonomy takes holdform or paper; not " + json::quoted(taxonomy));
@@ -58,6 +58,7 @@ analyze::Job job_of(std::vector<std::string> by, records::FieldMap fields,
       .taxonomy = taxonomy == "paper" ? analyze::Taxonomy::paper : analyze::Taxonomy::holdform,
       .redact = redact,
       .threads = threads};
+  job.options.doubts = warns ? Doubts::warn : Doubts::reject;
   if (dialect) job.target = compile::Target{dialect_named(*dialect), {flatten}};
   if (redact && analyze::groups_by_text(job)) {
     throw std::invalid_argument("redact cannot go with grouping by the response or the feedback");
@@ -138,7 +139,7 @@ nb::class_<Result> bind_result(nb::module_& module, const char* name,
 void bind_job(nb::module_& module) {
   const auto any = nb::arg().none();
   nb::class_<analyze::Job>(module, "Job")
-      .def(nb::new_(&job_of), any, any, any, any, any, any, any, any, any)
+      .def(nb::new_(&job_of), any, any, any, any, any, any, any, any, any, any)
       .def("read_files",
            [](analyze::Job& self, Paths logs, std::filesystem::path folder) {
              self.logs = std::move(logs);

@@ -27,9 +27,6 @@ using host::SdkRequest;
 
 namespace {
 
-/// A shorter text is judged in less time than it takes to hand the GIL over and get it back.
-constexpr std::size_t long_text_bytes = 16 << 10;
-
 Draft draft_named(std::string_view word) {
   constexpr std::array<std::string_view, 5> names{"4", "6", "7", "2019-09", "2020-12"};
   for (std::size_t index = 0; index < names.size(); ++index) {
@@ -89,18 +86,45 @@ class WatchedArbiter final : public diagnosis::Arbiter {
   bool objected = false;
 };
 
+/// What bears a response out: its source, and the verdicts on second opinions as JSON.
+class Support {
+ public:
+  Support(std::optional<Source> source, const std::vector<std::string>& verdicts, bool warns)
+      : source_(std::move(source)), doubts_(warns ? Doubts::warn : Doubts::reject) {
+    for (const std::string& verdict : verdicts) verdicts_.push_back(json::Document::parse(verdict));
+  }
+  Support(const Support&) = delete;
+  Support& operator=(const Support&) = delete;
+
+  void add_to(diagnosis::Options& options) const {
+    options.source = source_;
+    options.doubts = doubts_;
+    for (const json::Document& verdict : verdicts_) {
+      if (const auto value = verdict.root().find("value")) options.opinions.push_back(*value);
+    }
+  }
+
+ private:
+  std::optional<Source> source_;
+  std::vector<json::Document> verdicts_;
+  Doubts doubts_;
+};
+
 diagnosis::Options options_of(bool strict, std::string_view finish_reason, unsigned accept,
-                              const compile::Compilation* compilation) {
-  return {.strict = strict,
-          .accept = accept_from(accept),
-          .finish = finish_reason.empty() ? Finish::unknown : parse_finish_reason(finish_reason),
-          .restorer = compilation != nullptr ? compilation->restorer() : nullptr};
+                              const compile::Compilation* compilation, const Support* support) {
+  diagnosis::Options options{
+      .strict = strict,
+      .accept = accept_from(accept),
+      .finish = finish_reason.empty() ? Finish::unknown : parse_finish_reason(finish_reason),
+      .restorer = compilation != nullptr ? compilation->restorer() : nullptr};
+  if (support != nullptr) support->add_to(options);
+  return options;
 }
 
 nb::tuple check_text(const Schema& schema, nb::handle response, bool strict,
                      std::string_view finish_reason, unsigned accept,
                      const compile::Compilation* compilation, nb::handle judge, nb::handle context,
-                     bool may_defer) {
+                     bool may_defer, const Support* support) {
   std::string_view text;
   std::string with_surrogates;
   if (nb::isinstance<nb::bytes>(response)) {
@@ -109,16 +133,16 @@ nb::tuple check_text(const Schema& schema, nb::handle response, bool strict,
   } else if (!nb::try_cast(response, text)) {
     text = with_surrogates = utf8_of(response);
   }
-  return judge_text(schema, text, options_of(strict, finish_reason, accept, compilation), judge,
-                    context, may_defer);
+  return judge_text(schema, text, options_of(strict, finish_reason, accept, compilation, support),
+                    judge, context, may_defer);
 }
 
 nb::tuple check_reply(const Schema& schema, const std::string& body, bool from_sdk,
                       const std::vector<const SdkRequest*>& requests, bool strict,
                       std::string_view finish_reason, unsigned accept,
-                      const compile::Compilation* compilation, nb::handle judge,
-                      nb::handle context) {
-  diagnosis::Options options = options_of(strict, finish_reason, accept, compilation);
+                      const compile::Compilation* compilation, nb::handle judge, nb::handle context,
+                      const Support* support) {
+  diagnosis::Options options = options_of(strict, finish_reason, accept, compilation, support);
   const provider::Response response = host::response_in(body, from_sdk, requests, options);
   return judge_text(schema, response.text, options, judge, context, false, &response);
 }
@@ -146,7 +170,8 @@ nb::tuple judge_text(const Schema& schema, std::string_view response, diagnosis:
 
   // It is taken out while in use, since a validator may itself call check.
   thread_local std::unique_ptr<Verdict> spare;
-  const bool is_long = response.size() >= long_text_bytes;
+  const std::size_t source_bytes = options.source ? options.source->text().size() : 0;
+  const bool is_long = response.size() + source_bytes >= long_text_bytes;
   auto verdict = spare && !is_long ? std::move(spare) : std::make_unique<Verdict>();
   std::optional<std::string> report;
   {
@@ -206,6 +231,8 @@ void bind_schema(nb::module_& module) {
   nb::class_<Screen>(module, "Screen").def(nb::init<std::string_view>());
 
   const auto any = nb::arg().none();
+  nb::class_<Support>(module, "Support")
+      .def(nb::init<std::optional<Source>, const std::vector<std::string>&, bool>(), any, any, any);
   nb::class_<Schema>(module, "Schema")
       .def("__init__",
            [](Schema* self, std::string_view text, const std::string& path, bool formats,
@@ -214,8 +241,8 @@ void bind_schema(nb::module_& module) {
                  [&] { new (self) Schema(load_text(text, path, formats, draft, ref_dirs)); });
            })
       .def("source", [](const Schema& self) { return json::to_string(self.source()); })
-      .def("check", check_text, any, any, any, any, any, any, any, any)
-      .def("check_reply", check_reply, any, any, any, any, any, any, any, any, any);
+      .def("check", check_text, any, any, any, any, any, any, any, any, any)
+      .def("check_reply", check_reply, any, any, any, any, any, any, any, any, any, any);
 
   module.def("lint", lint_text, any, any, any, any, any, any);
 }

@@ -4,6 +4,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -16,6 +17,9 @@
 #include "provider/response.hpp"
 
 namespace holdform::python {
+
+/// A shorter text is judged in less time than it takes to hand the GIL over and get it back.
+inline constexpr std::size_t long_text_bytes = 16 << 10;
 
 /// Gives a class the last word, as diagnosis::Options::arbiter. It serves any number of responses,
 /// one at a time, and takes the GIL when it needs it. An exception from the user's code leaves

@@ -1,0 +1,45 @@
+// The text that an answer is drawn from.
+#include "holdform/source.hpp"
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/string_view.h>
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "files/source_file.hpp"
+#include "python/areas.hpp"
+#include "python/schema.hpp"
+
+namespace holdform::python {
+
+namespace nb = nanobind;
+
+namespace {
+
+/// A surrogate is one code point of a Python string, and so is U+FFFD, so no offset moves.
+void replace_surrogates(std::string& text) {
+  for (std::size_t at = text.find('\xED'); at != std::string::npos;
+       at = text.find('\xED', at + 1)) {
+    if (static_cast<unsigned char>(text[at + 1]) >= 0xA0) text.replace(at, 3, "\xEF\xBF\xBD");
+  }
+}
+
+void make_source(Source* self, const nb::str& given) {
+  std::string text = utf8_of(given);
+  std::optional<nb::gil_scoped_release> released;
+  if (text.size() >= long_text_bytes) released.emplace();
+  replace_surrogates(text);
+  new (self) Source(std::move(text));
+}
+
+}  // namespace
+
+void bind_source(nb::module_& module) {
+  nb::class_<Source>(module, "Source").def("__init__", make_source).def("text", &Source::text);
+  module.def("read_source", files::read_source, nb::call_guard<nb::gil_scoped_release>());
+}
+
+}  // namespace holdform::python
