@@ -100,9 +100,10 @@ const diagnosis::Restorer* Judge::restorer_for(const logs::Record& record) {
     const auto* const member = std::get_if<const Member*>(&found);
     // The record is then skipped by the judge of those schemas.
     if (member == nullptr) return nullptr;
+    compile::Options options = job_.target->options;
+    options.with_source = job_.fields.contains("source");
     known = compilations_
-                .try_emplace(std::string(name), (*member)->schema, job_.target->dialect,
-                             job_.target->options)
+                .try_emplace(std::string(name), (*member)->schema, job_.target->dialect, options)
                 .first;
   }
   return known->second.restorer();
@@ -113,8 +114,10 @@ const diagnosis::Restorer* Judge::restorer_of_journal(const logs::Record& record
   if (dialect.empty()) return nullptr;
   const std::string_view name = sent_.is_folder() ? record.text("schema") : "";
   const std::string_view mode = record.text("mode");
+  const bool with_source = record.field("with_source").value_or(json::Value()).is_true();
   const std::array key{std::string(name), std::string(dialect), std::string(mode),
-                       std::string(record.text("flatten"))};
+                       std::string(record.text("flatten")),
+                       std::string(with_source ? "source" : "")};
   auto known = journal_compilations_.find(key);
   if (known == journal_compilations_.end()) {
     const auto found = sent_.find(name);
@@ -123,10 +126,11 @@ const diagnosis::Restorer* Judge::restorer_of_journal(const logs::Record& record
     const provider::Route route{provider::parse_mode(mode).value_or(provider::Mode::native),
                                 dialect};
     const auto flatten = record.field("flatten").value_or(json::Value()).to_integer().value_or(0);
-    known =
-        journal_compilations_
-            .emplace(key, provider::compile_for((*member)->schema, route, {std::size_t(flatten)}))
-            .first;
+    known = journal_compilations_
+                .emplace(key, provider::compile_for(
+                                  (*member)->schema, route,
+                                  {.flatten = std::size_t(flatten), .with_source = with_source}))
+                .first;
   }
   return known->second.restorer();
 }

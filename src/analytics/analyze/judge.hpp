@@ -41,8 +41,8 @@ class Judge {
   logs::SchemaSet& schemas_;
   logs::SchemaSet& sent_;
   std::map<std::string, compile::Compilation, std::less<>> compilations_;
-  /// By schema name, dialect, mode and depth of flattening.
-  std::map<std::array<std::string, 4>, compile::Compilation> journal_compilations_;
+  /// By schema name, dialect, mode, depth of flattening, and whether there was a source.
+  std::map<std::array<std::string, 5>, compile::Compilation> journal_compilations_;
   std::map<std::string, Known, std::less<>> known_;  // Spares the set's lock.
   statistics::PaperClassifier paper_;
   std::optional<Source> source_;

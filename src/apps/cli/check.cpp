@@ -72,7 +72,8 @@ class Check : public Command {
     const auto arbiter = opened.arbiter();
     options.arbiter = arbiter.get();
     std::optional<compile::Compilation> compilation;
-    if (const auto target = judging_.target()) {
+    if (auto target = judging_.target()) {
+      target->options.with_source = options.source.has_value();
       options.restorer = compilation.emplace(schema, target->dialect, target->options).restorer();
     }
     files::Input input(file_);

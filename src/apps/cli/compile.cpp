@@ -58,6 +58,8 @@ class Compile : public Command {
          {"--enforce-limits", "",
           "Keep ranges, lengths, counts and patterns as keywords, even if that bends a value",
           &enforce_limits_},
+         {"--with-source", "", "Let every field be null, as extract does with --source",
+          &with_source_},
          {"--json", "", "Print the schema and the changes as one object", &json_}}};
     reading_.declare(usage.options, "The dialect", true);
     return usage;
@@ -70,6 +72,7 @@ class Compile : public Command {
     std::optional<compile::Target> target = reading_.target();
     if (!target) throw UsageError("--for takes one of " + dialect_names() + ", or a file");
     target->options.enforce_limits = enforce_limits_;
+    target->options.with_source = with_source_;
     files::SchemaLoader loader = reading_.schema_loader();
     const Schema schema = open_schema(schema_, loader).schema;
     schema.require_constraints();
@@ -97,6 +100,7 @@ class Compile : public Command {
   std::string schema_;
   std::string value_;
   bool enforce_limits_ = false;
+  bool with_source_ = false;
   bool json_ = false;
   SchemaReading reading_;
 };

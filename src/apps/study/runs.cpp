@@ -56,7 +56,7 @@ std::string note_on(const Design& design, const Run& run, const exchange::Attemp
   write_faults(out, diagnose(plan.answer_types().front().schema, attempt.response, thorough));
   if (attempt.has_value()) {
     out.key("value").raw(plan.redact_data(attempt.verdict.value_text()));
-  } else if (attempt.outcome() == Outcome::refused || attempt.number >= design.max_attempts()) {
+  } else if (attempt.is_final() || attempt.number >= design.max_attempts()) {
     out.key("gave_up").boolean(true);
   }
   out.end_object();

@@ -33,8 +33,8 @@
 
 namespace holdform::batch {
 
-inline constexpr std::array<std::string_view, 6> outcome_words = {
-    "valid", "recovered", "invalid", "truncated", "refused", "error"};
+inline constexpr std::array<std::string_view, 7> outcome_words = {
+    "valid", "recovered", "invalid", "truncated", "refused", "not_found", "error"};
 
 /// What all lines of one output must agree on.
 struct Origin {

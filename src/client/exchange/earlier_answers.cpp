@@ -113,6 +113,8 @@ void EarlierAnswers::add(const Plan& plan, unsigned attempt, std::size_t answer_
   options.strict = false;
   options.arbiter = nullptr;
   options.cut_lists.clear();
+  options.had_source = options.null_is_unstated();
+  options.source.reset();
   const Verdict verdict = diagnose(schema, response, options);
   const bool cut = verdict.outcome() == Outcome::truncated;
   const std::optional<json::Value> judged = verdict.state().judged;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "exchange/judging.hpp"
+#include "exchange/source_message.hpp"
 #include "exchange/state_machine.hpp"
 
 namespace holdform::exchange {
@@ -26,7 +27,12 @@ void check_json(const std::string& text, bool must_be_object, const std::string&
 
 Exchange::Machine::Machine(Run& shared, Prompt asked, std::uint64_t seed)
     : plan(shared.plan()), prompt(std::move(asked)), run_(shared), jitter_(seed) {
-  for (const Model& each : plan.models()) provider::check_messages(each.target, prompt.messages);
+  if (prompt.source) {
+    source_stages_ = plan.stages_with_source();
+    messages_with_source_ = with_source(prompt.messages, *prompt.source);
+  }
+  for (const Model& each : plan.models()) provider::check_messages(each.target, messages());
+  judging_ = judging_for(plan, prompt);
   check_json(prompt.id, false, "the id must be JSON");
   check_json(prompt.labels, true, "the labels must be a JSON object");
   if (prompt.run_id.empty()) prompt.run_id = "run-" + std::to_string(seed);
@@ -93,9 +99,11 @@ Action Exchange::Machine::send() {
   provider::Settings settings = model().settings;
   if (turn_.cap) settings.max_tokens = turn_.cap;
   settings.context = turn_.context;
+  settings.masks_follow_request =
+      prompt.source && model().target.provider->is_in_process() && !stage().compilations.empty();
   receiver_.emplace(model().target.provider->wire_format, settings.stream);
   stream_watcher_.reset();
-  if (settings.stream && !is_thinking()) stream_watcher_.emplace(plan, prompt, stage());
+  if (settings.stream && !is_thinking()) stream_watcher_.emplace(plan, prompt, judging_, stage());
   phase_ = Phase::receiving;
   sent_at_ = now_;
   provider::Request request = turn_.conversation->request(
@@ -110,7 +118,7 @@ void Exchange::Machine::begin_conversation() {
               model().passed_over + "; using " + describe(stage().route));
   }
   provider::Conversation& conversation = turn_.conversation.emplace(
-      model().target, plan.options().system, prompt.messages,
+      model().target, plan.options().system, messages(),
       is_thinking() ? plan.thinking_instructions() : stage().instructions);
   if (is_thinking()) return;
   if (turn_.reasoning && !turn_.reasoning->empty()) {
@@ -217,7 +225,7 @@ Action Exchange::Machine::take_reasoning(std::unique_ptr<Attempt> attempt) {
 Action Exchange::Machine::take_answer(std::unique_ptr<Attempt> attempt) {
   const provider::Answer& answer = receiver_->answer();
   try {
-    judge(plan, prompt, answer, earlier_, *attempt);
+    judge(plan, prompt, judging_, answer, earlier_, *attempt);
   } catch (...) {
     // The answer was paid for, whatever went wrong in the user's code.
     attempt->unjudged = true;
@@ -230,7 +238,7 @@ Action Exchange::Machine::take_answer(std::unique_ptr<Attempt> attempt) {
         transient_failure(std::string(provider::discarded_answer) + ": " + answer.finish_reason));
   }
   Attempt& kept = count(std::move(attempt));
-  if (kept.has_value() || kept.outcome() == Outcome::refused) return finish();
+  if (kept.is_final()) return finish();
   if (!may_ask_again(kept.options.forced)) return give_up_on_model({});
   return turn_.attempts < plan.options().max_attempts ? ask_again(kept) : give_up_on_model({});
 }

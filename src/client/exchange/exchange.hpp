@@ -84,6 +84,9 @@ struct Prompt {
   /// The journal's lines for this prompt from a run that ended before it did. The exchange goes on
   /// from them, under their `run_id`, unless the plan has no attempt left after them.
   std::vector<std::string> earlier_lines;
+  /// The text that the answer is drawn from. It is sent after `messages`, which may then be empty,
+  /// and the model may write null for what it does not state.
+  std::optional<Source> source;
 };
 
 /// One answer that was received.
@@ -120,6 +123,10 @@ struct Attempt {
   [[nodiscard]] Outcome outcome() const { return verdict.outcome(); }
   [[nodiscard]] bool has_value() const {
     return number > 0 && (outcome() == Outcome::valid || outcome() == Outcome::recovered);
+  }
+  /// Whether it ends the exchange, however many attempts and models are left.
+  [[nodiscard]] bool is_final() const {
+    return has_value() || outcome() == Outcome::refused || outcome() == Outcome::not_found;
   }
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "exchange/source_message.hpp"
+
 namespace holdform::exchange {
 
 namespace {
@@ -32,10 +34,16 @@ provider::Expected expected_of(const Stage& stage) {
   return expected;
 }
 
-diagnosis::Options judging_options(const Plan& plan, const Prompt& prompt, const Stage& stage,
-                                   std::size_t answer_type, bool is_call) {
+diagnosis::Options judging_for(const Plan& plan, const Prompt& prompt) {
   diagnosis::Options options = plan.options().judging;
   options.rule_variables = prompt.rule_variables;
+  options.marked_only = !prompt.source && plan.has_grounded_marks();
+  options.source = options.marked_only ? users_words(prompt.messages) : prompt.source;
+  return options;
+}
+
+diagnosis::Options judging_options(diagnosis::Options options, const Prompt& prompt,
+                                   const Stage& stage, std::size_t answer_type, bool is_call) {
   options.tool_call = is_call;
   options.tools_offered = stage.route.mode == provider::Mode::tool ? stage.schemas.size() : 0;
   options.restorer =
@@ -44,8 +52,8 @@ diagnosis::Options judging_options(const Plan& plan, const Prompt& prompt, const
   return options;
 }
 
-void judge(const Plan& plan, const Prompt& prompt, const provider::Answer& answer,
-           const EarlierAnswers& earlier, Attempt& attempt) {
+void judge(const Plan& plan, const Prompt& prompt, const diagnosis::Options& judging,
+           const provider::Answer& answer, const EarlierAnswers& earlier, Attempt& attempt) {
   const Stage& stage = *attempt.stage;
   const provider::Expected expected = expected_of(stage);
   provider::Response response = provider::response_in(answer, expected);
@@ -55,7 +63,7 @@ void judge(const Plan& plan, const Prompt& prompt, const provider::Answer& answe
   attempt.response = plan.redact_data(std::move(response.text));
 
   diagnosis::Options& options = attempt.options =
-      judging_options(plan, prompt, stage, attempt.answer_type, response.tool_call);
+      judging_options(judging, prompt, stage, attempt.answer_type, response.tool_call);
   options.finish = attempt.withheld ? Finish::refusal : response.finish;
   options.forced = answer.forced;
   options.cut_lists = earlier.cut_lists(attempt.answer_type);

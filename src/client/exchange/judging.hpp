@@ -18,14 +18,17 @@ inline constexpr std::string_view why_withheld =
 /// The tools are in the order of the answer types.
 [[nodiscard]] provider::Expected expected_of(const Stage& stage);
 
-/// For an answer of that answer type, but for how it ended.
-[[nodiscard]] diagnosis::Options judging_options(const Plan& plan, const Prompt& prompt,
+/// What holds for every answer to `prompt`. Throws ConfigError.
+[[nodiscard]] diagnosis::Options judging_for(const Plan& plan, const Prompt& prompt);
+
+/// Those `options` for an answer of that answer type, but for how it ended.
+[[nodiscard]] diagnosis::Options judging_options(diagnosis::Options options, const Prompt& prompt,
                                                  const Stage& stage, std::size_t answer_type,
                                                  bool is_call);
 
 /// Fills in the response, its answer type and its verdict. `attempt.stage` must be set.
-void judge(const Plan& plan, const Prompt& prompt, const provider::Answer& answer,
-           const EarlierAnswers& earlier, Attempt& attempt);
+void judge(const Plan& plan, const Prompt& prompt, const diagnosis::Options& judging,
+           const provider::Answer& answer, const EarlierAnswers& earlier, Attempt& attempt);
 
 /// Empty under Feedback::none.
 [[nodiscard]] std::string feedback_for(const Plan& plan, const Attempt& attempt);

@@ -6,6 +6,7 @@
 #include "provider/route_schema.hpp"
 #include "provider/secrets.hpp"
 #include "provider/wire_format.hpp"
+#include "schema/program.hpp"
 #include "text/ascii.hpp"
 
 namespace holdform::exchange {
@@ -63,15 +64,16 @@ std::string instructions_for(const Stage& stage, bool local, bool enforce_limits
 
 /// Throws compile::Refusal.
 Stage make_stage(const Route& route, std::span<const AnswerType> answer_types,
-                 const Options& options) {
+                 const Options& options, bool with_source = false) {
   Stage stage{route};
-  // Token masks follow the original.
+  // Token masks can follow any depth.
   const bool is_masked = route.mode == Mode::native && route.dialect == provider::shown_dialect;
   try {
     for (const AnswerType& answer_type :
          options.as_written ? answer_types.first(0) : answer_types) {
       stage.compilations.push_back(provider::compile_for(
-          answer_type.schema, route, {is_masked ? 0 : options.flatten, options.enforce_limits}));
+          answer_type.schema, route,
+          {is_masked ? 0 : options.flatten, options.enforce_limits, with_source}));
     }
   } catch (const compile::Refusal&) {
     // Any schema can be shown as it is.
@@ -139,6 +141,33 @@ void add_stages(Model& model, std::span<const AnswerType> answer_types, const Op
   if (model.stages.empty()) throw ConfigError(model.passed_over);
 }
 
+/// A stage that cannot hold the nulls gives its place to the next one that can, so that a run's
+/// prompts agree on what each place is, with a source or without.
+std::vector<Stage> source_stages_of(const Model& model, std::span<const AnswerType> answer_types,
+                                    const Options& options) {
+  std::vector<Stage> stages;
+  std::string obstacle;
+  for (std::size_t index = 0; index < model.stages.size(); ++index) {
+    try {
+      Stage stage = make_stage(model.stages[index].route, answer_types, options, true);
+      stage.instructions =
+          instructions_for(stage, model.target.provider->local, options.enforce_limits);
+      stages.resize(index + 1, stage);
+    } catch (const compile::Refusal& refusal) {
+      obstacle = refusal.what();
+    }
+  }
+  if (stages.empty()) throw ConfigError("with a source, " + obstacle);
+  stages.resize(model.stages.size(), Stage(stages.back()));
+  return stages;
+}
+
+bool marks_as_grounded(const AnswerType& answer_type) {
+  return std::ranges::any_of(answer_type.schema.program().nodes(), [](const schema::Node& node) {
+    return node.grounded.value_or(false);
+  });
+}
+
 json::Document parse_extra_body(const std::string& text) {
   json::Document extra;
   if (text.empty()) return extra;
@@ -181,6 +210,7 @@ Plan::Plan(std::vector<AnswerType> answer_types, Options options,
     for (const AnswerType& type : answer_types_) type.schema.require_constraints();
   }
   if (options_.as_written) options_.max_attempts = 1;
+  has_grounded_marks_ = std::ranges::any_of(answer_types_, marks_as_grounded);
 
   std::vector<std::string> names = options_.fallbacks;
   names.insert(names.begin(), options_.model);
@@ -214,6 +244,15 @@ Plan::Plan(std::vector<AnswerType> answer_types, Options options,
   for (const provider::SentSchema& sent : make_stage({}, answer_types_, {}).schemas) {
     thinking_instructions_ += "\n" + sent.schema;
   }
+}
+
+std::span<const std::vector<Stage>> Plan::stages_with_source() const {
+  const std::scoped_lock lock(source_stages_->mutex);
+  std::vector<std::vector<Stage>>& by_model = source_stages_->by_model;
+  while (by_model.size() < models_.size()) {
+    by_model.push_back(source_stages_of(models_[by_model.size()], answer_types_, options_));
+  }
+  return by_model;
 }
 
 void Plan::note_secrets(std::span<const std::string> secrets) {

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -56,7 +58,8 @@ struct Options {
   std::optional<double> temperature;
   bool stream = false;
 
-  /// `strict`, `accept`, `rules_when_strict` and `arbiter` count; the rest is set for each answer.
+  /// `strict`, `accept`, `rules_when_strict`, `doubts` and `arbiter` count; the rest is set for
+  /// each answer.
   diagnosis::Options judging;
 };
 
@@ -107,6 +110,12 @@ class Plan {
   /// What the system prompt gains in the first call of `think_first`.
   [[nodiscard]] const std::string& thinking_instructions() const { return thinking_instructions_; }
 
+  /// For each model, what takes the place of each of its stages when a prompt has a source. They
+  /// are compiled on first use. Throws ConfigError.
+  [[nodiscard]] std::span<const std::vector<Stage>> stages_with_source() const;
+  /// Whether a schema has `"x-grounded": true`.
+  [[nodiscard]] bool has_grounded_marks() const { return has_grounded_marks_; }
+
   /// Removes every key from a message. Notices and errors have been through it.
   [[nodiscard]] std::string redact(std::string text) const;
   /// The same for answers and prompts, which keep a placeholder key such as "EMPTY" or "anything".
@@ -117,12 +126,19 @@ class Plan {
   [[nodiscard]] std::size_t start_of_key_at_end(std::string_view text) const;
 
  private:
+  struct SourceStages {
+    std::mutex mutex;
+    std::vector<std::vector<Stage>> by_model;
+  };
+
   void note_secrets(std::span<const std::string> secrets);
 
   std::vector<AnswerType> answer_types_;
   Options options_;
   json::Document extra_body_;
   std::vector<Model> models_;
+  std::unique_ptr<SourceStages> source_stages_ = std::make_unique<SourceStages>();
+  bool has_grounded_marks_ = false;
   std::string thinking_instructions_;
   std::vector<std::string> secrets_;
   /// Those of the secrets that are no placeholders.

@@ -82,7 +82,7 @@ void Exchange::Machine::recall_answer(json::Value line) {
 
   diagnosis::Options options{.finish = finish_in(line)};
   diagnosis::read_journal_fields(line, options);
-  for (const Stage& each : model().stages) {
+  for (const Stage& each : stages()) {
     if (!each.compilations.empty() && name(each.route.mode) == field_of(line, "/mode").string() &&
         each.route.dialect == field_of(line, "/dialect").string()) {
       options.restorer = each.compilations[answer_type].restorer();

@@ -18,6 +18,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -75,7 +76,14 @@ class Exchange::Machine {
   };
 
   [[nodiscard]] const Model& model() const { return plan.models()[turn_.model]; }
-  [[nodiscard]] const Stage& stage() const { return model().stages[turn_.stage]; }
+  [[nodiscard]] const std::vector<Stage>& stages() const {
+    return prompt.source ? source_stages_[turn_.model] : model().stages;
+  }
+  [[nodiscard]] const Stage& stage() const { return stages()[turn_.stage]; }
+  /// The turns that open every conversation.
+  [[nodiscard]] std::span<const provider::Message> messages() const {
+    return prompt.source ? messages_with_source_ : prompt.messages;
+  }
   [[nodiscard]] bool is_thinking() const { return plan.options().think_first && !turn_.reasoning; }
   [[nodiscard]] bool has_fallback() const { return !run_.all_out(turn_.model + 1, now_); }
 
@@ -127,6 +135,11 @@ class Exchange::Machine {
   void tell_once(Notice::Kind kind, std::string_view topic, const std::string& message);
 
   Run& run_;
+  /// Both are empty unless the prompt has a source.
+  std::span<const std::vector<Stage>> source_stages_;
+  std::vector<provider::Message> messages_with_source_;
+  /// The plan's options for judging, with what this prompt adds to them.
+  diagnosis::Options judging_;
   Jitter jitter_;
   Phase phase_ = Phase::unstarted;
   Instant now_{};

@@ -1,6 +1,7 @@
 #include "exchange/stream_watcher.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "exchange/judging.hpp"
 
@@ -32,7 +33,7 @@ void StreamWatcher::begin(std::string_view tool) {
     if (!called) return;
     answer_type_ = *called;
   }
-  options_ = judging_options(plan_, prompt_, stage_, answer_type_, wants_call());
+  options_ = judging_options(std::move(options_), prompt_, stage_, answer_type_, wants_call());
   watcher_.emplace(plan_.answer_types()[answer_type_].schema, options_, prefix::Scope::response);
 }
 

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "diagnose/options.hpp"
 #include "exchange/exchange.hpp"
@@ -16,9 +17,10 @@ namespace holdform::exchange {
 
 class StreamWatcher {
  public:
-  /// All three must outlive it.
-  StreamWatcher(const Plan& plan, const Prompt& prompt, const Stage& stage)
-      : plan_(plan), prompt_(prompt), stage_(stage) {}
+  /// The plan, the prompt and the stage must outlive it.
+  StreamWatcher(const Plan& plan, const Prompt& prompt, diagnosis::Options judging,
+                const Stage& stage)
+      : plan_(plan), prompt_(prompt), stage_(stage), options_(std::move(judging)) {}
 
   /// Reads what is new in `stream`.
   void follow(const provider::StreamDecoder& stream);

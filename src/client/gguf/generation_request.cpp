@@ -79,7 +79,7 @@ void take_field(json::Member field, GenerationRequest& request) {
   } else if (name == "gpu_layers") {
     request.gpu_layers = int(whole_in(field, 0, INT32_MAX));
   } else if (!take_sampling(field, request) &&
-             !text::is_one_of(name, {"model", "stream_options"})) {
+             !text::is_one_of(name, {"model", "stream_options", "masks_follow_request"})) {
     throw Failure(Failure::Kind::other,
                   "the extra body has no field " + json::quoted(name) +
                       "; there are seed, top_k, top_p, min_p, key_order, chat_template, threads "
@@ -96,6 +96,9 @@ GenerationRequest read_generation_request(std::string_view url, std::string_view
   }
   GenerationRequest request{.path = std::string(url.substr(provider::in_process_scheme.size()))};
   for (const json::Member field : document.root().members()) take_field(field, request);
+  const auto sent = document.root().at("/response_format/json_schema/schema");
+  if (sent && document.root().find("masks_follow_request"))
+    request.mask_schema = Schema::parse(json::to_string(*sent));
   return request;
 }
 

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "holdform/schema.hpp"
 #include "provider/request.hpp"
 
 namespace holdform::gguf {
@@ -39,6 +40,8 @@ struct GenerationRequest {
   std::string path;
   std::vector<Turn> turns;
   bool masked = false;
+  /// What the masks follow in place of the user's schema, as when any field may be null.
+  std::optional<Schema> mask_schema;
   bool enforce_limits = false;
   bool stream = false;
   std::size_t max_tokens = provider::default_max_tokens;

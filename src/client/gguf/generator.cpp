@@ -119,7 +119,8 @@ Generation Generator::generate(const GenerationRequest& request, const Schema& s
   std::vector<Token> sequence = read_prompt(request);
   const std::size_t budget = std::min(request.max_tokens, traits.context - sequence.size());
   std::optional<Masks> masks;
-  if (request.masked) masks.emplace(make_matcher(request, schema, sequence, budget));
+  if (request.masked)
+    masks.emplace(make_matcher(request, request.mask_schema.value_or(schema), sequence, budget));
   model_->begin(request, sequence.size() + budget);
 
   Generation made{.capped = true, .usage = {.input_tokens = sequence.size()}};

@@ -43,6 +43,8 @@ struct Settings {
   bool enforce_limits = false;
   /// The tokens of context, for a wire format with a `context_pointer`; 0 leaves it to the server.
   std::uint64_t context = 0;
+  /// Only for a model in this process: its masks follow the schema that is sent, not the original.
+  bool masks_follow_request = false;
 };
 
 /// Throws ConfigError if it sets the turns of any wire format, or asks for a stream.

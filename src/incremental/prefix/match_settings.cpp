@@ -24,6 +24,7 @@ MatchSettings::MatchSettings(const Schema& schema, const diagnosis::Options& opt
     : strict(options.strict),
       may_be_parsed(options.tool_call),
       accept(options.accept),
+      null_is_unstated(options.null_is_unstated()),
       restorer(options.restorer),
       bounds(options.arbiter != nullptr ? options.arbiter->envelope() : schema) {
   if (!bounds) return;

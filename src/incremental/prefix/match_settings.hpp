@@ -17,6 +17,8 @@ struct MatchSettings {
   /// A provider may parse the input of a tool call, and then even \frac is what JSON says.
   bool may_be_parsed;
   Accept accept;
+  /// See diagnosis::Options.
+  bool null_is_unstated;
   const diagnosis::Restorer* restorer;
   /// The schema, or the envelope of an arbiter. It is absent if only syntax can be judged.
   std::optional<Schema> bounds;

@@ -21,6 +21,10 @@ void add_step(EarlyFault& early_fault, const Step& step) {
   json::append_token(early_fault.field, step.in_object ? step.key : "*");
 }
 
+bool is_null(const Token& token) {
+  return token.kind == Kind::literal && token.text == "null";
+}
+
 }  // namespace
 
 void MatcherFeed::take(const Token& token, std::string_view text) {
@@ -111,6 +115,9 @@ void MatcherFeed::begin_value(const Token& token) {
   const diagnosis::WrittenForm written_form = settings_.restorer != nullptr
                                                   ? settings_.restorer->written_form(path)
                                                   : diagnosis::WrittenForm();
+  // Only the whole value tells whether such a null is a value, an absence or the model's last word.
+  if (settings_.null_is_unstated && is_null(token) && (path.empty() || path.back().in_object))
+    matcher_.reset();
   if (!path.empty()) {
     open_.back().value_begin = token.begin;
     if (!path.back().in_object) {
@@ -144,9 +151,8 @@ bool MatcherFeed::admit_member(const Token& token, bool null_is_absent) {
     if (settings_.strict) matcher_.reset();
     return false;
   }
-  const bool is_null = token.kind == Kind::literal && token.text == "null";
-  if (is_null && null_is_absent) return false;
-  const bool may_drop_null = is_null && settings_.accept.null_as_absent;
+  if (is_null(token) && null_is_absent) return false;
+  const bool may_drop_null = is_null(token) && settings_.accept.null_as_absent;
   if (may_drop_null && settings_.has_branches) matcher_.reset();
   if (matcher_ && (may_drop_null || settings_.accept.extra_fields) &&
       !matcher_->allows(entry_start() + json::quoted(key) + (may_drop_null ? ":null" : ":"))) {
@@ -183,7 +189,7 @@ std::string MatcherFeed::entry_start() const {
 
 bool MatcherFeed::may_drop_members() const {
   return settings_.restorer != nullptr || settings_.accept.null_as_absent ||
-         settings_.accept.extra_fields;
+         settings_.accept.extra_fields || settings_.null_is_unstated;
 }
 
 /// A literal that the matcher would refuse is wrong however it goes on.

@@ -17,13 +17,14 @@
 #include "diagnose/checks/grounding.hpp"
 #include "diagnose/checks/journalled_doubts.hpp"
 #include "diagnose/checks/missing_tool_call.hpp"
+#include "diagnose/checks/not_found.hpp"
 
 namespace holdform::diagnosis {
 
 /// In the order in which they run. Each sees the records of those before it.
 inline constexpr std::array final_checks = {
-    aborted::check,       missing_tool_call::check, forced_close::check,
-    dropped_items::check, grounding::check,         journalled_doubts::check,
+    aborted::check,   missing_tool_call::check, forced_close::check,      dropped_items::check,
+    not_found::check, grounding::check,         journalled_doubts::check,
 };
 
 }  // namespace holdform::diagnosis

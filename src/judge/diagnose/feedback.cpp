@@ -93,12 +93,16 @@ std::string Verdict::feedback() const {
             fault->feedback() + "\n";
   }
   append_folded(text, std::span(faults).subspan(in_full));
-  return text +
-         (outcome() == Outcome::truncated
-              ? "Send the whole JSON value again on one line, and nothing else. Keep every fact "
-                "and item."
-              : "Send the whole corrected JSON value, and nothing else. Keep every fact and item, "
-                "even if that breaks a limit.");
+  text += (outcome() == Outcome::truncated
+               ? "Send the whole JSON value again on one line, and nothing else. Keep every fact "
+                 "and item."
+               : "Send the whole corrected JSON value, and nothing else. Keep every fact and item, "
+                 "even if that breaks a limit.");
+  // Otherwise the easy way to mend a fault is to take any text from the page that fits.
+  if (state_->recovery.null_is_unstated() && outcome() != Outcome::truncated) {
+    text += " Where the source does not state a field, write null, and no other text in its place.";
+  }
+  return text;
 }
 
 }  // namespace holdform

@@ -50,6 +50,11 @@ struct Options {
   std::vector<std::pair<Category, std::string>> journalled_doubts;
   /// The lists of earlier answers to the same prompt that were cut off.
   CutLists cut_lists;
+  /// The model was shown a source that is no longer at hand, as in a journal.
+  bool had_source = false;
+
+  /// Whether null in a field may say that the source does not state it; see unstated.hpp.
+  [[nodiscard]] bool null_is_unstated() const { return had_source || (source && !marked_only); }
 };
 
 [[nodiscard]] Verdict diagnose(const Schema& schema, std::string_view response,

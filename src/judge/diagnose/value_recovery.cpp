@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "diagnose/opt_in_recoveries.hpp"
 #include "diagnose/schema_echo.hpp"
+#include "diagnose/unstated.hpp"
 #include "diagnose/wrapper_keys.hpp"
 #include "recover/text.hpp"
 
@@ -27,6 +29,10 @@ bool forbids_string(const Violation& violation) {
 
 bool in_document_order(const Violation& left, const Violation& right) {
   return left.instance.node() < right.instance.node();
+}
+
+bool is_work_limit(const Violation& violation) {
+  return violation.check == Check::work_limit;
 }
 
 /// A schema that names no type passes every scalar without a look, and so does a nullable one
@@ -53,6 +59,8 @@ void ValueRecovery::start(const schema::Program& program, const Options& options
   restorer_ = options.restorer;
   restoration_.strict = options.strict;
   restoration_.aliases.clear();
+  null_is_unstated_ = options.null_is_unstated();
+  not_found_.clear();
   written_.reset();
   unrestored_.clear();
   documents_used_ = 0;
@@ -70,13 +78,13 @@ void ValueRecovery::rewind(Mark mark) {
 
 Judgement ValueRecovery::validate(Value written) {
   begin_value(written);
-  const Value value = restore(written, false);
-  const Judgement judgement = evaluate(value);
-  record_faults(value, false);
+  const Judgement judgement = evaluate(restore(written, false));
+  record_faults(judgement.value, false);
+  record_not_found(judgement, false);
   return judgement;
 }
 
-Judgement ValueRecovery::judge(Value value, bool hidden) {
+Judgement ValueRecovery::judge_call_or_data(Value value, bool hidden) {
   // An envelope passes any open schema with a `name`, so a call cannot wait for the value to fail.
   const auto call = find_call(*program_, value);
   const bool has_fields = program_->declares_fields_at_root();
@@ -201,7 +209,23 @@ bool ValueRecovery::is_unrestored(Value value) const {
   return std::binary_search(unrestored_.begin(), unrestored_.end(), value.span().begin);
 }
 
-Judgement ValueRecovery::evaluate(Value value) {
+Judgement ValueRecovery::evaluate_with_nulls(Value value) {
+  // "I wrote null for the rest" offers no answer.
+  if (in_prose_ && value.is_null()) return evaluate_as_it_stands(value);
+  auto unstated = find_unstated(*program_, evaluator_, value,
+                                [this]() -> json::Document& { return new_document(); });
+  if (!unstated) return evaluate_as_it_stands(value);
+  if (unstated->needed.empty()) return evaluate_as_it_stands(unstated->value);
+  // There will be no value, and an arbiter's validators may not expect such a null.
+  review_.forget_value();
+  violations_ = std::move(unstated->other_faults);
+  return {.value = unstated->value,
+          .holds = violations_.empty() && unrestored_.empty(),
+          .undecided = std::ranges::any_of(violations_, is_work_limit),
+          .not_found = not_found_.emplace_front(std::move(unstated->needed))};
+}
+
+Judgement ValueRecovery::evaluate_as_it_stands(Value value) {
   violations_.clear();
   review_.forget_value();
   const bool reviews = review_.has_arbiter() &&
@@ -215,15 +239,14 @@ Judgement ValueRecovery::evaluate(Value value) {
     judgement.holds &= violations_.empty();
   }
   judgement.holds &= unrestored_.empty();
-  judgement.undecided = std::any_of(violations_.begin(), violations_.end(), [](const Violation& v) {
-    return v.check == Check::work_limit;
-  });
+  judgement.undecided = std::any_of(violations_.begin(), violations_.end(), is_work_limit);
   return judgement;
 }
 
 Judgement ValueRecovery::decode_until_valid(Value value, bool hidden) {
   for (int round = 0;; ++round) {
     Judgement judgement = evaluate(value);
+    value = judgement.value;
     const bool passes = judgement.holds || asks_to_unwrap(review_);
     if (is_echo(*program_, value, passes)) {
       records_.push_back({Category::schema_mirroring, false, hidden || passes || round > 0,
@@ -371,6 +394,17 @@ void ValueRecovery::record_faults(Value root, bool hidden) {
     if (is_unrestored(arbiter_finding.place)) continue;
     records_.push_back({arbiter_finding.objection->category, false, hidden || was_decoded(span),
                         span, arbiter_finding, root});
+  }
+}
+
+void ValueRecovery::record_not_found(const Judgement& judgement, bool hidden) {
+  for (const Value null : judgement.not_found) {
+    const auto node = std::uint32_t(null.node() - judgement.value.node());
+    const FixedMessage message{node == 0 ? "the model says that the source holds no such value"
+                                         : "the model says that the source does not state this",
+                               node};
+    records_.push_back({Category::not_found, false, hidden || was_decoded(null.span()), null.span(),
+                        message, judgement.value});
   }
 }
 

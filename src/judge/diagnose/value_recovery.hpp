@@ -16,6 +16,8 @@
 
 #include <cstddef>
 #include <deque>
+#include <forward_list>
+#include <span>
 #include <vector>
 
 #include "diagnose/arbiter_review.hpp"
@@ -32,9 +34,12 @@ namespace holdform::diagnosis {
 struct Judgement {
   /// After every recovery that could be made.
   json::Value value;
+  /// Whether it is a sound answer, be it one that says that something needed is not there.
   bool holds = false;
   bool is_echo = false;
   bool undecided = false;
+  /// The nulls in `value` that say so; see unstated.hpp.
+  std::span<const json::Value> not_found;
 };
 
 class ValueRecovery {
@@ -46,7 +51,11 @@ class ValueRecovery {
   void start(const schema::Program& program, const Options& options, std::size_t response_bytes);
 
   /// `hidden` says that a plain parser would never have reached `value`.
-  [[nodiscard]] Judgement judge(json::Value value, bool hidden);
+  [[nodiscard]] Judgement judge(json::Value value, bool hidden) {
+    const Judgement judgement = judge_call_or_data(value, hidden);
+    if (!judgement.not_found.empty()) record_not_found(judgement, hidden);
+    return judgement;
+  }
   /// The same for a value in running prose. One of another type, such as the citation [1], is not
   /// shown to an arbiter, whose validators may not expect it.
   [[nodiscard]] Judgement judge_mention(json::Value value);
@@ -59,6 +68,8 @@ class ValueRecovery {
   void note_text(json::Value value, std::string_view text) { review_.note_text(value, text); }
 
   [[nodiscard]] const schema::Program& program() const { return *program_; }
+  /// See Options.
+  [[nodiscard]] bool null_is_unstated() const { return null_is_unstated_; }
 
   /// Whether the schema, or the compiled form that the model was given, has such a field.
   [[nodiscard]] bool declares(std::string_view name) const;
@@ -76,6 +87,7 @@ class ValueRecovery {
   void rewind(Mark mark);
 
  private:
+  [[nodiscard]] Judgement judge_call_or_data(json::Value value, bool hidden);
   [[nodiscard]] Judgement judge_call(const CallInText& call, json::Value envelope, bool hidden);
   [[nodiscard]] Judgement judge_data(json::Value value, bool hidden);
   void begin_value(json::Value written);
@@ -85,7 +97,11 @@ class ValueRecovery {
   [[nodiscard]] std::optional<Judgement> unwrap(json::Value outer, bool guessing);
   [[nodiscard]] Judgement guess_until_valid(json::Value value, bool hidden);
 
-  [[nodiscard]] Judgement evaluate(json::Value value);
+  [[nodiscard]] Judgement evaluate(json::Value value) {
+    return null_is_unstated_ ? evaluate_with_nulls(value) : evaluate_as_it_stands(value);
+  }
+  [[nodiscard]] Judgement evaluate_with_nulls(json::Value value);
+  [[nodiscard]] Judgement evaluate_as_it_stands(json::Value value);
   [[nodiscard]] bool plan_decoding(json::Value root, bool hidden);
   [[nodiscard]] bool decode(const schema::Violation& violation, json::Value root,
                             json::Builder& out);
@@ -94,6 +110,7 @@ class ValueRecovery {
   void record(const schema::Violation& violation, json::Value root, bool hidden);
   /// Those of the last evaluation.
   void record_faults(json::Value root, bool hidden);
+  void record_not_found(const Judgement& judgement, bool hidden);
   [[nodiscard]] bool was_decoded(Span span) const;
   [[nodiscard]] json::Document& new_document();
 
@@ -103,6 +120,7 @@ class ValueRecovery {
   const Restorer* restorer_ = nullptr;
   Restoration restoration_;
   ArbiterReview review_;
+  bool null_is_unstated_ = false;
   bool in_prose_ = false;
   bool has_tool_markup_ = false;
   std::optional<json::Value> written_;
@@ -115,6 +133,8 @@ class ValueRecovery {
   std::vector<std::uint32_t> decoded_;
   /// Where the nulls begin that may not be dropped, since their fields are required.
   std::vector<std::uint32_t> kept_nulls_;
+  /// What each Judgement::not_found points to.
+  std::forward_list<std::vector<json::Value>> not_found_;
 
   std::deque<json::Document> documents_;
   std::size_t documents_used_ = 0;

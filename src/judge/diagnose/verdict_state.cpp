@@ -51,7 +51,9 @@ void VerdictState::close(std::optional<json::Value> value) {
   const Category first = records.front().category;
   outcome = first == Category::refusal     ? Outcome::refused
             : first == Category::truncated ? Outcome::truncated
-                                           : Outcome::invalid;
+            : std::ranges::count(records, Category::not_found, &Record::category) > 0
+                ? Outcome::not_found
+                : Outcome::invalid;
 }
 
 bool VerdictState::offers_data() const {

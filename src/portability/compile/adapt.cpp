@@ -171,18 +171,18 @@ ShapeId add_box(Plan& plan, ShapeId inner, std::string name) {
 }
 
 Plan adapt(Plan plan, const schema::Program& program, const dialect::Dialect& dialect,
-           const Allowance& allowance, std::size_t flatten_depth) {
+           const Allowance& allowance, const Options& options) {
+  if (options.with_source) let_root_be_null(plan);
   adapt_kinds(plan, dialect);
   if (!allowance.recursion) cut_cycles(plan);
-  if (flatten_depth > 0)
-    flatten(plan, flatten_depth, std::min(allowance.properties, allowance.size) / 2);
+  if (options.flatten > 0)
+    flatten(plan, options.flatten, std::min(allowance.properties, allowance.size) / 2);
   wrap_root(plan, program, dialect.rules);
   prune(plan, allowance);
   // Pruning may have left a string for a root.
   wrap_root(plan, program, dialect.rules);
   rename_root_fields(plan[plan.root], dialect.rules.root_property_names);
-  settle_optional_fields(plan, dialect.rules, allowance);
-  limit_unions(plan, dialect.rules, allowance);
+  settle_presence(plan, dialect.rules, allowance, options.with_source);
   index_shapes(plan);
   separate_branches(plan);
   index_shapes(plan);

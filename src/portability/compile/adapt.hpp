@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <string_view>
 
+#include "compile/compilation.hpp"
 #include "compile/plan.hpp"
 #include "dialect/dialect.hpp"
 #include "schema/program.hpp"
@@ -33,7 +34,7 @@ struct Allowance {
 };
 
 [[nodiscard]] Plan adapt(Plan plan, const schema::Program& program, const dialect::Dialect& dialect,
-                         const Allowance& allowance, std::size_t flatten_depth);
+                         const Allowance& allowance, const Options& options);
 
 /// Whether a keyword may be sent at all.
 [[nodiscard]] bool takes(const dialect::Dialect& dialect, std::string_view keyword);
@@ -50,8 +51,11 @@ void cut_cycles(Plan& plan);
 void prune(Plan& plan, const Allowance& allowance);
 
 // presence.cpp
-void settle_optional_fields(Plan& plan, const dialect::Rules& rules, const Allowance& allowance);
-void limit_unions(Plan& plan, const dialect::Rules& rules, const Allowance& allowance);
+/// For a root that has no field in which to say that a source lacks it.
+void let_root_be_null(Plan& plan);
+/// Settles which fields may be left out or be null, within the limits on both.
+void settle_presence(Plan& plan, const dialect::Rules& rules, const Allowance& allowance,
+                     bool with_source);
 
 // separate_branches.cpp
 /// Sets `plain` and `by_written`.

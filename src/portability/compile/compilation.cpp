@@ -99,14 +99,17 @@ std::string first_fault(const Verdict& verdict) {
 
 struct Compilation::State {
   State(const Schema& schema, const dialect::Dialect& dialect, const Options& options)
-      : original(schema), compiled(without_rules(schema.source())) {
-    const bool fits = fits_as_it_is(compiled.root(), schema.program(), dialect);
+      : original(schema),
+        with_source(options.with_source),
+        compiled(without_rules(schema.source())) {
+    const bool fits =
+        !options.with_source && fits_as_it_is(compiled.root(), schema.program(), dialect);
     if (!fits || options.flatten > 0) {
       const Plan neutral = build_plan(schema.program());
       if (neutral[neutral.root].kind == Kind::never)
         throw Refusal("no value can satisfy this schema");
-      if (!fits || was_flattened(adapt(neutral, schema.program(), dialect, Allowance(dialect),
-                                       options.flatten))) {
+      if (!fits ||
+          was_flattened(adapt(neutral, schema.program(), dialect, Allowance(dialect), options))) {
         compile(neutral, dialect, options);
         return;
       }
@@ -125,7 +128,7 @@ struct Compilation::State {
     KeywordSupport keyword_support(dialect);
     std::string obstacle = "it would be larger than 8 MiB";
     for (int attempt = 0; attempt < most_attempts && allowance.size > 0; ++attempt) {
-      plan = adapt(neutral, original.program(), dialect, allowance, options.flatten);
+      plan = adapt(neutral, original.program(), dialect, allowance, options);
       const PrintJob job{plan,      neutral,         original.source(),     dialect,
                          allowance, keyword_support, options.enforce_limits};
       auto printed = print_schema(job);
@@ -138,6 +141,10 @@ struct Compilation::State {
       const auto rejection = std::ranges::find(problems, dialect::Level::rejected, &Problem::level);
       if (rejection == problems.end()) {
         accept(std::move(printed->changes));
+        if (options.with_source) {
+          changes.push_back(
+              {"nullable", "", "a field may be null, to say that the source does not state it"});
+        }
         if (!options.enforce_limits) free_tuples(job);
         return;
       }
@@ -173,6 +180,7 @@ struct Compilation::State {
   }
 
   Schema original;
+  bool with_source;
   json::Document compiled;
   std::vector<Change> changes;
   /// It has no root if the schema fits as it is.
@@ -215,6 +223,7 @@ std::string Compilation::write(json::Value value, int indent, json::Value rule_v
   // An example that teaches a model to write something else is worse than none.
   options.strict = false;
   options.restorer = restorer();
+  options.had_source = state_->with_source;
   const Verdict back = diagnose(original(), text, options);
   if (back.outcome() != Outcome::valid)
     throw Refusal("the value would not come back valid:  " + first_fault(back));

@@ -25,6 +25,8 @@ struct Options {
   /// Send ranges, multiples, lengths, counts and patterns as keywords, so that the provider makes
   /// the value fit them. Otherwise they are told in words. Restoring is the same either way.
   bool enforce_limits = false;
+  /// Let every field be null, so that a model can say that a source does not state it.
+  bool with_source = false;
 };
 
 /// All that decides how a schema is compiled.

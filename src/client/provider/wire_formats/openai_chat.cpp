@@ -42,6 +42,7 @@ void write_chat_fields(json::Writer& out, const RequestInputs& inputs) {
     out.key("stream").boolean(true).key("stream_options").raw(R"({"include_usage":true})");
   }
   if (inputs.settings.enforce_limits) out.key("enforce_limits").boolean(true);
+  if (inputs.settings.masks_follow_request) out.key("masks_follow_request").boolean(true);
   if (inputs.route.mode == Mode::tool) write_chat_tools(out, inputs);
   if (inputs.route.mode == Mode::json) out.key("response_format").raw(R"({"type":"json_object"})");
   if (inputs.route.mode == Mode::native) {
