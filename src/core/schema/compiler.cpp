@@ -29,6 +29,9 @@ void Compiler::compile(json::Value root, KeywordRules keyword_rules) {
     resource_ = node_resources_[next];
     fill(storage_.nodes[next]);
   }
+  for (const auto& [uri, document] : resources_.fetched()) {
+    if (document) storage_.fetched.emplace_back(uri, *document);
+  }
   if (has_dynamic_references_) return;
   for (Node& node : storage_.nodes) node.scope = nullptr;
 }

@@ -36,9 +36,11 @@ void add_names_in_place(const Node& root, std::size_t node_count, NameTable& nam
 
 }  // namespace
 
-Program::Program(std::string_view text, const SchemaOptions& options) {
+Program::Program(std::string_view text, const SchemaOptions& options) : options_(options) {
+  options_.resolve = nullptr;
   Sources sources(storage_.documents);
-  const Unwrapped unwrapped = unwrap(sources.read(options.name, text), sources);
+  document_ = sources.read(options.name, text);
+  const Unwrapped unwrapped = unwrap(document_, sources);
   source_ = unwrapped.schema;
   Compiler(storage_, sources, options)
       .compile(source_, {.draft = options.draft, .open_api = unwrapped.open_api});
@@ -48,6 +50,17 @@ Program::Program(std::string_view text, const SchemaOptions& options) {
   if (const auto found = find_mistaken_document(source_)) {
     mistake_ = sources.error_at(found->where, found->problem);
   }
+}
+
+Schema Program::rewritten(const std::function<std::string(json::Value)>& rewrite) const {
+  SchemaOptions options = options_;
+  options.resolve = [&](const std::string& uri) -> std::optional<std::string> {
+    for (const auto& [address, document] : storage_.fetched) {
+      if (address == uri) return rewrite(document);
+    }
+    return std::nullopt;
+  };
+  return Schema::parse(rewrite(document_), options);
 }
 
 }  // namespace holdform::schema

@@ -1,8 +1,12 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "holdform/json.hpp"
 #include "holdform/schema.hpp"
@@ -15,6 +19,8 @@ namespace holdform::schema {
 /// What the nodes of one schema point into.
 struct Storage {
   std::deque<json::Document> documents;
+  /// The roots of the documents that references led to, by their addresses.
+  std::vector<std::pair<std::string, json::Value>> fetched;
   std::deque<Node> nodes;
   std::deque<regex::Pattern> patterns;
   std::deque<Scope> scopes;
@@ -43,8 +49,14 @@ class Program {
   /// Set for a document that cannot have been meant as a schema.
   [[nodiscard]] const std::optional<SchemaError>& mistake() const { return mistake_; }
 
+  /// Compiles the text that `rewrite` gives for each of this schema's documents, with the same
+  /// options. Throws SchemaError.
+  [[nodiscard]] Schema rewritten(const std::function<std::string(json::Value)>& rewrite) const;
+
  private:
+  SchemaOptions options_;  // Without the resolver, which may not outlive the compiling.
   Storage storage_;
+  json::Value document_;  // With any tool definition around the schema.
   json::Value source_;
   const Node* root_ = nullptr;
   NameTable names_;

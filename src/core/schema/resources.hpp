@@ -41,6 +41,8 @@ struct Subschema {
   const Resource* resource;
 };
 
+using Fetched = std::unordered_map<std::string, std::optional<json::Value>>;
+
 class Resources {
  public:
   Resources(Sources& sources, const SchemaOptions& options)
@@ -52,6 +54,8 @@ class Resources {
   [[nodiscard]] Subschema inside(const Resource& parent, json::Value value) const;
   /// Where the string `reference` leads. Throws SchemaError.
   Subschema follow(const Resource& from, json::Value reference);
+  /// The documents that were asked for by their address, and the root of each that exists.
+  [[nodiscard]] const Fetched& fetched() const { return fetched_; }
 
  private:
   /// The children of a large container, so that a pointer takes one step through it.
@@ -74,7 +78,7 @@ class Resources {
   std::deque<Resource> resources_;
   std::unordered_multimap<std::string, const Resource*> by_uri_;
   std::unordered_map<const json::detail::Node*, const Resource*> by_root_;
-  std::unordered_map<std::string, std::optional<json::Value>> fetched_;
+  Fetched fetched_;
   std::unordered_map<const json::detail::Node*, Children> children_;
 };
 

@@ -18,13 +18,15 @@
 #include "diagnose/checks/journalled_doubts.hpp"
 #include "diagnose/checks/missing_tool_call.hpp"
 #include "diagnose/checks/not_found.hpp"
+#include "diagnose/checks/part.hpp"
 
 namespace holdform::diagnosis {
 
 /// In the order in which they run. Each sees the records of those before it.
 inline constexpr std::array final_checks = {
-    aborted::check,   missing_tool_call::check, forced_close::check,      dropped_items::check,
-    not_found::check, grounding::check,         journalled_doubts::check,
+    aborted::check,       missing_tool_call::check, forced_close::check,
+    dropped_items::check, not_found::check,         part::check,
+    grounding::check,     journalled_doubts::check,
 };
 
 }  // namespace holdform::diagnosis

@@ -48,6 +48,8 @@ struct Options {
   bool marked_only = false;
   /// The category and path of each doubt that a journal lists.
   std::vector<std::pair<Category, std::string>> journalled_doubts;
+  /// `source` is one part of a longer one, so the answer may lack any field.
+  bool is_part = false;
   /// The lists of earlier answers to the same prompt that were cut off.
   CutLists cut_lists;
   /// The model was shown a source that is no longer at hand, as in a journal.
