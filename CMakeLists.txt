@@ -48,7 +48,7 @@ holdform_module(judge/recover USES json)
 holdform_module(judge/quantities USES json)
 holdform_module(judge/align USES json)
 holdform_module(judge/evidence USES json HEADERS source.hpp)
-holdform_module(judge/diagnose USES schema recover evidence HEADERS diagnose.hpp verdict.hpp)
+holdform_module(judge/diagnose USES schema recover align evidence HEADERS diagnose.hpp verdict.hpp)
 holdform_module(judge/parts USES diagnose align)
 
 holdform_module(io/files USES schema evidence HEADERS files.hpp)

@@ -1,4 +1,4 @@
-"""The `holdform` command: the engine's own, which can here be given a class as its schema."""
+"""The `holdform` command: the engine's own, which here takes a class as schema, and PDFs."""
 
 import functools
 import importlib
@@ -8,12 +8,14 @@ import sys
 
 from holdform import _core
 from holdform._schema import as_schema
+from holdform._source import convert
 
 
 def main() -> None:
     # The engine writes the results itself. What a user's module prints must not mix with them.
     sys.stdout = sys.stderr
-    sys.exit(_core.run_program([b"holdform", *map(os.fsencode, sys.argv[1:])], _import_class))
+    arguments = [b"holdform", *map(os.fsencode, sys.argv[1:])]
+    sys.exit(_core.run_program(arguments, _import_class, convert))
 
 
 def _import_class(reference: str) -> tuple[str, str, object]:

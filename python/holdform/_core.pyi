@@ -199,8 +199,14 @@ class Report:
     def suggest(self, name: str, text: str) -> str: ...
 
 def run_program(
-    arguments: Sequence[bytes], import_class: Callable[[str], tuple[str, str, object]]
+    arguments: Sequence[bytes],
+    import_class: Callable[[str], tuple[str, str, object]],
+    convert: Callable[[str, bytes], str],
 ) -> int: ...
+
+max_source_file_bytes: int
+
+def source_text(content: bytes, convert: Callable[[str, bytes], str], /) -> str: ...
 
 class Vocabulary:
     def __init__(self, tokens: list[bytes], ends: list[int], /) -> None: ...

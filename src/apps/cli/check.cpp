@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/judging.hpp"
@@ -28,6 +30,27 @@ std::string progress_json(std::string_view progress,
   return printed;
 }
 
+/// The values of those responses that have one.
+std::vector<json::Document> read_opinions(const std::vector<std::string>& paths,
+                                          const Schema& schema, diagnosis::Options options) {
+  options.finish = Finish::unknown;
+  std::vector<json::Document> values;
+  for (const std::string& path : paths) {
+    files::Input input(path);
+    const std::string response = input.read_text(max_response_bytes);
+    const Verdict verdict = diagnose(schema, response, options);
+    if (const auto value = verdict.value()) {
+      values.push_back(json::Document::copy_of(*value));
+    } else {
+      print_note(input.name() + ": this second opinion has no value (" +
+                 std::string(name(verdict.outcome())) + "), so it is left out");
+    }
+  }
+  if (values.empty() && !paths.empty())
+    print_warning("no second opinion has a value, so the response was compared with none");
+  return values;
+}
+
 class Check : public Command {
  public:
   Usage usage() override {
@@ -41,6 +64,9 @@ class Check : public Command {
                   &schema_, true},
                  {"--source", "FILE", "The text that each string and number must be found in",
                   &source_file_},
+                 {"--second-opinion", "FILE",
+                  "Another response to the same question. A value that none shares is disputed",
+                  &opinion_files_},
                  {"--finish-reason", "WORD",
                   "Why the model stopped: stop, length, refusal, or a provider's own word",
                   &finish_reason_},
@@ -57,6 +83,16 @@ class Check : public Command {
     }
     if (source_file_ == "-" && (file_ == "-" || schema_ == "-")) {
       throw UsageError("only one of the source, the schema and the response can be standard input");
+    }
+    if (std::ranges::count(opinion_files_, "-") +
+            (source_file_ == "-" || file_ == "-" || schema_ == "-" ? 1 : 0) >
+        1) {
+      throw UsageError("a second opinion can be standard input only if nothing else is");
+    }
+    if (prefix_ && !opinion_files_.empty()) {
+      throw UsageError(
+          "--prefix is for a response that has not finished, so it cannot go with "
+          "--second-opinion");
     }
     if (prefix_ && !finish_reason_.empty()) {
       throw UsageError(
@@ -80,6 +116,8 @@ class Check : public Command {
     const std::string response = input.read_text(max_response_bytes);
     if (prefix_) return check_prefix(schema, options, {input.name(), response});
 
+    const std::vector<json::Document> opinions = read_opinions(opinion_files_, schema, options);
+    for (const json::Document& opinion : opinions) options.opinions.push_back(opinion.root());
     const Verdict verdict = diagnose(schema, response, options);
     print(verdict, {input.name(), response});
     return verdict.value() ? ExitStatus::success : ExitStatus::negative_answer;
@@ -119,6 +157,7 @@ class Check : public Command {
   std::string file_ = "-";
   std::string schema_;
   std::optional<std::string> source_file_;
+  std::vector<std::string> opinion_files_;
   std::string finish_reason_;
   bool prefix_ = false;
   bool json_ = false;

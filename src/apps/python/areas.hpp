@@ -10,6 +10,7 @@ void bind_gguf(nanobind::module_& module);
 void bind_source(nanobind::module_& module);
 void bind_schema(nanobind::module_& module);
 void bind_analysis(nanobind::module_& module);
+void bind_source_file(nanobind::module_& module);
 void bind_decoding(nanobind::module_& module);
 void bind_command(nanobind::module_& module);
 

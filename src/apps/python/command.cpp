@@ -1,12 +1,17 @@
 // The `holdform` command that the package installs.
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
+
+#include <stdexcept>
+#include <utility>
 
 #include "cli/command.hpp"
 #include "cli/main.hpp"
 #include "cli/schema_source.hpp"
+#include "files/file_kind.hpp"
 #include "json/writer.hpp"
 #include "python/areas.hpp"
 #include "python/schema.hpp"
@@ -40,16 +45,31 @@ cli::ImportedClass import_with(nb::handle import_class, const std::string& refer
   return imported;
 }
 
-int run_with_classes(const std::vector<nb::bytes>& arguments, nb::handle import_class) {
+std::string convert_with(nb::handle convert, files::FileKind kind, std::string_view content) {
+  const nb::gil_scoped_acquire held;
+  try {
+    return utf8_of(convert(kind.name, nb::bytes(content.data(), content.size())));
+  } catch (const nb::python_error& error) {
+    throw std::invalid_argument(nb::str(error.value()).c_str());
+  }
+}
+
+int run_with_classes(const std::vector<nb::bytes>& arguments, nb::handle import_class,
+                     nb::handle convert) {
   std::vector<const char*> words;
   words.reserve(arguments.size());
   for (const nb::bytes& argument : arguments) words.push_back(argument.c_str());
   nb::list judges;
   cli::set_importer(
       [&](const std::string& reference) { return import_with(import_class, reference, judges); });
+  const files::Converter before = std::exchange(
+      files::host_converter(), [convert](files::FileKind kind, std::string_view content) {
+        return convert_with(convert, kind, content);
+      });
   const nb::gil_scoped_release released;
   const int status = cli::run_program(int(words.size()), words.data());
   cli::set_importer({});
+  files::host_converter() = before;
   return status;
 }
 

@@ -11,6 +11,7 @@ NB_MODULE(_core, module) {
   holdform::python::bind_exchange(module);
   holdform::python::bind_gguf(module);
   holdform::python::bind_analysis(module);
+  holdform::python::bind_source_file(module);
   holdform::python::bind_decoding(module);
   holdform::python::bind_command(module);
 }

@@ -13,12 +13,6 @@ namespace holdform::files {
 
 namespace fs = std::filesystem;
 
-namespace {
-
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
-}  // namespace
-
 Input::Input(const fs::path& path)
     : name_(path == "-" ? "<stdin>" : path.string()),
       descriptor_(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
@@ -43,14 +37,18 @@ std::size_t Input::read(std::span<char> buffer) {
   }
 }
 
-std::string Input::read_text(std::size_t limit) {
-  std::string text;
+void Input::append_to(std::string& bytes, std::size_t limit) {
   std::array<char, 1 << 16> block;
-  while (text.size() <= limit + byte_order_mark.size()) {
+  while (bytes.size() <= limit) {
     const std::size_t count = read(block);
     if (count == 0) break;
-    text.append(block.data(), count);
+    bytes.append(block.data(), count);
   }
+}
+
+std::string Input::read_text(std::size_t limit) {
+  std::string text;
+  append_to(text, limit + byte_order_mark.size());
   text.erase(0, text.size() - without_byte_order_mark(text, name_).size());
   return text;
 }

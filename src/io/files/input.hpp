@@ -11,6 +11,8 @@
 
 namespace holdform::files {
 
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 /// A file or pipe that is read once, from start to end. Every fault throws FileError.
 class Input {
  public:
@@ -28,6 +30,9 @@ class Input {
 
   /// Fills the start of `buffer`, and returns how many bytes that took; 0 at the end.
   [[nodiscard]] std::size_t read(std::span<char> buffer);
+
+  /// Reads until the end, or until `bytes` is longer than `limit`.
+  void append_to(std::string& bytes, std::size_t limit);
 
   /// The text without its byte order mark. Reading stops soon after `limit` bytes, so that a
   /// longer result means "too long" and is not whole.

@@ -1,18 +1,74 @@
 #include "files/source_file.hpp"
 
+#include <algorithm>
 #include <stdexcept>
+#include <string_view>
+#include <utility>
 
 #include "files/input.hpp"
+#include "holdform/json.hpp"
+#include "text/ascii.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::files {
+namespace {
+
+std::size_t well_formed_bytes(std::string_view content) {
+  std::size_t at = 0;
+  while (at < content.size()) {
+    const std::size_t length =
+        text::is_ascii(content[at]) ? 1 : text::sequence_length(content.substr(at));
+    if (length == 0) break;
+    at += length;
+  }
+  return at;
+}
+
+void require_utf8_text(std::string_view content) {
+  if (content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF"))
+    throw std::invalid_argument("the source is UTF-16 or UTF-32; save it as UTF-8");
+  const auto zeros = std::size_t(std::ranges::count(content, '\0'));
+  const std::size_t good = well_formed_bytes(content);
+  // Tools that take the text out of a PDF leave a stray NUL now and then.
+  if (zeros > (good == content.size() ? content.size() / 100 : 0)) {
+    throw std::invalid_argument(
+        "the source is binary, and neither UTF-8 text nor a PDF; export it as one of those");
+  }
+  if (good < content.size()) {
+    const Position position = position_in(content, good);
+    throw std::invalid_argument("the source is not UTF-8 at line " + std::to_string(position.line) +
+                                ", column " + std::to_string(position.column) +
+                                "; save it as UTF-8");
+  }
+}
+
+}  // namespace
 
 Source read_source(const std::filesystem::path& path) {
   Input input(path);
+  std::string content;
+  input.append_to(content, max_source_bytes + byte_order_mark.size());
+  // A terminal would wait for a second end of input.
+  if (content.size() > max_source_bytes && kind_of(content))
+    input.append_to(content, max_source_file_bytes);
   try {
-    return Source(input.read_text(max_source_bytes));
+    return Source(source_text(std::move(content), host_converter()));
   } catch (const std::invalid_argument& error) {
     throw FileError(input.name(), error.what());
   }
+}
+
+std::string source_text(std::string content, const Converter& convert) {
+  if (const std::optional<FileKind> kind = kind_of(content)) {
+    if (content.size() > max_source_file_bytes)
+      throw std::invalid_argument("the file is over 256 MiB; split it");
+    return convert(*kind, content);
+  }
+  if (content.starts_with(byte_order_mark)) content.erase(0, byte_order_mark.size());
+  if (content.size() > max_source_bytes)
+    throw std::invalid_argument("the source is over 64 MiB; split it");
+  require_utf8_text(content);
+  return content;
 }
 
 }  // namespace holdform::files

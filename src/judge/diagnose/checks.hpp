@@ -11,6 +11,7 @@
 #include <array>
 
 #include "diagnose/checks/aborted.hpp"
+#include "diagnose/checks/agreement.hpp"
 #include "diagnose/checks/dropped_items.hpp"
 #include "diagnose/checks/final_check.hpp"
 #include "diagnose/checks/forced_close.hpp"
@@ -26,7 +27,7 @@ namespace holdform::diagnosis {
 inline constexpr std::array final_checks = {
     aborted::check,       missing_tool_call::check, forced_close::check,
     dropped_items::check, not_found::check,         part::check,
-    grounding::check,     journalled_doubts::check,
+    grounding::check,     agreement::check,         journalled_doubts::check,
 };
 
 }  // namespace holdform::diagnosis

@@ -24,10 +24,16 @@ class MarkWalker {
     if (!here.value.is_container()) return scalars.push_back(here);
     std::size_t index = 0;
     for (const json::Value item : here.value.items()) {
-      walk(item_schemas(nodes, index++), {item, here.is_choice, here.grounded});
+      MarkedScalar inner = here;
+      inner.value = item;
+      if (is_in_tuple(nodes, index))
+        inner.tuple_place = here.tuple_place * 251 + std::uint32_t(index) + 1;
+      walk(item_schemas(nodes, index++), inner);
     }
     for (const json::Member member : here.value.members()) {
-      walk(member_schemas(nodes, member.name()), {member.value, here.is_choice, here.grounded});
+      MarkedScalar inner = here;
+      inner.value = member.value;
+      walk(member_schemas(nodes, member.name()), inner);
     }
   }
 
@@ -85,6 +91,12 @@ class MarkWalker {
   bool meets(const schema::Node& node, json::Value value) {
     violations_.clear();
     return evaluator_.explain(program_, node, value, violations_);
+  }
+
+  static bool is_in_tuple(const Nodes& nodes, std::size_t index) {
+    return std::ranges::any_of(nodes, [&](const schema::Node* node) {
+      return node->arrays && index < node->arrays->prefix.size();
+    });
   }
 
   static Nodes item_schemas(const Nodes& nodes, std::size_t index) {

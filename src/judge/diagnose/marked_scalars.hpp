@@ -4,6 +4,7 @@
 // than one in its target. In a union, only the branches that the value meets have a say.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -18,6 +19,8 @@ struct MarkedScalar {
   bool is_choice = false;
   /// What `x-grounded` says, if anything.
   std::optional<bool> grounded;
+  /// A number for its positions in the tuples (`prefixItems`) that it is in, or 0 if it is in none.
+  std::uint32_t tuple_place = 0;
 };
 
 /// Every scalar at or under `root`, nulls too, in text order.

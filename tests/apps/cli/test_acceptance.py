@@ -31,6 +31,7 @@ def run_check(root, program, *arguments):
         "logs",
         "log-formats",
         "paper",
+        "agreement",
         "dialects",
         "prefixes",
     ],
