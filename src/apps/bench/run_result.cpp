@@ -21,15 +21,15 @@ Bucket bucket_of(const exchange::Attempt& answer, bool raw) {
 
 }  // namespace
 
-void RunResult::conclude(const exchange::Exchange& exchange) {
-  const exchange::Result& result = exchange.result();
+void RunResult::conclude(const exchange::Task& task) {
+  const exchange::Result& result = task.result();
   if (result.error) {
     const bool rejected = result.error->kind == exchange::Error::Kind::rejected;
     bucket = rejected ? Bucket::pre_call_rejected : Bucket::loud_failure;
     return;
   }
   const exchange::Attempt& answer = *result.last;
-  const bool raw = exchange.plan().options().as_written;
+  const bool raw = task.plan().options().as_written;
   bucket = bucket_of(answer, raw);
   if (bucket == Bucket::strict) {
     judged = answer.verdict.value_text();

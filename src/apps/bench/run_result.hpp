@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "exchange/exchange.hpp"
+#include "exchange/task.hpp"
 
 namespace holdform::bench {
 
@@ -44,8 +44,8 @@ struct RunResult {
   /// The JSON that the schema alone passed or failed, for other validators; else empty.
   std::string judged;
 
-  /// Sets `bucket` and `judged` from a finished exchange.
-  void conclude(const exchange::Exchange& exchange);
+  /// Sets `bucket` and `judged` from a finished task.
+  void conclude(const exchange::Task& task);
 
   [[nodiscard]] std::string to_json() const;
   [[nodiscard]] static RunResult from_json(json::Value saved);

@@ -32,8 +32,8 @@ bool never_reached_the_model(const exchange::Error& error, const Cell& cell) {
          (error.status == 429 || error.status == 0);
 }
 
-std::string key_of(const exchange::Exchange& exchange) {
-  return std::string(json::Document::parse(exchange.prompt().id).root().string());
+std::string key_of(const exchange::Task& task) {
+  return std::string(json::Document::parse(task.prompt().id).root().string());
 }
 
 }  // namespace
@@ -57,44 +57,44 @@ Runner::Runner(Grid& grid, const batch::Journal* journal, batch::Supervisor& sup
 }
 
 void Runner::resume(const batch::Journal& journal) {
-  std::map<std::string, Task> tasks;
-  for (const Task& task : waiting_) tasks.emplace(task.cell->key(task.index), task);
+  std::map<std::string, Trial> trials;
+  for (const Trial& trial : waiting_) trials.emplace(trial.cell->key(trial.index), trial);
   journal.for_each_line([&](std::string_view text, json::Value line) {
     const auto saved = line.find("bench_trial");
     const std::string key(line.find("bench_key").value_or(json::Value()).string());
-    const auto task = tasks.find(key);
-    if (!saved || task == tasks.end()) return;
-    task->second.result() = RunResult::from_json(*saved);
-    if (task->second.result().bucket) {
+    const auto trial = trials.find(key);
+    if (!saved || trial == trials.end()) return;
+    trial->second.result() = RunResult::from_json(*saved);
+    if (trial->second.result().bucket) {
       earlier_lines_.erase(key);
     } else {
       earlier_lines_[key].emplace_back(text);
     }
   });
-  std::erase_if(waiting_, [](const Task& task) { return task.result().bucket.has_value(); });
+  std::erase_if(waiting_, [](const Trial& trial) { return trial.result().bucket.has_value(); });
 }
 
-std::optional<exchange::Exchange> Runner::next() {
+std::optional<exchange::Task> Runner::next() {
   const bool resends = !to_resend_.empty();
-  std::deque<Task>& queue = resends ? to_resend_ : waiting_;
+  std::deque<Trial>& queue = resends ? to_resend_ : waiting_;
   if (queue.empty()) return std::nullopt;
-  const Task task = queue.front();
+  const Trial trial = queue.front();
   // A call beside the first would also wait for the schema to be compiled.
-  if (!resends && running_.contains(task.cell->key(0))) return std::nullopt;
+  if (!resends && running_.contains(trial.cell->key(0))) return std::nullopt;
   while (resends && net::Clock::now() < resend_at_) {
     if (!running_.empty() || batch::StopSignals::noted()) return std::nullopt;
     std::this_thread::sleep_for(signal_check_interval);
   }
   queue.pop_front();
-  return start(task);
+  return start(trial);
 }
 
-exchange::Exchange Runner::start(const Task& task) {
-  Cell& cell = *task.cell;
-  const std::string key = cell.key(task.index);
-  running_.emplace(key, task);
+exchange::Task Runner::start(const Trial& trial) {
+  Cell& cell = *trial.cell;
+  const std::string key = cell.key(trial.index);
+  running_.emplace(key, trial);
   exchange::Prompt prompt{
-      .messages = cell.prompt(task.index).messages,
+      .messages = cell.prompt(trial.index).messages,
       .id = json::quoted(key),
       .labels = fmt::format(R"({{"arm":"{}","enforce_limits":{},"bench_key":"{}"}})",
                             name(cell.arm), cell.plan.options().enforce_limits, key),
@@ -102,45 +102,44 @@ exchange::Exchange Runner::start(const Task& task) {
   return {cell.run, std::move(prompt), seed_++};
 }
 
-void Runner::advanced(exchange::Exchange& exchange, const batch::Attempts& attempts,
-                      bool finished) {
-  const std::string key = key_of(exchange);
-  const Task task = running_.at(key);
-  RunResult& result = task.result();
-  result.usage = exchange.result().usage;
+void Runner::advanced(exchange::Task& task, const batch::Attempts& attempts, bool finished) {
+  const std::string key = key_of(task);
+  const Trial trial = running_.at(key);
+  RunResult& result = trial.result();
+  result.usage = task.result().usage;
   if (finished) {
     running_.erase(key);
-    conclude(exchange, task);
+    conclude(task, trial);
   }
   for (const exchange::Attempt& attempt : attempts) {
     result.latency = result.latency.value_or(exchange::Duration()) + attempt.latency;
-    supervisor_.record_or_rescue(exchange, attempt, R"("bench_trial":)" + result.to_json());
+    supervisor_.record_or_rescue(attempt, R"("bench_trial":)" + result.to_json());
   }
 }
 
-bool Runner::resend_later(Task task, const exchange::Error& error) {
-  if (task.times_resent == most_resends || !never_reached_the_model(error, *task.cell))
+bool Runner::resend_later(Trial trial, const exchange::Error& error) {
+  if (trial.times_resent == most_resends || !never_reached_the_model(error, *trial.cell))
     return false;
   // The next exchange itself waits for a Retry-After.
   resend_at_ =
-      std::max(resend_at_, net::Clock::now() + first_resend_pause * (1U << task.times_resent));
-  ++task.times_resent;
-  to_resend_.push_back(task);
+      std::max(resend_at_, net::Clock::now() + first_resend_pause * (1U << trial.times_resent));
+  ++trial.times_resent;
+  to_resend_.push_back(trial);
   supervisor_.observer().notice(error.message + "; sending it again");
   return true;
 }
 
-void Runner::conclude(const exchange::Exchange& exchange, const Task& task) {
-  if (const auto& error = exchange.result().error) {
-    if (batch::was_cancelled(exchange) || resend_later(task, *error)) return;
-    const Cell& cell = *task.cell;
+void Runner::conclude(const exchange::Task& task, const Trial& trial) {
+  if (const auto& error = task.result().error) {
+    if (batch::was_cancelled(task) || resend_later(trial, *error)) return;
+    const Cell& cell = *trial.cell;
     if (stops_everything(*error, cell)) return supervisor_.stop(*error);
     // Here an error is a measurement and no failure, as long as there is a server to measure.
     supervisor_.observer().notice(
         fmt::format("{}, {}: {}", cell.subject.name, name(cell.arm), error->message));
     if (error->status == 0) supervisor_.stop_if_provider_is_down(*error);
   }
-  task.result().conclude(exchange);
+  trial.result().conclude(task);
 }
 
 }  // namespace holdform::bench

@@ -20,13 +20,12 @@ class Runner final : public batch::Job {
   /// Fills `grid` from `journal`, which may be null. The references must outlive the runner.
   Runner(Grid& grid, const batch::Journal* journal, batch::Supervisor& supervisor);
 
-  std::optional<exchange::Exchange> next() override;
-  void advanced(exchange::Exchange& exchange, const batch::Attempts& attempts,
-                bool finished) override;
+  std::optional<exchange::Task> next() override;
+  void advanced(exchange::Task& task, const batch::Attempts& attempts, bool finished) override;
 
  private:
   /// One run of one cell.
-  struct Task {
+  struct Trial {
     Cell* cell;
     std::size_t index;
     unsigned times_resent = 0;
@@ -35,19 +34,19 @@ class Runner final : public batch::Job {
   };
 
   void resume(const batch::Journal& journal);
-  [[nodiscard]] exchange::Exchange start(const Task& task);
-  /// Returns whether the task will be sent again.
-  [[nodiscard]] bool resend_later(Task task, const exchange::Error& error);
-  void conclude(const exchange::Exchange& exchange, const Task& task);
+  [[nodiscard]] exchange::Task start(const Trial& trial);
+  /// Returns whether the trial will be sent again.
+  [[nodiscard]] bool resend_later(Trial trial, const exchange::Error& error);
+  void conclude(const exchange::Task& task, const Trial& trial);
 
   batch::Supervisor& supervisor_;
   std::uint64_t seed_ = batch::random_seed();
-  std::deque<Task> waiting_;
+  std::deque<Trial> waiting_;
   /// These go first, once their time has come.
-  std::deque<Task> to_resend_;
+  std::deque<Trial> to_resend_;
   net::Clock::time_point resend_at_;
   /// By key, as are the journal's lines of runs that an earlier process left unfinished.
-  std::map<std::string, Task> running_;
+  std::map<std::string, Trial> running_;
   std::map<std::string, std::vector<std::string>> earlier_lines_;
 };
 

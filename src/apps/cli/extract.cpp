@@ -207,9 +207,9 @@ class Extract : public Command {
 
   [[nodiscard]] ExitStatus run_one(const exchange::Plan& plan, const net::Limits& limits) const {
     exchange::Run run(plan);
-    exchange::Exchange exchange(run, {.messages = read_messages()}, batch::random_seed());
-    if (!dry_run_) return extract_one(std::move(exchange), limits, open_journal().get(), json_);
-    print_first_request(std::move(exchange));
+    exchange::Task task(run, {.messages = read_messages()}, batch::random_seed());
+    if (!dry_run_) return extract_one(std::move(task), limits, open_journal().get(), json_);
+    print_first_request(std::move(task));
     return ExitStatus::success;
   }
 

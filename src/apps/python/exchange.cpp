@@ -62,7 +62,8 @@ class ClientExchange {
 
   nb::object start() {
     const Instant now = steady_now();
-    return as_python(call_.start(now), now);
+    const std::optional<exchange::Step> step = call_.next(now);
+    return step ? as_python(step->action, now) : nb::none();
   }
 
   nb::object wake() { return step(exchange::Timer{}); }
@@ -75,10 +76,10 @@ class ClientExchange {
       for (const nb::handle pair : headers) {
         head.headers.push_back({std::string(bytes_of(pair[0])), std::string(bytes_of(pair[1]))});
       }
-      static_cast<void>(call_.advance(head, now));
+      static_cast<void>(call_.advance(0, head, now));
     }
     return std::holds_alternative<exchange::Listen>(
-        call_.advance(exchange::Body{{body.c_str(), body.size()}}, now));
+        call_.advance(0, exchange::Body{{body.c_str(), body.size()}}, now));
   }
 
   /// Takes all that is left. `status` is 0 if no reply began, and `fault` is empty if it came to
@@ -91,12 +92,12 @@ class ClientExchange {
     return step(exchange::Fault{std::move(fault), transient});
   }
 
-  [[nodiscard]] bool has_whole_reply() const { return call_.exchange().has_whole_reply(); }
+  [[nodiscard]] bool has_whole_reply() const { return call_.task().exchange(0).has_whole_reply(); }
 
   /// The number that the attempt will have, and its value so far as JSON, which may be empty.
   nb::tuple take_partial() {
-    return nb::make_tuple(call_.exchange().result().attempts + 1,
-                          as_lossy_str(call_.take_partial()));
+    return nb::make_tuple(call_.task().exchange(0).result().attempts + 1,
+                          as_lossy_str(call_.take_partial(0)));
   }
 
   std::string first_request() { return call_.dry_run(); }
@@ -114,7 +115,7 @@ class ClientExchange {
   /// Returns any fault.
   [[nodiscard]] nb::object record(std::size_t index, batch::Journal& journal) {
     try {
-      journal.record(call_.exchange(), answer_at(index));
+      journal.record(answer_at(index));
     } catch (const FileError& fault) {
       return as_lossy_str(fault.what());
     }
@@ -122,24 +123,24 @@ class ClientExchange {
   }
 
   [[nodiscard]] nb::object journal_line(std::size_t index) {
-    return as_lossy_str(exchange::journal_line(call_.exchange(), answer_at(index)));
+    return as_lossy_str(exchange::journal_line(answer_at(index)));
   }
 
   /// The attempt's number and its verdict as JSON; 0 and nothing for an answer that is not judged.
   [[nodiscard]] nb::tuple verdict(std::size_t index) {
     const exchange::Attempt& answer = answer_at(index);
     const std::string report = answer.number > 0 ? answer.verdict.to_json() : "";
-    return nb::make_tuple(answer.number, as_lossy_str(call_.exchange().plan().redact_data(report)));
+    return nb::make_tuple(answer.number, as_lossy_str(call_.task().plan().redact_data(report)));
   }
 
   [[nodiscard]] bool has_value() const {
-    const exchange::Result& result = call_.exchange().result();
+    const exchange::Result& result = call_.task().result();
     return !result.error && result.last != nullptr && result.last->has_value();
   }
 
   /// The very object that the class accepted; for a plain schema, the value as Python data.
   [[nodiscard]] nb::object value(const nb::callable& loads) const {
-    const exchange::Attempt& last = *call_.exchange().result().last;
+    const exchange::Attempt& last = *call_.task().result().last;
     if (judges_[last.answer_type].is_none()) return loads(last.verdict.value_text());
     return arbiters_[last.answer_type].instance(last.verdict);
   }
@@ -148,17 +149,17 @@ class ClientExchange {
   [[nodiscard]] nb::object changed() const {
     std::string text;
     json::Writer out(text);
-    exchange::write_changes(out, call_.exchange().result().changed);
-    return as_lossy_str(call_.exchange().plan().redact_data(std::move(text)));
+    exchange::write_changes(out, call_.task().result().changed);
+    return as_lossy_str(call_.task().plan().redact_data(std::move(text)));
   }
 
   [[nodiscard]] nb::tuple usage() const {
-    const provider::Usage& usage = call_.exchange().result().usage;
+    const provider::Usage& usage = call_.task().result().usage;
     return nb::make_tuple(usage.input_tokens, usage.output_tokens);
   }
 
   [[nodiscard]] nb::object error() const {
-    const auto& error = call_.exchange().result().error;
+    const auto& error = call_.task().result().error;
     if (!error) return nb::none();
     return nb::make_tuple(name(error->kind), as_lossy_str(error->message), error->status,
                           error->ends_run);
@@ -167,7 +168,7 @@ class ClientExchange {
   /// Counts this finished exchange in a batch. Returns why the batch stops, or None.
   [[nodiscard]] nb::object count_in(exchange::OutageWatch& outage) {
     if (answers() > 0) outage.answered();
-    const auto& error = call_.exchange().result().error;
+    const auto& error = call_.task().result().error;
     // No later run takes up what is left, so prompts that are at fault must not block the rest.
     if (!error || error->kind != exchange::Error::Kind::unavailable) return nb::none();
     const auto down = outage.unanswered(*error);
@@ -190,7 +191,7 @@ class ClientExchange {
 
   nb::object step(const exchange::Event& event) {
     const Instant now = steady_now();
-    return as_python(call_.advance(event, now), now);
+    return as_python(call_.advance(0, event, now), now);
   }
 
   /// Returns a request, the seconds to wait, or None at the end.
@@ -205,7 +206,7 @@ class ClientExchange {
     for (const provider::Header& header : request.headers) {
       headers.append(nb::make_tuple(as_bytes(header.name), as_bytes(header.value)));
     }
-    return nb::make_tuple(request.url, call_.exchange().plan().redact(request.url), headers,
+    return nb::make_tuple(request.url, call_.task().plan().redact(request.url), headers,
                           as_bytes(request.body));
   }
 

@@ -45,7 +45,7 @@ Runner::Runner(const Design& design, std::vector<Run>& runs, batch::Supervisor& 
   }
 }
 
-std::optional<exchange::Exchange> Runner::next() {
+std::optional<exchange::Task> Runner::next() {
   while (!waiting_.empty()) {
     Run& due = *waiting_.front();
     waiting_.pop_front();
@@ -60,7 +60,7 @@ std::optional<exchange::Exchange> Runner::next() {
   return std::nullopt;
 }
 
-exchange::Exchange Runner::begin_step(Run& run) {
+exchange::Task Runner::begin_step(Run& run) {
   const Step& step = run.arm->steps[run.values.size()];
   std::string text = step.prompt.fill(with_steps(run.question->record.root(), run).root());
   const RunningStep& running = running_[run.id] = {&run, with_steps({}, run)};
@@ -73,23 +73,21 @@ exchange::Exchange Runner::begin_step(Run& run) {
           ++seed_};
 }
 
-void Runner::advanced(exchange::Exchange& exchange, const batch::Attempts& attempts,
-                      bool finished) {
-  Run& asked = *running_.at(exchange.prompt().run_id).run;
-  for (const exchange::Attempt& attempt : attempts) record(exchange, attempt, asked);
+void Runner::advanced(exchange::Task& task, const batch::Attempts& attempts, bool finished) {
+  Run& asked = *running_.at(task.prompt().run_id).run;
+  for (const exchange::Attempt& attempt : attempts) record(attempt, asked);
   if (!finished) return;
-  if (const auto& error = exchange.result().error) {
-    if (!batch::was_cancelled(exchange)) note_error(asked, *error);
+  if (const auto& error = task.result().error) {
+    if (!batch::was_cancelled(task)) note_error(asked, *error);
   } else if (asked.state == Run::State::open) {
     waiting_.push_front(&asked);
   }
   running_.erase(asked.id);
 }
 
-void Runner::record(const exchange::Exchange& exchange, const exchange::Attempt& attempt,
-                    Run& run) {
+void Runner::record(const exchange::Attempt& attempt, Run& run) {
   const std::string note = note_on(design_, run, attempt);
-  supervisor_.record_or_rescue(exchange, attempt, "\"study\":" + note);
+  supervisor_.record_or_rescue(attempt, "\"study\":" + note);
   run.take(json::Document::parse(note).root());
 }
 

@@ -17,9 +17,8 @@ class Runner final : public batch::Job {
  public:
   Runner(const Design& design, std::vector<Run>& runs, batch::Supervisor& supervisor);
 
-  std::optional<exchange::Exchange> next() override;
-  void advanced(exchange::Exchange& exchange, const batch::Attempts& attempts,
-                bool finished) override;
+  std::optional<exchange::Task> next() override;
+  void advanced(exchange::Task& task, const batch::Attempts& attempts, bool finished) override;
 
  private:
   struct RunningStep {
@@ -27,8 +26,8 @@ class Runner final : public batch::Job {
     json::Document variables;
   };
 
-  [[nodiscard]] exchange::Exchange begin_step(Run& run);
-  void record(const exchange::Exchange& exchange, const exchange::Attempt& attempt, Run& run);
+  [[nodiscard]] exchange::Task begin_step(Run& run);
+  void record(const exchange::Attempt& attempt, Run& run);
   void note_error(const Run& run, const exchange::Error& error);
 
   const Design& design_;

@@ -8,7 +8,7 @@ namespace holdform::batch {
 
 namespace {
 
-using exchange::Exchange;
+using exchange::Task;
 
 std::string id_in(const std::string& id_json) {
   return std::string(id_text(json::Document::parse(id_json).root()));
@@ -32,7 +32,7 @@ void Batch::check() {
       throw prompts_.fault(fmt::format("duplicate id {}", item->id_json));
     }
     try {
-      std::ignore = Exchange(run_, {.messages = std::move(item->messages)}, seed_);
+      std::ignore = Task(run_, {.messages = std::move(item->messages)}, seed_);
     } catch (const exchange::ConfigError& error) {
       throw prompts_.fault(error.what());
     }
@@ -40,14 +40,14 @@ void Batch::check() {
   prompts_.rewind();
 }
 
-std::optional<Exchange> Batch::next() {
+std::optional<Task> Batch::next() {
   while (std::optional<Item> item = prompts_.next()) {
     if (!results_.take(item->id, item->digest.add(attachments_digest_.hex()))) continue;
     for (const provider::Part& part : attachments_) attach(item->messages, part);
     exchange::Prompt prompt{.messages = std::move(item->messages),
                             .id = item->id_json,
                             .earlier_lines = results_.take_earlier_lines(item->id)};
-    return Exchange(run_, std::move(prompt), ++seed_);
+    return Task(run_, std::move(prompt), ++seed_);
   }
   return std::nullopt;
 }
@@ -57,40 +57,39 @@ void Batch::run(Supervisor& supervisor, const net::Limits& limits) {
   supervisor.run(*this, limits);
 }
 
-void Batch::advanced(Exchange& exchange, const Attempts& attempts, bool finished) {
-  if (finished && !was_cancelled(exchange)) {
-    conclude(exchange, attempts);
+void Batch::advanced(Task& task, const Attempts& attempts, bool finished) {
+  if (finished && !was_cancelled(task)) {
+    conclude(task, attempts);
   } else {
-    record(exchange, attempts, {});
+    record(task, attempts, {});
   }
 }
 
-void Batch::conclude(const Exchange& exchange, const Attempts& attempts) {
-  const std::optional<exchange::Error>& error = exchange.result().error;
-  const std::string id = id_in(exchange.prompt().id);
-  const std::string line = results_.stamp(id, exchange::result_json(exchange));
-  const bool in_journal = record(exchange, attempts, error ? std::string_view() : line);
+void Batch::conclude(const Task& task, const Attempts& attempts) {
+  const std::optional<exchange::Error>& error = task.result().error;
+  const std::string id = id_in(task.prompt().id);
+  const std::string line = results_.stamp(id, exchange::result_json(task.result()));
+  const bool in_journal = record(task, attempts, error ? std::string_view() : line);
   try {
-    results_.write(line, error ? "error" : name(exchange.result().last->outcome()));
+    results_.write(line, error ? "error" : name(task.result().last->outcome()));
   } catch (const FileError& fault) {
     supervisor_->stop(fault);
     if (!error && !in_journal) supervisor_->observer().rescue(line);
   }
   if (!error) return;
   if (error->ends_run) return supervisor_->stop(*error);
-  supervisor_->report_failure("id " + exchange.prompt().id, *error);
+  supervisor_->report_failure("id " + task.prompt().id, *error);
   // Prompts that always fail come in a row when a batch resumes, and must not block the rest.
   if (!results_.failed_before(id)) supervisor_->stop_if_provider_is_down(*error);
 }
 
-bool Batch::record(const Exchange& exchange, const Attempts& attempts,
-                   std::string_view output_line) {
+bool Batch::record(const Task& task, const Attempts& attempts, std::string_view output_line) {
   bool recorded = false;
   for (const auto& attempt : attempts) {
     const bool is_last = &attempt == &attempts.back() && !output_line.empty();
-    recorded = supervisor_->record(exchange, attempt,
-                                   is_last ? fmt::format(R"("output_line":{})", output_line)
-                                           : results_.asked(id_in(exchange.prompt().id)));
+    recorded =
+        supervisor_->record(attempt, is_last ? fmt::format(R"("output_line":{})", output_line)
+                                             : results_.asked(id_in(task.prompt().id)));
   }
   return recorded;
 }

@@ -24,18 +24,17 @@ class Batch final : private Job {
 
   /// Reads the whole input, so that any fault in it is thrown before the first call.
   void check();
-  /// The exchange of the next prompt that has no result.
-  [[nodiscard]] std::optional<exchange::Exchange> next() override;
+  /// The task of the next prompt that has no result.
+  [[nodiscard]] std::optional<exchange::Task> next() override;
   void run(Supervisor& supervisor, const net::Limits& limits);
 
  private:
-  void advanced(exchange::Exchange& exchange, const Attempts& attempts, bool finished) override;
+  void advanced(exchange::Task& task, const Attempts& attempts, bool finished) override;
   void sync() override { results_.sync(); }
 
-  void conclude(const exchange::Exchange& exchange, const Attempts& attempts);
+  void conclude(const exchange::Task& task, const Attempts& attempts);
   /// Returns whether the journal now holds `output_line`.
-  bool record(const exchange::Exchange& exchange, const Attempts& attempts,
-              std::string_view output_line);
+  bool record(const exchange::Task& task, const Attempts& attempts, std::string_view output_line);
 
   exchange::Run run_;
   Prompts& prompts_;

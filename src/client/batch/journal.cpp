@@ -62,9 +62,8 @@ void Journal::repair_last_line() {
   }
 }
 
-std::string Journal::line_for(const exchange::Exchange& exchange, const exchange::Attempt& attempt,
-                              std::string_view member) {
-  std::string line = exchange::journal_line(exchange, attempt);
+std::string Journal::line_for(const exchange::Attempt& attempt, std::string_view member) {
+  std::string line = exchange::journal_line(attempt);
   if (!member.empty()) {
     line.back() = ',';
     line.append(member) += '}';
@@ -72,9 +71,8 @@ std::string Journal::line_for(const exchange::Exchange& exchange, const exchange
   return line;
 }
 
-void Journal::record(const exchange::Exchange& exchange, const exchange::Attempt& attempt,
-                     std::string_view member) {
-  std::string line = line_for(exchange, attempt, member);
+void Journal::record(const exchange::Attempt& attempt, std::string_view member) {
+  std::string line = line_for(attempt, member);
   const std::lock_guard lock(file_);
   // Another process may have been killed in the middle of its line.
   repair_last_line();

@@ -18,12 +18,10 @@ class Journal {
   explicit Journal(const std::filesystem::path& path);
 
   /// `member`, such as `"a":1`, goes into the line: it is what a job needs for resuming.
-  [[nodiscard]] static std::string line_for(const exchange::Exchange& exchange,
-                                            const exchange::Attempt& attempt,
+  [[nodiscard]] static std::string line_for(const exchange::Attempt& attempt,
                                             std::string_view member);
   /// Writes that line.
-  void record(const exchange::Exchange& exchange, const exchange::Attempt& attempt,
-              std::string_view member = {});
+  void record(const exchange::Attempt& attempt, std::string_view member = {});
   void sync() { file_.sync(); }
 
   /// Oldest first, each as text and parsed. What a kill or a power cut has damaged is passed over.

@@ -188,15 +188,12 @@ void Results::replay_line(std::string_view text, json::Value line) {
     const Span span = stamped.span();
     return write(std::string(text.substr(span.begin, span.end - span.begin)), outcome_of(stamped));
   }
-  Chain& chain = unfinished_[id];
-  const std::string_view run_id = value_at(line, "/run_id").string();
-  if (chain.run_id != run_id) chain = {.run_id = std::string(run_id)};
-  chain.lines.emplace_back(text);
+  unfinished_[id].emplace_back(text);
 }
 
 std::vector<std::string> Results::take_earlier_lines(const std::string& id) {
   auto found = unfinished_.extract(id);
-  return found ? std::move(found.mapped().lines) : std::vector<std::string>();
+  return found ? std::move(found.mapped()) : std::vector<std::string>();
 }
 
 Results::Entry* Results::entry_of(json::Value result) {

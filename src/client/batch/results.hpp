@@ -97,11 +97,6 @@ class Results {
     bool taken = false;
     bool failed = false;
   };
-  /// The journal's lines of one `run_id`.
-  struct Chain {
-    std::string run_id;
-    std::vector<std::string> lines;
-  };
   /// What the file needs before it can be added to.
   struct Repairs {
     std::vector<std::size_t> lines_to_drop;
@@ -130,7 +125,7 @@ class Results {
   /// Tells this output's lines from those of other batches in the same journal.
   std::string batch_;
   std::unordered_map<std::string, Entry> entries_;
-  std::unordered_map<std::string, Chain> unfinished_;
+  std::unordered_map<std::string, std::vector<std::string>> unfinished_;
   Tally tally_;
 };
 

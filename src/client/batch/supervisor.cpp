@@ -14,8 +14,8 @@ constexpr std::chrono::seconds sync_interval{1};
 
 }  // namespace
 
-bool was_cancelled(const exchange::Exchange& exchange) {
-  const std::optional<exchange::Error>& error = exchange.result().error;
+bool was_cancelled(const exchange::Task& task) {
+  const std::optional<exchange::Error>& error = task.result().error;
   return error && error->kind == exchange::Error::Kind::cancelled;
 }
 
@@ -33,7 +33,7 @@ void Supervisor::run(Job& job, const net::Limits& limits) {
   observer_.show(progress_);
 }
 
-std::optional<exchange::Exchange> Supervisor::next() {
+std::optional<exchange::Task> Supervisor::next() {
   if (reached_max_calls()) return std::nullopt;
   try {
     return job_->next();
@@ -49,16 +49,16 @@ bool Supervisor::may_send() {
   return true;
 }
 
-void Supervisor::advanced(exchange::Exchange& exchange, bool finished) {
-  for (const exchange::Notice& notice : exchange.take_notices()) observer_.notice(notice.message);
-  const Attempts attempts = exchange.take_attempts();
+void Supervisor::advanced(exchange::Task& task, bool finished) {
+  for (const exchange::Notice& notice : task.take_notices()) observer_.notice(notice.message);
+  const Attempts attempts = task.take_attempts();
   for (const exchange::Attempt& attempt : attempts) {
     outage_.answered();
     ++progress_.answers;
     progress_.usage.input_tokens += attempt.usage.input_tokens;
     progress_.usage.output_tokens += attempt.usage.output_tokens;
   }
-  job_->advanced(exchange, attempts, finished);
+  job_->advanced(task, attempts, finished);
 }
 
 std::optional<std::chrono::milliseconds> Supervisor::wants_stop() {
@@ -79,11 +79,10 @@ void Supervisor::sync() {
   next_sync_ = net::Clock::now() + sync_interval;
 }
 
-bool Supervisor::record(const exchange::Exchange& exchange, const exchange::Attempt& attempt,
-                        std::string_view member) {
+bool Supervisor::record(const exchange::Attempt& attempt, std::string_view member) {
   if (journal_ == nullptr) return false;
   try {
-    journal_->record(exchange, attempt, member);
+    journal_->record(attempt, member);
     return true;
   } catch (const FileError& fault) {
     stop(fault);
@@ -91,10 +90,9 @@ bool Supervisor::record(const exchange::Exchange& exchange, const exchange::Atte
   }
 }
 
-void Supervisor::record_or_rescue(const exchange::Exchange& exchange,
-                                  const exchange::Attempt& attempt, std::string_view member) {
-  if (journal_ == nullptr || record(exchange, attempt, member)) return;
-  observer_.rescue(Journal::line_for(exchange, attempt, member));
+void Supervisor::record_or_rescue(const exchange::Attempt& attempt, std::string_view member) {
+  if (journal_ == nullptr || record(attempt, member)) return;
+  observer_.rescue(Journal::line_for(attempt, member));
 }
 
 void Supervisor::report_failure(std::string_view name, const exchange::Error& error) {

@@ -20,12 +20,10 @@
 
 #include <chrono>
 #include <cstdint>
-#include <functional>
 #include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "batch/journal.hpp"
 #include "exchange/outage.hpp"
@@ -63,7 +61,7 @@ class Observer {
   virtual void rescue(std::string_view line) = 0;
 };
 
-using Attempts = std::vector<std::reference_wrapper<const exchange::Attempt>>;
+using exchange::Attempts;
 
 /// What one command asks, and what it keeps.
 class Job {
@@ -71,9 +69,9 @@ class Job {
   virtual ~Job() = default;
 
   /// As net::Work::next. A std::runtime_error stops the job as a file's fault does.
-  [[nodiscard]] virtual std::optional<exchange::Exchange> next() = 0;
-  /// `attempts` are the answers since the last call. A `finished` exchange dies after this.
-  virtual void advanced(exchange::Exchange& exchange, const Attempts& attempts, bool finished) = 0;
+  [[nodiscard]] virtual std::optional<exchange::Task> next() = 0;
+  /// `attempts` are the answers since the last call. A `finished` task dies after this.
+  virtual void advanced(exchange::Task& task, const Attempts& attempts, bool finished) = 0;
   /// Syncs the files that the job writes beside the journal. Throws FileError.
   virtual void sync() {}
 };
@@ -97,11 +95,9 @@ class Supervisor final : private net::Work {
   [[nodiscard]] Observer& observer() const { return observer_; }
 
   /// Returns whether a journal now holds the answer. For `member`, see Journal::line_for.
-  bool record(const exchange::Exchange& exchange, const exchange::Attempt& attempt,
-              std::string_view member);
+  bool record(const exchange::Attempt& attempt, std::string_view member);
   /// The same for a job that has no file but the journal: a line that it cannot take is rescued.
-  void record_or_rescue(const exchange::Exchange& exchange, const exchange::Attempt& attempt,
-                        std::string_view member);
+  void record_or_rescue(const exchange::Attempt& attempt, std::string_view member);
 
   /// Counts a prompt that ended in an error, and tells of it. The job goes on.
   void report_failure(std::string_view name, const exchange::Error& error);
@@ -111,8 +107,8 @@ class Supervisor final : private net::Work {
   void stop(const std::exception& file_fault);
 
  private:
-  std::optional<exchange::Exchange> next() override;
-  void advanced(exchange::Exchange& exchange, bool finished) override;
+  std::optional<exchange::Task> next() override;
+  void advanced(exchange::Task& task, bool finished) override;
   std::optional<std::chrono::milliseconds> wants_stop() override;
   bool may_send() override;
 
@@ -128,8 +124,8 @@ class Supervisor final : private net::Work {
   net::Clock::time_point next_sync_;
 };
 
-/// Whether the exchange was cut off by a stop, so that a later run should take it up again.
-[[nodiscard]] bool was_cancelled(const exchange::Exchange& exchange);
+/// Whether the task was cut off by a stop, so that a later run should take it up again.
+[[nodiscard]] bool was_cancelled(const exchange::Task& task);
 
 /// Differs from run to run, and with it the `run_id` of a journal's lines.
 [[nodiscard]] std::uint64_t random_seed();

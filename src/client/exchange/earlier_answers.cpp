@@ -115,6 +115,7 @@ void EarlierAnswers::add(const Plan& plan, unsigned attempt, std::size_t answer_
   options.cut_lists.clear();
   options.had_source = options.null_is_unstated();
   options.source.reset();
+  options.opinions.clear();
   const Verdict verdict = diagnose(schema, response, options);
   const bool cut = verdict.outcome() == Outcome::truncated;
   const std::optional<json::Value> judged = verdict.state().judged;

@@ -26,7 +26,12 @@ void check_json(const std::string& text, bool must_be_object, const std::string&
 }  // namespace
 
 Exchange::Machine::Machine(Run& shared, Prompt asked, std::uint64_t seed)
-    : plan(shared.plan()), prompt(std::move(asked)), run_(shared), jitter_(seed) {
+    : plan(shared.plan()),
+      prompt(std::move(asked)),
+      run_(shared),
+      models_(plan.models_for(prompt.opinion)),
+      jitter_(seed),
+      turn_{.model = models_.first} {
   if (prompt.source) {
     source_stages_ = plan.stages_with_source();
     messages_with_source_ = with_source(prompt.messages, *prompt.source);
@@ -37,17 +42,22 @@ Exchange::Machine::Machine(Run& shared, Prompt asked, std::uint64_t seed)
   check_json(prompt.labels, true, "the labels must be a JSON object");
   if (prompt.run_id.empty()) prompt.run_id = "run-" + std::to_string(seed);
   resume();
+  result.plan = &plan;
+  result.prompt = &prompt;
 }
 
 Action Exchange::Machine::start(Instant now) {
-  if (phase_ != Phase::unstarted) throw std::logic_error("the exchange was started twice");
+  if (phase_ != Phase::unstarted && phase_ != Phase::holding) {
+    throw std::logic_error("the exchange was started twice");
+  }
   now_ = now;
-  return proceed();
+  return unjudged_ ? judge_answer() : proceed();
 }
 
 Action Exchange::Machine::advance(const Event& event, Instant now) {
   now_ = now;
   if (std::holds_alternative<Cancel>(event)) {
+    if (unjudged_) record_unjudged();
     return phase_ == Phase::finished ? Finished{}
                                      : finish(Error{Error::Kind::cancelled, "cancelled"});
   }
@@ -199,6 +209,8 @@ std::unique_ptr<Attempt> Exchange::Machine::begin_attempt(const provider::Usage&
   run_.keep_context(turn_.model, turn_.context);
   turn_.accepted_cap = turn_.cap;
   auto attempt = std::make_unique<Attempt>();
+  attempt->plan = &plan;
+  attempt->prompt = &prompt;
   attempt->model = &model();
   attempt->stage = &stage();
   attempt->usage = usage;
@@ -209,7 +221,8 @@ std::unique_ptr<Attempt> Exchange::Machine::begin_attempt(const provider::Usage&
 
 Attempt& Exchange::Machine::record(std::unique_ptr<Attempt> attempt) {
   Attempt& kept = *attempts_.emplace_back(std::move(attempt));
-  fresh_attempts.emplace_back(kept);
+  // One from the journal is not written there again.
+  if (receiver_) fresh_attempts.emplace_back(kept);
   return kept;
 }
 
@@ -223,19 +236,32 @@ Action Exchange::Machine::take_reasoning(std::unique_ptr<Attempt> attempt) {
 }
 
 Action Exchange::Machine::take_answer(std::unique_ptr<Attempt> attempt) {
-  const provider::Answer& answer = receiver_->answer();
+  read_answer(judging_, receiver_->answer(), *attempt);
+  unjudged_ = std::move(attempt);
+  return judge_answer();
+}
+
+void Exchange::Machine::record_unjudged() {
+  unjudged_->unjudged = true;
+  unjudged_->number = result.attempts + 1;
+  record(std::move(unjudged_));
+}
+
+Action Exchange::Machine::judge_answer() {
+  phase_ = opinions ? Phase::deciding : Phase::holding;
+  if (!opinions) return Finished{};
+  unjudged_->options.opinions = *opinions;
+  unjudged_->options.cut_lists = earlier_.cut_lists(unjudged_->answer_type);
   try {
-    judge(plan, prompt, judging_, answer, earlier_, *attempt);
+    judge(*unjudged_);
   } catch (...) {
-    // The answer was paid for, whatever went wrong in the user's code.
-    attempt->unjudged = true;
-    attempt->number = result.attempts + 1;
-    record(std::move(attempt));
+    record_unjudged();
     throw;
   }
+  std::unique_ptr<Attempt> attempt = std::move(unjudged_);
   if (attempt->discarded && provider::leaves_no_answer(attempt->verdict)) {
-    return handle(
-        transient_failure(std::string(provider::discarded_answer) + ": " + answer.finish_reason));
+    return handle(transient_failure(std::string(provider::discarded_answer) + ": " +
+                                    receiver_->answer().finish_reason));
   }
   Attempt& kept = count(std::move(attempt));
   if (kept.is_final()) return finish();
@@ -270,8 +296,11 @@ Action Exchange::Machine::ask_again(Attempt& attempt) {
     }
   }
   attempt.feedback = feedback_for(plan, attempt);
-  if (!attempt.feedback.empty()) {
+  if (attempt.feedback.empty()) return proceed();
+  if (receiver_) {
     turn_.conversation->reply_to(receiver_->body(), receiver_->answer(), attempt.feedback);
+  } else {
+    turn_.recalled.push_back({attempt.response, attempt.feedback});
   }
   return proceed();
 }
@@ -295,6 +324,9 @@ Action Exchange::Machine::finish(std::optional<Error> error) {
   receiver_.reset();
   stream_watcher_.reset();
   turn_.conversation.reset();
+  // A task keeps its exchanges, each of which has a copy of the source and the attachments.
+  messages_with_source_.clear();
+  if (prompt.part) prompt.messages.clear();
   return Finished{};
 }
 
@@ -304,6 +336,22 @@ Exchange::Exchange(Exchange&&) noexcept = default;
 Exchange& Exchange::operator=(Exchange&&) noexcept = default;
 Exchange::~Exchange() = default;
 
+void Exchange::expect_opinions() {
+  machine_->opinions.reset();
+}
+
+bool Exchange::holds_answer() const {
+  return machine_->holds_answer();
+}
+
+void Exchange::take_opinions(std::vector<json::Value> opinions) {
+  machine_->opinions = std::move(opinions);
+}
+
+bool Exchange::was_finished_earlier() const {
+  return machine_->was_finished_earlier;
+}
+
 Action Exchange::start(Instant now) {
   return machine_->start(now);
 }
@@ -312,7 +360,7 @@ Action Exchange::advance(const Event& event, Instant now) {
   return machine_->advance(event, now);
 }
 
-std::vector<std::reference_wrapper<const Attempt>> Exchange::take_attempts() {
+Attempts Exchange::take_attempts() {
   return std::exchange(machine_->fresh_attempts, {});
 }
 

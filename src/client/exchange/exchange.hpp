@@ -1,14 +1,15 @@
-// One prompt, from the first request to a result. Events go in and actions come out; the caller
-// owns the sockets and the clock. docs/extract/retries.md describes the decisions.
+// One conversation, from the first request to a result. Events go in and actions come out; the
+// caller owns the sockets and the clock. docs/extract/retries.md describes the decisions. Drivers
+// reach it through a Task (task.hpp).
 //
 //   const Plan plan({{schema}}, {.model = "openai/MODEL"}, environment);
 //   Run run(plan);
 //   Exchange exchange(run, {.messages = {text_message(Role::user, "...")}}, seed);
 //   for (Action action = exchange.start(now()); !std::holds_alternative<Finished>(action);) {
 //     action = exchange.advance(perform(action), now());
-//     for (const Attempt& attempt : exchange.take_attempts()) log(journal_line(exchange, attempt));
+//     for (const Attempt& attempt : exchange.take_attempts()) log(journal_line(attempt));
 //   }
-//   print(result_json(exchange));
+//   print(result_json(exchange.result()));
 #pragma once
 
 #include <cstddef>
@@ -67,6 +68,19 @@ struct WaitUntil {
 struct Finished {};
 using Action = std::variant<Send, Listen, CloseStream, WaitUntil, Finished>;
 
+/// Which part of a longer source a prompt is about.
+struct PartOfSource {
+  /// From 1.
+  std::size_t number = 0;
+  std::size_t count = 0;
+  /// In code points of the whole source.
+  std::size_t start = 0;
+  std::size_t end = 0;
+};
+
+/// Such as "part 2 of 5 (characters 900 to 1900)".
+[[nodiscard]] std::string describe(const PartOfSource& part);
+
 struct Prompt {
   std::vector<provider::Message> messages;
   /// The input's id as JSON text, or empty.
@@ -87,12 +101,20 @@ struct Prompt {
   /// The text that the answer is drawn from. It is sent after `messages`, which may then be empty,
   /// and the model may write null for what it does not state.
   std::optional<Source> source;
+
+  // A task sets these for each of its exchanges.
+
+  /// Which second opinion this is, from 1; 0 for the main answer.
+  std::size_t opinion = 0;
+  std::optional<PartOfSource> part;
 };
 
 /// One answer that was received.
 struct Attempt {
   /// From 1, across all models. 0 for the reasoning of `think_first`, which is not judged.
   unsigned number = 0;
+  const Plan* plan = nullptr;
+  const Prompt* prompt = nullptr;
   const Model* model = nullptr;
   const Stage* stage = nullptr;
   std::size_t answer_type = 0;
@@ -105,7 +127,7 @@ struct Attempt {
   std::string finish_reason;
   /// See provider::Response.
   bool discarded = false;
-  /// An arbiter threw, so `verdict` means nothing.
+  /// An arbiter threw, or the second opinions never came, so `verdict` means nothing.
   bool unjudged = false;
   /// How `response` was judged. With an `early_fault`, the stream was cancelled, and `response` is
   /// as far as it came.
@@ -130,15 +152,28 @@ struct Attempt {
   }
 };
 
+using Attempts = std::vector<std::reference_wrapper<const Attempt>>;
+
 /// Something that the user should hear of. What concerns the whole run is told by one exchange.
 struct Notice {
-  enum class Kind : std::uint8_t { stepped_down, waiting, fallback, withheld };
+  enum class Kind : std::uint8_t { stepped_down, waiting, fallback, withheld, opinion, changed };
 
   Kind kind;
   std::string message;
 };
 
+/// A second opinion that gave no value, and so disputes nothing.
+struct LeftOutOpinion {
+  std::string model;
+  /// From 1, or 0 if the source was not cut.
+  std::size_t part = 0;
+  /// An outcome, or the kind of an error.
+  std::string_view reason;
+};
+
 struct Result {
+  const Plan* plan = nullptr;
+  const Prompt* prompt = nullptr;
   /// The last answer that was judged; null if there was none.
   const Attempt* last = nullptr;
   /// Set if the last call got no answer. The outcome is then `error`, whatever `last` holds.
@@ -149,6 +184,14 @@ struct Result {
   provider::Usage usage;
   /// Where the value, if there is one, differs from earlier answers.
   std::vector<Change> changed;
+
+  // Only a task has these.
+
+  std::vector<LeftOutOpinion> left_out;
+  /// How many parts the source was cut into, or 0.
+  std::size_t parts = 0;
+  /// The part that gave no value. `last` and `error` are then about that part alone.
+  std::optional<PartOfSource> failed_part;
 };
 
 /// Not thread-safe. The same seed, events and state of the run always give the same actions.
@@ -160,12 +203,21 @@ class Exchange {
   Exchange& operator=(Exchange&&) noexcept;
   ~Exchange();
 
+  /// Before `start`. The first answer is then held, unjudged, until `take_opinions`. The action is
+  /// Finished meanwhile, and `holds_answer` tells the difference.
+  void expect_opinions();
+  [[nodiscard]] bool holds_answer() const;
+  /// Their documents must outlive the exchange. If it holds an answer, `start` judges that.
+  void take_opinions(std::vector<json::Value> opinions);
+  /// Whether `earlier_lines` end in an answer that finished the exchange.
+  [[nodiscard]] bool was_finished_earlier() const;
+
   [[nodiscard]] Action start(Instant now);
   /// Throws std::logic_error for an event that does not answer the last action.
   [[nodiscard]] Action advance(const Event& event, Instant now);
 
   /// Those since the last call. They are complete, and live as long as the exchange.
-  [[nodiscard]] std::vector<std::reference_wrapper<const Attempt>> take_attempts();
+  [[nodiscard]] Attempts take_attempts();
   [[nodiscard]] std::vector<Notice> take_notices();
   /// The value in the stream that is being received, as JSON that is closed up and not judged.
   /// Empty unless it has grown enough since the last call to keep the total time linear.
@@ -186,11 +238,11 @@ class Exchange {
 // What leaves the program. None of these holds a key or ends in a line break.
 
 /// One line of the journal, format version 1.
-[[nodiscard]] std::string journal_line(const Exchange& exchange, const Attempt& attempt);
+[[nodiscard]] std::string journal_line(const Attempt& attempt);
 /// The last verdict, or outcome `error`, with `id`, `model`, `attempts` and `usage`.
-[[nodiscard]] std::string result_json(const Exchange& exchange, int indent = 0);
+[[nodiscard]] std::string result_json(const Result& result, int indent = 0);
 /// The value alone; empty if there is none.
-[[nodiscard]] std::string value_json(const Exchange& exchange, int indent = 0);
+[[nodiscard]] std::string value_json(const Result& result, int indent = 0);
 /// For a dry run: `method`, `url`, `headers` and `body`.
 [[nodiscard]] std::string request_json(const Plan& plan, const provider::Request& request,
                                        int indent = 0);

@@ -58,8 +58,14 @@ Action Exchange::Machine::handle(const Failure& failure) {
   if (error.status == 404) {
     error.message += " (nothing is at " + plan.redact(model().target.url) + "; check the base URL)";
   }
-  if (failure.kind == FailureKind::input_too_long && model().sizes_context) {
-    error.message += " (the prompt does not fit the largest context that this model has)";
+  if (failure.kind == FailureKind::input_too_long) {
+    if (model().sizes_context) {
+      error.message += " (the prompt does not fit the largest context that this model has)";
+    }
+    error.message += plan.options().chunk > 0
+                         ? "; a smaller --chunk (chunk= in Python) makes shorter parts"
+                         : "; with --chunk CHARS (chunk= in Python), a long document that is given "
+                           "as the source is asked about in parts";
   }
   return drop_recalled() ? proceed() : finish(std::move(error));
 }
@@ -126,7 +132,7 @@ Action Exchange::Machine::step_down(const Failure& failure) {
   const std::optional<std::size_t> next = next_stage(model(), turn_.stage, failure);
   if (!next) {
     Error error = error_of(Error::Kind::rejected, failure);
-    error.ends_run = plan.models().size() == 1 && !run_.standing(turn_.model).answered;
+    error.ends_run = models_.end == models_.first + 1 && !run_.standing(turn_.model).answered;
     return give_up_on_model(std::move(error));
   }
   tell_once(Notice::Kind::stepped_down, std::to_string(*next),
@@ -150,7 +156,7 @@ Action Exchange::Machine::give_up_on_model(std::optional<Error> error) {
     if (!error) return fall_back("no answer held", "attempts");
     return fall_back(error->message.substr(model().target.label().size() + 2), name(error->kind));
   }
-  if (error && (bad_key || run_.all_out(0, now_))) error->ends_run = true;
+  if (error && (bad_key || run_.all_out(models_, now_))) error->ends_run = true;
   return finish(std::move(error));
 }
 

@@ -21,6 +21,21 @@ void write_usage(json::Writer& out, const provider::Usage& usage) {
   out.key("output_tokens").integer(usage.output_tokens).end_object();
 }
 
+void write_part(json::Writer& out, const PartOfSource& part) {
+  out.begin_object().key("number").integer(part.number).key("of").integer(part.count);
+  out.key("start").integer(part.start).key("end").integer(part.end).end_object();
+}
+
+void write_left_out(json::Writer& out, std::span<const LeftOutOpinion> opinions) {
+  out.begin_array();
+  for (const LeftOutOpinion& opinion : opinions) {
+    out.begin_object().key("model").string(opinion.model);
+    if (opinion.part > 0) out.key("part").integer(opinion.part);
+    out.key("reason").string(opinion.reason).end_object();
+  }
+  out.end_array();
+}
+
 /// A provider may say "stop" of a refusal, or have a word for a cut that nobody knows yet.
 void write_finish(json::Writer& out, const Attempt& attempt) {
   const Finish finish = attempt.options.finish;
@@ -81,14 +96,16 @@ std::string verdict_json(const Result& result, int indent) {
 
 }  // namespace
 
-std::string journal_line(const Exchange& exchange, const Attempt& attempt) {
-  const Plan& plan = exchange.plan();
-  const Prompt& prompt = exchange.prompt();
+std::string journal_line(const Attempt& attempt) {
+  const Plan& plan = *attempt.plan;
+  const Prompt& prompt = *attempt.prompt;
   std::string line;
   json::Writer out(line);
   out.begin_object().key("v").integer(1);
   if (!prompt.id.empty()) out.key("id").value(json::Document::parse(prompt.id).root());
   out.key("run_id").string(prompt.run_id).key("model").string(attempt.model->target.label());
+  if (prompt.part) write_part(out.key("part"), *prompt.part);
+  if (prompt.opinion > 0) out.key("opinion").integer(prompt.opinion);
   if (attempt.number == 0) {
     out.key("reasoning").string(attempt.response);
   } else {
@@ -106,10 +123,9 @@ std::string journal_line(const Exchange& exchange, const Attempt& attempt) {
   return plan.redact_data(prompt.labels.empty() ? line : with_labels(line, prompt.labels));
 }
 
-std::string result_json(const Exchange& exchange, int indent) {
-  const Result& result = exchange.result();
+std::string result_json(const Result& result, int indent) {
   std::string text = verdict_json(result, indent);
-  if (const std::string& id = exchange.prompt().id; !id.empty()) {
+  if (const std::string& id = result.prompt->id; !id.empty()) {
     std::string head;
     json::Writer out(head, indent);
     out.begin_object().key("id").value(json::Document::parse(id).root()).end_object();
@@ -123,7 +139,7 @@ std::string result_json(const Exchange& exchange, int indent) {
     if (last.outcome() == Outcome::refused) {
       out.key("refusal").string(last.withheld ? why_withheld : last.response);
     }
-    if (exchange.plan().answer_types().size() > 1 && last.options.tool_call) {
+    if (result.plan->answer_types().size() > 1 && last.options.tool_call) {
       out.key("tool").string(last.stage->schemas[last.answer_type].name);
     }
     out.key("model").string(last.model->target.label());
@@ -131,14 +147,16 @@ std::string result_json(const Exchange& exchange, int indent) {
   }
   write_usage(out.key("attempts").integer(result.attempts), result.usage);
   if (!result.changed.empty()) write_changes(out.key("changed"), result.changed);
+  if (result.parts > 0) out.key("parts").integer(result.parts);
+  if (result.failed_part) write_part(out.key("failed_part"), *result.failed_part);
+  if (!result.left_out.empty()) write_left_out(out.key("opinions_left_out"), result.left_out);
   out.end_object();
-  return exchange.plan().redact_data(joined(text, tail));
+  return result.plan->redact_data(joined(text, tail));
 }
 
-std::string value_json(const Exchange& exchange, int indent) {
-  const Result& result = exchange.result();
+std::string value_json(const Result& result, int indent) {
   if (result.error || result.last == nullptr || !result.last->has_value()) return "";
-  return exchange.plan().redact_data(result.last->verdict.value_text(indent));
+  return result.plan->redact_data(result.last->verdict.value_text(indent));
 }
 
 std::string request_json(const Plan& plan, const provider::Request& request, int indent) {

@@ -52,8 +52,10 @@ diagnosis::Options judging_options(diagnosis::Options options, const Prompt& pro
   return options;
 }
 
-void judge(const Plan& plan, const Prompt& prompt, const diagnosis::Options& judging,
-           const provider::Answer& answer, const EarlierAnswers& earlier, Attempt& attempt) {
+void read_answer(const diagnosis::Options& judging, const provider::Answer& answer,
+                 Attempt& attempt) {
+  const Plan& plan = *attempt.plan;
+  const Prompt& prompt = *attempt.prompt;
   const Stage& stage = *attempt.stage;
   const provider::Expected expected = expected_of(stage);
   provider::Response response = provider::response_in(answer, expected);
@@ -66,9 +68,11 @@ void judge(const Plan& plan, const Prompt& prompt, const diagnosis::Options& jud
       judging_options(judging, prompt, stage, attempt.answer_type, response.tool_call);
   options.finish = attempt.withheld ? Finish::refusal : response.finish;
   options.forced = answer.forced;
-  options.cut_lists = earlier.cut_lists(attempt.answer_type);
-  diagnose(plan.answer_types()[attempt.answer_type].schema, attempt.response, options,
-           attempt.verdict);
+}
+
+void judge(Attempt& attempt) {
+  diagnose(attempt.plan->answer_types()[attempt.answer_type].schema, attempt.response,
+           attempt.options, attempt.verdict);
 }
 
 std::string feedback_for(const Plan& plan, const Attempt& attempt) {

@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "diagnose/options.hpp"
-#include "exchange/earlier_answers.hpp"
 #include "exchange/exchange.hpp"
 #include "provider/response.hpp"
 
@@ -26,9 +25,11 @@ inline constexpr std::string_view why_withheld =
                                                  const Stage& stage, std::size_t answer_type,
                                                  bool is_call);
 
-/// Fills in the response, its answer type and its verdict. `attempt.stage` must be set.
-void judge(const Plan& plan, const Prompt& prompt, const diagnosis::Options& judging,
-           const provider::Answer& answer, const EarlierAnswers& earlier, Attempt& attempt);
+/// Fills in the response, its answer type and its options. The plan, prompt and stage must be set.
+void read_answer(const diagnosis::Options& judging, const provider::Answer& answer,
+                 Attempt& attempt);
+/// Fills in the verdict.
+void judge(Attempt& attempt);
 
 /// Empty under Feedback::none.
 [[nodiscard]] std::string feedback_for(const Plan& plan, const Attempt& attempt);

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 
+#include "parts/cut.hpp"
+#include "parts/question.hpp"
 #include "provider/route_schema.hpp"
 #include "provider/secrets.hpp"
 #include "provider/wire_format.hpp"
@@ -206,7 +209,7 @@ Plan::Plan(std::vector<AnswerType> answer_types, Options options,
       options_(std::move(options)),
       extra_body_(parse_extra_body(options_.extra_body)) {
   check_options(answer_types_, options_);
-  if (!options_.judging.strict) {
+  if (!options_.judging.strict && !options_.judging.is_part) {
     for (const AnswerType& type : answer_types_) type.schema.require_constraints();
   }
   if (options_.as_written) options_.max_attempts = 1;
@@ -214,6 +217,11 @@ Plan::Plan(std::vector<AnswerType> answer_types, Options options,
 
   std::vector<std::string> names = options_.fallbacks;
   names.insert(names.begin(), options_.model);
+  // Opinions of one model share what is learnt about it, such as a pause.
+  for (const std::string& name : options_.second_opinions) {
+    opinion_models_.push_back(std::size_t(std::ranges::find(names, name) - names.begin()));
+    if (opinion_models_.back() == names.size()) names.push_back(name);
+  }
   const provider::Access elsewhere{.key_optional = options_.access.key_optional};
   for (const std::string& name : names) {
     const provider::Provider& first = provider::provider_of(options_.model);
@@ -236,6 +244,7 @@ Plan::Plan(std::vector<AnswerType> answer_types, Options options,
     note_secrets(model.target.secrets);
   }
   note_secrets(provider::credentials_in(extra_body_.root()));
+  if (options_.chunk > 0 && !options_.judging.is_part) plan_parts(environment);
 
   if (!options_.think_first) return;
   thinking_instructions_ =
@@ -253,6 +262,28 @@ std::span<const std::vector<Stage>> Plan::stages_with_source() const {
     by_model.push_back(source_stages_of(models_[by_model.size()], answer_types_, options_));
   }
   return by_model;
+}
+
+ModelRange Plan::models_for(std::size_t opinion) const {
+  if (opinion == 0) return {0, options_.fallbacks.size() + 1};
+  return {opinion_models_.at(opinion - 1), opinion_models_.at(opinion - 1) + 1};
+}
+
+void Plan::plan_parts(const provider::Environment& environment) {
+  if (answer_types_.size() > 1) {
+    throw ConfigError("the parts of a source cannot be merged if each may pick another schema");
+  }
+  try {
+    parts::check_part_size(options_.chunk);
+  } catch (const std::invalid_argument& error) {
+    throw ConfigError(error.what());
+  }
+  AnswerType type = answer_types_.front();
+  type.schema = parts::part_schema(type.schema);
+  Options options = options_;
+  options.judging = parts::part_options(std::move(options.judging));
+  for_parts_ =
+      std::make_unique<const Plan>(std::vector{std::move(type)}, std::move(options), environment);
 }
 
 void Plan::note_secrets(std::span<const std::string> secrets) {

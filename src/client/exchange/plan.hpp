@@ -33,7 +33,9 @@ struct Options {
   std::string model;
   /// Each takes over when the one before it is exhausted or down.
   std::vector<std::string> fallbacks;
-  /// For `model`, and for fallbacks of the same provider. So is `extra_body`.
+  /// Each is asked the same, at the same time, and a value that none of them shares is disputed.
+  std::vector<std::string> second_opinions;
+  /// For `model`, and for the other models of the same provider. So is `extra_body`.
   provider::Access access;
   /// A JSON object, or empty.
   std::string extra_body;
@@ -52,6 +54,8 @@ struct Options {
   Feedback feedback = Feedback::full;
   /// Ask for free reasoning first, and for the value in a second call.
   bool think_first = false;
+  /// A longer source is asked about in parts of about this many code points; 0 never cuts it.
+  std::size_t chunk = 0;
 
   std::string system;
   std::optional<std::uint64_t> max_tokens;
@@ -95,6 +99,12 @@ struct Model {
   std::string passed_over;
 };
 
+/// The models that one exchange asks in turn, by their places in the plan.
+struct ModelRange {
+  std::size_t first = 0;
+  std::size_t end = 0;
+};
+
 /// Immutable, and safe to share between threads. It must outlive its runs and exchanges.
 class Plan {
  public:
@@ -104,8 +114,13 @@ class Plan {
 
   [[nodiscard]] std::span<const AnswerType> answer_types() const { return answer_types_; }
   [[nodiscard]] const Options& options() const { return options_; }
-  /// The model, then its fallbacks.
+  /// The model, then its fallbacks, then the second opinions that are none of those.
   [[nodiscard]] std::span<const Model> models() const { return models_; }
+  /// For a second opinion, from 1, its one model. For 0, the model and its fallbacks.
+  [[nodiscard]] ModelRange models_for(std::size_t opinion) const;
+
+  /// The same models, asked only what one part of a source can show. Null without `chunk`.
+  [[nodiscard]] const Plan* for_parts() const { return for_parts_.get(); }
 
   /// What the system prompt gains in the first call of `think_first`.
   [[nodiscard]] const std::string& thinking_instructions() const { return thinking_instructions_; }
@@ -131,6 +146,7 @@ class Plan {
     std::vector<std::vector<Stage>> by_model;
   };
 
+  void plan_parts(const provider::Environment& environment);
   void note_secrets(std::span<const std::string> secrets);
 
   std::vector<AnswerType> answer_types_;
@@ -139,6 +155,8 @@ class Plan {
   std::vector<Model> models_;
   std::unique_ptr<SourceStages> source_stages_ = std::make_unique<SourceStages>();
   bool has_grounded_marks_ = false;
+  std::vector<std::size_t> opinion_models_;
+  std::unique_ptr<const Plan> for_parts_;
   std::string thinking_instructions_;
   std::vector<std::string> secrets_;
   /// Those of the secrets that are no placeholders.

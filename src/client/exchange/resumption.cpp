@@ -1,11 +1,15 @@
 // Going on with a prompt whose first answers were received by an earlier run. Its lines in the
 // journal are replayed to restore the model, the budgets and the token cap. Their answers and
 // feedback are then "recalled": they go into the conversation before the next request.
+//
+// The last line may hold an answer that needs no further request: one part of a source that was
+// finished, or an answer whose second opinions never came. That one is judged again.
 #include <algorithm>
 #include <utility>
 
 #include "diagnose/forced_json.hpp"
 #include "diagnose/journal_fields.hpp"
+#include "exchange/judging.hpp"
 #include "exchange/state_machine.hpp"
 
 namespace holdform::exchange {
@@ -24,13 +28,24 @@ Finish finish_in(json::Value line) {
   return parse_finish_reason(field_of(line, "/finish_reason").string());
 }
 
+std::size_t answer_type_in(json::Value line, const Plan& plan) {
+  const auto types = plan.answer_types();
+  const auto named =
+      std::ranges::find(types, field_of(line, "/schema").string(), &AnswerType::name);
+  return named == types.end() ? 0 : std::size_t(named - types.begin());
+}
+
+bool ends_exchange(std::string_view outcome) {
+  return outcome == "valid" || outcome == "recovered" || outcome == "not_found";
+}
+
 }  // namespace
 
 void Exchange::Machine::resume() {
   json::Document line;
   for (const std::string& text : prompt.earlier_lines) {
-    if (line.read(text) || !recall(line.root())) {
-      turn_ = {};
+    if (line.read(text) || !recall(line.root(), &text == &prompt.earlier_lines.back())) {
+      turn_ = {.model = models_.first};
       result = {};
       earlier_ = {};
       return;
@@ -40,10 +55,10 @@ void Exchange::Machine::resume() {
 }
 
 /// False if, under this plan, no request can follow the line.
-bool Exchange::Machine::recall(json::Value line) {
+bool Exchange::Machine::recall(json::Value line, bool is_last) {
   const auto next_model = [&] {
     turn_ = {.model = turn_.model + 1};
-    return turn_.model < plan.models().size();
+    return turn_.model < models_.end;
   };
   while (model().target.label() != field_of(line, "/model").string()) {
     if (!next_model()) return false;
@@ -58,6 +73,12 @@ bool Exchange::Machine::recall(json::Value line) {
     return true;
   }
 
+  const std::string_view outcome = field_of(line, "/outcome").string();
+  if (is_last && (ends_exchange(outcome) || outcome == "error")) {
+    const bool is_usable = recall_last_answer(line, usage);
+    was_finished_earlier = is_usable && ends_exchange(outcome);
+    return is_usable;
+  }
   result.attempts = unsigned(count_in(line, "/attempt"));
   recall_answer(line);
   if (++turn_.attempts == plan.options().max_attempts) return next_model();
@@ -74,19 +95,42 @@ bool Exchange::Machine::recall(json::Value line) {
   return true;
 }
 
-void Exchange::Machine::recall_answer(json::Value line) {
-  const auto types = plan.answer_types();
-  const auto named =
-      std::ranges::find(types, field_of(line, "/schema").string(), &AnswerType::name);
-  const std::size_t answer_type = named == types.end() ? 0 : std::size_t(named - types.begin());
+bool Exchange::Machine::recall_last_answer(json::Value line, const provider::Usage& usage) {
+  const Stage* const then = stage_of(line);
+  if (then == nullptr) return false;
+  unjudged_ = std::make_unique<Attempt>();
+  Attempt& attempt = *unjudged_;
+  attempt.plan = &plan;
+  attempt.prompt = &prompt;
+  attempt.model = &model();
+  attempt.stage = then;
+  attempt.answer_type = answer_type_in(line, plan);
+  attempt.response = field_of(line, "/response").string();
+  attempt.usage = usage;
+  attempt.options = judging_options(judging_, prompt, *then, attempt.answer_type,
+                                    field_of(line, "/tool_call").is_true());
+  attempt.options.finish = finish_in(line);
+  attempt.options.forced = diagnosis::read_forced(field_of(line, "/forced"));
+  return true;
+}
 
+/// The stage that the line's answer was written for; null if this plan has none like it.
+const Stage* Exchange::Machine::stage_of(json::Value line) const {
+  const auto found = std::ranges::find_if(stages(), [&](const Stage& each) {
+    const bool restores = !each.compilations.empty() &&
+                          each.compilations[answer_type_in(line, plan)].restorer() != nullptr;
+    return name(each.route.mode) == field_of(line, "/mode").string() &&
+           (restores ? each.route.dialect : "") == field_of(line, "/dialect").string();
+  });
+  return found == stages().end() ? nullptr : &*found;
+}
+
+void Exchange::Machine::recall_answer(json::Value line) {
+  const std::size_t answer_type = answer_type_in(line, plan);
   diagnosis::Options options{.finish = finish_in(line)};
   diagnosis::read_journal_fields(line, options);
-  for (const Stage& each : stages()) {
-    if (!each.compilations.empty() && name(each.route.mode) == field_of(line, "/mode").string() &&
-        each.route.dialect == field_of(line, "/dialect").string()) {
-      options.restorer = each.compilations[answer_type].restorer();
-    }
+  if (const Stage* const then = stage_of(line); then != nullptr && !then->compilations.empty()) {
+    options.restorer = then->compilations[answer_type].restorer();
   }
   earlier_.add(plan, result.attempts, answer_type, field_of(line, "/response").string(), options);
 }

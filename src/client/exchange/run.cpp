@@ -11,14 +11,19 @@ std::string_view name(Error::Kind kind) {
   return names.at(std::size_t(kind));
 }
 
+Run::Run(const Plan& plan) : plan_(plan), standings_(plan.models().size()) {
+  if (plan.for_parts() != nullptr) for_parts_ = std::make_unique<Run>(*plan.for_parts());
+}
+
 Run::Standing Run::standing(std::size_t model) const {
   const std::scoped_lock lock(mutex_);
   return standings_[model];
 }
 
-bool Run::all_out(std::size_t first, Instant now) const {
+bool Run::all_out(ModelRange models, Instant now) const {
   const std::scoped_lock lock(mutex_);
-  return std::all_of(standings_.begin() + std::ptrdiff_t(first), standings_.end(),
+  return std::all_of(standings_.begin() + std::ptrdiff_t(models.first),
+                     standings_.begin() + std::ptrdiff_t(models.end),
                      [&](const Standing& standing) { return now < standing.out_until; });
 }
 

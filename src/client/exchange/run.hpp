@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -60,12 +61,13 @@ class Run {
     Error out;
   };
 
-  explicit Run(const Plan& plan) : plan_(plan), standings_(plan.models().size()) {}
+  explicit Run(const Plan& plan);
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
+  /// The run of Plan::for_parts, or null.
+  [[nodiscard]] Run* for_parts() { return for_parts_.get(); }
   [[nodiscard]] Standing standing(std::size_t model) const;
-  /// Whether every model from `first` on is out.
-  [[nodiscard]] bool all_out(std::size_t first, Instant now) const;
+  [[nodiscard]] bool all_out(ModelRange models, Instant now) const;
 
   void mark_answered(std::size_t model, std::size_t stage);
   void keep_context(std::size_t model, std::uint64_t context);
@@ -79,6 +81,7 @@ class Run {
 
  private:
   const Plan& plan_;
+  std::unique_ptr<Run> for_parts_;
   mutable std::mutex mutex_;
   std::vector<Standing> standings_;
   std::vector<std::string> told_;

@@ -10,6 +10,8 @@
 // `take_answer` judges the 200, and `ask_again` adds it and the feedback to the conversation. The
 // next `take_answer` finishes. That cost one transport retry and two attempts.
 //
+// Between `take_answer` and `judge_answer`, an answer may be held until second opinions are in.
+//
 // The loop always ends, because each request but the first uses up something that runs out: an
 // attempt, a transport retry, a stage (a way of sending the schema), a model, the one call for
 // reasoning or about vision, the one step back from a refused token cap or from answers of an
@@ -41,14 +43,19 @@ class Exchange::Machine {
     return phase_ == Phase::receiving && receiver_->is_whole();
   }
 
+  [[nodiscard]] bool holds_answer() const { return phase_ == Phase::holding; }
+
   const Plan& plan;
   Prompt prompt;
   Result result;
-  std::vector<std::reference_wrapper<const Attempt>> fresh_attempts;
+  Attempts fresh_attempts;
   std::vector<Notice> notices;
+  /// Absent while they are expected.
+  std::optional<std::vector<json::Value>> opinions{std::in_place};
+  bool was_finished_earlier = false;
 
  private:
-  enum class Phase : std::uint8_t { unstarted, waiting, receiving, deciding, finished };
+  enum class Phase : std::uint8_t { unstarted, waiting, receiving, holding, deciding, finished };
 
   /// An answer of an earlier run, and what was to be said to it.
   struct Recalled {
@@ -85,7 +92,9 @@ class Exchange::Machine {
     return prompt.source ? messages_with_source_ : prompt.messages;
   }
   [[nodiscard]] bool is_thinking() const { return plan.options().think_first && !turn_.reasoning; }
-  [[nodiscard]] bool has_fallback() const { return !run_.all_out(turn_.model + 1, now_); }
+  [[nodiscard]] bool has_fallback() const {
+    return !run_.all_out({turn_.model + 1, models_.end}, now_);
+  }
 
   // exchange.cpp: requests and answers.
   Action proceed();
@@ -102,6 +111,10 @@ class Exchange::Machine {
   Attempt& record(std::unique_ptr<Attempt> attempt);
   Action take_reasoning(std::unique_ptr<Attempt> attempt);
   Action take_answer(std::unique_ptr<Attempt> attempt);
+  /// Judges `unjudged_`, or holds it if the opinions are not in.
+  Action judge_answer();
+  /// It was paid for, so it is among the attempts all the same.
+  void record_unjudged();
   /// Records an attempt that was judged, and so counts against the budget.
   Attempt& count(std::unique_ptr<Attempt> attempt);
   Action ask_again(Attempt& attempt);
@@ -116,7 +129,9 @@ class Exchange::Machine {
 
   // resumption.cpp: going on from the journal.
   void resume();
-  [[nodiscard]] bool recall(json::Value line);
+  [[nodiscard]] bool recall(json::Value line, bool is_last);
+  [[nodiscard]] bool recall_last_answer(json::Value line, const provider::Usage& usage);
+  [[nodiscard]] const Stage* stage_of(json::Value line) const;
   void recall_answer(json::Value line);
   void add_recalled(provider::Conversation& conversation) const;
   [[nodiscard]] bool drop_recalled();
@@ -140,6 +155,7 @@ class Exchange::Machine {
   std::vector<provider::Message> messages_with_source_;
   /// The plan's options for judging, with what this prompt adds to them.
   diagnosis::Options judging_;
+  ModelRange models_;
   Jitter jitter_;
   Phase phase_ = Phase::unstarted;
   Instant now_{};
@@ -154,6 +170,8 @@ class Exchange::Machine {
   std::optional<ReplyReceiver> held_reply_;
   /// Present while an answer is streamed.
   std::optional<StreamWatcher> stream_watcher_;
+  /// Without a `receiver_`, it is from the journal.
+  std::unique_ptr<Attempt> unjudged_;
   std::vector<std::unique_ptr<Attempt>> attempts_;
 };
 

@@ -6,37 +6,37 @@
 namespace holdform::host {
 
 Call::Call(std::shared_ptr<SessionPlan> plan, exchange::Prompt prompt, std::uint64_t seed)
-    : plan_(std::move(plan)), exchange_(plan_->run(), std::move(prompt), seed) {}
+    : plan_(std::move(plan)), task_(plan_->run(), std::move(prompt), seed) {}
 
-exchange::Action Call::start(exchange::Instant now) {
-  plan_->forget_outages(now);
+std::optional<exchange::Step> Call::next(exchange::Instant now) {
+  if (task_.is_finished()) return std::nullopt;
+  if (!std::exchange(has_begun_, true)) plan_->forget_outages(now);
   plan_->synchronise(now);
-  return exchange_.start(now);
+  return task_.next(now);
 }
 
-exchange::Action Call::advance(const exchange::Event& event, exchange::Instant now) {
-  // The exchange decides nothing that concerns other calls until the reply has ended.
+exchange::Action Call::advance(std::size_t exchange, const exchange::Event& event,
+                               exchange::Instant now) {
+  // An exchange decides nothing that concerns other calls until the reply has ended.
   if (std::holds_alternative<exchange::Head>(event) ||
       std::holds_alternative<exchange::Body>(event)) {
-    return exchange_.advance(event, now);
+    return task_.advance(exchange, event, now);
   }
   plan_->synchronise(now);
-  exchange::Action action = exchange_.advance(event, now);
+  exchange::Action action = task_.advance(exchange, event, now);
   plan_->synchronise(now);
   return action;
 }
 
-std::span<const std::reference_wrapper<const exchange::Attempt>> Call::attempts() {
-  for (const exchange::Attempt& attempt : exchange_.take_attempts()) {
-    attempts_.emplace_back(attempt);
-  }
+const exchange::Attempts& Call::attempts() {
+  for (const exchange::Attempt& attempt : task_.take_attempts()) attempts_.emplace_back(attempt);
   return attempts_;
 }
 
 std::string Call::dry_run() {
   // By the end of time, every pause is over.
-  const exchange::Action action = start(exchange::Instant::max());
-  return request_json(exchange_.plan(), std::get<exchange::Send>(action).request);
+  const exchange::Action action = next(exchange::Instant::max()).value().action;
+  return request_json(task_.plan(), std::get<exchange::Send>(action).request);
 }
 
 }  // namespace holdform::host

@@ -80,6 +80,12 @@ std::optional<provider::Mode> mode_in(const Option& option) {
   return mode;
 }
 
+Doubts doubts_in(const Option& option) {
+  const std::string word = option.text();
+  option.require(word == "reject" || word == "warn", "reject or warn");
+  return word == "warn" ? Doubts::warn : Doubts::reject;
+}
+
 Accept accept_in(const Option& option) {
   std::vector<std::string> names = option.texts();
   const auto take = [&](const char* name) { return std::erase(names, name) > 0; };
@@ -92,6 +98,9 @@ using Target = exchange::Options;
 constexpr std::pair<std::string_view, void (*)(const Option&, Target&)> option_readers[] = {
     {"model", [](const Option& in, Target& to) { to.model = in.text(); }},
     {"fallback", [](const Option& in, Target& to) { to.fallbacks = in.texts(); }},
+    {"second_opinion", [](const Option& in, Target& to) { to.second_opinions = in.texts(); }},
+    {"chunk", [](const Option& in, Target& to) { to.chunk = in.count(); }},
+    {"doubts", [](const Option& in, Target& to) { to.judging.doubts = doubts_in(in); }},
     {"base_url", [](const Option& in, Target& to) { to.access.base_url = in.text(); }},
     {"api_key", [](const Option& in, Target& to) { to.access.key = in.text(); }},
     {"headers", [](const Option& in, Target& to) { to.access.headers = headers_in(in); }},
@@ -129,6 +138,9 @@ CallOptions::CallOptions(std::string text) : text_(std::move(text)) {
   // A misspelt provider is an error when the client is made, and not only at its first call.
   static_cast<void>(provider::provider_of(parsed_.model));
   for (const std::string& name : parsed_.fallbacks) static_cast<void>(provider::provider_of(name));
+  for (const std::string& name : parsed_.second_opinions) {
+    static_cast<void>(provider::provider_of(name));
+  }
 }
 
 }  // namespace holdform::host

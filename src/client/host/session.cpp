@@ -1,5 +1,6 @@
 #include "host/session.hpp"
 
+#include <span>
 #include <utility>
 
 #include "exchange/policy.hpp"
@@ -54,28 +55,37 @@ SessionPlan::SessionPlan(std::vector<exchange::AnswerType> answer_types, exchang
                          const provider::Environment& environment,
                          SharedMaxima<exchange::Instant>& pauses, SharedMaxima<std::size_t>& stages)
     : plan_(std::move(answer_types), std::move(options), environment), run_(plan_) {
-  for (const exchange::Model& model : plan_.models()) {
-    shared_.push_back({pauses.at(account_key(model.target)), stages.at(stages_key(model))});
+  for (exchange::Run* run = &run_; run != nullptr; run = run->for_parts()) {
+    const std::span<const exchange::Model> models = run->plan().models();
+    for (std::size_t model = 0; model < models.size(); ++model) {
+      shared_.push_back({run, model, pauses.at(account_key(models[model].target)),
+                         stages.at(stages_key(models[model]))});
+    }
   }
 }
 
 void SessionPlan::synchronise(exchange::Instant now) {
-  for (std::size_t model = 0; model < shared_.size(); ++model) {
-    const exchange::Run::Standing own = run_.standing(model);
-    run_.hold_back(model, shared_[model].quiet_until->offer(own.quiet_until), now);
-    const std::size_t stage = shared_[model].stage->offer(own.stage);
-    if (stage > own.stage) run_.mark_answered(model, stage);
+  for (const auto& [run, model, quiet_until, shared_stage] : shared_) {
+    const exchange::Run::Standing own = run->standing(model);
+    run->hold_back(model, quiet_until->offer(own.quiet_until), now);
+    const std::size_t stage = shared_stage->offer(own.stage);
+    if (stage > own.stage) run->mark_answered(model, stage);
   }
 }
 
 void SessionPlan::forget_outages(exchange::Instant now) {
   using Kind = exchange::Error::Kind;
-  const bool all_out = run_.all_out(0, now);
-  for (std::size_t model = 0; model < shared_.size(); ++model) {
-    const exchange::Error out = run_.standing(model).out;
-    const bool asked_to_wait = out.kind == Kind::unavailable && out.status / 100 != 3;
-    if (out.kind == Kind::bad_key || (all_out && !asked_to_wait)) {
-      run_.mark_out(model, exchange::Instant::min(), {});
+  const exchange::ModelRange main = plan_.models_for(0);
+  for (exchange::Run* run = &run_; run != nullptr; run = run->for_parts()) {
+    const bool all_out = run->all_out(main, now);
+    for (std::size_t model = 0; model < plan_.models().size(); ++model) {
+      const exchange::Error out = run->standing(model).out;
+      const bool asked_to_wait = out.kind == Kind::unavailable && out.status / 100 != 3;
+      // Nothing stands in for a second opinion.
+      const bool fails_call = all_out || model >= main.end;
+      if (out.kind == Kind::bad_key || (fails_call && !asked_to_wait)) {
+        run->mark_out(model, exchange::Instant::min(), {});
+      }
     }
   }
 }

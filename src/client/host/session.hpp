@@ -44,8 +44,10 @@ class SessionPlan {
   void forget_outages(exchange::Instant now);
 
  private:
-  /// What other plans may know about one of this plan's models.
+  /// What other plans may know about one model of this plan, or of its plan for parts.
   struct Shared {
+    exchange::Run* run = nullptr;
+    std::size_t model = 0;
     std::shared_ptr<SharedMaximum<exchange::Instant>> quiet_until;
     std::shared_ptr<SharedMaximum<std::size_t>> stage;
   };

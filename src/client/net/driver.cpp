@@ -1,14 +1,18 @@
-// Each exchange lives in a slot, whose number tags its HTTP call. At any moment it is either
-// waiting for bytes in the transport or asleep until a time. One loop fills the free slots, wakes
-// the sleepers and hands out what has arrived, and each of those steps ends by performing the
-// action that the exchange returns.
+// Each exchange that is under way has a slot, whose number tags its HTTP call. At any moment it is
+// either waiting for bytes in the transport or asleep until a time. One loop fills the free slots,
+// wakes the sleepers and hands out what has arrived, and each of those steps ends by performing the
+// action that the task returns. A free slot goes to a task that has begun before it goes to a new
+// one, which bounds the memory.
 #include "net/driver.hpp"
 
 #include <algorithm>
 #include <ctime>
+#include <deque>
+#include <list>
 #include <map>
 #include <numeric>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "net/transport.hpp"
@@ -18,8 +22,8 @@ namespace holdform::net {
 namespace {
 
 using exchange::Action;
-using exchange::Exchange;
 using exchange::Instant;
+using exchange::Task;
 
 Instant steady_now() {
   return std::chrono::duration_cast<Instant>(Clock::now().time_since_epoch());
@@ -34,7 +38,23 @@ HttpRequest to_http_request(provider::Request request, bool streamed) {
   return http;
 }
 
-Action deliver(const Arrival& arrival, Exchange& to) {
+struct OpenTask {
+  Task task;
+  bool is_candidate = true;
+};
+
+/// One exchange of a task.
+struct Slot {
+  std::list<OpenTask>::iterator owner;
+  std::size_t exchange = 0;
+
+  [[nodiscard]] Task& task() const { return owner->task; }
+  [[nodiscard]] Action advance(const exchange::Event& event, Instant now) const {
+    return task().advance(exchange, event, now);
+  }
+};
+
+Action deliver(const Arrival& arrival, const Slot& to) {
   const Instant now = steady_now();
   if (arrival.status >= 200 && !arrival.lasting) {
     if (!arrival.continues) {
@@ -61,7 +81,8 @@ class Driver {
       fill_slots();
       wake_sleepers();
       if (free_.size() == slots_.size()) {
-        if (stopping() || !more_work_) return;
+        if (stopping()) return cancel_all();
+        if (!more_work_ && tasks_.empty()) return;
       } else if (deadline_ && steady_now() >= *deadline_) {
         return cancel_all();
       } else {
@@ -71,6 +92,8 @@ class Driver {
   }
 
  private:
+  using Owner = std::list<OpenTask>::iterator;
+
   bool stopping() {
     if (const auto grace = work_.wants_stop()) {
       deadline_ = std::min(deadline_.value_or(Instant::max()), steady_now() + *grace);
@@ -79,14 +102,27 @@ class Driver {
   }
 
   void fill_slots() {
-    while (!stopping() && more_work_ && !free_.empty()) {
-      const std::size_t slot = free_.back();
-      slots_[slot] = work_.next();
-      more_work_ = slots_[slot].has_value();
-      if (!more_work_) return;
-      free_.pop_back();
-      perform(slot, slots_[slot]->start(steady_now()));
+    while (!stopping() && !free_.empty() && (!candidates_.empty() || open_task())) {
+      const Owner owner = candidates_.front();
+      std::optional<exchange::Step> step = owner->task.next(steady_now());
+      if (step) {
+        const std::size_t slot = free_.back();
+        free_.pop_back();
+        slots_[slot] = {owner, step->exchange};
+        perform(slot, std::move(step->action));
+      } else {
+        candidates_.pop_front();
+        owner->is_candidate = false;
+        report(owner);
+      }
     }
+  }
+
+  bool open_task() {
+    std::optional<Task> task = more_work_ ? work_.next() : std::nullopt;
+    more_work_ = task.has_value();
+    if (task) candidates_.push_back(tasks_.insert(tasks_.end(), {std::move(*task)}));
+    return more_work_;
   }
 
   void wake_sleepers() {
@@ -115,12 +151,12 @@ class Driver {
   }
 
   void perform(std::size_t slot, Action action) {
-    if (std::holds_alternative<exchange::Finished>(action)) return finish(slot);
-    work_.advanced(*slots_[slot], false);
+    if (std::holds_alternative<exchange::Finished>(action)) return release(slot);
+    work_.advanced(slots_[slot]->task(), false);
     if (stopping()) return cancel(slot);
     if (auto* send = std::get_if<exchange::Send>(&action)) {
       if (!work_.may_send()) return cancel(slot);
-      const exchange::Plan& plan = slots_[slot]->plan();
+      const exchange::Plan& plan = slots_[slot]->task().exchange(slots_[slot]->exchange).plan();
       transport_.start(slot, to_http_request(std::move(send->request), plan.options().stream),
                        plan.answer_types()[0].schema);
     } else {
@@ -130,25 +166,44 @@ class Driver {
 
   void cancel(std::size_t slot) {
     std::ignore = slots_[slot]->advance(exchange::Cancel{}, steady_now());
-    finish(slot);
+    release(slot);
   }
 
   void cancel_all() {
     for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
       if (slots_[slot]) cancel(slot);
     }
+    while (!tasks_.empty()) {
+      tasks_.front().task.stop(steady_now());
+      report(tasks_.begin());
+    }
   }
 
-  void finish(std::size_t slot) {
-    work_.advanced(*slots_[slot], true);
+  void release(std::size_t slot) {
+    const Owner owner = slots_[slot]->owner;
     slots_[slot].reset();
     free_.push_back(slot);
+    if (!owner->task.is_finished() && !std::exchange(owner->is_candidate, true)) {
+      candidates_.push_back(owner);
+    }
+    report(owner);
+  }
+
+  void report(Owner owner) {
+    const bool finished = owner->task.is_finished();
+    work_.advanced(owner->task, finished);
+    if (!finished) return;
+    if (owner->is_candidate) std::erase(candidates_, owner);
+    tasks_.erase(owner);
     more_work_ = true;
   }
 
   Work& work_;
   Transport transport_;
-  std::vector<std::optional<Exchange>> slots_;
+  std::list<OpenTask> tasks_;
+  /// The tasks that may have work for a free slot.
+  std::deque<Owner> candidates_;
+  std::vector<std::optional<Slot>> slots_;
   std::vector<std::size_t> free_;
   std::multimap<Instant, std::size_t> sleepers_;
   std::optional<Instant> deadline_;

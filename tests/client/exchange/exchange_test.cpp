@@ -331,7 +331,7 @@ TEST(Exchange, RefusesAnEventOutOfTurnAndCanAlwaysBeCancelled) {
   (void)exchange.start({});
   EXPECT_THROW((void)exchange.advance(End{}, {}), std::logic_error);
   EXPECT_TRUE(std::holds_alternative<Finished>(exchange.advance(Cancel{}, {})));
-  EXPECT_HOLDS(result_json(exchange, 2), "\"kind\": \"cancelled\"");
+  EXPECT_HOLDS(result_json(exchange.result(), 2), "\"kind\": \"cancelled\"");
 }
 
 TEST(Plan, RefusesOptionsThatCannotWork) {

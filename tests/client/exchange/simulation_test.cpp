@@ -132,7 +132,7 @@ class Simulation {
   void note(Flight& flight) {
     const Options& options = rig_.plan.options();
     for (const Attempt& attempt : flight.exchange.take_attempts()) {
-      output_ += journal_line(flight.exchange, attempt) + "\n";
+      output_ += journal_line(attempt) + "\n";
       if (attempt.number > 0) ++flight.spent[attempt.model].attempts;
     }
     for (const Notice& notice : flight.exchange.take_notices()) output_ += notice.message + "\n";
@@ -182,7 +182,7 @@ class Simulation {
   }
 
   std::string check_result(const Flight& flight) {
-    const std::string result = result_json(flight.exchange);
+    const std::string result = result_json(flight.exchange.result());
     output_ += result + "\n";
     const auto document = json::Document::parse(result);
     if (const auto value = document.root().find("value")) {

@@ -137,13 +137,13 @@ struct Played {
       times.push_back(now.count());
       action = deliver(exchange, script.at(requests.size() - 1), now);
       for (const Attempt& each : exchange.take_attempts()) {
-        journal.push_back(journal_line(exchange, each));
+        journal.push_back(journal_line(each));
       }
     }
     EXPECT_EQ(requests.size(), script.size());
     notices = exchange.take_notices();
-    result = result_json(exchange);
-    value = value_json(exchange);
+    result = result_json(exchange.result());
+    value = value_json(exchange.result());
   }
 
   /// A part of a request's body as JSON text; empty if it is not there.

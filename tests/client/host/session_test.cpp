@@ -22,9 +22,9 @@ CallOptions gpt(const std::string& more = "") {
 }
 
 Action serve(Call& call, const Served& served, Instant now = {}) {
-  static_cast<void>(call.advance(exchange::Head{served.status, served.headers}, now));
-  static_cast<void>(call.advance(exchange::Body{served.body}, now));
-  return call.advance(exchange::End{}, now);
+  static_cast<void>(call.advance(0, exchange::Head{served.status, served.headers}, now));
+  static_cast<void>(call.advance(0, exchange::Body{served.body}, now));
+  return call.advance(0, exchange::End{}, now);
 }
 
 Served rate_limit(const std::string& seconds) {
@@ -74,20 +74,20 @@ TEST(Session, APauseHoldsForOtherPlansWithTheSameKeyOnly) {
   Session session(keys, 1);
   {
     Call limited(session.plan({{person()}}, gpt()), question(), 1);
-    ASSERT_TRUE(sends(limited.start({})));
+    ASSERT_TRUE(sends(limited.next({}).value().action));
     ASSERT_FALSE(sends(serve(limited, rate_limit("20"))));
   }
   Call other_key(session.plan({{person()}}, gpt(R"("api_key":"sk-another")")), question(), 2);
   Call same_key(session.plan({{person()}}, gpt(R"("temperature":1)")), question(), 3);
 
-  EXPECT_TRUE(sends(other_key.start(1s)));
-  EXPECT_GE(std::get<exchange::WaitUntil>(same_key.start(1s)).when, 20s);
+  EXPECT_TRUE(sends(other_key.next(1s).value().action));
+  EXPECT_GE(std::get<exchange::WaitUntil>(same_key.next(1s).value().action).when, 20s);
 }
 
 TEST(Session, AWeakerModeHoldsForOtherPlansWithTheSameSchemaOnly) {
   Session session(keys);
   Call first(session.plan({{person()}}, gpt()), question(), 1);
-  ASSERT_TRUE(sends(first.start({})));
+  ASSERT_TRUE(sends(first.next({}).value().action));
   ASSERT_TRUE(sends(serve(first, failure(400, "Invalid schema for response_format 'answer'"))));
   static_cast<void>(serve(first, answer({good})));
   ASSERT_EQ(first.attempts().size(), 1U);
@@ -104,11 +104,11 @@ TEST(Session, ANewCallTriesAKeyThatWasRefusedBefore) {
   Session session(keys);
   const auto plan = session.plan({{person()}}, gpt());
   Call refused(plan, question(), 1);
-  ASSERT_TRUE(sends(refused.start({})));
+  ASSERT_TRUE(sends(refused.next({}).value().action));
   static_cast<void>(serve(refused, failure(401, "Incorrect API key", "invalid_api_key")));
-  ASSERT_TRUE(refused.exchange().result().error.has_value());
+  ASSERT_TRUE(refused.task().result().error.has_value());
 
-  EXPECT_TRUE(sends(Call(plan, question(), 2).start(1s)));
+  EXPECT_TRUE(sends(Call(plan, question(), 2).next(1s).value().action));
 }
 
 TEST(Session, ACallOutlivesItsSession) {
@@ -116,9 +116,9 @@ TEST(Session, ACallOutlivesItsSession) {
   Call call(session->plan({{person()}}, gpt()), question(), 1);
   session.reset();
 
-  ASSERT_TRUE(sends(call.start({})));
+  ASSERT_TRUE(sends(call.next({}).value().action));
   static_cast<void>(serve(call, answer({good})));
-  EXPECT_EQ(value_json(call.exchange()), good);
+  EXPECT_EQ(value_json(call.task().result()), good);
 }
 
 TEST(SharedMaxima, ForgetsOnlyWhatNobodyHoldsWhenItIsFull) {
@@ -145,12 +145,12 @@ TEST(Session, ThreadsShareItAndEachCallGetsItsOwnAnswer) {
       Call call(session.plan({{schema}}, gpt(R"("temperature":)" + std::to_string(round % 3))),
                 question(), std::uint64_t(round));
       std::size_t served = 0;
-      for (Action action = call.start(Instant(clock));
+      for (Action action = call.next(Instant(clock)).value().action;
            !std::holds_alternative<exchange::Finished>(action);) {
         action = sends(action) ? serve(call, script.at(served++), Instant(clock))
-                               : call.advance(exchange::Timer{}, Instant(clock += 2000));
+                               : call.advance(0, exchange::Timer{}, Instant(clock += 2000));
       }
-      EXPECT_EQ(value_json(call.exchange()), own);
+      EXPECT_EQ(value_json(call.task().result()), own);
       EXPECT_EQ(call.attempts().size(), 2U);
     }
   };
