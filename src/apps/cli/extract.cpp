@@ -1,60 +1,27 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <span>
+#include <utility>
 
 #include "batch/batch.hpp"
+#include "batch/part_log.hpp"
+#include "batch/row_source.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/extract_input.hpp"
 #include "cli/extract_single.hpp"
 #include "cli/extract_summary.hpp"
 #include "cli/judging.hpp"
 #include "cli/model_options.hpp"
-#include "cli/piped_prompt.hpp"
 #include "cli/protection.hpp"
 #include "cli/schema_source.hpp"
-#include "files/input.hpp"
-#include "files/output.hpp"
-#include "text/strings.hpp"
-#include "text/utf8.hpp"
 #include "text/wording.hpp"
 
 namespace holdform::cli {
 
 namespace {
-
-constexpr std::size_t max_prompt_bytes = std::size_t{64} << 20;
-
-std::string require_utf8(std::string text, const std::string& name) {
-  for (std::string_view rest = text; !rest.empty();) {
-    const bool ascii = static_cast<unsigned char>(rest.front()) < 0x80;
-    const std::size_t length = ascii ? 1 : text::sequence_length(rest);
-    if (length == 0) throw FileError(name, "is not UTF-8 text; an image or PDF takes --attach");
-    rest.remove_prefix(length);
-  }
-  return text;
-}
-
-std::string read_prompt_text(const std::filesystem::path& path) {
-  files::Input input(path);
-  std::string text = input.read_text(max_prompt_bytes);
-  if (text.size() > max_prompt_bytes) throw FileError(input.name(), "is over 64 MiB");
-  return require_utf8(std::move(text), input.name());
-}
-
-json::Document read_json_file(const std::filesystem::path& path) {
-  try {
-    return json::Document::parse(read_prompt_text(path));
-  } catch (const json::ParseError& error) {
-    throw FileError(path, error.what());
-  }
-}
-
-bool names_a_file(const std::string& text) {
-  std::error_code no_such_name;
-  return std::filesystem::exists(text, no_such_name);
-}
 
 /// Of the schema and the files that it refers to, whatever their white space.
 batch::Digest digest_of_schema(const logs::SchemaSet::Member& source,
@@ -76,24 +43,19 @@ class Extract : public Command {
     Usage usage{
         "extract",
         "Ask a model until its answer is valid",
-        "  holdform extract --schema invoice.json --model ollama/MODEL < invoice.txt\n"
+        "  holdform extract --schema invoice.json --model ollama/MODEL --source invoice.txt\n"
         "  holdform extract --schema invoice.json --model ollama/MODEL \\\n"
         "    'Find the total' < invoice.txt\n"
         "  holdform extract --schema invoice.json --model openai/MODEL -j 50 \\\n"
         "    --input mails.csv --template 'Find the invoice: {body}' --output out.jsonl",
-        {{"PROMPT", "", "Piped standard input is sent after it, or alone without it", &prompt_},
-         {"--schema", "FILE", "A JSON Schema, a tool definition, or a Python MODULE:CLASS",
+        {{"--schema", "FILE", "A JSON Schema, a tool definition, or a Python MODULE:CLASS",
           &schema_, true},
          {"--model", "PROVIDER/NAME", "The providers are " + provider_names(), &model_, true},
-         {"--messages", "FILE", "A JSON list of messages, which PROMPT would follow", &messages_},
-         {"--attach", "FILE", "An image or PDF; repeatable. In a batch, {field} names a file",
-          &attachments_},
-         {"--input", "FILE", "A batch: JSONL or CSV with `id` and `prompt`", &input_},
-         {"--template", "TEXT|FILE", "Makes each prompt of a batch from its {fields}", &template_},
          {"--output", "FILE", "The results of a batch. Running it again resumes", &output_},
          {"--journal", "FILE", "Append every answer received, for `analyze`", &journal_},
          {"--dry-run", "", "Print the first request, and send nothing", &dry_run_},
          {"--json", "", "Print the whole result, or a batch's summary, as JSON", &json_}}};
+    input_.declare(usage.options);
     judging_.declare(usage.options);
     // Here the dialect follows from the model and the mode.
     std::erase_if(usage.options, [](const Option& option) {
@@ -112,27 +74,29 @@ class Extract : public Command {
     options.judging = judging_.diagnose_options();
     options.access.key_optional = dry_run_;
     files::SchemaLoader loader = judging_.schema_loader();
-    const logs::SchemaSet::Member source = open_schema(schema_, loader);
+    const logs::SchemaSet::Member opened = open_schema(schema_, loader);
     // One thread judges every answer, so one arbiter is enough.
-    const auto arbiter = source.arbiter();
+    const auto arbiter = opened.arbiter();
     options.judging.arbiter = arbiter.get();
-    const exchange::Plan plan({{source.schema, schema_name(schema_)}}, std::move(options),
+    if (options.chunk > 0 && !input_.has_source()) {
+      throw UsageError("--chunk cuts a source into parts; give the document with --source");
+    }
+    const exchange::Plan plan({{opened.schema, schema_name(schema_)}}, std::move(options),
                               read_environment);
 
     inputs_ = loader.files_read();
-    inputs_.insert(inputs_.end(), {source.file, input_, template_, messages_, limits.ca_file});
-    inputs_.insert(inputs_.end(), attachments_.begin(), attachments_.end());
-    // A schema or an attachment may have taken standard input, also under a name such as
-    // /dev/stdin.
-    piped_after_prompt_ = input_.empty() && !prompt_is_piped() &&
-                          !files::FileSet(inputs_).contains("/dev/stdin") &&
-                          is_standard_input_offered();
-    if (prompt_is_piped() || piped_after_prompt_) inputs_.emplace_back("-");
-    protect_files();
-    if (input_.empty()) return run_one(plan, limits);
-    return run_batch(
-        plan, limits,
-        {model_, digest_of_schema(source, loader), batch::asked_options(plan, loader.options())});
+    inputs_.insert(inputs_.end(), {opened.file, limits.ca_file});
+    input_.claim_files(inputs_);
+    protect(inputs_);
+    const auto origin = [&]() -> batch::Origin {
+      return {model_, digest_of_schema(opened, loader),
+              batch::asked_options(plan, loader.options())};
+    };
+    if (!input_.batch_file().empty()) return run_batch(plan, limits, origin());
+    exchange::Prompt prompt = input_.read_prompt();
+    std::optional<batch::PartLog> part_log;
+    if (plan.options().chunk > 0) part_log.emplace(origin(), prompt);
+    return run_one(plan, std::move(prompt), limits, part_log);
   }
 
  private:
@@ -144,101 +108,88 @@ class Extract : public Command {
     return names;
   }
 
-  [[nodiscard]] bool prompt_is_piped() const {
-    if (!input_.empty()) return false;
-    return prompt_ == "-" || (prompt_ == no_prompt && messages_.empty());
-  }
-
   void check_usage() const {
-    if (input_.empty() && !(output_.empty() && template_.empty())) {
+    input_.check_usage(schema_ == "-");
+    const bool is_batch = !input_.batch_file().empty();
+    if (!is_batch && !output_.empty()) {
       throw UsageError("--output and --template belong to a batch, which needs --input");
     }
-    if (!input_.empty() && (prompt_ != no_prompt || !messages_.empty())) {
-      throw UsageError("a batch takes its prompts from --input; add words to them with --template");
-    }
-    if (!input_.empty() && output_.empty() && !dry_run_) throw UsageError("--input needs --output");
-    const std::array piped = {prompt_is_piped(), schema_ == "-", input_ == "-", messages_ == "-"};
-    if (std::count(piped.begin(), piped.end(), true) +
-            std::count(attachments_.begin(), attachments_.end(), "-") >
-        1) {
-      throw UsageError("only one of the prompt and the files can be standard input");
-    }
+    if (is_batch && output_.empty() && !dry_run_) throw UsageError("--input needs --output");
   }
 
-  void protect_files() const {
-    require_separate(std::array<std::filesystem::path, 2>{output_, journal_}, inputs_);
+  void protect(std::span<const std::filesystem::path> inputs) const {
+    require_separate(std::array<std::filesystem::path, 2>{output_, journal_}, inputs);
   }
 
   [[nodiscard]] std::unique_ptr<batch::Journal> open_journal() const {
     if (journal_.empty()) return nullptr;
     auto journal = std::make_unique<batch::Journal>(journal_);
     // A link to a file that did not exist shows only now where it leads.
-    protect_files();
+    protect(inputs_);
     return journal;
   }
 
-  [[nodiscard]] std::string prompt_text() const {
-    if (prompt_is_piped()) {
-      return prompt_ == no_prompt && ::isatty(STDIN_FILENO) != 0 ? "" : read_prompt_text("-");
-    }
-    std::string given = prompt_ == no_prompt ? "" : require_utf8(prompt_, "the prompt");
-    if (!piped_after_prompt_) return given;
-    tell_if_standard_input_is_slow();
-    const std::string piped = read_prompt_text("-");
-    if (text::is_blank_text(piped)) return given;
-    tell_what_a_pipe_added(piped);
-    return given.empty() ? piped : given + "\n\n" + piped;
-  }
-
-  [[nodiscard]] std::vector<provider::Message> read_messages() const {
-    std::vector<provider::Message> messages;
-    if (!messages_.empty()) messages = provider::parse_messages(read_json_file(messages_).root());
-    if (std::string text = prompt_text(); text.find_first_not_of(" \t\r\n") != std::string::npos) {
-      messages.push_back(provider::text_message(provider::Role::user, std::move(text)));
-    }
-    for (const std::string& file : attachments_) {
-      batch::attach(messages, batch::read_attachment(file));
-    }
-    if (messages.empty()) {
-      throw UsageError("the prompt is empty; give it as an argument or on standard input");
-    }
-    return messages;
-  }
-
-  [[nodiscard]] ExitStatus run_one(const exchange::Plan& plan, const net::Limits& limits) const {
+  [[nodiscard]] ExitStatus run_one(const exchange::Plan& plan, exchange::Prompt prompt,
+                                   const net::Limits& limits,
+                                   const std::optional<batch::PartLog>& part_log) const {
     exchange::Run run(plan);
-    exchange::Task task(run, {.messages = read_messages()}, batch::random_seed());
-    if (!dry_run_) return extract_one(std::move(task), limits, open_journal().get(), json_);
-    print_first_request(std::move(task));
-    return ExitStatus::success;
+    exchange::Task task(run, prompt, batch::random_seed());
+    if (dry_run_) {
+      print_first_request(std::move(task));
+      return ExitStatus::success;
+    }
+    // Only now, so that a prompt which cannot be sent leaves no file behind.
+    const auto journal = open_journal();
+    const bool resumes = journal && task.result().parts > 0;
+    if (resumes) prompt.earlier_lines = part_log.value().open_lines(*journal);
+    if (!prompt.earlier_lines.empty()) {
+      print_note("Going on from " + terminal::counted(prompt.earlier_lines.size(), "answer") +
+                 " in the journal.");
+      task = exchange::Task(run, std::move(prompt), batch::random_seed());
+    }
+    return extract_one(std::move(task), limits,
+                       {journal.get(), resumes ? &part_log.value() : nullptr, json_});
   }
 
-  [[nodiscard]] std::optional<batch::Template> read_template() const {
-    if (template_.empty()) return std::nullopt;
-    return batch::Template(names_a_file(template_) ? read_prompt_text(template_)
-                                                   : require_utf8(template_, "the template"));
+  /// Parts that were paid for must outlive a kill, so such a batch has a journal even if the user
+  /// named none. It lasts until the batch is done.
+  void choose_own_journal(const exchange::Plan& plan) {
+    std::error_code absent;
+    is_journal_temporary_ = plan.options().chunk > 0 && journal_.empty() && !dry_run_ &&
+                            !std::filesystem::is_other(output_, absent) &&
+                            !std::filesystem::equivalent(output_, "/dev/stdout", absent);
+    if (is_journal_temporary_) journal_ = output_ + ".parts";
+    protect(inputs_);
+  }
+
+  /// The records say which files are sent, and may have been written by someone else.
+  void check(batch::Batch& batch) const {
+    const std::filesystem::path beside_input =
+        std::filesystem::absolute(input_.batch_file()).parent_path();
+    bool has_told = false;
+    batch.check([&](const batch::Item& item) {
+      const std::filesystem::path& file = item.source_file;
+      if (file.empty()) return;
+      protect({&file, 1});
+      if (!item.source_is_anywhere || batch::lies_under(file, ".") ||
+          batch::lies_under(file, beside_input) || std::exchange(has_told, true)) {
+        return;
+      }
+      print_warning(fmt::format(
+          "id {} has the source {}, outside this folder and that of the input. To keep records to "
+          "one folder, name it, as in --source 'docs/{{file}}'",
+          item.id_json, file.string()));
+    });
   }
 
   [[nodiscard]] ExitStatus run_batch(const exchange::Plan& plan, const net::Limits& limits,
-                                     batch::Origin origin) const {
-    batch::PromptTemplates templates{.text = read_template()};
-    std::vector<provider::Part> for_all;
-    for (const std::string& file : attachments_) {
-      if (batch::Template name(file); names_a_file(file) || name.fields().empty()) {
-        for_all.push_back(batch::read_attachment(file));
-      } else {
-        templates.attachments.push_back(std::move(name));
-      }
-    }
-    if (templates.text && templates.text->fields().empty() && templates.attachments.empty()) {
-      throw UsageError(
-          "--template takes text that names a {field}, or a file that holds such text");
-    }
-    batch::Prompts prompts(input_, std::move(templates));
+                                     batch::Origin origin) {
+    choose_own_journal(plan);
+    batch::Prompts prompts(input_.batch_file(), input_.read_templates());
     batch::Results results(output_, std::move(origin));
-    batch::Batch batch(plan, prompts, results, std::move(for_all));
-    batch.check();
-    if (results.tally().prompts == 0) throw FileError(input_, "holds no prompts");
+    batch::Batch batch(plan, prompts, results, input_.read_shared_attachments());
+    check(batch);
+    if (results.tally().prompts == 0) throw FileError(input_.batch_file(), "holds no prompts");
     if (dry_run_) {
       print_note("The first of " + terminal::counted(results.tally().prompts, "prompt") + ":");
       print_first_request(batch.next().value());
@@ -253,7 +204,13 @@ class Extract : public Command {
                       output_, terminal::counted(damaged, "line"),
                       journal ? "taken from the journal, or else " : ""));
     }
-    return ask(batch, results.tally(), journal.get(), limits);
+    const batch::Tally& tally = results.tally();
+    const ExitStatus status = ask(batch, tally, journal.get(), limits);
+    if (is_journal_temporary_ && tally.done == tally.prompts && tally.count("error") == 0) {
+      results.sync();
+      std::filesystem::remove(journal_);
+    }
+    return status;
   }
 
   [[nodiscard]] ExitStatus ask(batch::Batch& batch, const batch::Tally& tally,
@@ -273,21 +230,14 @@ class Extract : public Command {
     return status;
   }
 
-  /// No argument can hold a zero byte, so this differs even from an empty one.
-  static constexpr std::string_view no_prompt{"\0", 1};
-
-  std::string prompt_{no_prompt};
   std::string schema_;
   std::string model_;
-  std::string messages_;
-  std::vector<std::string> attachments_;
-  std::string input_;
-  std::string template_;
   std::string output_;
   std::string journal_;
-  bool piped_after_prompt_ = false;
+  bool is_journal_temporary_ = false;
   bool dry_run_ = false;
   bool json_ = false;
+  ExtractInput input_;
   AskingOptions asking_;
   NetworkOptions network_;
   JudgingOptions judging_;

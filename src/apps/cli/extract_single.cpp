@@ -1,12 +1,15 @@
 #include "cli/extract_single.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "cli/console.hpp"
 #include "holdform/files.hpp"
 #include "net/driver.hpp"
+#include "terminal/evidence.hpp"
 #include "terminal/findings.hpp"
 
 namespace holdform::cli {
@@ -22,17 +25,19 @@ void print_notices(Task& task) {
 
 class OnePrompt final : public net::Work {
  public:
-  OnePrompt(Task task, batch::Journal* journal, bool as_json)
-      : unstarted_(std::move(task)), journal_(journal), as_json_(as_json) {}
+  OnePrompt(Task task, SingleOutput output) : unstarted_(std::move(task)), output_(output) {}
 
   std::optional<Task> next() override { return std::exchange(unstarted_, std::nullopt); }
   std::optional<std::chrono::milliseconds> wants_stop() override { return std::nullopt; }
 
   void advanced(Task& task, bool finished) override {
-    for (const Attempt& attempt : task.take_attempts()) {
-      record(attempt);
-      if (finished || attempt.number == 0 || as_json_) continue;
-      print_findings(task, attempt);
+    const exchange::Attempts attempts = task.take_attempts();
+    const exchange::Result& result = task.result();
+    const bool is_merged = finished && !result.error && !result.failed_part;
+    for (const Attempt& attempt : attempts) {
+      record(attempt, is_merged && &attempt == &attempts.back().get());
+      if (finished || output_.as_json || !is_asked_again(attempt)) continue;
+      print_findings(attempt, attempt.prompt->part);
       print_note("Asking again.");
     }
     print_notices(task);
@@ -43,36 +48,56 @@ class OnePrompt final : public net::Work {
 
  private:
   /// Unlike a batch, this goes on if the journal cannot be written, since it could not resume.
-  void record(const Attempt& attempt) {
+  void record(const Attempt& attempt, bool closes) {
     try {
-      if (journal_ == nullptr) return;
-      journal_->record(attempt);
-      journal_->sync();
+      if (output_.journal == nullptr) return;
+      output_.journal->record(attempt,
+                              output_.part_log != nullptr ? output_.part_log->member(closes) : "");
+      output_.journal->sync();
     } catch (const FileError& fault) {
       print_error(fault.what());
       status_ = ExitStatus::unusable_input;
     }
   }
 
-  static void print_findings(const Task& task, const Attempt& attempt) {
-    if (attempt.outcome() == Outcome::valid) return;
-    const std::string name = fmt::format("attempt {}", attempt.number);
-    print_diagnostics(task.plan().redact_data(
+  /// The findings of an opinion are not shown, since its value is not the one that is given out.
+  static bool is_asked_again(const Attempt& attempt) {
+    if (attempt.number == 0 || attempt.unjudged || attempt.prompt->opinion > 0) return false;
+    // The task goes on after a part has failed, while other parts are under way.
+    return !attempt.prompt->part || !attempt.feedback.empty();
+  }
+
+  static void print_findings(const Attempt& attempt,
+                             const std::optional<exchange::PartOfSource>& part,
+                             bool is_merged = false) {
+    if (attempt.verdict.findings().empty()) return;
+    std::string name = is_merged ? "the merged value" : fmt::format("attempt {}", attempt.number);
+    if (part) name.insert(0, fmt::format("part {}, ", part->number));
+    print_diagnostics(attempt.plan->redact_data(
         terminal::render_findings(attempt.verdict, {name, attempt.response}, palette_for(stderr))));
   }
 
   void print_result(const Task& task) {
     const exchange::Result& result = task.result();
-    if (as_json_) print_json(exchange::result_json(task.result(), json_indent()));
+    if (output_.as_json) print_json(exchange::result_json(task.result(), json_indent()));
     if (result.error) {
       print_error(result.error->message);
       status_ = ExitStatus::provider_failure;
       return;
     }
-    if (!as_json_) print_findings(task, *result.last);
+    if (!output_.as_json) {
+      if (::isatty(STDERR_FILENO) != 0) {
+        print_diagnostics(task.plan().redact_data(
+            terminal::render_evidence(result.last->verdict, palette_for(stderr))));
+      }
+      print_findings(*result.last, result.failed_part, result.parts > 0 && !result.failed_part);
+    }
+    if (result.failed_part) {
+      print_error(describe(*result.failed_part) + " gave no value, so the whole source has none");
+    }
     if (!result.last->has_value()) {
       status_ = std::max(status_, ExitStatus::negative_answer);
-    } else if (!as_json_) {
+    } else if (!output_.as_json) {
       for (const exchange::Change& change : result.changed) {
         print_note("A retry changed a value: " + task.plan().redact_data(describe(change)) + ".");
       }
@@ -81,16 +106,16 @@ class OnePrompt final : public net::Work {
   }
 
   std::optional<Task> unstarted_;
-  batch::Journal* journal_;
-  bool as_json_;
+  SingleOutput output_;
   ExitStatus status_ = ExitStatus::success;
 };
 
 }  // namespace
 
-ExitStatus extract_one(Task task, net::Limits limits, batch::Journal* journal, bool as_json) {
-  OnePrompt work(std::move(task), journal, as_json);
-  limits.connections = 1;
+ExitStatus extract_one(Task task, net::Limits limits, SingleOutput output) {
+  const std::size_t size = task.size();
+  OnePrompt work(std::move(task), output);
+  limits.connections = std::min(limits.connections, size);
   net::drive(work, limits);
   return work.status();
 }
@@ -98,6 +123,11 @@ ExitStatus extract_one(Task task, net::Limits limits, batch::Journal* journal, b
 void print_first_request(Task task) {
   const exchange::Action action = task.next({}).value().action;
   print_notices(task);
+  if (task.size() > 1) {
+    const std::size_t parts = task.result().parts;
+    print_note(fmt::format("The first of at least {} calls{}:", task.size(),
+                           parts > 0 ? fmt::format(", for {} parts", parts) : ""));
+  }
   print_json(
       exchange::request_json(task.plan(), std::get<exchange::Send>(action).request, json_indent()));
 }

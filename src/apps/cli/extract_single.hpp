@@ -2,15 +2,22 @@
 #pragma once
 
 #include "batch/journal.hpp"
+#include "batch/part_log.hpp"
 #include "cli/command.hpp"
 #include "exchange/task.hpp"
 #include "net/http.hpp"
 
 namespace holdform::cli {
 
-/// Asks, and prints the value or the whole result. `journal` may be null.
-[[nodiscard]] ExitStatus extract_one(exchange::Task task, net::Limits limits,
-                                     batch::Journal* journal, bool as_json);
+struct SingleOutput {
+  /// Each may be null. The part log marks the journal's lines.
+  batch::Journal* journal = nullptr;
+  const batch::PartLog* part_log = nullptr;
+  bool as_json = false;
+};
+
+/// Asks, and prints the value or the whole result.
+[[nodiscard]] ExitStatus extract_one(exchange::Task task, net::Limits limits, SingleOutput output);
 
 /// Prints the first request, and sends nothing.
 void print_first_request(exchange::Task task);

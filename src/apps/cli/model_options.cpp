@@ -7,7 +7,9 @@
 #include <cstdlib>
 
 #include "batch/supervisor.hpp"
+#include "cli/judging.hpp"
 #include "files/input.hpp"
+#include "parts/cut.hpp"
 
 namespace holdform::cli {
 
@@ -17,6 +19,7 @@ constexpr std::uint64_t most_jobs = 10'000;
 constexpr std::uint64_t most_tries = 1'000;
 constexpr std::uint64_t most_tokens = 100'000'000;
 constexpr std::uint64_t most_calls = 1'000'000'000'000;
+constexpr std::uint64_t most_characters = 1'000'000'000;
 constexpr double most_seconds = 1e6;
 
 std::chrono::milliseconds time_limit(std::string_view option, const std::string& text) {
@@ -46,6 +49,18 @@ std::uint64_t whole_number(std::string_view option, const std::string& text, std
   return number;
 }
 
+std::string source_field(const std::vector<std::string>& fields) {
+  std::string field;
+  for (const std::string& text : fields) {
+    const auto [name, place] = split_assignment(text, "--field source=NAME");
+    if (name != "source" || place.empty() || !field.empty()) {
+      throw UsageError(fmt::format("here --field takes source=NAME, once; not \"{}\"", text));
+    }
+    field = place;
+  }
+  return field;
+}
+
 std::uint64_t call_limit(const std::string& text) {
   return text.empty() ? batch::no_call_limit : whole_number("--max-calls", text, 0, most_calls);
 }
@@ -68,6 +83,10 @@ void AskingOptions::declare(std::vector<Option>& options) {
         &stream_},
        {"--fallback", "MODEL", "Takes over when a model is exhausted or down; repeatable",
         &fallbacks_},
+       {"--second-opinion", "MODEL",
+        "Ask it too, and dispute the values that no opinion shares; repeatable", &second_opinions_},
+       {"--chunk", "CHARS", "Ask about the source in parts of this size, and merge the answers",
+        &chunk_},
        {"--think-first", "", "Let the model reason freely, then format in a second call",
         &think_first_},
        {"--flatten", "N", "Send objects nested deeper than N levels as fields of their parent",
@@ -81,6 +100,7 @@ void AskingOptions::declare(std::vector<Option>& options) {
 
 exchange::Options AskingOptions::options() const {
   exchange::Options options{.fallbacks = fallbacks_,
+                            .second_opinions = second_opinions_,
                             .access = {.base_url = base_url_},
                             .extra_body = extra_body_,
                             .mode = provider::parse_mode(mode_),
@@ -107,6 +127,9 @@ exchange::Options AskingOptions::options() const {
   }
   if (!temperature_.empty())
     options.temperature = real_number("--temperature", temperature_, 0, 100);
+  if (!chunk_.empty()) {
+    options.chunk = whole_number("--chunk", chunk_, parts::min_part_size, most_characters);
+  }
   if (!flatten_.empty()) options.flatten = whole_number("--flatten", flatten_, 1, json::max_depth);
   return options;
 }

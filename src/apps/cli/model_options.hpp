@@ -20,6 +20,7 @@ class AskingOptions {
 
  private:
   std::vector<std::string> fallbacks_;
+  std::vector<std::string> second_opinions_;
   std::vector<std::string> headers_;
   std::string base_url_;
   std::string mode_ = "auto";
@@ -30,6 +31,7 @@ class AskingOptions {
   std::string temperature_;
   std::string extra_body_;
   std::string flatten_;
+  std::string chunk_;
   bool stream_ = false;
   bool think_first_ = false;
   bool enforce_limits_ = false;
@@ -51,6 +53,9 @@ class NetworkOptions {
 
 [[nodiscard]] std::uint64_t whole_number(std::string_view option, const std::string& text,
                                          std::uint64_t least, std::uint64_t most);
+
+/// The NAME of `--field source=NAME`, or empty.
+[[nodiscard]] std::string source_field(const std::vector<std::string>& fields);
 
 /// The value of `--max-calls`, which is empty if it was not given.
 [[nodiscard]] std::uint64_t call_limit(const std::string& text);

@@ -23,6 +23,12 @@ bool is_standard_input_offered() {
   return offset == 0;
 }
 
+bool is_standard_input_ready() {
+  constexpr int wait_ms = 500;
+  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+  return ::poll(&input, 1, wait_ms) != 0;
+}
+
 void tell_if_standard_input_is_slow() {
   constexpr int silent_wait_ms = 2000;
   pollfd input{.fd = STDIN_FILENO, .events = POLLIN};

@@ -10,6 +10,9 @@ namespace holdform::cli {
 /// `while read line; do ...; done < file` is going through.
 [[nodiscard]] bool is_standard_input_offered();
 
+/// Waits a moment for data, or for the end.
+[[nodiscard]] bool is_standard_input_ready();
+
 /// Call it before reading, so that a pipe which stays silent does not look like a hang.
 void tell_if_standard_input_is_slow();
 

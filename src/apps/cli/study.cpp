@@ -32,6 +32,8 @@ class Study : public Command {
         "  holdform study plan.toml --journal study.jsonl --max-calls 500",
         {{"PLAN", "", "A TOML file of questions, steps and arms", &plan_, true},
          {"--model", "PROVIDER/NAME", "In place of the plan's models; repeatable", &models_},
+         {"--field", "source=NAME", "The field of each question that values must be found in",
+          &fields_},
          {"--base-url", "URL", "The address of every model, as its SDK takes it", &base_url_},
          {"--journal", "FILE", "Every answer, to resume from; default PLAN's name + .journal.jsonl",
           &journal_},
@@ -92,6 +94,7 @@ class Study : public Command {
  private:
   [[nodiscard]] study::PlanFile read_plan() const {
     study::PlanFile file = study::read_plan_file(plan_);
+    if (!fields_.empty()) file.source = {source_field(fields_)};
     if (!models_.empty()) file.models.clear();
     for (const std::string& model : models_) {
       if (std::count(models_.begin(), models_.end(), model) > 1) {
@@ -124,6 +127,7 @@ class Study : public Command {
 
   std::string plan_;
   std::vector<std::string> models_;
+  std::vector<std::string> fields_;
   std::string base_url_;
   std::string journal_;
   std::string max_calls_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "batch/row_source.hpp"
 #include "files/input.hpp"
 
 namespace holdform::study {
@@ -49,6 +50,11 @@ std::vector<std::filesystem::path> Design::files_read() const {
   std::vector<std::filesystem::path> files = loader_.files_read();
   files.insert(files.end(), {file_.path, file_.locate(file_.questions)});
   return files;
+}
+
+std::optional<Source> Design::source_of(const Question& question) const {
+  if (file_.source.text.empty()) return std::nullopt;
+  return batch::source_in(question.record.root(), file_.source.text);
 }
 
 const Schema& Design::schema_at(const Text& file) const {
@@ -136,22 +142,34 @@ void Design::load_questions() {
       }
     }
   }
-  if (fields.empty()) {
+  std::vector<std::string> columns = fields;
+  if (const std::string& source = file_.source.text; !source.empty()) {
+    columns.push_back(source.substr(source.starts_with('/') ? 1 : 0));
+  }
+  if (columns.empty()) {
     throw file_.fault(file_.questions.line, "no prompt uses a {field} of the questions");
   }
   try {
-    questions_ = read_questions(file_.locate(file_.questions), fields);
+    questions_ = read_questions(file_.locate(file_.questions), columns);
   } catch (const FileError& error) {
     throw file_.fault(file_.questions.line, error.what());
   }
   for (const Question& question : questions_) {
+    const auto fault = [&](std::size_t line, const batch::RecordError& error) {
+      return file_.fault(
+          line, fmt::format("{}: line {}: {}", file_.questions.text, question.line, error.what()));
+    };
     digest_.add(question.id);
+    try {
+      if (const auto source = source_of(question)) digest_.add("source").add(source->text());
+    } catch (const batch::RecordError& error) {
+      throw fault(file_.source.line, error);
+    }
     for (std::size_t index = 0; index < fields.size(); ++index) {
       try {
         digest_.add(batch::Template("{" + fields[index] + "}").fill(question.record.root()));
       } catch (const batch::RecordError& error) {
-        throw file_.fault(lines[index], fmt::format("{}: line {}: {}", file_.questions.text,
-                                                    question.line, error.what()));
+        throw fault(lines[index], error);
       }
     }
   }

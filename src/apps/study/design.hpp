@@ -5,6 +5,7 @@
 #include <deque>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,7 @@
 #include "batch/template.hpp"
 #include "exchange/plan.hpp"
 #include "files/schema_loader.hpp"
+#include "holdform/source.hpp"
 #include "study/plan_file.hpp"
 #include "study/questions.hpp"
 
@@ -47,6 +49,8 @@ class Design {
 
   [[nodiscard]] const std::vector<Arm>& arms() const { return arms_; }
   [[nodiscard]] const std::vector<Question>& questions() const { return questions_; }
+  /// Made anew each time, so that only the running steps hold an index.
+  [[nodiscard]] std::optional<Source> source_of(const Question& question) const;
   [[nodiscard]] std::size_t step_count() const { return file_.steps.size(); }
   [[nodiscard]] unsigned max_attempts() const { return file_.max_attempts; }
   /// Of all that decides what is asked and how it is judged.

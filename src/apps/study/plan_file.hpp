@@ -32,6 +32,8 @@ struct WrittenStep {
 struct PlanFile {
   std::filesystem::path path;
   Text questions;
+  /// The field of each question that holds its source, or empty.
+  Text source;
   Variants system;
   unsigned max_attempts = 3;
   std::optional<std::uint64_t> max_tokens;

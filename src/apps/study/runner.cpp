@@ -69,7 +69,8 @@ exchange::Task Runner::begin_step(Run& run) {
            .run_id = run.id,
            .labels = labels_of(run, step),
            .rule_variables = running.variables.root(),
-           .earlier_lines = std::move(run.earlier_lines)},
+           .earlier_lines = std::move(run.earlier_lines),
+           .source = design_.source_of(*run.question)},
           ++seed_};
 }
 

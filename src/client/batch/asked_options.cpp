@@ -1,6 +1,6 @@
 #include "batch/asked_options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "batch/digest.hpp"
 #include "json/writer.hpp"
@@ -39,6 +39,11 @@ AskedOptions asked_options(const exchange::Plan& plan, const SchemaOptions& read
     // A key in it may be replaced by a new one.
     add("extra-body", plan.redact_data(canonical_text(extra)));
   }
+  if (!options.second_opinions.empty()) {
+    add("second-opinion", fmt::to_string(fmt::join(options.second_opinions, "\n")));
+  }
+  if (options.chunk > 0) add("chunk", options.chunk);
+  if (options.judging.doubts == Doubts::warn) add("doubts warn", true);
   if (options.judging.strict) add("strict", true);
   const Accept& accept = options.judging.accept;
   if (accept.enum_case) add("accept enum-case", true);

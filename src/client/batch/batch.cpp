@@ -26,13 +26,15 @@ Batch::Batch(const exchange::Plan& plan, Prompts& prompts, Results& results,
   for (const provider::Part& part : attachments_) attachments_digest_.add(part.data);
 }
 
-void Batch::check() {
+void Batch::check(const std::function<void(const Item&)>& inspect) {
   while (std::optional<Item> item = prompts_.next()) {
     if (!results_.expect(item->id, item->digest.add(attachments_digest_.hex()))) {
       throw prompts_.fault(fmt::format("duplicate id {}", item->id_json));
     }
+    if (inspect) inspect(*item);
     try {
-      std::ignore = Task(run_, {.messages = std::move(item->messages)}, seed_);
+      std::ignore =
+          Task(run_, {.messages = std::move(item->messages), .source = item->source}, seed_);
     } catch (const exchange::ConfigError& error) {
       throw prompts_.fault(error.what());
     }
@@ -46,7 +48,8 @@ std::optional<Task> Batch::next() {
     for (const provider::Part& part : attachments_) attach(item->messages, part);
     exchange::Prompt prompt{.messages = std::move(item->messages),
                             .id = item->id_json,
-                            .earlier_lines = results_.take_earlier_lines(item->id)};
+                            .earlier_lines = results_.take_earlier_lines(item->id),
+                            .source = std::move(item->source)};
     return Task(run_, std::move(prompt), ++seed_);
   }
   return std::nullopt;

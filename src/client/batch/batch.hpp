@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -22,8 +23,9 @@ class Batch final : private Job {
   Batch(const exchange::Plan& plan, Prompts& prompts, Results& results,
         std::vector<provider::Part> attachments);
 
-  /// Reads the whole input, so that any fault in it is thrown before the first call.
-  void check();
+  /// Reads the whole input, so that any fault in it is thrown before the first call. `inspect` sees
+  /// each item, and may throw too.
+  void check(const std::function<void(const Item&)>& inspect = {});
   /// The task of the next prompt that has no result.
   [[nodiscard]] std::optional<exchange::Task> next() override;
   void run(Supervisor& supervisor, const net::Limits& limits);

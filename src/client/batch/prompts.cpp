@@ -7,9 +7,12 @@
 #include <array>
 
 #include "batch/results.hpp"
+#include "batch/row_source.hpp"
 #include "files/input.hpp"
+#include "files/source_file.hpp"
 #include "provider/providers.hpp"
 #include "records/no_table.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::batch {
 
@@ -36,8 +39,13 @@ records::FieldMap wanted_columns(const PromptTemplates& templates) {
   std::vector<std::string> names;
   if (templates.text) {
     names = templates.text->fields();
-  } else {
+  } else if (!templates.source_file && templates.source_field.empty()) {
     names.emplace_back("prompt");
+  }
+  if (const std::string& field = templates.source_field; !field.empty()) {
+    names.push_back(field.substr(field.starts_with('/') ? 1 : 0));
+  } else if (const std::optional<Template>& file = templates.source_file) {
+    names.insert(names.end(), file->fields().begin(), file->fields().end());
   }
   for (const Template& attachment : templates.attachments) {
     names.insert(names.end(), attachment.fields().begin(), attachment.fields().end());
@@ -47,17 +55,18 @@ records::FieldMap wanted_columns(const PromptTemplates& templates) {
   return columns;
 }
 
-Digest digest_of(const std::vector<Message>& messages) {
+}  // namespace
+
+Digest digest_of(const std::vector<Message>& messages, const std::optional<Source>& source) {
   constexpr std::array<std::string_view, 3> roles = {"system", "user", "assistant"};
   Digest digest;
   for (const Message& message : messages) {
     digest.add(roles.at(std::size_t(message.role)));
     for (const Part& part : message.parts) digest.add(part.url.empty() ? part.data : part.url);
   }
+  if (source) digest.add("source").add(source->text());
   return digest;
 }
-
-}  // namespace
 
 Part read_attachment(const std::filesystem::path& path) {
   const std::string bytes = files::Input(path).read_text(max_attachment_bytes);
@@ -132,12 +141,13 @@ Item Prompts::read_item(const records::Entry& entry) {
 
   Item item;
   read_id(record, item);
+  read_source(record, item);
   item.messages = read_messages(record);
   for (const Template& name : templates_.attachments) {
     // Behind "./" a relative name cannot be "-", which would mean standard input.
     attach(item.messages, read_attachment(std::filesystem::path(".") / name.fill(record)));
   }
-  item.digest = digest_of(item.messages);
+  item.digest = digest_of(item.messages, item.source);
   return item;
 }
 
@@ -154,10 +164,30 @@ void Prompts::read_id(json::Value record, Item& item) {
   item.id_json = json::to_string(id);
 }
 
+void Prompts::read_source(json::Value record, Item& item) const {
+  if (templates_.source_file) {
+    item.source_file = source_file_of(record, *templates_.source_file);
+    item.source_is_anywhere = templates_.source_file->opening().find('/') == std::string::npos;
+    item.source = files::read_source(item.source_file);
+  } else if (!templates_.source_field.empty()) {
+    item.source = source_in(record, templates_.source_field);
+  } else {
+    item.source = templates_.shared_source;
+  }
+}
+
 std::vector<Message> Prompts::read_messages(json::Value record) const {
   if (templates_.text) return {provider::text_message(Role::user, templates_.text->fill(record))};
   const json::Value prompt = find_field(record, "prompt");
   const json::Value messages = find_field(record, "messages");
+  const bool lacks_prompt =
+      prompt.is_null() || (prompt.is_string() && text::is_blank_text(prompt.string()));
+  // A record's source is its whole question, unless all records share it.
+  const bool has_own_source = templates_.source_file || !templates_.source_field.empty();
+  if (has_own_source && messages.is_null() &&
+      (lacks_prompt || templates_.source_field == "prompt")) {
+    return {};
+  }
   if (prompt.is_null() && messages.is_null()) {
     throw RecordError(R"(no field "prompt" or "messages"; use other fields with --template)");
   }

@@ -12,6 +12,7 @@
 #include "batch/digest.hpp"
 #include "batch/template.hpp"
 #include "holdform/files.hpp"
+#include "holdform/source.hpp"
 #include "provider/message.hpp"
 #include "records/log_reader.hpp"
 
@@ -22,12 +23,22 @@ namespace holdform::batch {
 /// Adds a file to the user's last turn, before its text.
 void attach(std::vector<provider::Message>& messages, provider::Part part);
 
+[[nodiscard]] Digest digest_of(const std::vector<provider::Message>& messages,
+                               const std::optional<Source>& source);
+
 /// How a record becomes a prompt.
 struct PromptTemplates {
   /// Without one, the record's `prompt` or `messages`.
   std::optional<Template> text;
   /// Each gives the name of a file to attach.
   std::vector<Template> attachments;
+
+  // At most one of these gives the source, and a record then needs no prompt.
+
+  std::optional<Source> shared_source;
+  std::optional<Template> source_file;
+  /// A name or a JSON Pointer.
+  std::string source_field;
 };
 
 struct Item {
@@ -35,6 +46,11 @@ struct Item {
   std::string id;
   std::string id_json;
   std::vector<provider::Message> messages;
+  std::optional<Source> source;
+  /// The file that the record names as its source, if it does.
+  std::filesystem::path source_file;
+  /// Whether the template names no folder to keep that file in.
+  bool source_is_anywhere = false;
   Digest digest;
 };
 
@@ -59,6 +75,7 @@ class Prompts {
   [[nodiscard]] Item read_item(const records::Entry& entry);
   void read_id(json::Value record, Item& item);
   [[nodiscard]] std::vector<provider::Message> read_messages(json::Value record) const;
+  void read_source(json::Value record, Item& item) const;
 
   std::filesystem::path path_;
   std::string name_;

@@ -29,6 +29,8 @@ class Template {
 
   /// Those that every record must have: in the order written, with repeats.
   [[nodiscard]] const std::vector<std::string>& fields() const { return fields_; }
+  /// The text before the first place.
+  [[nodiscard]] const std::string& opening() const { return texts_.front(); }
 
   /// A string goes in as it is, and any other value as JSON; "a.b" reaches into an object.
   /// Throws RecordError if a field is missing or null.

@@ -40,8 +40,10 @@ class Task::Coordinator {
         members(division.size()),
         seed_(seed),
         width_(division.row_width()) {
+    result.plan = &division.plan();
+    result.prompt = &division.prompt();
+    result.parts = division.parts();
     make(0);
-    if (width_ > 1) notices = warnings_about_opinions(run);
   }
 
   std::optional<Step> next(Instant now) {
@@ -126,6 +128,7 @@ class Task::Coordinator {
 
   void begin(std::size_t number, Instant now) {
     if (number > 0) make(number);
+    if (number == 0 && width_ > 1) notices = warnings_about_opinions(division.run());
     Action action = touch(number).start(now);
     if (number == main_of(number) || is_finished_action(action) ||
         !at(main_of(number)).was_finished_earlier()) {
@@ -198,9 +201,6 @@ class Task::Coordinator {
   }
 
   void conclude() {
-    result.plan = &division.plan();
-    result.prompt = &division.prompt();
-    result.parts = division.parts();
     bool is_whole = true;
     for (std::size_t number = 0; number < members.size(); ++number) {
       const bool is_main = number == main_of(number);

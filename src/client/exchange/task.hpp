@@ -59,8 +59,8 @@ class Task {
   [[nodiscard]] std::vector<Notice> take_notices();
   /// As Exchange::take_partial. It is always empty for an opinion or a part.
   [[nodiscard]] std::string take_partial(std::size_t exchange);
-  /// Final once the task is finished. The usage is that of all exchanges, and the attempts are
-  /// those of all parts, without the opinions.
+  /// Final once the task is finished, though `parts` is known from the start. The usage is that of
+  /// all exchanges, and the attempts are those of all parts, without the opinions.
   [[nodiscard]] const Result& result() const;
 
   /// How many exchanges the task takes. They are numbered from 0.
