@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
 from holdform import _core
+from holdform._source import source_text
 from holdform._tables import is_gap
 
 
@@ -21,15 +22,15 @@ class Source:
         if isinstance(source, Source):
             self._text: str = source._text
             self._indexed: _core.Source = source._indexed
-        elif isinstance(source, str):
-            self._text, self._indexed = str.__str__(source), _core.Source(source)
-        elif isinstance(source, os.PathLike):
-            self._indexed = _core.read_source(source)
-            self._text = self._indexed.text()
+        elif isinstance(source, str | bytes | os.PathLike):
+            self._text = str.__str__(source_text(source))
+            self._indexed = _core.Source(self._text)
         elif source is None or is_gap(source):
             raise TypeError(f"the source is missing: expected text, not {source}")
         else:
-            raise TypeError(f"a source is text, a Path or a Source; not {type(source).__name__}")
+            raise TypeError(
+                f"a source is text, a Path, bytes or a Source; not {type(source).__name__}"
+            )
 
     @property
     def text(self) -> str:
@@ -43,7 +44,7 @@ class Source:
         return f"<Source of {len(self._text):,} characters>"
 
 
-SourceLike = str | os.PathLike[str] | Source
+SourceLike = str | bytes | os.PathLike[str] | Source
 
 
 def as_source(given: Any) -> Source:

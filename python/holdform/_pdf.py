@@ -35,10 +35,16 @@ _SCAN_SHARE = 0.03  # Of a page without text, what a picture must cover to be mo
 _STAMPED_SCAN_SHARE = 0.5
 _OUTLINE_SEGMENTS = 1000  # Letters that are drawn as shapes take about twenty each.
 _LISTED_PAGES = 10
+_END_SLACK = 1024  # Viewers allow this many bytes after the end mark.
+
+_DAMAGED = "the PDF is damaged or cut short. Fetch or export it again"
 
 
 def pdf_text(content: bytes) -> str:
     """Raises ValueError, which says what to do, unless every page can be read."""
+    # PDFium would rebuild what it can of a file that is cut short, and leave the rest blank.
+    if b"%%EOF" not in content.rstrip(b"\0\t\n\r ")[-_END_SLACK:]:
+        raise ValueError(_DAMAGED)
     with _lock:
         try:
             with pypdfium2.PdfDocument(content) as document:
@@ -49,7 +55,7 @@ def pdf_text(content: bytes) -> str:
                     "the PDF is encrypted. Save a copy without the password, "
                     "such as with qpdf --decrypt --password=PASSWORD"
                 ) from None
-            raise ValueError("the PDF is damaged or cut short. Fetch or export it again") from None
+            raise ValueError(_DAMAGED) from None
     if not any(page and page.strip() for page in pages):
         raise ValueError(
             "the PDF has no text, as with a scan. Add the text with OCR, "

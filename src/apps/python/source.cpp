@@ -2,14 +2,12 @@
 #include "holdform/source.hpp"
 
 #include <nanobind/nanobind.h>
-#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/string_view.h>
 
 #include <optional>
 #include <string>
 #include <utility>
 
-#include "files/source_file.hpp"
 #include "python/areas.hpp"
 #include "python/schema.hpp"
 
@@ -39,7 +37,6 @@ void make_source(Source* self, const nb::str& given) {
 
 void bind_source(nb::module_& module) {
   nb::class_<Source>(module, "Source").def("__init__", make_source).def("text", &Source::text);
-  module.def("read_source", files::read_source, nb::call_guard<nb::gil_scoped_release>());
 }
 
 }  // namespace holdform::python
