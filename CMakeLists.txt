@@ -36,7 +36,7 @@ include(cmake/Package.cmake)
 # docs/contributing/architecture.md has the map.
 holdform_areas(core judge io portability incremental client analytics apps)
 
-# The library. It needs only PCRE2.
+# The library. It needs only PCRE2 and utf8proc.
 holdform_module(core/text)
 holdform_module(core/json USES text HEADERS json.hpp forced.hpp)
 holdform_module(core/regex USES text LINKS PkgConfig::PCRE2)
@@ -50,7 +50,7 @@ set(quantities "${PROJECT_SOURCE_DIR}/src/judge/quantities")
 holdform_embed_each(quantities words "${quantities}/cldr/words.txt" "${quantities}/vocabulary.txt")
 holdform_carries(cldr "${quantities}/cldr")
 holdform_module(judge/align USES json)
-holdform_module(judge/evidence USES json HEADERS source.hpp)
+holdform_module(judge/evidence USES quantities HEADERS source.hpp LINKS PkgConfig::UTF8PROC)
 holdform_module(judge/diagnose USES schema recover align evidence HEADERS diagnose.hpp verdict.hpp)
 holdform_module(judge/parts USES diagnose align)
 
@@ -68,12 +68,12 @@ holdform_module(incremental/numeric USES json)
 holdform_module(incremental/matcher USES schema automaton numeric HEADERS matcher.hpp)
 holdform_module(incremental/decoding USES matcher HEADERS decoding.hpp)
 
-# An installed library leaves PCRE2 for its user to link, so that must be the system's.
-if(PCRE2_FOUND)
+# An installed library leaves these two for its user to link, so they must be the system's.
+if(PCRE2_FOUND AND UTF8PROC_FOUND)
   holdform_package_library()
 endif()
 
-# The rest of what any host needs. These too need only PCRE2.
+# The rest of what any host needs. These too need only PCRE2 and utf8proc.
 holdform_module(portability/lint USES dialect)
 holdform_module(incremental/prefix USES matcher diagnose)
 holdform_module(client/provider USES compile)

@@ -98,6 +98,21 @@ macro(holdform_find_core_dependencies)
       holdform_lacks(PCRE2 libpcre2-dev pcre2-devel pcre2)
     endif()
   endif()
+
+  pkg_check_modules(UTF8PROC QUIET IMPORTED_TARGET libutf8proc)
+  if(UTF8PROC_FOUND)
+    holdform_carries_module(utf8proc libutf8proc)
+  else()
+    holdform_fetch(fetched utf8proc-2.8.0
+      https://github.com/JuliaStrings/utf8proc/archive/v2.8.0.tar.gz
+      a0a60a79fe6f6d54e7d411facbfcc867a6e198608f2cd992490e46f04b1bcecc)
+    if(fetched)
+      holdform_build_fetched("${fetched}" utf8proc PkgConfig::UTF8PROC)
+      holdform_carries(utf8proc "${fetched}")
+    else()
+      holdform_lacks(utf8proc libutf8proc-dev utf8proc-devel utf8proc)
+    endif()
+  endif()
 endmacro()
 
 # What the program and the Python package need besides.
@@ -134,21 +149,6 @@ macro(holdform_find_program_dependencies)
   holdform_carries(libcsv "${CSV_INCLUDE_DIR}/csv.h")
   holdform_carries_module(tomlplusplus tomlplusplus)
   holdform_carries_module(zstd libzstd)
-
-  pkg_check_modules(UTF8PROC QUIET IMPORTED_TARGET libutf8proc)
-  if(UTF8PROC_FOUND)
-    holdform_carries_module(utf8proc libutf8proc)
-  else()
-    holdform_fetch(fetched utf8proc-2.8.0
-      https://github.com/JuliaStrings/utf8proc/archive/v2.8.0.tar.gz
-      a0a60a79fe6f6d54e7d411facbfcc867a6e198608f2cd992490e46f04b1bcecc)
-    if(fetched)
-      holdform_build_fetched("${fetched}" utf8proc PkgConfig::UTF8PROC)
-      holdform_carries(utf8proc "${fetched}")
-    else()
-      holdform_lacks(utf8proc libutf8proc-dev utf8proc-devel utf8proc)
-    endif()
-  endif()
 
   # Only its headers: the library is loaded when a model is called.
   pkg_check_modules(CURL QUIET libcurl>=7.80)

@@ -16,7 +16,7 @@ Source::Source(std::string text) {
 }
 
 std::string_view Source::text() const {
-  return index_->text;
+  return index_->text();
 }
 
 std::string_view name(Match match) {

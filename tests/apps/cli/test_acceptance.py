@@ -34,6 +34,8 @@ def run_check(root, program, *arguments):
         "agreement",
         "dialects",
         "prefixes",
+        "evidence",
+        "grounding",
     ],
 )
 def test_the_acceptance_check_holds(root, program, check):
