@@ -3,3 +3,7 @@ pkg_check_modules(SIMDJSON REQUIRED IMPORTED_TARGET simdjson)
 add_executable(native_worker EXCLUDE_FROM_ALL workers/native.cpp)
 holdform_compile_options(native_worker)
 target_link_libraries(native_worker PRIVATE holdform::holdform PkgConfig::SIMDJSON)
+
+add_executable(evidence_worker EXCLUDE_FROM_ALL workers/evidence.cpp)
+holdform_compile_options(evidence_worker)
+target_link_libraries(evidence_worker PRIVATE holdform_evidence)

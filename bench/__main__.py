@@ -7,7 +7,7 @@ import sys
 
 from bench.common import ROOT, WORK
 
-PARTS = ("responses", "scaling", "program", "calls", "python", "client", "masks")
+PARTS = ("responses", "scaling", "program", "calls", "python", "client", "masks", "evidence")
 
 
 def print_versions() -> None:

@@ -41,6 +41,8 @@ void fuzz_logs(std::string_view input);
 void fuzz_compile(std::string_view input);
 /// A schema on the first line, and then a text, which also steers a walk through the masks.
 void fuzz_matcher(std::string_view input);
+/// A string on the first line, and then a source.
+void fuzz_evidence(std::string_view input);
 
 struct Target {
   std::string_view name;
@@ -56,6 +58,7 @@ inline constexpr auto targets = std::to_array<Target>({
     {"logs", fuzz_logs},
     {"compile", fuzz_compile},
     {"matcher", fuzz_matcher},
+    {"evidence", fuzz_evidence},
 });
 
 }  // namespace holdform::fuzz

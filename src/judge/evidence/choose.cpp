@@ -6,6 +6,7 @@
 #include "evidence/choose.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -22,8 +23,8 @@ namespace {
 // Costs. That of a distance grows by 1 whenever the distance doubles.
 constexpr float respelt_cost = 0.3F;
 constexpr float reversed_cost = 0.4F;
-constexpr float skipped_cost = 0.5F;
-constexpr float taken_by_sibling_cost = 1.5F;
+constexpr float skipped_cost = 1.5F;
+constexpr float taken_by_sibling_cost = 2.5F;
 constexpr float taken_by_item_cost = 4;
 constexpr float before_cursor_cost = 5;
 constexpr float label_gain = 12;
@@ -153,13 +154,15 @@ class Chooser {
   }
 
   [[nodiscard]] Choice nearest(const Group& group, std::size_t index, Span anchor,
-                               std::size_t reach, const Label& label = {}) const {
+                               std::size_t reach, const Label& label = {},
+                               std::span<const Span> held = {}) const {
     const Field& field = group.fields[index];
     Choice best;
     for (const Span place : around(field.places(), anchor.begin, reach)) {
       const bool is_reversed = (place.begin < anchor.begin) != (index < group.anchor);
-      best.weigh(place, distance_cost(place, anchor) + own_cost(field, place) +
-                            (is_reversed ? reversed_cost : 0) -
+      const bool is_held = std::ranges::find(held, place) != held.end();
+      best.weigh(place, distance_cost(place, anchor) + (is_held ? taken_by_sibling_cost : 0) +
+                            own_cost(field, place) + (is_reversed ? reversed_cost : 0) -
                             label_gain * label.presence(source_, place));
     }
     return best;
@@ -168,8 +171,12 @@ class Chooser {
   [[nodiscard]] float anchor_cost(const Group& group, Span place, const Label& label) const {
     float cost =
         own_cost(group.fields[group.anchor], place) - label_gain * label.presence(source_, place);
+    std::array<Span, siblings_weighed + 1> held{place};
     for (std::size_t index = 0; index < std::min(group.fields.size(), siblings_weighed); ++index) {
-      if (index != group.anchor) cost += nearest(group, index, place, 1).cost;
+      if (index == group.anchor) continue;
+      const Choice choice = nearest(group, index, place, 2, {}, held);
+      held[index + 1] = choice.place;
+      cost += choice.cost;
     }
     return cost;
   }
@@ -216,7 +223,7 @@ class Chooser {
       if (next != nullptr) {
         const std::span<const Span> following = next->fields[next->anchor].places();
         const std::size_t after = std::min(first_from(following, place.end), following.size() - 1);
-        cost += distance_cost(place, following[after]) / 2 +
+        cost += distance_cost(place, following[after]) / 4 +
                 (following[after].begin < place.end ? reversed_cost : 0);
       }
       best.weigh(place, cost + anchor_cost(item, place, label));

@@ -59,10 +59,7 @@ bool touching_are_joined(const Words& words, std::size_t index, bool keeps_first
   if (is_unspaced(first) || is_unspaced(second)) {
     return is_han_numeral(words.folded(index - 1)) && is_han_numeral(words.folded(index));
   }
-  if (first == Kind::prefix && words.is_letters(index)) {
-    return keeps_first || (second == Kind::letter && words.letters(index) < 3);
-  }
-  if (first == Kind::prefix) return false;
+  if (first == Kind::prefix) return keeps_first && words.is_letters(index);
   if (second == Kind::symbol) {  // As in C++, A+ and AT&T.
     return keeps_first && first == Kind::letter &&
            text::is_one_of(words.folded(index), {"+", "#", "and"});
@@ -192,6 +189,10 @@ bool stands_alone(const Index& source, Run run, const Words& value) {
                            value.size() > 2 && value.is_letters(value.size() - 1);
     if (sign != wanted && !is_bullet) return false;
   }
+  // What is left of a short word without its first letter may be a word by chance.
+  const bool follows_prefix = link_before(words, run.first) == ' ' &&
+                              words[run.first - 1].kind == Kind::prefix && value.is_letters(0);
+  if (follows_prefix && text::count_code_points(value.folded().substr(0, 8)) < 3) return false;
   if (has_more_groups(words, run)) return false;
   if (cuts_spaced_number(source, run.first) || cuts_spaced_number(source, run.end)) return false;
   return !is_address(value.text()) || !(address_goes_on(words, run.first, run.first - 1) ||
