@@ -9,6 +9,7 @@
 #include "compile/printer.hpp"
 #include "compile/rule_words.hpp"
 #include "compile/values.hpp"
+#include "diagnose/verdict_state.hpp"
 #include "dialect/check.hpp"
 #include "json/pointer.hpp"
 #include "recover/unambiguous_text.hpp"
@@ -90,8 +91,17 @@ bool came_back(json::Value value, json::Value back) {
          members.empty();
 }
 
+bool is_fault(const Finding& finding) {
+  return finding.category() != Category::not_found;
+}
+
+/// The value if it is valid as it stands, or would be but for fields that a source lacks.
+std::optional<json::Value> sound_value(const Verdict& verdict) {
+  return std::ranges::any_of(verdict.findings(), is_fault) ? std::nullopt : verdict.state().judged;
+}
+
 std::string first_fault(const Verdict& verdict) {
-  const Finding& finding = verdict.findings().front();
+  const Finding& finding = *std::ranges::find_if(verdict.findings(), is_fault);
   return (finding.path().empty() ? "" : finding.path() + ": ") + finding.message();
 }
 
@@ -211,23 +221,23 @@ const diagnosis::Restorer* Compilation::restorer() const {
 std::string Compilation::write(json::Value value, int indent, json::Value rule_variables) const {
   diagnosis::Options options{
       .strict = true, .rules_when_strict = true, .rule_variables = rule_variables};
-  const Verdict given = diagnose(original(), recover::unambiguous_text(value), options);
-  if (!given.value()) throw Refusal("the value is not valid: " + first_fault(given));
+  options.had_source = state_->with_source;
+  const Verdict verdict = diagnose(original(), recover::unambiguous_text(value), options);
+  const std::optional<json::Value> given = sound_value(verdict);
+  if (!given) throw Refusal("the value is not valid: " + first_fault(verdict));
 
   json::Document written;
   json::Builder builder(written);
-  state_->plan.root == none ? builder.borrow(*given.value())
-                            : write_value(state_->plan, *given.value(), builder);
+  state_->plan.root == none ? builder.borrow(*given) : write_value(state_->plan, *given, builder);
   std::string text = recover::unambiguous_text(written.root(), indent);
 
   // An example that teaches a model to write something else is worse than none.
   options.strict = false;
   options.restorer = restorer();
-  options.had_source = state_->with_source;
-  const Verdict back = diagnose(original(), text, options);
-  if (back.outcome() != Outcome::valid)
-    throw Refusal("the value would not come back valid:  " + first_fault(back));
-  if (!came_back(*given.value(), *back.value())) throw Refusal("the value would come back changed");
+  const Verdict again = diagnose(original(), text, options);
+  const std::optional<json::Value> back = sound_value(again);
+  if (!back) throw Refusal("the value would not come back valid:  " + first_fault(again));
+  if (!came_back(*given, *back)) throw Refusal("the value would come back changed");
   return text;
 }
 

@@ -64,6 +64,7 @@ class Compilation {
 
   /// The JSON text that the model has to write for `value`. Throws Refusal if the value is
   /// invalid, or the compiled schema cannot hold it. `rule_variables` are as in diagnosis::Options.
+  /// Under Options::with_source, a required field may be null.
   [[nodiscard]] std::string write(json::Value value, int indent = 0,
                                   json::Value rule_variables = {}) const;
 
