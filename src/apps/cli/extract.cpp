@@ -133,7 +133,7 @@ class Extract : public Command {
                                    const net::Limits& limits,
                                    const std::optional<batch::PartLog>& part_log) const {
     exchange::Run run(plan);
-    exchange::Task task(run, prompt, batch::random_seed());
+    exchange::Task task(run, std::move(prompt), batch::random_seed());
     if (dry_run_) {
       print_first_request(std::move(task));
       return ExitStatus::success;
@@ -141,11 +141,12 @@ class Extract : public Command {
     // Only now, so that a prompt which cannot be sent leaves no file behind.
     const auto journal = open_journal();
     const bool resumes = journal && task.result().parts > 0;
-    if (resumes) prompt.earlier_lines = part_log.value().open_lines(*journal);
-    if (!prompt.earlier_lines.empty()) {
-      print_note("Going on from " + terminal::counted(prompt.earlier_lines.size(), "answer") +
-                 " in the journal.");
-      task = exchange::Task(run, std::move(prompt), batch::random_seed());
+    auto lines = resumes ? part_log.value().open_lines(*journal) : std::vector<std::string>();
+    if (!lines.empty()) {
+      print_note("Going on from " + terminal::counted(lines.size(), "answer") + " in the journal.");
+      exchange::Prompt again = task.prompt();
+      again.earlier_lines = std::move(lines);
+      task = exchange::Task(run, std::move(again), batch::random_seed());
     }
     return extract_one(std::move(task), limits,
                        {journal.get(), resumes ? &part_log.value() : nullptr, json_});

@@ -53,7 +53,8 @@ void Supervisor::advanced(exchange::Task& task, bool finished) {
   for (const exchange::Notice& notice : task.take_notices()) observer_.notice(notice.message);
   const Attempts attempts = task.take_attempts();
   for (const exchange::Attempt& attempt : attempts) {
-    outage_.answered();
+    // Opinions may keep coming while the main model is down.
+    if (attempt.prompt->opinion == 0) outage_.answered();
     ++progress_.answers;
     progress_.usage.input_tokens += attempt.usage.input_tokens;
     progress_.usage.output_tokens += attempt.usage.output_tokens;

@@ -52,7 +52,7 @@ def test_parts_are_asked_within_the_limit_and_merged(holdform, model):
 def test_a_failed_part_gives_no_value_and_is_named(holdform):
     def reply(request):
         rows = rows_in(request)
-        return Answer(json.dumps({"rows": [*rows, 7]})) if 1020 in rows else reader(request)
+        return Answer(json.dumps({"rows": [*rows, 555]})) if 1020 in rows else reader(request)
 
     done, _ = ask(holdform, *SINGLE, "--json", reply=reply)
     result = json.loads(done.stdout)
