@@ -1,11 +1,16 @@
 #include "align/scalars.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
+#include <array>
+#include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #include "text/ascii.hpp"
-#include "text/strings.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::align {
 namespace {
@@ -27,49 +32,100 @@ std::string number_key(std::string_view written) {
   return (written.starts_with('-') ? "-" : "+") + digits + "e" + std::to_string(power);
 }
 
-std::string folded_words(std::string_view written) {
-  std::string folded;
-  for (const char c : text::trimmed(written)) {
-    if (!text::is_space(c)) {
-      folded += text::to_lower(c);
-    } else if (!folded.ends_with(' ')) {
-      folded += ' ';
+bool is_digit_in_any_script(char32_t code) {
+  return utf8proc_category(utf8proc_int32_t(code)) == UTF8PROC_CATEGORY_ND;
+}
+
+bool is_letter_in_any_script(char32_t code) {
+  const utf8proc_category_t category = utf8proc_category(utf8proc_int32_t(code));
+  return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_ME;
+}
+
+/// What a typewriter has for a character that Unicode does not decompose to it, or nothing.
+std::u32string_view typed_form(char32_t code) {
+  const auto is_among = [&](std::u32string_view codes) { return codes.find(code) != codes.npos; };
+  if (is_among(U"\t\n\v\f\r\u0085\u2028\u2029")) return U" ";
+  if (code < 0x80) return {};
+  if (is_among(U"‘’‚‹›ʼ´′\u05F3")) return U"'";
+  if (is_among(U"“”„«»″「」\u05F4")) return U"\"";
+  if (code == U'−' || utf8proc_category(utf8proc_int32_t(code)) == UTF8PROC_CATEGORY_PD)
+    return U"-";
+  if (code == U'。') return U". ";
+  if (is_among(U"、\u060C")) return U", ";
+  if (code == U'⁄') return U"/";
+  // Turkish has two letters i, whose capitals other languages do not tell apart.
+  return is_among(U"ıİ") ? U"i" : U"";
+}
+
+/// Decomposed, in one letter case, without invisible characters, and with single spaces inside.
+std::u32string folded_words(std::string_view written) {
+  std::u32string folded;
+  const auto append = [&](char32_t code) {
+    if (code != ' ' || !(folded.empty() || folded.ends_with(' '))) folded += code;
+  };
+  const auto append_typed = [&](char32_t code) {
+    const std::u32string_view typed = typed_form(code);
+    std::ranges::for_each(typed, append);
+    return !typed.empty();
+  };
+  for (std::size_t offset = 0; offset < written.size();) {
+    const char32_t code = text::next_code_point(written, offset);
+    if (append_typed(code)) continue;
+    std::array<utf8proc_int32_t, 18> buffer{};  // The longest decomposition in Unicode.
+    const auto size =
+        utf8proc_decompose_char(utf8proc_int32_t(code), buffer.data(), buffer.size(),
+                                utf8proc_option_t(UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT |
+                                                  UTF8PROC_CASEFOLD | UTF8PROC_IGNORE),
+                                nullptr);
+    const auto parts = std::span(buffer).first(
+        std::size_t(std::clamp<std::ptrdiff_t>(size, 0, std::ssize(buffer))));
+    // Ten cubed is not 103, and one and a half is not eleven halves.
+    if (utf8proc_category(utf8proc_int32_t(code)) == UTF8PROC_CATEGORY_NO && !folded.empty() &&
+        is_digit_in_any_script(folded.back()))
+      append(parts.size() > 1 ? ' ' : '^');
+    for (const utf8proc_int32_t part : parts) {
+      if (!append_typed(char32_t(part))) append(char32_t(part));
     }
   }
+  if (folded.ends_with(' ')) folded.pop_back();
   return folded;
 }
 
 /// Whether the space, comma or full stop at `at` changes what the folded `words` say.
-bool mark_counts(std::string_view words, std::size_t at, bool is_address) {
+bool mark_counts(std::u32string_view words, std::size_t at, bool is_address) {
   const auto near = [&](std::ptrdiff_t step) {
     const std::size_t place = at + std::size_t(step);
-    return place < words.size() ? words[place] : ' ';
+    return place < words.size() ? words[place] : U' ';
   };
-  const auto is_digit = [&](std::ptrdiff_t step) { return text::is_digit(near(step)); };
+  const auto is_digit = [&](std::ptrdiff_t step) { return is_digit_in_any_script(near(step)); };
+  const auto is_letter = [&](std::ptrdiff_t step) { return is_letter_in_any_script(near(step)); };
   if (near(0) == ' ') {
     if (!is_digit(-1) || !is_digit(1)) return false;
-    // Account and telephone numbers come in groups, but "1 2" is not 12, nor "1 15/16" a 115th.
+    // Account and telephone numbers come in groups, but "1 2" is not 12, nor "1 15/16" 115/16.
     const bool opens_fraction = near(2) == '/' || (is_digit(2) && near(3) == '/');
     return opens_fraction || !(is_digit(2) || (is_digit(-2) && is_digit(-3)));
   }
-  if (is_digit(1)) return !text::is_letter(near(-1)) || is_address;
+  if (is_digit(1)) return !is_letter(-1) || is_address;
   if (near(1) == ' ' && is_digit(2)) return is_digit(-1) || (near(-1) == ' ' && is_digit(-2));
-  if (near(0) == ',' || !text::is_letter(near(1))) return false;
+  if (near(0) == ',' || !is_letter(1)) return false;
   // The full stop of "example.com" counts, and that of "U.S." does not.
-  return is_address || !text::is_letter(near(-1)) || text::is_alnum(near(-2));
+  return is_address || !is_letter(-1) || is_letter(-2) || is_digit(-2);
 }
 
 std::optional<std::string> text_key(std::string_view written) {
-  const std::string words = folded_words(written);
+  const std::u32string words = folded_words(written);
   if (words.empty()) return std::nullopt;
-  const bool is_address = text::holds(words, "@") || text::holds(words, "://");
+  const bool is_address = words.find('@') != words.npos || words.find(U"://") != words.npos;
+  const auto is_mark = [](char32_t code) { return code == ' ' || code == ',' || code == '.'; };
+  // Text of marks alone, such as a separator, has nothing else to tell it apart.
+  const bool has_only_marks = std::ranges::all_of(words, is_mark);
   std::string key = "\"";
   for (std::size_t at = 0; at < words.size(); ++at) {
-    const bool is_mark = words[at] == ' ' || words[at] == ',' || words[at] == '.';
-    if (!is_mark || mark_counts(words, at, is_address)) key += words[at];
+    if (is_mark(words[at]) && !has_only_marks && !mark_counts(words, at, is_address)) continue;
+    std::array<char, 4> bytes{};
+    key.append(bytes.data(), text::encode(words[at], bytes.data()));
   }
-  // Text of marks alone, such as a separator, has nothing else to tell it apart.
-  return key.size() > 1 ? key : key + words;
+  return key;
 }
 
 }  // namespace
