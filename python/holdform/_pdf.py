@@ -67,7 +67,8 @@ def pdf_text(content: bytes) -> str:
             "such as with ocrmypdf --force-ocr. To do without what stands there, give the rest "
             "as text, such as from pdftotext -layout"
         )
-    return "\f".join(page or "" for page in pages)
+    # Only a text with a form feed has page numbers.
+    return "\f".join(page or "" for page in pages) + ("\f" if len(pages) == 1 else "")
 
 
 def _listed(pages: list[int]) -> str:

@@ -14,6 +14,7 @@ def check(holdform, content):
     [
         (b"", "empty"),
         (b"\xef\xbb\xbf \r\n\t\f", "empty"),
+        ("\u00a0\u3000\u200b".encode(), "empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
         ("Dear Zoe".encode("utf-16-le"), "binary"),
         ("Dear Zoë".encode("utf-16"), "UTF-16"),

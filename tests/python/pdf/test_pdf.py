@@ -8,11 +8,12 @@ import pytest
 
 import holdform
 from holdform._source import source_text
+from tests.support.loopback import Answer, Provider, environment
 
 HERE = Path(__file__).resolve().parent
 INVOICE = HERE / "invoice.pdf"
 SCHEMA = {"type": "object", "properties": {"seller": {"type": "string"}}}
-ANSWER = '{"seller": "Müller & Söhne", "total": "1,292.00"}'
+ANSWER = '{"seller": "Müller & Söhne", "total": 1292}'
 
 
 @pytest.fixture
@@ -55,7 +56,7 @@ def test_evidence_in_a_pdf_has_pages(source):
 
 def test_what_was_typed_into_a_form_is_read():
     assert source_text(HERE / "form.pdf") == (
-        "Application\nFull name: Zoë Marsh\nresident: Yes\nsize: large\nPaid in cash\n"
+        "Application\nFull name: Zoë Marsh\nresident: Yes\nsize: large\nPaid in cash\n\f"
     )
 
 
@@ -106,3 +107,21 @@ def test_without_the_extra_the_message_names_it(command, monkeypatch):
     monkeypatch.setitem(sys.modules, "pypdfium2", None)
     with pytest.raises(ImportError, match=r"holdform\[pdf\]"):
         source_text(INVOICE)
+
+
+def test_each_row_of_a_batch_has_its_own_pdf(command, tmp_path):
+    rows = [{"id": name} for name in ("invoice", "form")]
+    (tmp_path / "in.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+
+    def answer(request):
+        is_form = "Zoë Marsh" in json.dumps(request.body, ensure_ascii=False)
+        return Answer('{"seller": "Zoë Marsh"}' if is_form else '{"seller": "Total"}')
+
+    with Provider(answer) as provider:
+        asking = ["--model", "openai/m", "--base-url", provider.url]
+        files = ["--input", "in.jsonl", "--output", "out.jsonl", "--source", HERE / "{id}.pdf"]
+        done = command("extract", *asking, *files, env=environment())
+    assert done.returncode == 0, done.stderr
+    results = map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
+    pages = {result["id"]: result["evidence"][0].get("page") for result in results}
+    assert pages == {"invoice": 3, "form": 1}
