@@ -27,19 +27,20 @@ std::size_t well_formed_bytes(std::string_view content) {
 void require_utf8_text(std::string_view content) {
   if (content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF"))
     throw std::invalid_argument("the source is UTF-16 or UTF-32; save it as UTF-8");
+  const auto place = [&](std::size_t offset) {
+    const Position position = position_in(content, offset);
+    return "line " + std::to_string(position.line) + ", column " + std::to_string(position.column);
+  };
   const auto zeros = std::size_t(std::ranges::count(content, '\0'));
   const std::size_t good = well_formed_bytes(content);
   // Tools that take the text out of a PDF leave a stray NUL now and then.
   if (zeros > (good == content.size() ? content.size() / 100 : 0)) {
-    throw std::invalid_argument(
-        "the source is binary, and neither UTF-8 text nor a PDF; export it as one of those");
+    throw std::invalid_argument("the source is binary, with a NUL byte at " +
+                                place(content.find('\0')) +
+                                "; export it as UTF-8 text or as a PDF");
   }
-  if (good < content.size()) {
-    const Position position = position_in(content, good);
-    throw std::invalid_argument("the source is not UTF-8 at line " + std::to_string(position.line) +
-                                ", column " + std::to_string(position.column) +
-                                "; save it as UTF-8");
-  }
+  if (good < content.size())
+    throw std::invalid_argument("the source is not UTF-8 at " + place(good) + "; save it as UTF-8");
 }
 
 }  // namespace

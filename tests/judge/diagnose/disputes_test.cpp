@@ -21,7 +21,7 @@ Verdict judged_with(const std::string& answer, const Texts& opinions) {
   std::vector<json::Value> values;
   for (const std::string& opinion : opinions)
     values.push_back(documents.emplace_back(json::Document::parse(opinion)).root());
-  return diagnose(Schema(order_schema), answer, {.strict = true, .opinions = values});
+  return diagnose(Schema::parse(order_schema), answer, {.strict = true, .opinions = values});
 }
 
 Texts disputed(const std::string& answer, const Texts& opinions) {
