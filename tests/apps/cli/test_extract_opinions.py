@@ -86,6 +86,13 @@ def test_a_batch_stops_for_a_bad_opinion_and_keeps_the_answer_it_paid_for(holdfo
     assert (done.returncode, len(provider.requests)) == (0, 39)
 
 
+def test_a_batch_stops_when_only_its_opinions_get_answers(holdform):
+    holdform.save_log([{"prompt": f"p{number}"} for number in range(200)], "in.jsonl")
+    options = ("--input", "in.jsonl", "--output", "out.jsonl", "--max-transport-retries", "0")
+    done, _ = ask(holdform, [Raw(500)], Answer(ADA), *options)
+    assert (done.returncode, "in a row got no answer" in done.stderr) == (3, True)
+
+
 def test_an_opinion_that_finds_nothing_disputes_the_value(holdform):
     holdform.save("note.txt", b"Lunch with Ada?")
     nothing = Answer('{"name": null}')
