@@ -54,6 +54,8 @@ def test_stored_schemas_verdicts_and_results_load(stored):
     assert (stored["verdict"].value, stored["verdict"].primary) == ({"age": 36}, "markdown_wrap")
     assert stored["extraction"].value == {"age": 36}
     assert [attempt.outcome for attempt in stored["extraction"].attempts] == ["invalid", "valid"]
+    assert (stored["verdict"].evidence, stored["extraction"].evidence) == ([], ())
+    assert not stored["extraction"].attempts[0].findings[0].warning
     assert "Attempt(number=1" in repr(stored["extraction"])
     assert isinstance(stored["invalid"], holdform.Invalid)
     assert stored["invalid"].attempts[0].findings[0].path == "/age"

@@ -19,6 +19,17 @@ assert_type(holdform.Schema({"type": "object"}), holdform.Schema[Any])
 assert_type(holdform.Client("openai/m").extract(Invoice, ""), Invoice)
 assert_type(holdform.analyze("calls.jsonl", schema=Invoice, by=["model"]), holdform.Report)
 
+@dataclass
+class Review:
+    vendor: holdform.Grounded[str]
+    notes: holdform.Free[list[int]] | None
+
+review = holdform.Client("openai/m").extract(Review, source="")
+assert_type(review.vendor, str)
+assert_type(review.notes, list[int] | None)
+assert_type(holdform.check("", Review, source="", doubts="warn").evidence[0].start, int)
+assert_type(holdform.Client("openai/m").extract_many(Review, source=[""]), list[Review | Exception])
+
 async def later(client: holdform.AsyncClient) -> None:
     assert_type(await client.extract(list[Invoice], ""), list[Invoice])
 """

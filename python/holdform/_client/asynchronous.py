@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import functools
 import inspect
 import os
 from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Iterable
@@ -12,11 +13,15 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 import httpx
 
 from holdform._client import forks
+from holdform._client.base import BaseClient, Untyped
 from holdform._client.batch import Batch, OnResult
-from holdform._client.call import BaseClient, Call, Untyped, logger
+from holdform._client.call import Call
 from holdform._client.in_process import InProcess
-from holdform._client.prompt import Prompt
-from holdform._client.settings import Options
+from holdform._client.inputs import Input, Inputs
+from holdform._client.prompt import Part, Prompt
+from holdform._client.results import logger
+from holdform._client.settings import Options, OptionsWithSource
+from holdform._client.tasks import Partials, one_by_one, take_turns
 from holdform._client.transfer import (
     FAULTS,
     MOST_IDLE_CONNECTIONS,
@@ -25,6 +30,7 @@ from holdform._client.transfer import (
     watch_client,
     watch_new_stream,
 )
+from holdform._evidence import SourceLike
 from holdform._extraction import Extraction, Partial
 from holdform._schema import Schema
 
@@ -38,7 +44,9 @@ _SECONDS_BETWEEN_LOOKS = 0.02
 # An `async` on_result may wait for a task that was cancelled together with the batch.
 _SECONDS_TO_TELL = 10.0
 
-Prompts = Iterable[Prompt] | AsyncIterable[Prompt]
+Prompts = Iterable[Prompt] | AsyncIterable[Prompt] | Part
+Sources = SourceLike | Iterable[SourceLike] | AsyncIterable[SourceLike]
+Contexts = Iterable[object] | AsyncIterable[object]
 
 
 async def _trace(event: str, details: dict[str, Any]) -> None:
@@ -97,51 +105,64 @@ class AsyncClient(BaseClient):
             await idle.pop().aclose()
 
     @overload
-    async def extract(self, shape: Untyped, prompt: Prompt, **options: Unpack[Options]) -> Any: ...
+    async def extract(
+        self, shape: Untyped, prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
+    ) -> Any: ...
     @overload
     async def extract(
-        self, shape: type[T] | Schema[T], prompt: Prompt, **options: Unpack[Options]
+        self,
+        shape: type[T] | Schema[T],
+        prompt: Prompt | None = None,
+        **options: Unpack[OptionsWithSource],
     ) -> T: ...
     @overload
     async def extract(
-        self, shape: TypeForm[T], prompt: Prompt, **options: Unpack[Options]
+        self, shape: TypeForm[T], prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
     ) -> T: ...
-    async def extract(self, shape: Any, prompt: Prompt, **options: Unpack[Options]) -> Any:
-        """Returns the value, or raises Refused, Truncated, Invalid or ProviderError."""
-        return (await self._drive(Call(self._job(shape, options), prompt))).value()
+    async def extract(
+        self, shape: Any, prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
+    ) -> Any:
+        """Returns the value, or raises Refused, Truncated, Invalid, NotFound or ProviderError."""
+        return (await self._finish(self._call(shape, prompt, options))).results.value()
 
     @overload
     async def extract_detailed(
-        self, shape: Untyped, prompt: Prompt, **options: Unpack[Options]
+        self, shape: Untyped, prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
     ) -> Extraction[Any]: ...
     @overload
     async def extract_detailed(
-        self, shape: type[T] | Schema[T], prompt: Prompt, **options: Unpack[Options]
+        self,
+        shape: type[T] | Schema[T],
+        prompt: Prompt | None = None,
+        **options: Unpack[OptionsWithSource],
     ) -> Extraction[T]: ...
     @overload
     async def extract_detailed(
-        self, shape: TypeForm[T], prompt: Prompt, **options: Unpack[Options]
+        self, shape: TypeForm[T], prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
     ) -> Extraction[T]: ...
     async def extract_detailed(
-        self, shape: Any, prompt: Prompt, **options: Unpack[Options]
+        self, shape: Any, prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
     ) -> Extraction[Any]:
-        """As `extract`, with the attempts and usage beside the value."""
-        return (await self._drive(Call(self._job(shape, options), prompt))).extraction()
+        """As `extract`, with the evidence, attempts and usage beside the value."""
+        return (await self._finish(self._call(shape, prompt, options))).results.extraction()
 
     @overload
     def stream(
-        self, shape: Untyped, prompt: Prompt, **options: Unpack[Options]
+        self, shape: Untyped, prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
     ) -> AsyncGenerator[Partial | Any, None]: ...
     @overload
     def stream(
-        self, shape: type[T] | Schema[T], prompt: Prompt, **options: Unpack[Options]
+        self,
+        shape: type[T] | Schema[T],
+        prompt: Prompt | None = None,
+        **options: Unpack[OptionsWithSource],
     ) -> AsyncGenerator[Partial | T, None]: ...
     @overload
     def stream(
-        self, shape: TypeForm[T], prompt: Prompt, **options: Unpack[Options]
+        self, shape: TypeForm[T], prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
     ) -> AsyncGenerator[Partial | T, None]: ...
     def stream(
-        self, shape: Any, prompt: Prompt, **options: Unpack[Options]
+        self, shape: Any, prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
     ) -> AsyncGenerator[Any, None]:
         """As `extract`, but yields a Partial as the answer grows, and at last the value."""
         return self._stream(self._streamed_call(shape, prompt, options))
@@ -150,9 +171,10 @@ class AsyncClient(BaseClient):
     async def extract_many(
         self,
         shape: Untyped,
-        prompts: Prompts,
+        prompts: Prompts | None = None,
         *,
-        concurrency: int = 4,
+        source: Sources | None = None,
+        contexts: Contexts | None = None,
         on_result: OnResult | None = None,
         **options: Unpack[Options],
     ) -> list[Any]: ...
@@ -160,9 +182,10 @@ class AsyncClient(BaseClient):
     async def extract_many(
         self,
         shape: type[T] | Schema[T],
-        prompts: Prompts,
+        prompts: Prompts | None = None,
         *,
-        concurrency: int = 4,
+        source: Sources | None = None,
+        contexts: Contexts | None = None,
         on_result: OnResult | None = None,
         **options: Unpack[Options],
     ) -> list[T | Exception]: ...
@@ -170,65 +193,89 @@ class AsyncClient(BaseClient):
     async def extract_many(
         self,
         shape: TypeForm[T],
-        prompts: Prompts,
+        prompts: Prompts | None = None,
         *,
-        concurrency: int = 4,
+        source: Sources | None = None,
+        contexts: Contexts | None = None,
         on_result: OnResult | None = None,
         **options: Unpack[Options],
     ) -> list[T | Exception]: ...
     async def extract_many(
         self,
         shape: Any,
-        prompts: Prompts,
+        prompts: Prompts | None = None,
         *,
-        concurrency: int = 4,
+        source: Sources | None = None,
+        contexts: Contexts | None = None,
         on_result: OnResult | None = None,
         **options: Unpack[Options],
     ) -> list[Any]:
-        """For each prompt, in order, its value or the exception that `extract` would raise."""
-        batch = Batch(self._job(shape, options), prompts, concurrency, on_result)
+        """For each prompt, in order, its value or the exception that `extract` would raise.
+
+        `source` is one for all prompts, or one for each, and `contexts` has one for each. With a
+        source for each, `prompts` may be left out, or be one text for all.
+        """
+        batch = Batch(self._job(shape, options), Inputs(prompts, source, contexts), on_result)
         crew = _Crew(self, batch)
         try:
             async with contextlib.aclosing(batch.numbered_async()) as numbered:
-                async for index, prompt in numbered:
-                    crew.start(index, prompt)
-                    await crew.settle_down_to(concurrency - 1)
+                async for index, given in numbered:
+                    crew.start(index, given)
+                    await crew.settle_down_to(batch.concurrency - 1)
             await crew.settle_down_to(0)
         finally:
             await crew.stop()
         return batch.results()
 
     async def _stream(self, call: Call) -> AsyncGenerator[Any, None]:
-        async with contextlib.aclosing(self._work(call)) as pieces:
-            async for _ in pieces:
-                if partial := call.take_partial():
-                    yield partial
-        yield call.value()
+        async with contextlib.aclosing(self._work(call)) as partials:
+            async for partial in partials:
+                yield partial
+        yield call.results.value()
 
-    async def _drive(self, call: Call) -> Call:
-        async for _ in self._work(call):
+    async def _finish(self, call: Call, slots: asyncio.Semaphore | None = None) -> Call:
+        async for _ in self._work(call, slots):
             pass
         return call
 
-    async def _work(self, call: Call) -> AsyncGenerator[None, None]:
-        with contextlib.closing(call.steps()) as steps:
+    async def _work(self, call: Call, slots: asyncio.Semaphore | None = None) -> Partials:
+        """`slots` are those of the call's batch. A turn takes one."""
+        slots = slots or asyncio.Semaphore(call.settings.concurrency)
+        with contextlib.closing(call):
+            take = functools.partial(self._take, call)
+            turns = take_turns(call, take, slots) if call.exchanges > 1 else one_by_one(call, take)
+            async with slots, contextlib.aclosing(turns):
+                async for partial in turns:
+                    yield partial
+            for returned in call.news():
+                await returned
+
+    async def _take(self, call: Call, turn: int) -> Partials:
+        with contextlib.closing(call.steps(turn)) as steps:
             for step in steps:
-                if isinstance(step, InProcess):
-                    with contextlib.closing(step.pieces(0)) as looks:
-                        for _ in looks:
-                            yield
-                            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
-                elif isinstance(step, Transfer):
-                    async with (
-                        self._connection() as http,
-                        contextlib.aclosing(_perform(step, http)) as pieces,
-                    ):
+                if isinstance(step, Transfer):
+                    async with contextlib.aclosing(self._pieces(step)) as pieces:
                         async for _ in pieces:
-                            yield
+                            if partial := call.take_partial(turn):
+                                yield partial
                 elif isinstance(step, float):
                     await asyncio.sleep(step)
                 else:
                     await step
+
+    async def _pieces(self, transfer: Transfer) -> AsyncGenerator[None, None]:
+        if isinstance(transfer, InProcess):
+            with contextlib.closing(transfer.pieces(0)) as looks:
+                for _ in looks:
+                    yield
+                    await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+            return
+        async with (
+            self._connection() as http,
+            contextlib.aclosing(_perform(transfer, http)) as pieces,
+        ):
+            async for _ in pieces:
+                yield
 
     @contextlib.asynccontextmanager
     async def _connection(self) -> AsyncIterator[httpx.AsyncClient]:
@@ -271,11 +318,12 @@ class _Crew:
         self._client = client
         self._batch = batch
         self._tasks: dict[asyncio.Task[None], int] = {}
+        self._slots = asyncio.Semaphore(batch.concurrency)
         self._telling: set[int] = set()
         self._ended: asyncio.Queue[asyncio.Task[None]] = asyncio.Queue()
 
-    def start(self, index: int, prompt: Prompt) -> None:
-        task = asyncio.create_task(self._work(index, self._batch.begin(index, prompt)))
+    def start(self, index: int, given: Input) -> None:
+        task = asyncio.create_task(self._work(index, self._batch.begin(index, given)))
         task.add_done_callback(self._ended.put_nowait)
         self._tasks[task] = index
 
@@ -283,9 +331,9 @@ class _Crew:
         if isinstance(ending, Call):
             call = ending
             try:
-                await self._client._drive(call)
+                await self._client._finish(call, self._slots)
             except asyncio.CancelledError:
-                if not call.is_finished:
+                if not call.has_result:
                     raise
             except Exception as error:
                 ending = error

@@ -3,33 +3,32 @@
 from __future__ import annotations
 
 import collections
-from collections.abc import AsyncGenerator, AsyncIterable, Callable, Iterator
+from collections.abc import AsyncGenerator, Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from holdform import _core
 from holdform._client import forks
 from holdform._client.call import Call, Job
-from holdform._client.prompt import Prompt, many_prompts, refuse_as_first_of_many
-from holdform._client.settings import check_number
+from holdform._client.inputs import Input, Inputs
+from holdform._client.prompt import refuse_as_first_of_many
+from holdform._client.results import Results
 from holdform._extraction import Extraction, InputError, ProviderError
 
 OnResult = Callable[[int, "Extraction[Any] | Exception"], object]
 
 
 class Batch:
-    def __init__(
-        self, job: Job, prompts: object, concurrency: int, on_result: OnResult | None
-    ) -> None:
-        check_number("concurrency", concurrency)
-        self._prompts = many_prompts(prompts)
+    def __init__(self, job: Job, inputs: Inputs, on_result: OnResult | None) -> None:
+        self._inputs = inputs
+        self.concurrency = job.settings.concurrency
         self.process = forks.process()
         self._job = job
         self._on_result = on_result
         self._results: list[Any] = []
         self.untold: collections.deque[tuple[int, Call | Exception]] = collections.deque()
         """Prompts that have ended, and that `on_result` has not seen. Any thread may add one."""
-        self._outage = _core.OutageWatch(concurrency)
+        self._outage = _core.OutageWatch(self.concurrency)
         self._halt: ProviderError | None = None
         self._input_fault: Exception | None = None
 
@@ -37,34 +36,30 @@ class Batch:
         self._results.append(None)
         return len(self._results) - 1
 
-    def numbered(self) -> Iterator[tuple[int, Prompt]]:
+    def numbered(self) -> Iterator[tuple[int, Input]]:
         """A fault of the input is put off until the calls in flight have ended."""
         try:
-            for prompt in self._prompts:
-                yield self._reserve(), prompt
+            for given in self._inputs.rows():
+                yield self._reserve(), given
         except Exception as error:
             self._input_fault = error
 
-    async def numbered_async(self) -> AsyncGenerator[tuple[int, Prompt], None]:
-        if not isinstance(self._prompts, AsyncIterable):
-            for pair in self.numbered():
-                yield pair
-            return
+    async def numbered_async(self) -> AsyncGenerator[tuple[int, Input], None]:
         try:
-            async for prompt in self._prompts:
-                yield self._reserve(), prompt
+            async for given in self._inputs.rows_async():
+                yield self._reserve(), given
         except Exception as error:
             self._input_fault = error
 
-    def begin(self, index: int, prompt: Prompt) -> Call | Exception:
+    def begin(self, index: int, given: Input) -> Call | Exception:
         """Reads the prompt at once, since the input may change it to make the next one."""
         forks.require_process(self.process)
         if index == 0:
-            refuse_as_first_of_many(prompt)
+            refuse_as_first_of_many(given.prompt)
         if self._halt is not None:
             return replace(self._halt)
         try:
-            return Call(self._job, prompt, index)
+            return Call(self._job, given, index)
         except (TypeError, ValueError, OSError) as error:
             return error
 
@@ -72,7 +67,7 @@ class Batch:
         """Stores the result of the first in `untold`, and returns what `on_result` does."""
         index, ending = self.untold[0]
         try:
-            result = self._store(index, ending) if isinstance(ending, Call) else ending
+            result = self._store(index, ending.results) if isinstance(ending, Call) else ending
         except Exception as error:
             result = error
         if isinstance(result, Exception):
@@ -81,14 +76,14 @@ class Batch:
         del self.untold[0]
         return None if self._on_result is None or result is None else self._on_result(index, result)
 
-    def _store(self, index: int, call: Call) -> Extraction[Any] | Exception | None:
+    def _store(self, index: int, results: Results) -> Extraction[Any] | Exception | None:
         """An Extraction takes time to make, so it is None where nobody would see it."""
-        halt = call.reason_to_halt(self._outage)
+        halt = results.reason_to_halt(self._outage)
         self._halt = self._halt or halt
-        if (failure := call.failure()) is not None:
+        if (failure := results.failure()) is not None:
             return failure
-        self._results[index] = call.value()
-        return None if self._on_result is None else call.extraction()
+        self._results[index] = results.value()
+        return None if self._on_result is None else results.extraction()
 
     def results(self) -> list[Any]:
         if self._input_fault is not None:

@@ -3,25 +3,29 @@
 from __future__ import annotations
 
 import contextlib
-import contextvars
+import functools
 import inspect
 import os
 import queue
 import threading
-import time
 from collections.abc import Generator, Iterable
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import httpx
 
 from holdform._client import forks
+from holdform._client.base import BaseClient, Untyped
 from holdform._client.batch import Batch, OnResult
-from holdform._client.call import BaseClient, Call, Untyped, logger
+from holdform._client.call import Call
 from holdform._client.connections import Brake, Connections, Pieces, Stopped
 from holdform._client.in_process import InProcess
-from holdform._client.prompt import Prompt
-from holdform._client.settings import Options
+from holdform._client.inputs import Input, Inputs
+from holdform._client.prompt import Part, Prompt
+from holdform._client.results import logger
+from holdform._client.settings import Options, OptionsWithSource
+from holdform._client.threads import Partials, join_briefly, start_thread, take_turns
 from holdform._client.transfer import Connecting, Transfer
+from holdform._evidence import SourceLike
 from holdform._extraction import Extraction, Partial
 from holdform._schema import Schema
 
@@ -30,7 +34,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_SECONDS_TO_STOP = 2.0
+Prompts = Iterable[Prompt] | Part
+Sources = SourceLike | Iterable[SourceLike]
+
 # An interrupt goes unseen while the engine waits for a model in this process.
 _SECONDS_TO_NOTICE = 0.05
 
@@ -72,49 +78,64 @@ class Client(BaseClient):
         self._runtime.close()
 
     @overload
-    def extract(self, shape: Untyped, prompt: Prompt, **options: Unpack[Options]) -> Any: ...
+    def extract(
+        self, shape: Untyped, prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
+    ) -> Any: ...
     @overload
     def extract(
-        self, shape: type[T] | Schema[T], prompt: Prompt, **options: Unpack[Options]
+        self,
+        shape: type[T] | Schema[T],
+        prompt: Prompt | None = None,
+        **options: Unpack[OptionsWithSource],
     ) -> T: ...
     @overload
-    def extract(self, shape: TypeForm[T], prompt: Prompt, **options: Unpack[Options]) -> T: ...
-    def extract(self, shape: Any, prompt: Prompt, **options: Unpack[Options]) -> Any:
-        """Returns the value, or raises Refused, Truncated, Invalid or ProviderError."""
-        return self._drive(Call(self._job(shape, options), prompt), Brake()).value()
+    def extract(
+        self, shape: TypeForm[T], prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
+    ) -> T: ...
+    def extract(
+        self, shape: Any, prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
+    ) -> Any:
+        """Returns the value, or raises Refused, Truncated, Invalid, NotFound or ProviderError."""
+        return self._finish(self._call(shape, prompt, options)).results.value()
 
     @overload
     def extract_detailed(
-        self, shape: Untyped, prompt: Prompt, **options: Unpack[Options]
+        self, shape: Untyped, prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
     ) -> Extraction[Any]: ...
     @overload
     def extract_detailed(
-        self, shape: type[T] | Schema[T], prompt: Prompt, **options: Unpack[Options]
+        self,
+        shape: type[T] | Schema[T],
+        prompt: Prompt | None = None,
+        **options: Unpack[OptionsWithSource],
     ) -> Extraction[T]: ...
     @overload
     def extract_detailed(
-        self, shape: TypeForm[T], prompt: Prompt, **options: Unpack[Options]
+        self, shape: TypeForm[T], prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
     ) -> Extraction[T]: ...
     def extract_detailed(
-        self, shape: Any, prompt: Prompt, **options: Unpack[Options]
+        self, shape: Any, prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
     ) -> Extraction[Any]:
-        """As `extract`, with the attempts and usage beside the value."""
-        return self._drive(Call(self._job(shape, options), prompt), Brake()).extraction()
+        """As `extract`, with the evidence, attempts and usage beside the value."""
+        return self._finish(self._call(shape, prompt, options)).results.extraction()
 
     @overload
     def stream(
-        self, shape: Untyped, prompt: Prompt, **options: Unpack[Options]
+        self, shape: Untyped, prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
     ) -> Generator[Partial | Any, None, None]: ...
     @overload
     def stream(
-        self, shape: type[T] | Schema[T], prompt: Prompt, **options: Unpack[Options]
+        self,
+        shape: type[T] | Schema[T],
+        prompt: Prompt | None = None,
+        **options: Unpack[OptionsWithSource],
     ) -> Generator[Partial | T, None, None]: ...
     @overload
     def stream(
-        self, shape: TypeForm[T], prompt: Prompt, **options: Unpack[Options]
+        self, shape: TypeForm[T], prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
     ) -> Generator[Partial | T, None, None]: ...
     def stream(
-        self, shape: Any, prompt: Prompt, **options: Unpack[Options]
+        self, shape: Any, prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
     ) -> Generator[Any, None, None]:
         """As `extract`, but yields a Partial as the answer grows, and at last the value."""
         return self._stream(self._streamed_call(shape, prompt, options))
@@ -123,9 +144,10 @@ class Client(BaseClient):
     def extract_many(
         self,
         shape: Untyped,
-        prompts: Iterable[Prompt],
+        prompts: Prompts | None = None,
         *,
-        concurrency: int = 4,
+        source: Sources | None = None,
+        contexts: Iterable[object] | None = None,
         on_result: OnResult | None = None,
         **options: Unpack[Options],
     ) -> list[Any]: ...
@@ -133,9 +155,10 @@ class Client(BaseClient):
     def extract_many(
         self,
         shape: type[T] | Schema[T],
-        prompts: Iterable[Prompt],
+        prompts: Prompts | None = None,
         *,
-        concurrency: int = 4,
+        source: Sources | None = None,
+        contexts: Iterable[object] | None = None,
         on_result: OnResult | None = None,
         **options: Unpack[Options],
     ) -> list[T | Exception]: ...
@@ -143,60 +166,85 @@ class Client(BaseClient):
     def extract_many(
         self,
         shape: TypeForm[T],
-        prompts: Iterable[Prompt],
+        prompts: Prompts | None = None,
         *,
-        concurrency: int = 4,
+        source: Sources | None = None,
+        contexts: Iterable[object] | None = None,
         on_result: OnResult | None = None,
         **options: Unpack[Options],
     ) -> list[T | Exception]: ...
     def extract_many(
         self,
         shape: Any,
-        prompts: Iterable[Prompt],
+        prompts: Prompts | None = None,
         *,
-        concurrency: int = 4,
+        source: Sources | None = None,
+        contexts: Iterable[object] | None = None,
         on_result: OnResult | None = None,
         **options: Unpack[Options],
     ) -> list[Any]:
-        """For each prompt, in order, its value or the exception that `extract` would raise."""
-        batch = Batch(self._job(shape, options), prompts, concurrency, on_result)
+        """For each prompt, in order, its value or the exception that `extract` would raise.
+
+        `source` is one for all prompts, or one for each, and `contexts` has one for each. With a
+        source for each, `prompts` may be left out, or be one text for all.
+        """
+        batch = Batch(self._job(shape, options), Inputs(prompts, source, contexts), on_result)
         crew = _Crew(self, batch)
         try:
-            for index, prompt in batch.numbered():
-                crew.start(index, prompt)
-                crew.settle_down_to(concurrency - 1)
+            for index, given in batch.numbered():
+                crew.start(index, given)
+                crew.settle_down_to(batch.concurrency - 1)
             crew.settle_down_to(0)
         finally:
             crew.stop()
         return batch.results()
 
     def _stream(self, call: Call) -> Generator[Any, None, None]:
-        with contextlib.closing(self._work(call, Brake())) as pieces:
-            for _ in pieces:
-                if partial := call.take_partial():
-                    yield partial
-        yield call.value()
+        yield from self._work(call)
+        yield call.results.value()
 
-    def _drive(self, call: Call, brake: Brake) -> Call:
-        with contextlib.closing(self._work(call, brake)) as pieces:
-            for _ in pieces:
-                pass
+    def _finish(
+        self, call: Call, brake: Brake | None = None, slots: threading.Semaphore | None = None
+    ) -> Call:
+        for _ in self._work(call, brake, slots):
+            pass
         return call
 
-    def _work(self, call: Call, brake: Brake) -> Pieces:
-        with contextlib.closing(call.steps()) as steps:
+    def _work(
+        self, call: Call, brake: Brake | None = None, slots: threading.Semaphore | None = None
+    ) -> Partials:
+        """`brake` and `slots` are those of the call's batch. A turn takes one slot."""
+        brake, slots = brake or Brake(), slots or threading.Semaphore(call.settings.concurrency)
+        with contextlib.closing(call), slots:
+            brake.check()
+            if call.exchanges > 1:
+                yield from take_turns(call, functools.partial(self._take, call), brake, slots)
+            while (turn := call.next_turn()) is not None:
+                yield from self._take(call, turn, brake)
+            for returned in call.news():
+                _refuse_awaitable(returned)
+
+    def _take(self, call: Call, turn: int, brake: Brake) -> Partials:
+        with contextlib.closing(call.steps(turn)) as steps:
             for step in steps:
-                if isinstance(step, InProcess):
-                    with contextlib.closing(step.pieces(_SECONDS_TO_NOTICE)) as pieces:
+                if isinstance(step, Transfer):
+                    with contextlib.closing(self._pieces(step, brake)) as pieces:
                         for _ in pieces:
-                            brake.check()
-                            yield
-                elif isinstance(step, Transfer):
-                    yield from self._connections.perform(step, brake)
+                            if partial := call.take_partial(turn):
+                                yield partial
                 elif isinstance(step, float):
                     brake.sleep(step)
                 else:
                     _refuse_awaitable(step)
+
+    def _pieces(self, transfer: Transfer, brake: Brake) -> Pieces:
+        if not isinstance(transfer, InProcess):
+            yield from self._connections.perform(transfer, brake)
+            return
+        with contextlib.closing(transfer.pieces(_SECONDS_TO_NOTICE)) as pieces:
+            for _ in pieces:
+                brake.check()
+                yield
 
 
 class _Crew:
@@ -206,32 +254,29 @@ class _Crew:
         self._client = client
         self._batch = batch
         self._brake = Brake()
+        self._slots = threading.Semaphore(batch.concurrency)
         self._threads: list[threading.Thread] = []
         self._in_flight = 0
         self._begun: queue.SimpleQueue[tuple[int, Call] | None] = queue.SimpleQueue()
         # One item for each that joins `untold`, or an exception that must end the batch.
         self._ended: queue.SimpleQueue[BaseException | None] = queue.SimpleQueue()
 
-    def start(self, index: int, prompt: Prompt) -> None:
-        call = self._batch.begin(index, prompt)
+    def start(self, index: int, given: Input) -> None:
+        call = self._batch.begin(index, given)
         self._in_flight += 1
         if isinstance(call, Exception):
             self._end(index, call)
             return
         self._begun.put((index, call))
         if len(self._threads) < self._in_flight:
-            # A daemon, since a transfer on the user's own httpx client cannot be cut off.
-            run = contextvars.copy_context().run
-            thread = threading.Thread(target=run, args=(self._work,), name="holdform", daemon=True)
-            self._threads.append(thread)
-            thread.start()
+            self._threads.append(start_thread(self._work))
 
     def _work(self) -> None:
         for index, call in iter(self._begun.get, None):
             try:
-                self._end(index, self._client._drive(call, self._brake))
+                self._end(index, self._client._finish(call, self._brake, self._slots))
             except Stopped:
-                if call.is_finished:
+                if call.has_result:
                     self._end(index, call)
                 return
             except Exception as error:
@@ -259,10 +304,7 @@ class _Crew:
             self._begun.put(None)
         # Before the wait as well, which a second Ctrl-C may cut short.
         self._tell_the_rest()
-        deadline = time.monotonic() + _SECONDS_TO_STOP
-        for thread in self._threads:
-            if thread.is_alive():
-                thread.join(max(0, deadline - time.monotonic()))
+        join_briefly(self._threads)
         self._tell_the_rest()
 
     def _tell_the_rest(self) -> None:

@@ -6,7 +6,7 @@ import contextlib
 import socket
 import threading
 import weakref
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
 import httpx
@@ -26,7 +26,7 @@ Pieces = Generator[None, None, None]
 
 
 class Stopped(BaseException):
-    """Unwinds a thread of a batch that was interrupted."""
+    """Unwinds a thread whose call or batch was interrupted."""
 
 
 class _Connection:
@@ -52,10 +52,11 @@ class _Connection:
 
 
 class Brake:
-    """Ends the waits and transfers of a batch's threads."""
+    """Ends the waits and transfers of other threads."""
 
     def __init__(self) -> None:
         self._pulled = threading.Event()
+        self._inner: set[Brake] = set()
         self.busy: set[_Connection] = set()
 
     @property
@@ -66,6 +67,18 @@ class Brake:
         self._pulled.set()
         for connection in list(self.busy):
             connection.cut()
+        for inner in list(self._inner):
+            inner.pull()
+
+    @contextlib.contextmanager
+    def inner(self) -> Iterator[Brake]:
+        """For the threads of one call. It is pulled with this one, but may be pulled alone."""
+        self._inner.add(inner := Brake())
+        try:
+            self.check()
+            yield inner
+        finally:
+            self._inner.remove(inner)
 
     def check(self) -> None:
         if self.pulled:

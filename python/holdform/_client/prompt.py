@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import AsyncIterable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from holdform import _core
-from holdform._tables import is_gap
+from holdform._tables import is_gap, is_table, plain
 
 Part = str | bytes | os.PathLike[str]
 Prompt = Part | Iterable[Part | Mapping[str, Any]]
@@ -32,37 +32,9 @@ def _content_of(part: Part) -> dict[str, str]:
     return {"type": "file", "filename": file_name, "file_data": _core.data_url(name, data)}
 
 
-def _is_table(given: object) -> bool:
-    """Iterating over one gives its columns, their names or whole rows, and never its cells."""
-    return any(hasattr(type(given), name) for name in ("columns", "column_names"))
-
-
-def _only_column(table: Any) -> object:
-    # A table without a shape is lazy, and would have to be computed first.
-    if not hasattr(type(table), "shape") or table.shape[1:] != (1,):
-        raise TypeError(
-            f"extract_many cannot tell where a {type(table).__name__} has its prompts; "
-            'pass that column, as in table["text"]'
-        )
-    (name,) = table.column_names if hasattr(type(table), "column_names") else table.columns
-    return table[name]
-
-
-def many_prompts(given: Any) -> Any:
-    """What `extract_many` iterates over. Raises TypeError where that would not give prompts."""
-    if _is_table(given):
-        given = _only_column(given)
-    refusal = f"extract_many takes many prompts, not one {type(given).__name__}"
-    if isinstance(given, Mapping):
-        raise TypeError(f"{refusal}; pass its values(), or the entry that holds the prompts")
-    if isinstance(given, (*_PARTS, bytearray)) or not isinstance(given, Iterable | AsyncIterable):
-        raise TypeError(f"{refusal}; pass a list, or use extract")
-    return given
-
-
 def refuse_as_first_of_many(prompt: object) -> None:
     """A conversation and a list of records both begin with a dict."""
-    if not isinstance(prompt := _plain(prompt), Mapping):
+    if not isinstance(prompt, Mapping):
         return
     if "role" in prompt:
         raise TypeError(
@@ -75,19 +47,14 @@ def refuse_as_first_of_many(prompt: object) -> None:
     )
 
 
-def _plain(cell: Any) -> Any:
-    """A column of Arrow wraps each of its cells."""
-    return cell.as_py() if hasattr(cell, "as_py") else cell
-
-
 def messages_json(prompt: Prompt, system: str | None) -> str:
     """Texts and files that stand together, outside any message, make one turn of the user."""
-    prompt = _plain(prompt)
+    prompt = plain(prompt)
     if (
         isinstance(prompt, Mapping)
         or not isinstance(prompt, Iterable)
         or isinstance(prompt, _PARTS)
-        or _is_table(prompt)
+        or is_table(prompt)
     ):
         prompt = [prompt]
     messages: list[dict[str, Any]] = [{"role": "system", "content": system}] if system else []

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, TypedDict
 
 from holdform import _core
+from holdform._evidence import SourceLike
 from holdform._extraction import Attempt
-from holdform._options import accept_flags, accept_names
+from holdform._options import Doubts, accept_flags, accept_names, only_warns
 
 
 class Options(TypedDict, total=False):
@@ -21,6 +22,10 @@ class Options(TypedDict, total=False):
     max_attempts: int | None
     max_transport_retries: int | None
     fallback: str | Iterable[str] | None
+    second_opinion: str | Iterable[str] | None
+    doubts: Doubts | None
+    chunk: int | None
+    concurrency: int | None
     system: str | None
     max_tokens: int | None
     temperature: float | None
@@ -40,6 +45,13 @@ class Options(TypedDict, total=False):
     max_reply_bytes: int | None
 
 
+class OptionsWithSource(Options, total=False):
+    """What a call for one prompt takes."""
+
+    source: SourceLike | None
+
+
+_MODEL_LISTS = ("fallback", "second_opinion")
 _TIMEOUTS = ("connect_timeout", "idle_timeout", "timeout")
 _MERGED = ("headers", "extra_body", "labels")
 _RANGES: dict[str, tuple[float, float]] = {
@@ -48,6 +60,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "max_tokens": (1, 100_000_000),
     "flatten": (0, 1_000),
     "max_reply_bytes": (1, 256 << 20),
+    "chunk": (1, 100_000_000),
     "concurrency": (1, 10_000),
     "temperature": (0.0, 100.0),
     **dict.fromkeys(_TIMEOUTS, (0.001, 1e6)),
@@ -60,7 +73,7 @@ _KINDS: dict[str, Any] = {
 }
 
 
-def check_number(name: str, value: object) -> None:
+def _check_number(name: str, value: object) -> None:
     least, most = _RANGES[name]
     whole = isinstance(least, int)
     if not isinstance(value, int | float) or isinstance(value, (bool, float) if whole else bool):
@@ -77,19 +90,23 @@ def _require_strings(what: str, values: Iterable[object]) -> None:
 
 def _checked(name: str, value: Any) -> Any:
     """No message quotes a text, which could be a key."""
+    if name == "source":
+        raise TypeError("a source goes to a call such as extract, and not to the client")
     if name not in Options.__optional_keys__:
         known = ", ".join(Options.__annotations__)
         raise TypeError(f"no option is named {name}; there are {known}")
     if value is None:
         return None
     if name in _RANGES:
-        check_number(name, value)
+        _check_number(name, value)
     elif not isinstance(value, _KINDS.get(name, object)):
         raise TypeError(f"{name} takes a {_KINDS[name].__name__}, not {type(value).__name__}")
     if name == "headers":
         _require_strings("the names and values of headers", (*value, *value.values()))
         return {header.lower(): text for header, text in value.items()}
-    if name in ("fallback", "accept") and not isinstance(value, str):
+    if name == "doubts":
+        only_warns(value)
+    if name in (*_MODEL_LISTS, "accept") and not isinstance(value, str):
         value = list(value)
         _require_strings(f"the names in {name}", value)
     if name == "journal":
@@ -110,6 +127,7 @@ class Settings:
         self.system: str | None = rest.pop("system", None)
         self.journal: str | None = rest.pop("journal", None)
         self.labels = json.dumps(rest.pop("labels"), allow_nan=False) if "labels" in rest else ""
+        self.concurrency: int = rest.pop("concurrency", 4)
         self.max_reply_bytes: int = rest.pop("max_reply_bytes", 64 << 20)
         self.sets_timeouts = any(name in rest for name in _TIMEOUTS)
         self.connect_timeout: float = rest.pop("connect_timeout", 10.0)
@@ -123,8 +141,9 @@ class Settings:
         rest["accept"] = accept_names(
             accept_flags(rest.get("accept", ()), strict=rest.get("strict", False))
         )
-        if isinstance(rest.get("fallback"), str):
-            rest["fallback"] = [rest["fallback"]]
+        for name in _MODEL_LISTS:
+            if isinstance(rest.get(name), str):
+                rest[name] = [rest[name]]
         self.call_options = _core.CallOptions(json.dumps(rest | {"model": model}, allow_nan=False))
 
     def override(self, options: Mapping[str, Any]) -> "Settings":

@@ -27,7 +27,7 @@ MOST_IDLE_CONNECTIONS = 128
 _HTTPX_TIMEOUT = httpx.Timeout(5.0)
 _OPENINGS = ("connect_tcp.complete", "connect_unix_socket.complete", "start_tls.complete")
 
-Listener = Callable[[int, list[tuple[bytes, bytes]], bytearray], bool]
+Listener = Callable[[int, list[tuple[bytes, bytes]], bytearray], bool | None]
 
 
 class Connecting:
@@ -181,7 +181,7 @@ class Transfer:
         if not self._settings.streams:
             return True
         part, self.body = self.body, bytearray()
-        return self._listen(self.status, self.headers, part)
+        return bool(self._listen(self.status, self.headers, part))
 
     def take_fault(self, error: Exception) -> None:
         self.fault = f"{type(error).__name__}: {error}".removesuffix(": ")

@@ -1,13 +1,17 @@
 // The sessions and calls of client/host, for the Python clients.
 #include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdlib>
 #include <deque>
+#include <map>
 #include <memory>
+#include <optional>
 
 #include "batch/journal.hpp"
 #include "exchange/outage.hpp"
@@ -51,54 +55,78 @@ std::string environment_variable(const std::string& name) {
   return value != nullptr ? value : "";
 }
 
-class ClientExchange {
+/// A turn is the time for which one exchange has a connection. An exchange may get several, and
+/// each has its own number, so that a thread that is late cannot touch the next one.
+class ClientTask {
  public:
   /// `judges` has the `_judge` of each answer type.
-  ClientExchange(std::shared_ptr<host::SessionPlan> plan, nb::tuple judges, nb::object context,
-                 exchange::Prompt prompt, std::uint64_t seed)
+  ClientTask(std::shared_ptr<host::SessionPlan> plan, nb::tuple judges, nb::object context,
+             exchange::Prompt prompt, std::uint64_t seed)
       : judges_(std::move(judges)),
         context_(std::move(context)),
         call_(std::move(plan), with_arbiters(std::move(prompt)), seed) {}
 
-  nb::object start() {
-    const Instant now = steady_now();
-    const std::optional<exchange::Step> step = call_.next(now);
-    return step ? as_python(step->action, now) : nb::none();
+  [[nodiscard]] std::size_t size() const { return call_.task().size(); }
+
+  /// Begins a turn, which lasts until an action is None.
+  std::optional<std::size_t> next() {
+    std::optional<exchange::Step> step = call_.next(steady_now());
+    if (!step) return std::nullopt;
+    turns_[++turns_begun_] = {step->exchange, std::move(step->action)};
+    return turns_begun_;
   }
 
-  nb::object wake() { return step(exchange::Timer{}); }
+  nb::object first_action(std::size_t turn) {
+    return as_python(std::exchange(turns_.at(turn).first_action, {}), steady_now());
+  }
+
+  nb::object wake(std::size_t turn) { return step(turn, exchange::Timer{}); }
 
   /// Takes the next part of a stream. Returns whether the rest is wanted.
-  bool listen(int status, const nb::list& headers, const nb::bytearray& body) {
+  bool listen(std::size_t turn, int status, const nb::list& headers, const nb::bytearray& body) {
     const Instant now = steady_now();
-    if (!std::exchange(has_head_, true)) {
+    if (!std::exchange(turns_.at(turn).has_head, true)) {
       exchange::Head head{status, {}, unix_now()};
       for (const nb::handle pair : headers) {
         head.headers.push_back({std::string(bytes_of(pair[0])), std::string(bytes_of(pair[1]))});
       }
-      static_cast<void>(call_.advance(0, head, now));
+      static_cast<void>(call_.advance(exchange_of(turn), head, now));
     }
     return std::holds_alternative<exchange::Listen>(
-        call_.advance(0, exchange::Body{{body.c_str(), body.size()}}, now));
+        call_.advance(exchange_of(turn), exchange::Body{{body.c_str(), body.size()}}, now));
   }
 
   /// Takes all that is left. `status` is 0 if no reply began, and `fault` is empty if it came to
   /// its end or was not wanted.
-  nb::object receive(int status, const nb::list& headers, const nb::bytearray& body,
-                     std::string fault, bool transient) {
-    if (status != 0) listen(status, headers, body);
-    has_head_ = false;
-    if (fault.empty()) return step(exchange::End{});
-    return step(exchange::Fault{std::move(fault), transient});
+  nb::object receive(std::size_t turn, int status, const nb::list& headers,
+                     const nb::bytearray& body, std::string fault, bool transient) {
+    if (status != 0) listen(turn, status, headers, body);
+    turns_.at(turn).has_head = false;
+    if (fault.empty()) return step(turn, exchange::End{});
+    return step(turn, exchange::Fault{std::move(fault), transient});
   }
 
-  [[nodiscard]] bool has_whole_reply() const { return call_.task().exchange(0).has_whole_reply(); }
+  [[nodiscard]] bool has_whole_reply(std::size_t turn) const {
+    return call_.task().exchange(exchange_of(turn)).has_whole_reply();
+  }
 
   /// The number that the attempt will have, and its value so far as JSON, which may be empty.
-  nb::tuple take_partial() {
-    return nb::make_tuple(call_.task().exchange(0).result().attempts + 1,
-                          as_lossy_str(call_.take_partial(0)));
+  nb::tuple take_partial(std::size_t turn) {
+    return nb::make_tuple(call_.task().exchange(exchange_of(turn)).result().attempts + 1,
+                          as_lossy_str(call_.take_partial(exchange_of(turn))));
   }
+
+  /// What a model in this process is masked by.
+  [[nodiscard]] Schema schema(std::size_t turn) const {
+    return call_.task().exchange(exchange_of(turn)).plan().answer_types()[0].schema;
+  }
+
+  /// If the turn has not come to its own end, this stops the task.
+  void end_turn(std::size_t turn) {
+    if (turns_.contains(turn)) step(turn, exchange::Cancel{});
+  }
+
+  void stop() { call_.stop(steady_now()); }
 
   std::string first_request() { return call_.dry_run(); }
 
@@ -126,16 +154,42 @@ class ClientExchange {
     return as_lossy_str(exchange::journal_line(answer_at(index)));
   }
 
-  /// The attempt's number and its verdict as JSON; 0 and nothing for an answer that is not judged.
-  [[nodiscard]] nb::tuple verdict(std::size_t index) {
+  /// The attempt's number, whether it is an opinion, its part or 0, and its verdict as JSON. The
+  /// number is 0 for an answer that is not judged.
+  [[nodiscard]] nb::tuple answer(std::size_t index) {
     const exchange::Attempt& answer = answer_at(index);
-    const std::string report = answer.number > 0 ? answer.verdict.to_json() : "";
-    return nb::make_tuple(answer.number, as_lossy_str(call_.task().plan().redact_data(report)));
+    const bool is_judged = answer.number > 0 && !answer.unjudged;
+    const std::optional<exchange::PartOfSource>& part = answer.prompt->part;
+    return nb::make_tuple(is_judged ? answer.number : 0, answer.prompt->opinion > 0,
+                          part ? part->number : 0, is_judged ? report_on(answer) : nb::str(""));
+  }
+
+  [[nodiscard]] bool has_result() const {
+    const auto& error = call_.task().result().error;
+    return call_.task().is_finished() &&
+           (!error || error->kind != exchange::Error::Kind::cancelled);
   }
 
   [[nodiscard]] bool has_value() const {
     const exchange::Result& result = call_.task().result();
     return !result.error && result.last != nullptr && result.last->has_value();
+  }
+
+  [[nodiscard]] bool has_warnings() const {
+    return std::ranges::any_of(call_.task().result().last->verdict.findings(),
+                               &Finding::is_warning);
+  }
+
+  /// The outcome and the JSON of the verdict on the result, which must be no error.
+  [[nodiscard]] nb::tuple verdict() const {
+    const exchange::Attempt& last = *call_.task().result().last;
+    return nb::make_tuple(name(last.outcome()), report_on(last));
+  }
+
+  /// The part that gave no value, and the number of parts. Either may be 0.
+  [[nodiscard]] nb::tuple failed_part() const {
+    const exchange::Result& result = call_.task().result();
+    return nb::make_tuple(result.failed_part ? result.failed_part->number : 0, result.parts);
   }
 
   /// The very object that the class accepted; for a plain schema, the value as Python data.
@@ -165,7 +219,7 @@ class ClientExchange {
                           error->ends_run);
   }
 
-  /// Counts this finished exchange in a batch. Returns why the batch stops, or None.
+  /// Counts this finished task in a batch. Returns why the batch stops, or None.
   [[nodiscard]] nb::object count_in(exchange::OutageWatch& outage) {
     if (answers() > 0) outage.answered();
     const auto& error = call_.task().result().error;
@@ -176,6 +230,12 @@ class ClientExchange {
   }
 
  private:
+  struct Turn {
+    std::size_t exchange = 0;
+    exchange::Action first_action;
+    bool has_head = false;
+  };
+
   exchange::Prompt with_arbiters(exchange::Prompt prompt) {
     for (const nb::handle judge : judges_) {
       ClassArbiter& arbiter = arbiters_.emplace_back(judge, context_);
@@ -189,9 +249,17 @@ class ClientExchange {
     return call_.attempts()[index];
   }
 
-  nb::object step(const exchange::Event& event) {
+  [[nodiscard]] std::size_t exchange_of(std::size_t turn) const { return turns_.at(turn).exchange; }
+
+  [[nodiscard]] nb::object report_on(const exchange::Attempt& answer) const {
+    return as_lossy_str(call_.task().plan().redact_data(answer.verdict.to_json()));
+  }
+
+  nb::object step(std::size_t turn, const exchange::Event& event) {
     const Instant now = steady_now();
-    return as_python(call_.advance(0, event, now), now);
+    const exchange::Action action = call_.advance(exchange_of(turn), event, now);
+    if (std::holds_alternative<exchange::Finished>(action)) turns_.erase(turn);
+    return as_python(action, now);
   }
 
   /// Returns a request, the seconds to wait, or None at the end.
@@ -214,7 +282,8 @@ class ClientExchange {
   nb::object context_;
   std::deque<ClassArbiter> arbiters_;
   host::Call call_;
-  bool has_head_ = false;
+  std::map<std::size_t, Turn> turns_;
+  std::size_t turns_begun_ = 0;
 };
 
 std::shared_ptr<host::SessionPlan> plan_of(host::Session& session, const nb::list& answer_types,
@@ -227,13 +296,14 @@ std::shared_ptr<host::SessionPlan> plan_of(host::Session& session, const nb::lis
   return session.plan(std::move(list), options, dry_run ? Purpose::dry_run : Purpose::send);
 }
 
-void make_exchange(ClientExchange* self, std::shared_ptr<host::SessionPlan> plan, nb::tuple judges,
-                   nb::object context, std::string_view messages, std::string id,
-                   std::string labels, std::uint64_t seed) {
+void make_task(ClientTask* self, std::shared_ptr<host::SessionPlan> plan, nb::tuple judges,
+               nb::object context, std::string_view messages, std::optional<Source> source,
+               std::string id, std::string labels, std::uint64_t seed) {
   exchange::Prompt prompt{provider::parse_messages(json::Document::parse(messages).root()),
                           std::move(id), "", std::move(labels)};
-  new (self) ClientExchange(std::move(plan), std::move(judges), std::move(context),
-                            std::move(prompt), seed);
+  prompt.source = std::move(source);
+  new (self)
+      ClientTask(std::move(plan), std::move(judges), std::move(context), std::move(prompt), seed);
 }
 
 void translate_config_error(const std::exception_ptr& thrown, void*) {
@@ -258,27 +328,36 @@ void bind_exchange(nb::module_& module) {
       .def("__init__", [](batch::Journal* self, const nb::bytes& path) {
         new (self) batch::Journal(bytes_of(path));
       });
-  nb::class_<ClientExchange>(module, "Exchange")
-      .def("__init__", make_exchange, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
-           nb::arg(), nb::arg())
-      .def("start", &ClientExchange::start)
-      .def("wake", &ClientExchange::wake)
-      .def("listen", &ClientExchange::listen)
-      .def("take_partial", &ClientExchange::take_partial)
-      .def("receive", &ClientExchange::receive)
-      .def("has_whole_reply", &ClientExchange::has_whole_reply)
-      .def("count_in", &ClientExchange::count_in)
-      .def("first_request", &ClientExchange::first_request)
-      .def("take_notices", &ClientExchange::take_notices)
-      .def("answers", &ClientExchange::answers)
-      .def("record", &ClientExchange::record)
-      .def("journal_line", &ClientExchange::journal_line)
-      .def("verdict", &ClientExchange::verdict)
-      .def("has_value", &ClientExchange::has_value)
-      .def("value", &ClientExchange::value)
-      .def("changed", &ClientExchange::changed)
-      .def("usage", &ClientExchange::usage)
-      .def("error", &ClientExchange::error);
+  nb::class_<ClientTask>(module, "Task")
+      .def("__init__", make_task, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
+           nb::arg().none(), nb::arg(), nb::arg(), nb::arg())
+      .def("size", &ClientTask::size)
+      .def("next", &ClientTask::next)
+      .def("first_action", &ClientTask::first_action)
+      .def("schema", &ClientTask::schema)
+      .def("end_turn", &ClientTask::end_turn)
+      .def("stop", &ClientTask::stop)
+      .def("wake", &ClientTask::wake)
+      .def("listen", &ClientTask::listen)
+      .def("take_partial", &ClientTask::take_partial)
+      .def("receive", &ClientTask::receive)
+      .def("has_whole_reply", &ClientTask::has_whole_reply)
+      .def("count_in", &ClientTask::count_in)
+      .def("first_request", &ClientTask::first_request)
+      .def("take_notices", &ClientTask::take_notices)
+      .def("answers", &ClientTask::answers)
+      .def("record", &ClientTask::record)
+      .def("journal_line", &ClientTask::journal_line)
+      .def("verdict", &ClientTask::verdict)
+      .def("answer", &ClientTask::answer)
+      .def("failed_part", &ClientTask::failed_part)
+      .def("has_result", &ClientTask::has_result)
+      .def("has_warnings", &ClientTask::has_warnings)
+      .def("has_value", &ClientTask::has_value)
+      .def("value", &ClientTask::value)
+      .def("changed", &ClientTask::changed)
+      .def("usage", &ClientTask::usage)
+      .def("error", &ClientTask::error);
   module.def("data_url", [](std::string_view name, const nb::bytes& bytes) {
     const provider::Part part = provider::attachment(name, bytes_of(bytes));
     return "data:" + part.media_type + ";base64," + part.data;

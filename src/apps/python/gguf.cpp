@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "gguf/runtime.hpp"
-#include "host/session.hpp"
+#include "provider/providers.hpp"
 #include "python/areas.hpp"
 
 namespace holdform::python {
@@ -28,13 +28,13 @@ class ClientRuntime {
   ClientRuntime& operator=(const ClientRuntime&) = delete;
   ~ClientRuntime() { close(); }
 
-  std::shared_ptr<gguf::Call> start(host::SessionPlan& plan, std::string url, const nb::bytes& body,
+  std::shared_ptr<gguf::Call> start(const Schema& schema, std::string url, const nb::bytes& body,
                                     double timeout) {
     if (is_closed_) throw std::runtime_error("the client is closed");
     abandon_if_inherited();
     if (!runtime_) runtime_ = std::make_unique<gguf::Runtime>();
-    return runtime_->start(std::move(url), {body.c_str(), body.size()},
-                           plan.run().plan().answer_types()[0].schema, from_seconds(timeout));
+    return runtime_->start(std::move(url), {body.c_str(), body.size()}, schema,
+                           from_seconds(timeout));
   }
 
   void close() {

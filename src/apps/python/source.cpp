@@ -2,7 +2,6 @@
 #include "holdform/source.hpp"
 
 #include <nanobind/nanobind.h>
-#include <nanobind/stl/string_view.h>
 
 #include <optional>
 #include <string>
@@ -36,7 +35,7 @@ void make_source(Source* self, const nb::str& given) {
 }  // namespace
 
 void bind_source(nb::module_& module) {
-  nb::class_<Source>(module, "Source").def("__init__", make_source).def("text", &Source::text);
+  nb::class_<Source>(module, "Source").def("__init__", make_source);
 }
 
 }  // namespace holdform::python

@@ -49,7 +49,10 @@ class MarkWalker {
         const schema::Node& node = *nodes[next];
         // Of two equally near marks, the one that asks for a check is the safe one.
         if (node.grounded && !is_settled) own = own.value_or(false) || *node.grounded;
-        here.is_choice = here.is_choice || !node.enumerations.empty();
+        // A class may take "yes" for a boolean.
+        const bool is_flag =
+            (node.types | schema::types::null) == (schema::types::boolean | schema::types::null);
+        here.is_choice = here.is_choice || !node.enumerations.empty() || is_flag;
         if (node.in_place) add_applied(*node.in_place, here.value, nodes);
       }
     }

@@ -15,7 +15,7 @@ namespace holdform::diagnosis {
 
 struct MarkedScalar {
   json::Value value;
-  /// Whether an `enum` or a `const` holds it, or a container that it is in.
+  /// Whether an `enum`, a `const` or the type boolean holds it, or a container that it is in.
   bool is_choice = false;
   /// What `x-grounded` says, if anything.
   std::optional<bool> grounded;

@@ -1,5 +1,6 @@
 """Runs the checks that come with the third-party test data, which is no part of the project."""
 
+import json
 import os
 import subprocess
 import sys
@@ -8,13 +9,19 @@ from pathlib import Path
 
 import pytest
 
+import holdform
 
-def run_check(root, program, *arguments):
+
+def data_folder(root):
     data = Path(os.environ.get("HOLDFORM_TEST_DATA", root / "../shared/data")).resolve()
-    accept = data.parent / "tools/accept"
-    if not accept.exists():
+    if not (data.parent / "tools/accept").exists():
         assert "CI" not in os.environ, "CI needs HOLDFORM_TEST_DATA"
         pytest.skip("set HOLDFORM_TEST_DATA to run this test")
+    return data
+
+
+def run_check(root, program, *arguments):
+    accept = data_folder(root).parent / "tools/accept"
     environment = os.environ | {"HOLDFORM": str(program)}
     command = [sys.executable, accept, *arguments]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
@@ -40,6 +47,19 @@ def run_check(root, program, *arguments):
 )
 def test_the_acceptance_check_holds(root, program, check):
     run_check(root, program, check)
+
+
+def test_python_finds_the_evidence_that_the_command_does(root, program, tmp_path):
+    cases = (data_folder(root) / "evidence-cases.jsonl").read_bytes().splitlines()
+    assert cases
+    for case in map(json.loads, cases):
+        (tmp_path / "source.txt").write_bytes(case["source"].encode())
+        (tmp_path / "schema.json").write_text(json.dumps(case["schema"]))
+        response = json.dumps(case["value"])
+        command = [program, "check", "--schema", "schema.json", "--source", "source.txt", "--json"]
+        done = subprocess.run(command, cwd=tmp_path, input=response.encode(), capture_output=True)
+        verdict = holdform.check(response, case["schema"], source=case["source"])
+        assert verdict.to_dict() == json.loads(done.stdout), case["id"]
 
 
 def test_source_files_sent_as_legal_json_come_back_unchanged(root, program):
