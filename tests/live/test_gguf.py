@@ -77,6 +77,16 @@ def test_a_fallback_answers_under_masks_and_libllama_stays_silent(model):
     ]
 
 
+def test_with_a_source_the_masks_let_a_required_field_be_null(model):
+    Path("lunch.txt").write_text("Are you free for lunch on Friday?")
+    # So small a model writes null only when it is shown how.
+    system = 'If the text names no person, answer {"name": null, "age": null}'
+    done, result = extract(model, "--temperature", "0", "--source", "lunch.txt", "--system", system)
+
+    assert (done.returncode, result["outcome"], result["attempts"]) == (1, "not_found", 1)
+    assert sorted(finding["path"] for finding in result["findings"]) == ["/age", "/name"]
+
+
 def test_a_forced_close_is_truncated_and_analyze_agrees(model):
     schema = {"type": "string", "minLength": 1}
     options = ("--max-tokens", "4", "--max-attempts", "2", "--temperature", "0", "--stream")

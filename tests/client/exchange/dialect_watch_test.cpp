@@ -1,6 +1,5 @@
 #include <gtest/gtest.h>
 
-#include <algorithm>
 #include <vector>
 
 #include "incremental/prefix/watching.hpp"
@@ -43,12 +42,7 @@ std::size_t watch_valid_answers(json::Value group, std::string_view dialect,
 
 TEST(DialectWatch, NoValidAnswerToACompiledRealSchemaIsDoomed) {
   REQUIRE_TEST_DATA();
-  std::vector<std::filesystem::path> files;
-  for (const auto& file :
-       std::filesystem::directory_iterator(testing::test_data() / "real-schemas")) {
-    if (file.path().extension() == ".json") files.push_back(file.path());
-  }
-  std::ranges::sort(files);
+  const std::vector<std::filesystem::path> files = testing::real_schema_files();
   std::size_t watched = 0;
   for (std::size_t index = 0; index < files.size(); index += 4) {
     SCOPED_TRACE(files[index]);

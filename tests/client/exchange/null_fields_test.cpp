@@ -111,12 +111,7 @@ void try_dialect(const Schema& schema, const std::vector<Nulled>& values, std::s
 
 TEST(NullFields, AreWrittenAndReadBackInEveryDialect) {
   REQUIRE_TEST_DATA();
-  std::vector<std::filesystem::path> files;
-  for (const auto& file :
-       std::filesystem::directory_iterator(testing::test_data() / "real-schemas")) {
-    if (file.path().extension() == ".json") files.push_back(file.path());
-  }
-  std::ranges::sort(files);
+  const std::vector<std::filesystem::path> files = testing::real_schema_files();
   Counts counts;
   for (std::size_t index = 0; index < files.size(); index += 9) {
     SCOPED_TRACE(files[index]);
