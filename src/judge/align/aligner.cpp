@@ -146,8 +146,12 @@ std::size_t Aligner::score(const Content& left, const Content& right, std::size_
 
   std::size_t total = 0;
   if (left.value.is_array()) {
+    const auto key = std::tuple(left.value.node(), right.value.node(), effort);
+    if (const auto known = list_scores_.find(key); known != list_scores_.end())
+      return known->second;
     for (const Pair& found : pair(children_of(left), children_of(right), effort))
       total += found.score;
+    if (std::min(left.scalars, right.scalars) > max_compared) list_scores_.emplace(key, total);
     return total;
   }
   auto a = left.children.begin();

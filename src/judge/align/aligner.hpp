@@ -10,9 +10,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -76,6 +78,10 @@ class Aligner {
   Equality equality_;
   std::unordered_map<const json::detail::Node*, Content> contents_;
   std::unordered_map<std::string, std::uint32_t> numbers_;
+  /// Of large lists, by effort. A caller that pairs each level in turn asks for them at every one.
+  std::map<std::tuple<const json::detail::Node*, const json::detail::Node*, std::size_t>,
+           std::size_t>
+      list_scores_;
 };
 
 }  // namespace holdform::align

@@ -147,6 +147,22 @@ TEST(Aligner, FindsEveryPartnerInLongShuffledListsWithLinearWork) {
   EXPECT_LT(comparisons, 50 * size);
 }
 
+TEST(Aligner, ScoresALargeListOnceHoweverDeepItStands) {
+  const auto nested = [](int sign) {
+    std::vector<std::string> items;
+    for (int i = 0; i < 1000; ++i) items.push_back(std::to_string(sign * i));
+    return Document::parse(std::string(100, '[') + list_of(items) + std::string(100, ']'));
+  };
+  const Document left = nested(1);
+  const Document right = nested(-1);
+  std::size_t comparisons = 0;
+  Aligner aligner({.is_near = [&](Value, Value) { return ++comparisons == 0; }});
+  for (std::string path; path.size() < 200; path += "/0")
+    ASSERT_EQ(
+        aligner.pair(items_of(*left.root().at(path)), items_of(*right.root().at(path))).size(), 1U);
+  EXPECT_LT(comparisons, 20'000U);
+}
+
 TEST(Aligner, PairsLongListsOfLikeItemsInOrder) {
   std::vector<std::string> left;
   std::vector<std::string> right;
