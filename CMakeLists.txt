@@ -96,7 +96,7 @@ if(HOLDFORM_PROGRAM)
   holdform_module(client/batch USES records net)
 
   holdform_module(analytics/logs USES records provider)
-  holdform_module(analytics/analyze USES logs statistics compile LINKS Threads::Threads)
+  holdform_module(analytics/analyze USES logs statistics compile parts LINKS Threads::Threads)
   holdform_module(analytics/terminal USES statistics lint LINKS fmt::fmt PkgConfig::UTF8PROC)
 
   holdform_module(apps/bench USES batch terminal html)

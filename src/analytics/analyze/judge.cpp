@@ -3,6 +3,7 @@
 #include <charconv>
 #include <stdexcept>
 
+#include "parts/question.hpp"
 #include "provider/response.hpp"
 #include "provider/route_schema.hpp"
 #include "statistics/random.hpp"
@@ -36,6 +37,10 @@ std::string_view feedback_of(const logs::Record& record, std::string& buffer) {
   if (feedback.size() == 0) return feedback.string();
   buffer = json::to_string(feedback);
   return buffer;
+}
+
+bool is_about_part(const logs::Record& record) {
+  return record.is_journal() && record.field("is_part").value_or(json::Value()).is_true();
 }
 
 }  // namespace
@@ -90,6 +95,15 @@ std::optional<std::string> Judge::take_source(const logs::Record& record) {
   return std::nullopt;
 }
 
+const Schema& Judge::asked_schema(const Schema& whole, const logs::Record& record) {
+  if (!is_about_part(record)) return whole;
+  auto known = part_schemas_.find(&whole);
+  if (known == part_schemas_.end()) {
+    known = part_schemas_.emplace(&whole, parts::part_schema(whole)).first;
+  }
+  return known->second;
+}
+
 const diagnosis::Restorer* Judge::restorer_for(const logs::Record& record) {
   if (record.is_journal()) return restorer_of_journal(record);
   if (!job_.target) return nullptr;
@@ -115,9 +129,12 @@ const diagnosis::Restorer* Judge::restorer_of_journal(const logs::Record& record
   const std::string_view name = sent_.is_folder() ? record.text("schema") : "";
   const std::string_view mode = record.text("mode");
   const bool with_source = record.field("with_source").value_or(json::Value()).is_true();
-  const std::array key{std::string(name), std::string(dialect), std::string(mode),
+  const std::array key{std::string(name),
+                       std::string(dialect),
+                       std::string(mode),
                        std::string(record.text("flatten")),
-                       std::string(with_source ? "source" : "")};
+                       std::string(with_source ? "source" : ""),
+                       std::string(is_about_part(record) ? "part" : "")};
   auto known = journal_compilations_.find(key);
   if (known == journal_compilations_.end()) {
     const auto found = sent_.find(name);
@@ -128,7 +145,7 @@ const diagnosis::Restorer* Judge::restorer_of_journal(const logs::Record& record
     const auto flatten = record.field("flatten").value_or(json::Value()).to_integer().value_or(0);
     known = journal_compilations_
                 .emplace(key, provider::compile_for(
-                                  (*member)->schema, route,
+                                  asked_schema((*member)->schema, record), route,
                                   {.flatten = std::size_t(flatten), .with_source = with_source}))
                 .first;
   }
@@ -136,11 +153,11 @@ const diagnosis::Restorer* Judge::restorer_of_journal(const logs::Record& record
 }
 
 statistics::Summary Judge::summary_of(const Known& known, const logs::Record& record) {
-  const Schema& schema = *known.schema;
+  const Schema& schema = asked_schema(*known.schema, record);
   diagnosis::Options options = record.options(job_.options);
   options.restorer = restorer_for(record);
   if (source_) options.source = source_;
-  options.arbiter = known.arbiter.get();
+  options.arbiter = options.is_part ? nullptr : known.arbiter.get();
   if (job_.taxonomy == Taxonomy::holdform) {
     diagnose(schema, record.response(), options, verdict_);
     return statistics::summarise(verdict_);

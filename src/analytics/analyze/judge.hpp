@@ -33,6 +33,8 @@ class Judge {
 
   /// Returns why the record has no usable source, if it has none.
   [[nodiscard]] std::optional<std::string> take_source(const logs::Record& record);
+  /// What `record` was asked for: `whole`, unless it is about one part of a long source.
+  [[nodiscard]] const Schema& asked_schema(const Schema& whole, const logs::Record& record);
   [[nodiscard]] const diagnosis::Restorer* restorer_for(const logs::Record& record);
   [[nodiscard]] const diagnosis::Restorer* restorer_of_journal(const logs::Record& record);
   [[nodiscard]] statistics::Summary summary_of(const Known& known, const logs::Record& record);
@@ -41,9 +43,10 @@ class Judge {
   logs::SchemaSet& schemas_;
   logs::SchemaSet& sent_;
   std::map<std::string, compile::Compilation, std::less<>> compilations_;
-  /// By schema name, dialect, mode, depth of flattening, and whether there was a source.
-  std::map<std::array<std::string, 5>, compile::Compilation> journal_compilations_;
+  /// By schema name, dialect, mode, depth of flattening, and whether there was a source or a part.
+  std::map<std::array<std::string, 6>, compile::Compilation> journal_compilations_;
   std::map<std::string, Known, std::less<>> known_;  // Spares the set's lock.
+  std::map<const Schema*, Schema> part_schemas_;
   statistics::PaperClassifier paper_;
   std::optional<Source> source_;
   Verdict verdict_;

@@ -102,9 +102,9 @@ TEST(Merge, JoinsASectionThatSpansParts) {
 
 TEST(Merge, PlacesItemsThatNeedNoEvidenceIfTheSourceSpellsThem) {
   const Halves text{"up\n", "up\n", "up\ndown\n"};
-  EXPECT_EQ(text.result(R"({"items":{"enum":["up","down"]}})", R"(["up","up"])",
-                        R"(["up","up","down"])"),
-            R"(["up","up","up","down"])");
+  EXPECT_EQ(
+      text.result(R"({"items":{"enum":["up","down"]}})", R"(["up","up"])", R"(["up","up","down"])"),
+      R"(["up","up","up","down"])");
 }
 
 TEST(Merge, JoinsItemsWithoutAPlaceOnlyIfTheirOrderLeavesOneWay) {
@@ -149,8 +149,8 @@ TEST(Merge, DisputesAScalarOnWhichThePartsDisagree) {
 
 TEST(Merge, ListsDoubtsAsWarningsOnRequest) {
   // "soda" is in the source, but not in the part that gave it.
-  const Verdict verdict = drinks.merged(head, R"({"shop":"soda","paid":false})", R"({"paid":true})",
-                                        Doubts::warn);
+  const Verdict verdict =
+      drinks.merged(head, R"({"shop":"soda","paid":false})", R"({"paid":true})", Doubts::warn);
   EXPECT_EQ(verdict.value_text(), R"({"shop":"soda","paid":false,"rows":[]})");
   ASSERT_EQ(verdict.findings().size(), 2);
   EXPECT_EQ(verdict.findings()[0].category(), Category::ungrounded);

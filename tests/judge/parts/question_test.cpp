@@ -52,10 +52,11 @@ TEST(PartSchema, DoesNotTakeAnErrorForAPartWithoutItems) {
 }
 
 TEST(PartSchema, RelaxesAnItemThatHoldsAList) {
-  EXPECT_EQ(relaxed(R"({"items":{"x-rules":[{"rule":"size(self.a) == self.n"},{"rule":"self.n > 0"}],
+  EXPECT_EQ(
+      relaxed(R"({"items":{"x-rules":[{"rule":"size(self.a) == self.n"},{"rule":"self.n > 0"}],
               "properties":{"a":{"minItems":2,"maxItems":5},"n":{"type":"integer"}}}})"),
-            R"({"items":{"x-rules":[{"rule":"self.n > 0"}],)"
-            R"("properties":{"a":{"maxItems":5},"n":{"type":"integer"}}}})");
+      R"({"items":{"x-rules":[{"rule":"self.n > 0"}],)"
+      R"("properties":{"a":{"maxItems":5},"n":{"type":"integer"}}}})");
 }
 
 TEST(PartSchema, LeavesATupleAndAFieldThatIsNamedLikeALimit) {

@@ -41,7 +41,8 @@ struct Row {
 
 struct Document {
   explicit Document(std::mt19937& random) : is_scalar(random() % 5 == 0) {
-    const std::vector<std::string> names{"Green tea", "Bolt", "Hex nut", "Café crème", "우유", "Rope"};
+    const std::vector<std::string> names{"Green tea",  "Bolt", "Hex nut",
+                                         "Café crème", "우유", "Rope"};
     const std::size_t layout = random() % 4;
     const std::string gap = std::vector<std::string>{"  ", " | ", "\n  ", "\r\n"}[layout];
     const std::string row_end =
