@@ -7,6 +7,7 @@
 #include "evidence/choose.hpp"
 #include "evidence/find.hpp"
 #include "evidence/index.hpp"
+#include "evidence/rows.hpp"
 
 namespace holdform::evidence {
 namespace {
@@ -25,7 +26,7 @@ std::optional<Place> place_of(const Leaf& leaf, std::string_view source) {
 }  // namespace
 
 std::vector<std::optional<Place>> locate(const Source& source, json::Value root,
-                                         std::span<const json::Value> leaves) {
+                                         std::span<const json::Value> leaves, Effort effort) {
   // Equal values are looked for once.
   std::vector<Found> distinct;
   distinct.reserve(leaves.size());
@@ -41,6 +42,7 @@ std::vector<std::optional<Place>> locate(const Source& source, json::Value root,
   }
   find_places(source.index(), distinct);
   choose_places(source.text(), root, placed);
+  if (effort == Effort::thorough) settle_rows(source.text(), root, placed);
 
   std::vector<std::optional<Place>> places;
   places.reserve(leaves.size());

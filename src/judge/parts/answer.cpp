@@ -9,7 +9,9 @@ namespace holdform::parts {
 
 Answer::Answer(std::size_t index, const Part& part, const Verdict& verdict)
     : index_(index), part_(&part), root_(verdict.value().value()), places_(root_.node()->extent()) {
-  for (const auto& [scalar, place] : verdict.state().located) put(places_, scalar, place);
+  std::vector<json::Value> leaves;
+  for (const auto& located : verdict.state().located) leaves.push_back(located.value);
+  locate(leaves, places_);
   for (const diagnosis::Record& record : verdict.state().records) {
     if (record.is_warning()) doubts_.emplace(record.doubt()->place.node(), &record);
   }
@@ -28,10 +30,7 @@ std::vector<evidence::Place> Answer::mentions(json::Value value) const {
     mentions_.resize(places_.size());
     std::vector<json::Value> leaves;
     gather_unplaced(root_, leaves);
-    const auto found = evidence::locate(part_->source, root_, leaves);
-    for (std::size_t leaf = 0; leaf < leaves.size(); ++leaf) {
-      if (const auto& place = found[leaf]) put(mentions_, leaves[leaf], *place);
-    }
+    locate(leaves, mentions_);
   }
   return under(mentions_, value);
 }
@@ -44,10 +43,14 @@ std::vector<const diagnosis::Record*> Answer::doubts(json::Value value) const {
   return found;
 }
 
-void Answer::put(Places& table, json::Value scalar, evidence::Place in_part) const {
-  in_part.begin += part_->begin;
-  in_part.end += part_->begin;
-  table[slot(scalar)] = in_part;
+// A place in the wrong row is a blemish in a verdict, but here it would lose or double an item.
+void Answer::locate(const std::vector<json::Value>& leaves, Places& table) const {
+  const Places found = evidence::locate(part_->source, root_, leaves, evidence::Effort::thorough);
+  for (std::size_t leaf = 0; leaf < leaves.size(); ++leaf) {
+    if (const auto& place = found[leaf]) {
+      table[slot(leaves[leaf])] = {part_->begin + place->begin, part_->begin + place->end, place->match};
+    }
+  }
 }
 
 std::vector<evidence::Place> Answer::under(const Places& table, json::Value value) const {

@@ -38,7 +38,7 @@ class Answer {
   [[nodiscard]] std::size_t slot(json::Value value) const {
     return std::size_t(value.node() - root_.node());
   }
-  void put(Places& table, json::Value scalar, evidence::Place in_part) const;
+  void locate(const std::vector<json::Value>& leaves, Places& table) const;
   [[nodiscard]] std::vector<evidence::Place> under(const Places& table, json::Value value) const;
   void gather_unplaced(json::Value value, std::vector<json::Value>& leaves) const;
 

@@ -232,7 +232,8 @@ class Merger {
     for (const View& object : objects) {
       for (const json::Member member : object.value.members()) {
         const View view{object.answer, member.value, object.is_cut};
-        if (!is_taken(view, objects)) field(member.name()).push_back(view);
+        Views& views = field(member.name());
+        if (!is_taken(view, objects)) views.push_back(view);
       }
     }
     for (const std::string_view name : shape.required()) field(name);

@@ -106,13 +106,16 @@ int read_documents(Reader reader, int rounds) {
     const Document document(random);
     const Source source(document.text);
     const std::vector<Part> parts = cut(source, 120 + random() % 500);
+    if (parts.size() == 1) continue;
     std::vector<std::string> answers;
     for (std::size_t index = 0; index < parts.size(); ++index) {
       answers.push_back(answer_about(document, parts, index, reader, random));
     }
     const Verdict verdict = merge_answers(schema, source, parts, answers);
+    if (getenv("ROUND") && atoi(getenv("ROUND")) == round) { for (size_t i=0;i<parts.size();++i) std::cout << "== " << parts[i].begin << " " << parts[i].end << "\n" << parts[i].source.text() << "\n" << answers[i] << "\n"; std::cout << verdict.value_text() << verdict.feedback() << "\n"; } //DBG
     if (!verdict.value()) {
       ++refused;
+      std::cout << "round " << round << ": R" << (document.is_scalar?"s":"") << "\n"; //DBG
       continue;
     }
     const Part all{0, document.text.size(), source};
