@@ -27,7 +27,8 @@ enum class Effort : std::uint8_t {
 /// One place, or nothing, for each of `leaves`. They are strings and numbers under `root`, in text
 /// order. Their keys and neighbours decide among several places.
 [[nodiscard]] std::vector<std::optional<Place>> locate(const Source& source, json::Value root,
-                                                       std::span<const json::Value> leaves, Effort effort = Effort::bounded);
+                                                       std::span<const json::Value> leaves,
+                                                       Effort effort = Effort::bounded);
 
 /// The place as users see it, without a path.
 [[nodiscard]] Evidence evidence_at(const Source& source, Place place);

@@ -1,7 +1,7 @@
-// Nearness alone can give an item the price of the row before it. But the rows of a table have their
-// fields in one order, and no two rows share a place. So each item gets the tightest free stretch of
-// text that has its values in that order. Where not every item of a kind gets one, or the stretches
-// are wider than what nearness gave, the list is no such table, and its places stay.
+// Nearness alone can give an item the price of the row before it. But the rows of a table have
+// their fields in one order, and no two rows share a place. So each item gets the tightest free
+// stretch of text that has its values in that order. Where not every item of a kind gets one, or
+// the stretches are wider than what nearness gave, the list is no such table, and its places stay.
 #include "evidence/rows.hpp"
 
 #include <algorithm>
@@ -78,33 +78,38 @@ class RowSettler {
  public:
   RowSettler(std::string_view source, std::span<Leaf> leaves) : leaves_(leaves) {
     for (std::size_t at = 0; at < source.size(); ++at) {
-      if (source[at] == '\n') line_ends_.push_back(at);
+      if (at == 0 || source[at - 1] == '\n') {
+        lines_.push_back({at, source.find_first_not_of(" \t", at) - at});
+      }
     }
   }
 
-  void settle(json::Value value) {
-    for (const json::Member member : value.members()) settle(member.value);
-    // Full rows choose before those that lack a field.
-    std::map<std::pair<std::size_t, Keys>, std::vector<RowLeaves>, std::greater<>> kinds;
-    for (const json::Value item : value.items()) {
-      RowLeaves row;
-      Keys keys;
-      if (item.is_array()) {
-        for (const json::Value cell : item.items()) gather(cell, "", row, keys);
-      } else {
-        gather(item, "", row, keys);
-        settle(item);
+  /// The `values` have the same path but for its indices, so their lists are one table.
+  void settle(const std::vector<json::Value>& values) {
+    std::map<std::string_view, std::vector<json::Value>> members;
+    std::vector<json::Value> items;
+    for (const json::Value value : values) {
+      for (const json::Member member : value.members()) {
+        if (member.value.is_container()) members[member.name()].push_back(member.value);
       }
-      if (!row.empty()) kinds[{row.size(), std::move(keys)}].push_back(std::move(row));
+      items.insert(items.end(), value.items().begin(), value.items().end());
     }
-    Taken taken;
-    for (const auto& [kind, rows] : kinds) settle_kind(rows, taken);
+    for (const auto& [name, inner] : members) settle(inner);
+    settle_items(items);
+    std::erase_if(items, [](json::Value item) { return !item.is_object(); });
+    if (!items.empty()) settle(items);
   }
 
  private:
   using Keys = std::vector<std::string_view>;
+  using Fields = std::vector<std::pair<std::string_view, Leaf*>>;
   /// The beginnings of places.
   using Taken = std::set<std::uint32_t>;
+
+  struct TextLine {
+    std::size_t begin;
+    std::size_t indent;
+  };
 
   /// A place for every scalar of some rows.
   struct Placing {
@@ -115,24 +120,53 @@ class RowSettler {
 
   /// How much tighter a stretch must be to displace one that is likelier on other grounds.
   static constexpr double margin = 0.75;
+  static constexpr std::size_t most_turns = 4;
   static constexpr double line_width = 200;
 
-  void gather(json::Value value, std::string_view key, RowLeaves& row, Keys& keys) {
+  void settle_items(const std::vector<json::Value>& values) {
+    std::vector<Fields> items;
+    std::map<const Found*, std::size_t> uses;
+    for (const json::Value item : values) {
+      Fields& fields = items.emplace_back();
+      gather(item, "", fields);
+      for (const json::Value cell : item.items()) gather(cell, "", fields);
+      for (const auto& [key, leaf] : fields) ++uses[leaf->found];
+    }
+    // Full rows choose before those that lack a field.
+    std::map<std::pair<std::size_t, Keys>, std::vector<RowLeaves>, std::greater<>> kinds;
+    for (const Fields& fields : items) {
+      RowLeaves row;
+      Keys keys;
+      for (const auto& [key, leaf] : fields) {
+        if (leaf->found->places().size() < uses[leaf->found]) continue;  // It heads several rows.
+        row.push_back(leaf);
+        keys.push_back(key);
+      }
+      if (!row.empty()) kinds[{row.size(), std::move(keys)}].push_back(std::move(row));
+    }
+    Taken taken;
+    for (const auto& [kind, rows] : kinds) settle_kind(rows, taken);
+  }
+
+  void gather(json::Value value, std::string_view key, Fields& fields) {
     for (const json::Member member : value.members()) {
-      gather(member.value, member.name(), row, keys);
+      gather(member.value, member.name(), fields);
     }
     const auto leaf = std::ranges::lower_bound(leaves_, value.node(), std::less(),
                                                [](const Leaf& one) { return one.value.node(); });
     if (leaf == leaves_.end() || leaf->value.node() != value.node()) return;
-    if (leaf->found->places().empty()) return;
-    row.push_back(&*leaf);
-    keys.push_back(key);
+    fields.emplace_back(key, &*leaf);
   }
 
   void settle_kind(const std::vector<RowLeaves>& rows, Taken& taken) const {
     std::optional<Placing> best = place_all(rows, written_layout(rows.front().size()), taken);
-    std::optional<Placing> usual = place_all(rows, usual_layout(rows), taken);
-    if (usual && (!best || usual->width < margin * best->width)) best = std::move(usual);
+    // Nearness cannot tell where one row ends and the next begins, so any field may be the first.
+    Layout layout = usual_layout(rows);
+    for (std::size_t turn = 0; turn < std::min(layout.size(), most_turns); ++turn) {
+      std::optional<Placing> other = place_all(rows, layout, taken);
+      if (other && (!best || other->width < margin * best->width)) best = std::move(other);
+      std::ranges::rotate(layout, layout.begin() + 1);
+    }
     double width_before = 0;
     for (const RowLeaves& row : rows) width_before += width(chosen_stretch(row));
     if (!best || width_before < margin * best->width) return;
@@ -140,8 +174,8 @@ class RowSettler {
     taken.merge(best->taken);
   }
 
-  [[nodiscard]] std::optional<Placing> place_all(const std::vector<RowLeaves>& rows, const Layout& layout,
-                                                 const Taken& taken) const {
+  [[nodiscard]] std::optional<Placing> place_all(const std::vector<RowLeaves>& rows,
+                                                 const Layout& layout, const Taken& taken) const {
     std::map<std::vector<const Found*>, std::vector<RowLeaves>> equals;
     for (const RowLeaves& row : rows) {
       std::vector<const Found*> values;
@@ -205,19 +239,24 @@ class RowSettler {
     const std::size_t first = begin_of(stretch);
     const Span last = std::ranges::max(stretch, {}, &Span::begin);
     if (last.begin == first) return 0;
-    const auto lines = std::ranges::lower_bound(line_ends_, last.begin) -
-                       std::ranges::lower_bound(line_ends_, first);
-    return double(last.end - first) + line_width * double(lines);
+    const auto line_of = [&](std::size_t offset) {
+      return std::ranges::upper_bound(lines_, offset, {}, &TextLine::begin) - 1;
+    };
+    // A line that is indented less than the first begins another record.
+    const bool leaves_record = std::ranges::any_of(
+        stretch, [&](Span place) { return line_of(place.begin)->indent < line_of(first)->indent; });
+    const auto lines = double(line_of(last.begin) - line_of(first));
+    return (double(last.end - first) + line_width * lines) * (leaves_record ? 2 : 1);
   }
 
   std::span<Leaf> leaves_;
-  std::vector<std::size_t> line_ends_;
+  std::vector<TextLine> lines_;
 };
 
 }  // namespace
 
 void settle_rows(std::string_view source, json::Value root, std::span<Leaf> leaves) {
-  RowSettler(source, leaves).settle(root);
+  RowSettler(source, leaves).settle({root});
 }
 
 }  // namespace holdform::evidence

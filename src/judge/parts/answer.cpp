@@ -48,7 +48,8 @@ void Answer::locate(const std::vector<json::Value>& leaves, Places& table) const
   const Places found = evidence::locate(part_->source, root_, leaves, evidence::Effort::thorough);
   for (std::size_t leaf = 0; leaf < leaves.size(); ++leaf) {
     if (const auto& place = found[leaf]) {
-      table[slot(leaves[leaf])] = {part_->begin + place->begin, part_->begin + place->end, place->match};
+      table[slot(leaves[leaf])] = {part_->begin + place->begin, part_->begin + place->end,
+                                   place->match};
     }
   }
 }

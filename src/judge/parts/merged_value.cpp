@@ -21,6 +21,7 @@
 namespace holdform::parts {
 namespace {
 
+constexpr std::size_t most_coordinates = 4;
 constexpr std::size_t most_votes_shown = 4;
 constexpr std::size_t longest_vote_shown = 40;
 
@@ -251,7 +252,7 @@ class Merger {
     write_fixed_items(arrays, shape, in_item);
     const Shape item = shape.item(fixed);
     std::vector<std::string> unclear;
-    for (const Group& group : items_of(arrays, shape, item, unclear)) {
+    for (const Group& group : items_of(arrays, shape, in_item, unclear)) {
       write(group.views, item, true);
     }
     out_.end_array();
@@ -271,8 +272,9 @@ class Merger {
     }
   }
 
-  [[nodiscard]] std::vector<Group> items_of(const Views& arrays, const Shape& shape,
-                                            const Shape& item, std::vector<std::string>& unclear) {
+  [[nodiscard]] std::vector<Group> items_of(const Views& arrays, const Shape& shape, bool in_item,
+                                            std::vector<std::string>& unclear) {
+    const Shape item = shape.item(shape.fixed_items());
     const bool is_set = shape.has_unique_items();
     std::vector<Listing> listings;
     for (const View& array : arrays) {
@@ -291,10 +293,13 @@ class Merger {
     std::vector<Group> groups = groups_of(listings);
     if (groups.empty()) return groups;
     // The order of [longitude, latitude] means more than that of the text.
-    const bool is_one_answer = groups.size() == listings.front().items.size();
-    if (!is_one_answer || groups.front().views.front().value.is_container()) {
-      std::ranges::stable_sort(groups, {}, &Group::position);
-    }
+    const bool may_be_point = groups.size() == listings.front().items.size() &&
+                              groups.size() <= most_coordinates &&
+                              groups.front().views.front().value.is_number();
+    // So does that of the scalars in one row.
+    const bool is_of_row =
+        in_item && arrays.size() == 1 && !groups.front().views.front().value.is_container();
+    if (!may_be_point && !is_of_row) std::ranges::stable_sort(groups, {}, &Group::position);
     if (is_set) drop_repeats(groups);
     return groups;
   }

@@ -8,6 +8,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -53,6 +54,7 @@ class Overlap {
           align::Aligner& aligner)
       : left_(earlier.items),
         right_(later.items),
+        later_(*later.answer),
         left_begin_(earlier.answer->part().begin),
         begin_(later.answer->part().begin),
         end_(earlier.answer->part().end),
@@ -234,35 +236,54 @@ class Overlap {
     return found;
   }
 
-  /// The last item of one part and the first of the next, where each has what the other lacks. If
-  /// one could not stand alone they are halves, and otherwise they may be.
+  /// The first item of the later part may lack its beginning, which the last of the earlier part
+  /// is. If it could not stand alone the two are halves, and otherwise they may be.
   void link_halves() {
     if (std::ranges::any_of(right_, &Item::has_previous)) return;
     const json::Value first = left_.back().value;
     const json::Value second = right_.front().value;
     if (!first.is_object() || !second.is_object()) return;
-    const std::vector<std::string_view> required = item_.required();
-    bool lacks_field = false;
-    bool needs_field = false;
-    for (const auto& [own, other] : {std::pair(first, second), std::pair(second, first)}) {
-      for (const json::Member member : own.members()) {
-        if (member.value.is_container() || aligner_.scalars(member.value) == 0) continue;
-        if (aligner_.scalars(other.find(member.name()).value_or(json::Value())) > 0) return;
-        lacks_field = true;
-        needs_field |= std::ranges::find(required, member.name()) != required.end() &&
-                       !item_.member(member.name()).allows(schema::types::null);
-      }
+    const auto lacks = [&](std::string_view name) { return !has_scalar(second, name); };
+    bool has_own_field = false;
+    for (const json::Member member : first.members()) {
+      if (!has_scalar(first, member.name())) continue;
+      if (!lacks(member.name())) return;
+      has_own_field = true;
     }
-    if (needs_field) {
+    if (!opens_with_list(right_.front()).value_or(has_own_field)) return;
+    const auto is_missed = [&](std::string_view name) {
+      return lacks(name) && !item_.member(name).allows(schema::types::null | schema::types::array |
+                                                       schema::types::object);
+    };
+    if (std::ranges::any_of(item_.required(), is_missed)) {
       link(left_.size() - 1, 0);
       left_.back().is_cut = right_.front().is_cut = true;
-    } else if (lacks_field) {
+    } else {
       is_clear_ = false;
     }
   }
 
+  [[nodiscard]] bool has_scalar(json::Value object, std::string_view name) const {
+    const json::Value field = object.find(name).value_or(json::Value());
+    return !field.is_container() && aligner_.scalars(field) > 0;
+  }
+
+  /// Whether an item of the later part has rows, and no title before them. Nothing if it has none.
+  [[nodiscard]] std::optional<bool> opens_with_list(const Item& item) const {
+    bool has_rows = false;
+    bool has_title = false;
+    for (const json::Member member : item.value.members()) {
+      has_rows |= member.value.is_array() && member.value.size() > 0;
+      // One without a place may be a title too.
+      has_title |= has_scalar(item.value, member.name()) &&
+                   later_.place(member.value).value_or(item.extent).begin <= item.extent.begin;
+    }
+    return has_rows ? std::optional(!has_title) : std::nullopt;
+  }
+
   std::vector<Item>& left_;
   std::vector<Item>& right_;
+  const Answer& later_;
   std::size_t left_begin_;
   // What the two parts share.
   std::size_t begin_;

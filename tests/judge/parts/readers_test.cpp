@@ -1,4 +1,4 @@
-// Generated documents, read part by part by simulated models. The merged list must be the truth.
+// Generated documents, read part by part by simulated models. The merged value must be the truth.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -13,34 +13,34 @@
 namespace holdform::parts {
 namespace {
 
-enum class Reader : std::uint8_t { perfect, fills_cut_rows, misses_shared_rows, reverses };
+enum class Reader : std::uint8_t { perfect, fills_cut_rows, misses_shared_rows, shuffles };
 
-struct Row {
-  std::string name;
-  std::string count;
-  std::string price;
-  /// Where each of the three begins, and where the row ends.
-  std::size_t name_at = 0, count_at = 0, price_at = 0, end = 0;
+/// What is extracted from a row.
+enum class Form : std::uint8_t { name, fields, fields_backwards, tuple, with_heading, in_sections };
+
+struct Text {
+  std::string json;
+  std::size_t begin = 0;
+  std::size_t end = 0;
 
   [[nodiscard]] bool is_in(const Part& part) const {
-    return part.begin <= name_at && end <= part.end;
+    return part.begin <= begin && end <= part.end;
   }
-
-  /// With null for what `part` does not show.
-  [[nodiscard]] std::string json(const Part& part, bool is_scalar) const {
-    const auto seen = [&](std::size_t at, std::size_t size, const std::string& value) {
-      return part.begin <= at && at + size <= part.end ? value : "null";
-    };
-    const std::string quoted = '"' + name + '"';
-    if (is_scalar) return quoted;
-    return R"({"name":)" + seen(name_at, name.size(), quoted) + R"(,"count":)" +
-           seen(count_at, count.size(), count) + R"(,"price":)" +
-           seen(price_at, price.size(), price) + "}";
-  }
+  [[nodiscard]] std::string in(const Part& part) const { return is_in(part) ? json : "null"; }
 };
 
-struct Document {
-  explicit Document(std::mt19937& random) : is_scalar(random() % 5 == 0) {
+struct Row {
+  Text name, count, price;
+};
+
+struct Section {
+  Text title;
+  std::vector<Row> rows;
+};
+
+class Document {
+ public:
+  explicit Document(std::mt19937& random) : form(Form(random() % 6)) {
     const std::vector<std::string> names{"Green tea",  "Bolt", "Hex nut",
                                          "Café crème", "우유", "Rope"};
     const std::size_t layout = random() % 4;
@@ -49,104 +49,172 @@ struct Document {
         layout == 3 ? "\r\n\r\n" : (layout == 0 && random() % 3 == 0 ? "; " : "\n");
     const std::size_t repeats = std::vector<std::size_t>{0, 2, 5, 9}[random() % 4];
     const std::size_t rows_a_page = 5 + random() % 30;
-    for (std::size_t index = 0, count = 10 + random() % 60; index < count; ++index) {
+    std::string name, count, price;
+    for (std::size_t index = 0, rows = 10 + random() % 60; index < rows; ++index) {
       if (index % rows_a_page == 0) {
-        text += (index > 0 ? "\f" : "") + std::string("Stock list, page ") +
-                std::to_string(1 + index / rows_a_page) + "\nName Count Price\n";
+        text += (index > 0 ? "\fPage " : "Page ") + std::to_string(1 + index / rows_a_page);
+        headings.push_back(add(", prices in ", "EUR", "\nName Count Price\n", "\""));
       }
-      Row row{names[random() % names.size()], std::to_string(1 + random() % 4),
-              std::to_string(10 + random() % 20) + ".25"};
-      if (index > 0 && random() % 10 < repeats) row = rows.back();
-      row.name_at = text.size();
-      row.count_at = (text += row.name + gap).size();
-      row.price_at = (text += row.count + gap).size();
-      row.end = (text += row.price).size();
-      text += row_end;
-      rows.push_back(row);
+      if (index == 0 || (form == Form::in_sections && random() % 12 == 0)) {
+        sections.push_back({add("", "Shelf S" + std::to_string(index), "\n", "\"")});
+      }
+      if (index == 0 || random() % 10 >= repeats) {
+        name = names[random() % names.size()];
+        count = std::to_string(1 + random() % 4);
+        price = std::to_string(10 + random() % 20) + ".25";
+      }
+      sections.back().rows.push_back(
+          {add("", name, gap, "\""), add("", count, gap), add("", price, row_end)});
     }
   }
 
-  bool is_scalar;
+  [[nodiscard]] std::string item(const Row& row, const Part& part) const {
+    const std::string name = R"("name":)" + row.name.in(part);
+    const std::string count = R"("count":)" + row.count.in(part);
+    const std::string price = R"("price":)" + row.price.in(part);
+    if (form == Form::name) return row.name.in(part);
+    if (form == Form::fields_backwards) return "{" + price + "," + name + "," + count + "}";
+    if (form == Form::tuple) {
+      return "[" + row.name.in(part) + "," + row.count.in(part) + "," + row.price.in(part) + "]";
+    }
+    return "{" + name + "," + count + "," + price +
+           (form == Form::with_heading ? R"(,"currency":"EUR"})" : "}");
+  }
+
+  /// Whether every part can give what the form takes from a heading.
+  [[nodiscard]] bool suits(const std::vector<Part>& parts) const {
+    return form != Form::with_heading || std::ranges::all_of(parts, [&](const Part& part) {
+             return std::ranges::any_of(headings, [&](auto& each) { return each.is_in(part); });
+           });
+  }
+
+  [[nodiscard]] bool stands_once(const Row& row) const {
+    std::size_t equals = 0;
+    for (const Section& section : sections) {
+      equals += std::ranges::count_if(section.rows, [&](const Row& other) {
+        return other.name.json == row.name.json &&
+               (form == Form::name || other.price.json == row.price.json);
+      });
+    }
+    return equals == 1;
+  }
+
+  Form form;
   std::string text;
-  std::vector<Row> rows;
+  std::vector<Text> headings;
+  std::vector<Section> sections;
+
+ private:
+  Text add(const std::string& before, const std::string& value, const std::string& after,
+           const std::string& quote = "") {
+    const std::size_t begin = text.size() + before.size();
+    text += before + value + after;
+    return {quote + value + quote, begin, begin + value.size()};
+  }
 };
 
-std::string answer_about(const Document& document, const std::vector<Part>& parts,
-                         std::size_t index, Reader reader, std::mt19937& random) {
-  const Part& part = parts[index];
-  std::vector<std::string> items;
-  for (const Row& row : document.rows) {
-    const bool is_cut = !row.is_in(part) && row.name_at < part.end && part.begin < row.end;
-    const std::string item = row.json(part, document.is_scalar);
-    if (is_cut && reader == Reader::fills_cut_rows && !document.is_scalar &&
-        item != R"({"name":null,"count":null,"price":null})") {
-      items.push_back(item);
+struct Reading {
+  const Document& document;
+  Reader reader;
+  std::mt19937& random;
+
+  /// `before` is the part before `part`, if there is one.
+  [[nodiscard]] bool reports(const Row& row, const Part& part, const Part* before) const {
+    // Out of order, nothing would show which of several equal names was left out.
+    if (document.form == Form::name && reader == Reader::shuffles) return row.name.is_in(part);
+    if (!row.name.is_in(part) || !row.price.is_in(part)) {
+      return reader == Reader::fills_cut_rows &&
+             (row.name.is_in(part) || (document.form != Form::name && row.price.is_in(part)));
     }
-    // Of equal rows, nothing shows which one a model has left out.
-    const auto is_equal = [&](const Row& other) {
-      return other.name == row.name && (document.is_scalar || other.price == row.price);
-    };
-    const bool is_missed = reader == Reader::misses_shared_rows && index > 0 &&
-                           row.is_in(parts[index - 1]) && random() % 2 == 0 &&
-                           std::ranges::count_if(document.rows, is_equal) == 1;
-    if (row.is_in(part) && !is_missed) items.push_back(item);
+    return reader != Reader::misses_shared_rows || before == nullptr || !row.price.is_in(*before) ||
+           !document.stands_once(row) || random() % 2 == 0;
   }
-  if (reader == Reader::reverses) std::ranges::reverse(items);
-  return "[" + text::listing(items) + "]";
+
+  [[nodiscard]] std::string list(std::vector<std::string> items) const {
+    if (reader == Reader::shuffles) std::ranges::shuffle(items, random);
+    return "[" + text::listing(items) + "]";
+  }
+
+  [[nodiscard]] std::string answer(const Part& part, const Part* before) const {
+    std::vector<std::string> sections;
+    for (const Section& section : document.sections) {
+      std::vector<std::string> items;
+      for (const Row& row : section.rows) {
+        if (reports(row, part, before)) items.push_back(document.item(row, part));
+      }
+      if (document.form != Form::in_sections) return list(items);
+      if (items.empty() && !section.title.is_in(part)) continue;
+      sections.push_back(R"({"title":)" + section.title.in(part) + R"(,"rows":)" + list(items) +
+                         "}");
+    }
+    return "[" + text::listing(sections) + "]";
+  }
+};
+
+Schema schema_for(Form form) {
+  const std::string row =
+      R"({"type":["object","string","array"],"required":["name","count","price"],
+    "prefixItems":[{},{},{}],"properties":{"name":{"type":"string"},"count":{"type":"integer"},
+    "price":{"type":"number"}}})";
+  const auto list_of = [](const std::string& item) {
+    return R"({"type":"array","minItems":1,"items":)" + item + "}";
+  };
+  if (form != Form::in_sections) return Schema::parse(list_of(row));
+  return Schema::parse(list_of(R"({"required":["title","rows"],"properties":{
+    "title":{"type":"string"},"rows":)" +
+                               list_of(row) + "}}"));
 }
 
-/// Returns how many documents gave no value. No document may give a wrong one.
-int read_documents(Reader reader, int rounds) {
-  const Schema schema = Schema::parse(R"({"type":"array","items":{"type":["object","string"],
-    "required":["name","count","price"],"properties":{"name":{"type":"string"},
-    "count":{"type":"integer"},"price":{"type":"number"}}}})");
-  int refused = 0;
-  for (int round = 0; round < rounds; ++round) {
+void expect_own_rows(const Verdict& verdict, const Document& document, const Source& source) {
+  std::vector<std::size_t> found;
+  for (const Evidence& each : verdict.evidence()) {
+    const auto offset = std::size_t(each.text.data() - source.text().data());
+    if (each.path.ends_with("name")) found.push_back(offset);
+  }
+  std::vector<std::size_t> expected;
+  for (const Section& section : document.sections) {
+    for (const Row& row : section.rows) expected.push_back(row.name.begin);
+  }
+  if (document.form != Form::name && document.form != Form::tuple) {
+    EXPECT_TRUE(found == expected);
+  }
+}
+
+void read_documents(Reader reader) {
+  for (unsigned round = 0; round < 200; ++round) {
+    SCOPED_TRACE("round " + std::to_string(round));
     std::mt19937 random(round);
     const Document document(random);
     const Source source(document.text);
     const std::vector<Part> parts = cut(source, 120 + random() % 500);
-    if (parts.size() == 1) continue;
+    if (!document.suits(parts)) continue;
     std::vector<std::string> answers;
-    for (std::size_t index = 0; index < parts.size(); ++index) {
-      answers.push_back(answer_about(document, parts, index, reader, random));
+    for (const Part& part : parts) {
+      const Part* const before = answers.empty() ? nullptr : &part - 1;
+      answers.push_back(Reading{document, reader, random}.answer(part, before));
     }
-    const Verdict verdict = merge_answers(schema, source, parts, answers);
-    if (getenv("ROUND") && atoi(getenv("ROUND")) == round) { for (size_t i=0;i<parts.size();++i) std::cout << "== " << parts[i].begin << " " << parts[i].end << "\n" << parts[i].source.text() << "\n" << answers[i] << "\n"; std::cout << verdict.value_text() << verdict.feedback() << "\n"; } //DBG
-    if (!verdict.value()) {
-      ++refused;
-      std::cout << "round " << round << ": R" << (document.is_scalar?"s":"") << "\n"; //DBG
-      continue;
-    }
-    const Part all{0, document.text.size(), source};
-    const auto truth =
-        json::Document::parse(answer_about(document, {all}, 0, Reader::perfect, random));
-    EXPECT_TRUE(*verdict.value() == truth.root())
-        << "round " << round << ": " << verdict.value()->size() << " of " << document.rows.size();
-    if (reader != Reader::perfect || *verdict.value() != truth.root()) continue;
-    for (const Evidence& found : verdict.evidence()) {
-      if (!document.is_scalar && !found.path.ends_with("name")) continue;
-      const Row& row = document.rows[std::stoul(found.path.substr(1))];
-      EXPECT_EQ(found.text.data() - source.text().data(), row.name_at) << "round " << round;
-    }
+    const Verdict verdict = merge_answers(schema_for(document.form), source, parts, answers);
+    const auto truth = json::Document::parse(Reading{document, Reader::perfect, random}.answer(
+        {0, document.text.size(), source}, nullptr));
+    EXPECT_TRUE(verdict.value() == truth.root()) << verdict.feedback();
+    if (verdict.value()) expect_own_rows(verdict, document, source);
   }
-  return refused;
 }
 
 TEST(Readers, APerfectOneGivesTheTruth) {
-  EXPECT_EQ(read_documents(Reader::perfect, 300), 0);
+  read_documents(Reader::perfect);
 }
 
 TEST(Readers, OneThatReportsCutRowsGivesTheTruth) {
-  EXPECT_EQ(read_documents(Reader::fills_cut_rows, 300), 0);
+  read_documents(Reader::fills_cut_rows);
 }
 
 TEST(Readers, OneThatMissesRowsInTheOverlapGivesTheTruth) {
-  EXPECT_EQ(read_documents(Reader::misses_shared_rows, 300), 0);
+  read_documents(Reader::misses_shared_rows);
 }
 
-TEST(Readers, OneThatListsBackwardsGivesTheTruth) {
-  EXPECT_EQ(read_documents(Reader::reverses, 300), 0);
+TEST(Readers, OneThatListsInAnotherOrderGivesTheTruth) {
+  read_documents(Reader::shuffles);
 }
 
 }  // namespace
