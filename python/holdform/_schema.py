@@ -7,12 +7,14 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import Any, Generic, Literal, NamedTuple, TypeVar, get_origin, overload
 
 from holdform import _core, _sdk
-from holdform._evidence import SourceLike, as_source
+from holdform._evidence import Source, SourceLike, as_source
 from holdform._json import loads
 from holdform._options import Doubts, accept_flags, accept_names, only_warns
 from holdform._verdict import Outcome, Verdict
 
 T = TypeVar("T")
+
+_new = object.__new__
 
 
 class _Source(NamedTuple):
@@ -48,12 +50,14 @@ def _mapping_as_dict(value: object) -> dict[Any, Any]:
     return dict(value)
 
 
-def _judge_opinions(given: object, check: Callable[[object], Verdict[Any]]) -> list[str]:
-    """The verdict, as JSON, on each opinion that has a value."""
-    if not isinstance(given, list | tuple | Iterator):
-        given = () if given is None else (given,)
+def _support(
+    source: Source | None, opinions: object, warns: bool, check: Callable[[object], Verdict[Any]]
+) -> _core.Support:
+    """There may be any number of opinions, which `check` reads as the response is read."""
+    if not isinstance(opinions, list | tuple | Iterator):
+        opinions = () if opinions is None else (opinions,)
     reports = []
-    for number, verdict in enumerate(map(check, given), 1):
+    for number, verdict in enumerate(map(check, opinions), 1):
         if verdict.ok:
             reports.append(verdict._json())
         else:
@@ -61,7 +65,7 @@ def _judge_opinions(given: object, check: Callable[[object], Verdict[Any]]) -> l
 
             message = "second opinion %d has no value (%s), so it is left out"
             logging.getLogger("holdform").warning(message, number, verdict.outcome)
-    return reports
+    return _core.Support(None if source is None else source._indexed, reports, warns)
 
 
 class Schema(Generic[T]):
@@ -119,7 +123,7 @@ class Schema(Generic[T]):
         *,
         source: SourceLike | None = None,
         second_opinion: object = None,
-        doubts: Doubts = "reject",
+        doubts: Doubts | None = None,
         strict: bool = False,
         finish_reason: str | None = None,
         accept: str | Iterable[str] = (),
@@ -133,16 +137,18 @@ class Schema(Generic[T]):
         another response or a list of them. `context` goes to the class's validators. `dialect` and
         `flatten` say that the response was written against that compiled schema.
         """
-        strict, reason = bool(strict), finish_reason or ""
+        # A short response is judged in the time of a few Python calls, so defaults take none.
+        if strict is not False:
+            strict = bool(strict)
+        reason = finish_reason or ""
         if reason and not isinstance(reason, str):
             raise TypeError(f"finish_reason takes a str, not {type(reason).__name__}")
         flags = accept_flags(accept, strict=strict) if accept else 0
         compilation = None if dialect is None else self._compilation(dialect, flatten)
         support = text = None
-        if source is not None or second_opinion is not None or doubts != "reject":
+        if source is not None or second_opinion is not None or doubts is not None:
             source = None if source is None else as_source(source)
             text = None if source is None else source.text
-            warns = only_warns(doubts)
             read = functools.partial(
                 self.check,
                 source=source,
@@ -153,17 +159,20 @@ class Schema(Generic[T]):
                 dialect=dialect,
                 flatten=flatten,
             )
-            indexed = None if source is None else source._indexed
-            support = _core.Support(indexed, _judge_opinions(second_opinion, read), warns)
+            support = _support(source, second_opinion, only_warns(doubts), read)
         compiled, judge = self._compiled, self._judge
-        if isinstance(response, (str, bytes)):
+        if type(response) is str or isinstance(response, (str, bytes)):
             may_defer = judge is not None and support is None
             outcome, instance, report = compiled.check(
                 response, strict, reason, flags, compilation, judge, context, may_defer, support
             )
             if report is None:
-                deferred = compiled, response, strict, reason, flags, compilation
-                return Verdict(outcome, instance, deferred)
+                # The common case. Calling the class would add a tenth to the time spent here.
+                verdict: Verdict[T] = _new(Verdict)
+                verdict.outcome, verdict.value = outcome, instance
+                verdict._report = compiled, response, strict, reason, flags, compilation
+                verdict._source = verdict._fields = None
+                return verdict
         else:
             body, from_sdk = _sdk.body_of(response)
             requests = list(self._requests.values())
@@ -277,7 +286,7 @@ def check(
     *,
     source: SourceLike | None = None,
     second_opinion: object = None,
-    doubts: Doubts = "reject",
+    doubts: Doubts | None = None,
     strict: bool = False,
     finish_reason: str | None = None,
     accept: str | Iterable[str] = (),
@@ -292,7 +301,7 @@ def check(
     *,
     source: SourceLike | None = None,
     second_opinion: object = None,
-    doubts: Doubts = "reject",
+    doubts: Doubts | None = None,
     strict: bool = False,
     finish_reason: str | None = None,
     accept: str | Iterable[str] = (),
