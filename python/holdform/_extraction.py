@@ -31,7 +31,8 @@ class Attempt:
     number: int
     """From 1, across fallbacks."""
     run_id: str
-    """The same for all attempts at one prompt, here and in the journal."""
+    """The same for all attempts at one prompt, here and in the journal. That of an opinion or a
+    part has more after a slash."""
     index: int | None
     """The prompt's place in the input of `extract_many`."""
     model: str

@@ -215,7 +215,8 @@ class AsyncClient(BaseClient):
         `source` is one for all prompts, or one for each, and `contexts` has one for each. With a
         source for each, `prompts` may be left out, or be one text for all.
         """
-        batch = Batch(self._job(shape, options), Inputs(prompts, source, contexts), on_result)
+        job = self._job(shape, options, has_source=source is not None)
+        batch = Batch(job, Inputs(prompts, source, contexts), on_result)
         crew = _Crew(self, batch)
         try:
             async with contextlib.aclosing(batch.numbered_async()) as numbered:

@@ -78,13 +78,14 @@ class BaseClient:
     ) -> dict[str, Any]:
         """The first request, with keys masked. It needs no key, and sends and writes nothing."""
         given = one_input(prompt, options.pop("source", None))
-        job = self._plan(shape, self._settings.override(options), dry_run=True)
-        return Call(job, given).first_request()
+        settings = self._settings.override(options, has_source=given.source is not ...)
+        return Call(self._plan(shape, settings, dry_run=True), given).first_request()
 
-    def _job(self, shape: object, options: Options) -> Job:
+    def _job(self, shape: object, options: Options, *, has_source: bool) -> Job:
         if self._closed:
             raise RuntimeError("the client is closed")
-        job = self._plan(shape, self._settings.override(options), dry_run=False)
+        settings = self._settings.override(options, has_source=has_source)
+        job = self._plan(shape, settings, dry_run=False)
         if job.settings.journal is None:
             return job
         # A journal that cannot be written is an error now, before anything is paid for.
@@ -92,7 +93,7 @@ class BaseClient:
 
     def _call(self, shape: object, prompt: Prompt | None, options: OptionsWithSource) -> Call:
         given = one_input(prompt, options.pop("source", None))
-        return Call(self._job(shape, options), given)
+        return Call(self._job(shape, options, has_source=given.source is not ...), given)
 
     def _streamed_call(
         self, shape: object, prompt: Prompt | None, options: OptionsWithSource

@@ -92,6 +92,8 @@ def _checked(name: str, value: Any) -> Any:
     """No message quotes a text, which could be a key."""
     if name == "source":
         raise TypeError("a source goes to a call such as extract, and not to the client")
+    if name == "sources":
+        raise TypeError("no option is named sources; extract_many takes them as source=[...]")
     if name not in Options.__optional_keys__:
         known = ", ".join(Options.__annotations__)
         raise TypeError(f"no option is named {name}; there are {known}")
@@ -146,7 +148,9 @@ class Settings:
                 rest[name] = [rest[name]]
         self.call_options = _core.CallOptions(json.dumps(rest | {"model": model}, allow_nan=False))
 
-    def override(self, options: Mapping[str, Any]) -> "Settings":
+    def override(self, options: Mapping[str, Any], *, has_source: bool) -> "Settings":
+        if "chunk" in self._given and not has_source:
+            options = {"chunk": None, **options}  # The client's is for the calls that have one.
         if not options:
             return self
         merged = {**self._given, **options}

@@ -166,6 +166,11 @@ def test_parts_are_asked_within_the_limit_and_merged_in_order(serve):
     assert (last.path, last.start) == ("/people/29/age", ROSTER.index("129"))
 
 
+def test_the_chunk_of_a_client_is_for_calls_with_a_source(serve):
+    client, _ = serve(Answer(GOOD), chunk=2000)
+    assert [client.extract(Person, "?")] == client.extract_many(Person, ["?"]) == [ADA]
+
+
 def test_the_limit_holds_for_a_whole_batch(serve):
     client, provider = serve(lambda request: people_in(request, 0.05), chunk=2000)
     sources = [ROSTER, TEXT, ROSTER, TEXT, ROSTER]
