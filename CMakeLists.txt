@@ -45,7 +45,7 @@ holdform_module(core/rules USES json regex)
 holdform_module(core/schema USES json regex format rules HEADERS schema.hpp)
 
 holdform_module(judge/recover USES json)
-holdform_module(judge/quantities USES json)
+holdform_module(judge/quantities USES json LINKS PkgConfig::UTF8PROC)
 set(quantities "${PROJECT_SOURCE_DIR}/src/judge/quantities")
 holdform_embed_each(quantities words "${quantities}/cldr/words.txt" "${quantities}/vocabulary.txt")
 holdform_carries(cldr "${quantities}/cldr")

@@ -1,4 +1,4 @@
-"""Writes src/judge/quantities/cldr: letters, and words for months, numbers and units of time.
+"""Writes src/judge/quantities/cldr/words.txt: the words for months, numbers and units of time.
 
     pip install babel==2.19.0 unicode-rbnf==2.4.1
     python scripts/cldr_words.py
@@ -8,8 +8,6 @@ Both packages carry data of the Unicode CLDR. lexicon.cpp describes the format o
 
 import math
 import re
-import textwrap
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from importlib import metadata
@@ -25,7 +23,7 @@ PINNED = {"babel": "2.19.0", "unicode-rbnf": "2.4.1"}
 # The languages of lexicon.hpp. Han and Hangul numerals are single characters, in vocabulary.txt.
 LANGUAGES = "en de fr es pt it nl sv da nb fi pl cs ro hu tr id ru uk el ar he hi"
 # Of these, only the months are taken.
-MORE_LOCALES = "en_GB de_AT es_MX ar_SY ar_MA ar_DZ ca sk sl sr sr_Latn bg lt lv et ms th bn"
+MORE_LOCALES = "en_GB de_AT es_MX ar_SY ar_MA ar_DZ ca sk sl sr sr_Latn bg lt lv et ms th bn fa"
 # The grammatical forms that amounts and dates are written in. Some languages have dozens more.
 RULE_SET = re.compile(
     r"spellout-(numbering|(cardinal|ordinal)(-(masculine|feminine|neuter|reale|common|[nrs]))?"
@@ -51,7 +49,7 @@ def months(locale: Locale) -> Iterator[Entry]:
             for number, name in locale.months[context][width].items():
                 word = re.sub(r"^(de |d’)|[.׳॰]$", "", name.lower())
                 yield "month", number, word
-                if locale.language == "he" and width == "wide":
+                if locale.language == "he":
                     yield "month", number, "ב" + word
 
 
@@ -140,21 +138,6 @@ def lines(language: str, found: list[Entry]) -> Iterator[str]:
         yield f"{role} {language} {' '.join(groups)}\n"
 
 
-def letters() -> Iterator[str]:
-    """What tokens.cpp needs to know of Unicode's characters."""
-    alphabets = map(chr, range(0xC0, 0x500))
-    plain = [unicodedata.normalize("NFD", c.upper().casefold())[0] for c in alphabets]
-    yield "/// Each character from U+00C0 on, in lower case and without its accents.\n"
-    yield "constexpr std::u16string_view plain_letters =\n"
-    for start in range(0, len(plain), 15):
-        escapes = "".join(f"\\x{ord(letter):x}" for letter in plain[start : start + 15])
-        yield f'    u"{escapes}"\n'
-    zeros = (f"{code:#x}" for code in range(0x80, 0x20000) if chr(code).isdecimal())
-    yield ";\n/// The zero of each script. Its other digits follow it.\n"
-    yield "constexpr char32_t script_zeros[] = {\n"
-    yield textwrap.fill(", ".join(list(zeros)[::10]), 100) + "};\n"
-
-
 def main() -> None:
     for package, version in PINNED.items():
         if metadata.version(package) != version:
@@ -168,9 +151,6 @@ def main() -> None:
         table.write("# Copyright Unicode, Inc. The licence is in LICENSE, beside this file.\n")
         for language, some in found.items():
             table.writelines(lines(language, some))
-    with (FOLDER / "cldr/letters.inc").open("w", encoding="utf-8") as table:
-        table.write("// Made by scripts/cldr_words.py from Unicode's data. Do not edit.\n")
-        table.writelines(letters())
 
 
 if __name__ == "__main__":

@@ -217,7 +217,8 @@ Mention read_with_units(const Tokens& tokens, At at) {
 
 /// "ngày 3 tháng 5 năm 2018": each part has its name before it.
 Mention read_with_labels(const Tokens& tokens, At at) {
-  if (tokens.value(at + 1, Role::date_label) != 2 || tokens.value(at + 3, Role::date_label) != 1) {
+  if (tokens.value(at + 1, Role::date_label) != 2 ||
+      (tokens.value(at + 3, Role::date_label) != 1 && tokens.mark(at + 3) != ',')) {
     return {};
   }
   DateMention mention{.first = at, .end = at + 5, .year_at = at + 4, .has_words = true};

@@ -1,14 +1,17 @@
 #include "quantities/letters.hpp"
 
-#include <algorithm>
-#include <iterator>
+#include <utf8proc.h>
+
+#include <array>
 
 #include "text/ascii.hpp"
 
 namespace holdform::quantities {
 namespace {
 
-#include "quantities/cldr/letters.inc"
+utf8proc_category_t category_at(char32_t code) {
+  return utf8proc_category(static_cast<utf8proc_int32_t>(code));
+}
 
 constexpr bool within(char32_t code, char32_t first, char32_t last) {
   return code >= first && code <= last;
@@ -20,9 +23,6 @@ constexpr bool among(char32_t code, std::u32string_view codes) {
 
 char32_t plain_mark(char32_t code) {
   if (within(code, 0x2010, 0x2015) || among(code, U"−﹣")) return '-';
-  if (within(code, 0xA2, 0xA5) || within(code, 0x20A0, 0x20CF) || among(code, U"฿￡￥￦")) {
-    return code == U'¢' ? code : '$';
-  }
   if (among(code, U"‘’´")) return '\'';
   if (among(code, U"⁄∕")) return '/';
   if (among(code, U"·⋅")) return U'·';
@@ -32,19 +32,26 @@ char32_t plain_mark(char32_t code) {
   return code == U'٪' ? '%' : code;
 }
 
-bool is_mark(char32_t code) {
-  return (code < 0xC0 && !among(code, U"ªº")) || within(code, 0x2000, 0x2BFF) ||
-         within(code, 0x3001, 0x3020) || within(code, 0x66A, 0x66D) || code >= 0xFFE0 ||
-         among(code, U"×÷،؛؟׳״־।฿﹣・");
+/// Each script's digits are in a row, from its zero on.
+char32_t plain_digit(char32_t code) {
+  char32_t before = 0;
+  while (category_at(code - before - 1) == UTF8PROC_CATEGORY_ND) ++before;
+  return '0' + before % 10;
 }
 
 }  // namespace
 
 char32_t plain_letter(char32_t code) {
   if (code < 0x80) return static_cast<char32_t>(text::to_lower(static_cast<char>(code)));
-  if (within(code, 0x300, 0x36F) || within(code, 0x64B, 0x652) || code == 0x93C) return 0;
-  if (within(code, 0xC0, 0x4FF)) return plain_letters[code - 0xC0];
-  return among(code, U"أإآ") ? U'ا' : code;
+  if (among(code, U"\u093Cʼ")) return 0;
+  // From Devanagari on, marks are vowels, and Hangul would fall into its letters.
+  if (code >= 0x900 && !within(code, 0x1E00, 0x1FFF)) return code;
+  if (code == U'ı') return 'i';
+  std::array<utf8proc_int32_t, 8> parts{};
+  constexpr auto options = UTF8PROC_DECOMPOSE | UTF8PROC_CASEFOLD | UTF8PROC_STRIPMARK;
+  utf8proc_decompose_char(static_cast<utf8proc_int32_t>(code), parts.data(), parts.size(),
+                          static_cast<utf8proc_option_t>(options), nullptr);
+  return static_cast<char32_t>(parts[0]);
 }
 
 Character classify(char32_t code) {
@@ -61,17 +68,15 @@ Character classify(char32_t code) {
     return {text::is_digit(narrow) ? Class::digit : Class::mark, plain};
   }
   if (among(code, U"\u00A0\u2007\u2009\u200A\u202F")) return {Class::fixed_space};
-  if (within(code, 0x2000, 0x2008) || code == 0x3000) return {Class::space};
   if (among(code, U"\x85\u2028\u2029")) return {Class::line_break};
-  if (within(code, 0x200B, 0x200F) || within(code, 0x202A, 0x202E) ||
-      within(code, 0x2060, 0x2069) || among(code, U"\u00AD\u061C\uFEFF")) {
-    return {Class::invisible};
+  const utf8proc_category_t category = category_at(code);
+  if (category == UTF8PROC_CATEGORY_ZS) return {Class::space};
+  if (category == UTF8PROC_CATEGORY_CF) return {Class::invisible};
+  if (category == UTF8PROC_CATEGORY_ND) return {Class::digit, plain_digit(code)};
+  if (category == UTF8PROC_CATEGORY_SC) return {Class::mark, code == U'¢' ? code : '$'};
+  if (category < UTF8PROC_CATEGORY_LU || category > UTF8PROC_CATEGORY_ME) {
+    return {Class::mark, plain_mark(code)};
   }
-  const auto* const after = std::ranges::upper_bound(script_zeros, code);
-  if (after != std::begin(script_zeros) && code - after[-1] < 10) {
-    return {Class::digit, '0' + code - after[-1]};
-  }
-  if (is_mark(code)) return {Class::mark, plain_mark(code)};
   const char32_t letter = plain_letter(code);
   return {letter == 0 ? Class::invisible : Class::letter, letter};
 }

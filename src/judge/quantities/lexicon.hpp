@@ -84,7 +84,7 @@ inline constexpr Languages english = languages_of({"en"});
 inline constexpr Languages east_asian = languages_of({"han", "ko"});
 /// These write a number as one word, such as "zweihundertdrei".
 inline constexpr Languages compounding =
-    languages_of({"de", "it", "nl", "sv", "da", "nb", "fi", "hu", "tr"});
+    languages_of({"de", "it", "nl", "sv", "da", "nb", "fi", "hu", "tr", "cs", "ru"});
 
 struct Sense {
   Role role = Role::common;

@@ -104,6 +104,8 @@ class Phrase {
   void read() {
     for (At at = first_; !is_ordinal_;) {
       if (at > first_ && tokens_.mark(at) == '-' && tokens_.touches(at)) ++at;
+      if (!after_digits_ && tokens_.mark(at) == ',' && tokens_.value(at - 1, Role::scale) >= 3)
+        ++at;
       // Only words go on over a line's end: a count there is more likely the next row's.
       if (at > first_ && !tokens_.near(at, Gap::space) &&
           (after_digits_ || tokens_.is_syllable(at) || !continues_phrase(tokens_, at))) {
@@ -190,7 +192,8 @@ class Phrase {
 
 /// Appends the words from `at` on that are single digits, and returns the token after them.
 At append_digit_words(const Tokens& tokens, At at, Languages languages, Decimal& number) {
-  for (; tokens.near(at, Gap::space); ++at) {
+  constexpr At most_digits = 20;
+  for (const At limit = at + most_digits; at < limit && tokens.near(at, Gap::space); ++at) {
     const Sense* digit = tokens.sense(at, Role::number, languages);
     if (digit == nullptr || digit->value > 9) break;
     const auto written = static_cast<char>('0' + digit->value);
@@ -223,7 +226,7 @@ bool is_number_in_its_place(const Tokens& tokens, At first, const Phrase& phrase
            !(inside_word || (tokens.touches(end) && tokens.is_syllable(end)));
   }
   // The pieces of one word stand or fall together.
-  if (tokens[first - 1].end > tokens[first].begin || tokens[end].begin == tokens[end - 1].begin) {
+  if (tokens[first - 1].end > tokens[first].begin || tokens[end].end == tokens[end - 1].end) {
     return false;
   }
   if (end - first == 1 && tokens.has(first, Role::scale) && tokens.text(first).ends_with('s')) {

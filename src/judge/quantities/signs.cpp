@@ -14,6 +14,11 @@ At before_currency(const Tokens& tokens, At first) {
 
 /// The token after the number's currency, scale or percent sign.
 At after_unit(const Tokens& tokens, At end) {
+  // As in "US$" and "$US".
+  if (tokens.touches(end + 1) && ((tokens.is_word(end) && tokens.mark(end + 1) == '$') ||
+                                  (tokens.mark(end) == '$' && tokens.is_word(end + 1)))) {
+    return end + 2;
+  }
   const bool has_unit = is_currency(tokens, end) || tokens.mark(end) == '%' ||
                         tokens.has(end, Role::scale, Role::short_scale, Role::money_scale);
   return has_unit && tokens.near(end, Gap::space) ? end + 1 : end;

@@ -153,7 +153,10 @@ std::optional<TimeMention> read_time(const Tokens& tokens, At at) {
   const auto has_unit = [&](At end) {
     return tokens.value(end, Role::clock_unit) == 1 && tokens.near(end, Gap::space);
   };
-  bool is_time = clock->stands_alone;
+  constexpr Languages dotted_times = languages_of({"sv", "da", "nb", "fi", "id"});
+  bool is_time = clock->stands_alone ||
+                 (tokens.link(at + 1) == '.' && clock->end > at + 1 && tokens.link(at + 3) == 0 &&
+                  (tokens.main_language() & dotted_times) != 0);
   if (has_unit(time.end)) {
     // In English, "12 h" is a duration.
     is_time = is_time || tokens.width(at) == 4 || tokens.main_language() != english ||

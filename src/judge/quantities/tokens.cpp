@@ -118,6 +118,8 @@ class Tokens::Cutter {
     for (std::size_t at = word.end; at < text_.size();) {
       const Character character = next(at);
       if (character.kind == Class::invisible && text_[at - 1] != '\\') continue;
+      // Ukrainian has an apostrophe inside words.
+      if (character.plain == '\'' && word.count > 0 && letters_[0] >= U'а') continue;
       if (character.kind != Class::letter) break;
       word.hash.add(character.plain);
       if (word.count < longest_word) letters_[word.count] = character.plain;
