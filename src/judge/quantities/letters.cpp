@@ -27,6 +27,7 @@ char32_t plain_mark(char32_t code) {
   if (among(code, U"⁄∕")) return '/';
   if (among(code, U"·⋅")) return U'·';
   if (among(code, U"▲△")) return U'▲';
+  if (among(code, U"\u05F3\u0970")) return '.';  // They end an abbreviation.
   if (code == U'〜') return '~';
   if (code == U'،') return ';';
   return code == U'٪' ? '%' : code;
