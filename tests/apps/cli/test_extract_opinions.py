@@ -39,7 +39,8 @@ def test_a_dispute_is_asked_again_and_each_call_is_a_chain_of_its_own(holdform, 
     done, provider = ask(holdform, [Answer(BOB), Answer(ADA)], Answer(ADA, delay=0.2), *options)
     assert (json.loads(done.stdout), len(provider.requests)) == ({"name": "Ada"}, 3)
     retry = str(provider.requests[-1].turns)
-    assert "/name" in retry and "Ada" not in retry
+    assert "/name" in retry
+    assert "Ada" not in retry
     opinion, first, second = read_lines(holdform.folder / "log.jsonl")
     assert (opinion["opinion"], first["disputed"], second["attempt"]) == (1, ["/name"], 2)
     assert opinion["run_id"] != first["run_id"] == second["run_id"]
@@ -107,8 +108,11 @@ def test_each_provider_gets_its_own_key_and_address(holdform):
         env = {"ANTHROPIC_BASE_URL": second.url, "ANTHROPIC_API_KEY": own_key}
         assert extract(holdform, first, *options, env=env).returncode == 0
     [main], [opinion] = first.requests, second.requests
-    assert KEY in str(main) and own_key not in str(main)
-    assert own_key in str(opinion) and KEY not in str(opinion) and "blue" not in str(opinion)
+    assert KEY in str(main)
+    assert own_key not in str(main)
+    assert own_key in str(opinion)
+    assert KEY not in str(opinion)
+    assert "blue" not in str(opinion)
 
 
 @pytest.mark.parametrize(

@@ -140,7 +140,8 @@ def test_a_prompt_that_is_too_long_names_the_option(holdform, model, error):
     done, _ = ask(holdform, "--source", "ledger.txt", **refuses)
     assert (done.returncode, "with --chunk" in done.stderr) == (3, True)
     done, _ = ask(holdform, *SINGLE, **refuses)
-    assert "part 1 of" in done.stderr and "a smaller --chunk" in done.stderr
+    assert "part 1 of" in done.stderr
+    assert "a smaller --chunk" in done.stderr
 
 
 def test_a_dry_run_shows_the_first_part_and_counts_the_calls(holdform):

@@ -61,7 +61,8 @@ def test_standard_input_is_the_prompt_or_the_source(holdform):
 def test_not_found_names_the_field_and_is_not_asked_again(holdform):
     done, requests = ask(holdform, "--source", "note.txt", reply=lambda _: Answer('{"name": null}'))
     assert (done.returncode, done.stdout, len(requests)) == (1, "", 1)
-    assert "not_found" in done.stderr and "/name" in done.stderr
+    assert "not_found" in done.stderr
+    assert "/name" in done.stderr
 
 
 def test_a_doubt_is_asked_again_or_only_shown(holdform):
