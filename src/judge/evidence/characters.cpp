@@ -71,7 +71,8 @@ std::optional<Character> fold_exception(char32_t code) {
     case U'、': case U'､': case 0x060C: case 0x066C: return separator(',');
     case U'⁄': return separator('/');
     case U'│': case U'┃': case U'║': return separator('|');
-    case U'®': case U'©': case U'™': case U'℠': case U'°': case U'〒': return separator('*');
+    case U'®': case U'©': case U'™': case U'℠': case U'〒': return separator('*');
+    case U'°': case U'º': return separator('*');  // People type one for the other.
     case 0x0085: case 0x2028: case 0x2029: return separator('\n');
     case U'×': return spelt(Kind::letter, "x");
     case U'＜': return spelt(Kind::symbol, "<");
@@ -178,6 +179,22 @@ Character fold_cached(char32_t code) {
   return entry.character;
 }
 
+/// Hebrew PDFs often give the letter nun as ð, which has its code in Windows-1255. Converters then
+/// put marks of direction around it, as around any Latin letter.
+std::optional<Character> read_nun(std::string_view text, std::size_t start, std::size_t& offset) {
+  constexpr std::string_view eth = "ð";
+  constexpr std::string_view embedded_eth = "\xE2\x80\xAAð\xE2\x80\xAC";  // U+202A, U+202C.
+  const std::string_view rest = text.substr(start);
+  const std::string_view spelling = rest.starts_with(eth) ? eth : embedded_eth;
+  if (!rest.starts_with(spelling)) return std::nullopt;
+  constexpr std::size_t reach = 6;
+  const std::string_view near =
+      text.substr(start - std::min(start, reach), spelling.size() + 2 * reach);
+  if (near.find('\xD7') == std::string_view::npos) return std::nullopt;  // Opens a Hebrew letter.
+  offset = start + spelling.size();
+  return spelt(Kind::letter, "נ");
+}
+
 /// Before a number, < and > compare. Elsewhere they are brackets, or mark a quotation.
 Character read_angle(char angle, std::string_view text, std::size_t start, std::size_t& offset) {
   const std::string_view rest = text.substr(offset, 4);
@@ -204,6 +221,9 @@ Character read_character(std::string_view text, std::size_t& offset) {
       if (code == '<') return separator(char(markup->code));
       code = markup->code;
     }
+  }
+  if (code == U'ð' || code == 0x202A) {
+    if (const auto nun = read_nun(text, start, offset)) return *nun;
   }
   if (code >= 0x80) return fold_cached(code);
   if (code == '<' || code == '>') return read_angle(char(code), text, start, offset);

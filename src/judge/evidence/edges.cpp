@@ -83,13 +83,26 @@ bool comma_is_in_number(const Words& words, std::size_t index) {
   return words.letters(index) <= 3 && !is_tied(words, index - 1) && !is_tied(words, index + 1);
 }
 
+/// A word of its own, as in "Bangalore-560001", and not the letters of a code.
+bool is_plain_word(const Words& words, std::size_t index) {
+  const std::string_view written = words.written(index);
+  return words.letters(index) >= 5 && text::is_lower(written.back());
+}
+
+bool is_acronym(std::string_view word) {
+  return word.size() > 1 && text::to_lower(word.back()) != word.back();
+}
+
 bool letters_are_joined(const Words& words, std::size_t index, char mark, bool keeps_first) {
   const bool first_is_lower = starts_lower(words.written(index - 1));
   const bool second_is_lower = starts_lower(words.written(index));
   switch (mark) {
-    case '-':  // "London-based" is about London.
-      return !keeps_first || first_is_lower || !second_is_lower || words.folded(index) == "free" ||
+    case '-': {  // "London-based" is about London, and "UN-Bericht" about the UN.
+      const bool is_suffix =
+          second_is_lower || (is_acronym(words.written(index - 1)) && is_plain_word(words, index));
+      return !keeps_first || first_is_lower || !is_suffix || words.folded(index) == "free" ||
              words.gap_before(index).lines > 0 || is_in_code(words, index);
+    }
     case '\'':  // "Acme's" and "l'Europe", but not "can't" or "O'Neill".
       if (keeps_first) {
         return words.folded(index) == "t" || words.letters(index - 1) == 1 ||
@@ -103,12 +116,6 @@ bool letters_are_joined(const Words& words, std::size_t index, char mark, bool k
       return is_in_code(words, index) || words.letters(index - 1) + words.letters(index) == 2;
     default: return false;
   }
-}
-
-/// A word of its own, as in "Bangalore-560001", and not the letters of a code.
-bool is_plain_word(const Words& words, std::size_t index) {
-  const std::string_view written = words.written(index);
-  return words.letters(index) >= 5 && text::is_lower(written.back());
 }
 
 /// Whether a phone or account number, written in groups, has one more beyond the run.

@@ -104,8 +104,8 @@ bool may_divide_letters(const Joint& joint, std::string_view whole, Spacing& spa
   if (gap.marks > 0) {  // A line was broken at a hyphen, and later joined with a space.
     return gap.first == '-' && gap.marks == 1 && starts_lower(words.written(joint.index));
   }
-  if (gap.ends_cell() || is_negation(whole) || is_negation(words.folded(joint.index - 1)) ||
-      is_negation(words.folded(joint.index))) {
+  if ((gap.lines == 0 ? gap.is_wide : gap.lines > 1) || is_negation(whole) ||
+      is_negation(words.folded(joint.index - 1)) || is_negation(words.folded(joint.index))) {
     return false;
   }
   if (is_beside_digits(joint) && !starts_lower(words.written(joint.index))) return true;
