@@ -76,6 +76,19 @@ void add_next_page(const Words& words, std::size_t index, std::vector<Continuati
   }
 }
 
+/// Cells that are full may be only one space apart, which shows best after a number.
+void add_crowded_cells(const Words& words, const Row& row, std::vector<Continuation>& found) {
+  for (const Cell& cell : row.cells) {
+    for (std::uint32_t at = cell.first + 1; at < cell.end; ++at) {
+      if (is_negation(words.folded(at - 1))) break;
+      if (words.is_digits(at - 1) && words.gap_before(at).is_one_space() &&
+          !(words.is_digits(at) && words.letters(at) == 3)) {
+        found.push_back({at, 8});
+      }
+    }
+  }
+}
+
 void add_cells_below(const Words& words, std::size_t index, std::vector<Continuation>& found) {
   std::size_t first = index - 1;
   for (; first > 0 && words.gap_before(first).lines == 0; --first) {
@@ -113,6 +126,7 @@ void add_cells_below(const Words& words, std::size_t index, std::vector<Continua
         for (const Cell& other : cells)
           found.push_back({other.first, has_passed_lone_cell ? 5U : 3U});
       }
+      if (down == 0 && is_in_table && cells.size() > 1) add_crowded_cells(words, *below, found);
       if (cells.size() == 1 && has_negation(words, next, cells.back().end)) return;
       has_passed_lone_cell |= cells.size() == 1;
     }

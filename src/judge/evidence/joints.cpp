@@ -3,6 +3,7 @@
 #include "evidence/edges.hpp"
 #include "evidence/vocabulary.hpp"
 #include "text/ascii.hpp"
+#include "text/utf8.hpp"
 
 namespace holdform::evidence {
 namespace {
@@ -108,6 +109,8 @@ bool may_divide_letters(const Joint& joint, std::string_view whole, Spacing& spa
       is_negation(words.folded(joint.index - 1)) || is_negation(words.folded(joint.index))) {
     return false;
   }
+  // Letters that were set wide apart come out in ones and twos.
+  if (first <= 2 && second <= 2 && text::count_code_points(whole.substr(0, 16)) >= 5) return true;
   if (is_beside_digits(joint) && !starts_lower(words.written(joint.index))) return true;
   spacing.is_fuzzy = true;
   return first >= 3 && second >= 3;

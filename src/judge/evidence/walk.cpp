@@ -72,8 +72,10 @@ std::optional<Walked> Walker::finish(const Wanted& value, const State& state) co
   // The end of one cell and the start of another may be two different things.
   if (state.has_wrapped && value.words.size() < words_for_each_slip) {
     const bool opens_cell = run.first == 0 || words_.gap_before(run.first).ends_cell();
-    const bool closes_cell = run.end == words_.size() || words_.gap_before(run.end).ends_cell();
-    if (!opens_cell && !closes_cell) return std::nullopt;
+    const Gap after = words_.gap_before(run.end);
+    const bool closes_phrase =
+        run.end == words_.size() || after.ends_cell() || (after.marks > 0 && !after.is_tight());
+    if (!opens_cell && !closes_phrase) return std::nullopt;
   }
   return Walked{run, state.spacing.is_fuzzy || state.has_wrapped || state.slips > 0};
 }
@@ -150,11 +152,14 @@ void Walker::add_wrapped(const Wanted& value, State state) {
     steps -= steps_to_read_rows;
   }
   const bool is_in_word = value.words[state.word].folded != state.offset;
+  // A mark, as in "Garage - rear", shows that the value was in pieces, and counts as a word.
+  const bool has_mark = !is_in_word && value.words.gap_before(state.word).marks > 0;
+  const std::size_t size = value.words.size() + (has_mark ? 1 : 0);
   state.broke_at = state.next;
   state.has_wrapped = true;
   for (auto next = entry->second.rbegin(); next != entry->second.rend(); ++next) {
     state.next = next->word;
-    if (is_in_word || value.words.size() >= next->fewest_words) pending_.push_back(state);
+    if (is_in_word || size >= next->fewest_words) pending_.push_back(state);
   }
 }
 

@@ -80,6 +80,8 @@ TEST(Strings, AreFoundInAnotherCaseWidthOrTypography) {
                                  {"חשבו\u202Að\u202Cית", "חשבונית"},
                                  {"U.S.A", "USA"},
                                  {"I N V O I C E", "Invoice"},
+                                 {"I N VO I CE", "Invoice"},
+                                 {"○○商会", "〇〇商会"},
                                  {"Total €5", "EUR", "€"},
                              });
 }
@@ -214,6 +216,9 @@ TEST(Strings, AreFollowedThroughCellsThatWrap) {
   expect_found("fuzzy", {
                             {"Steel frame      2     40.00\nwith bolts", "Steel frame with bolts"},
                             {"Steel frame\n2  40.00\nwith bolts", "Steel frame with bolts"},
+                            {"Garage\n40.00  rear", "Garage - rear"},
+                            {"Frame of steel with eight  A  B\n2  40.00 bolts and nuts",
+                             "Frame of steel with eight bolts and nuts"},
                             {"Acme Trading        Beta Stores\n12 High Street",
                              "Acme Trading, 12 High Street"},
                             {"Neue Bau-      2     40.00\nleitung", "Neue Bauleitung"},
