@@ -1,5 +1,7 @@
 #include "evidence/edges.hpp"
 
+#include <algorithm>
+
 #include "evidence/vocabulary.hpp"
 #include "text/strings.hpp"
 
@@ -93,6 +95,15 @@ bool is_acronym(std::string_view word) {
   return word.size() > 1 && text::to_lower(word.back()) != word.back();
 }
 
+/// Whether the line around a word is a record whose fields are divided by slashes.
+bool is_among_slashed_fields(const Words& words, std::size_t index) {
+  constexpr std::size_t reach = 60;
+  const std::size_t size = std::min<std::size_t>(words[index].begin, reach);
+  std::string_view before = words.text().substr(words[index].begin - size, size);
+  before.remove_prefix(before.rfind('\n') + 1);
+  return before.find(" /") != before.rfind(" /");
+}
+
 bool letters_are_joined(const Words& words, std::size_t index, char mark, bool keeps_first) {
   const bool first_is_lower = starts_lower(words.written(index - 1));
   const bool second_is_lower = starts_lower(words.written(index));
@@ -157,7 +168,11 @@ bool is_address(std::string_view text) {
 char sign_before(const Words& words, std::size_t index, const Gap& gap) {
   const bool is_amount =
       words.is_digits(index) || (words[index].kind == Kind::symbol && words.is_digits(index + 1));
-  const bool opens = gap.before_last == 0 ? index == 0 : is_among(gap.before_last, " \t\n\r|(:=");
+  // As in "$-5", but not "5%-10%".
+  const bool follows_sign =
+      index > 0 && words[index - 1].kind == Kind::symbol && words.folded(index - 1) != "%";
+  const bool opens = gap.before_last == 0 ? index == 0 || (follows_sign && gap.last != '.')
+                                          : is_among(gap.before_last, " \t\n\r|(:=");
   if (!is_amount || !opens) return 0;
   if (gap.last == '-' || gap.last == long_dash) return '-';
   return gap.last == '.' ? '.' : '\0';
@@ -173,6 +188,7 @@ bool are_joined(const Words& words, std::size_t index, bool keeps_first) {
   if (words.is_digits(index - 1) && words.is_digits(index)) {
     return mark == ',' ? comma_is_in_number(words, index) : is_among(mark, ".'-/:~");
   }
+  if (mark == '/' && is_among_slashed_fields(words, index)) return false;
   if (words.is_letters(index - 1) && words.is_letters(index)) {
     if (!keeps_first && words.folded(index - 1) == "www") return false;
     return letters_are_joined(words, index, mark, keeps_first);
