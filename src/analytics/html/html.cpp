@@ -59,6 +59,18 @@ void Html::text(std::string_view content) {
   }
 }
 
+void Html::data(std::string_view id, std::string_view json) {
+  const auto element = open("script", "", {{"type", "application/json"}, {"id", id}});
+  // Only "<" can end such an element or open a comment in it, and JSON has it only in strings.
+  for (const char byte : json) {
+    if (byte == '<') {
+      out_ += "\\u003c";
+    } else {
+      out_ += byte;
+    }
+  }
+}
+
 void Html::attribute(const Attribute& attribute) {
   out_.append(" ").append(attribute.name.text()).append("=\"");
   text(attribute.value);

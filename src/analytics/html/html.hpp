@@ -47,6 +47,8 @@ class Html {
             Attributes attributes = {});
   /// C0 controls are shown as their pictures, and C1 and bidirectional controls as JSON escapes.
   void text(std::string_view content);
+  /// JSON text for the page's script, which finds it by `id`.
+  void data(std::string_view id, std::string_view json);
   void markup(Literal literal) { out_ += literal.text(); }
 
   [[nodiscard]] std::string take() { return std::move(out_); }

@@ -1,6 +1,8 @@
 #include "html/page.hpp"
 
+#include "html/head.hpp"
 #include "html/parts.hpp"
+#include "text/wording.hpp"
 
 namespace holdform::html {
 namespace {
@@ -10,17 +12,9 @@ using statistics::Report;
 
 constexpr std::size_t advice_shown = 5;
 
-constexpr Literal head = R"(<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-)";
-
 // The build turns page.css into a string literal.
 constexpr Literal style_sheet =
 #include <page.css.inc>
-#include "text/wording.hpp"
     ;
 
 void write_tile(Html& html, std::string_view title, std::string_view value, std::string_view note) {
@@ -126,16 +120,13 @@ void write_method(Html& html, const Report& report) {
 
 }  // namespace
 
-void write_head(Html& html, std::string_view title) {
-  html.markup(head);
-  html.leaf("title", "", title);
-  const auto style = html.open("style");
-  html.markup(style_sheet);
+void write_report_head(Html& html, std::string_view title) {
+  write_head(html, title, style_sheet);
 }
 
 std::string render(const Report& report) {
   Html html;
-  write_head(html, "holdform: failure analysis");
+  write_report_head(html, "holdform: failure analysis");
   {
     const auto main = html.open("main");
     write_verdict(html, report);

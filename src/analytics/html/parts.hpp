@@ -16,7 +16,7 @@ using text::counted;
 using text::grouped;
 
 /// All that comes before the body, the style sheet included.
-void write_head(Html& html, std::string_view title);
+void write_report_head(Html& html, std::string_view title);
 void write_groups(Html& html, const statistics::Report& report);
 void write_histograms(Html& html, const statistics::Report& report);
 void write_fields(Html& html, const statistics::Report& report);

@@ -74,7 +74,7 @@ void write_body(Html& html, const Grid& grid) {
 
 std::string to_html(const Grid& grid) {
   Html html;
-  html::write_head(html, "holdform: benchmark");
+  html::write_report_head(html, "holdform: benchmark");
   {
     const auto style = html.open("style");
     html.markup(heat_map_style);

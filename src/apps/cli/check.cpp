@@ -3,6 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/judging.hpp"
+#include "cli/review_file.hpp"
 #include "cli/schema_source.hpp"
 #include "files/input.hpp"
 #include "files/output.hpp"
@@ -72,6 +73,7 @@ class Check : public Command {
                   &finish_reason_},
                  {"--prefix", "", "The text is unfinished: can its first value still become valid?",
                   &prefix_},
+                 review_.option(),
                  {"--json", "", "Print the whole verdict as JSON", &json_}}};
     judging_.declare(usage.options);
     return usage;
@@ -98,6 +100,9 @@ class Check : public Command {
       throw UsageError(
           "--prefix is for a response that has not finished, so it cannot go with --finish-reason");
     }
+    if (prefix_ && review_.is_wanted()) {
+      throw UsageError("--prefix gives no values to review, so it cannot go with --html");
+    }
     diagnosis::Options options = judging_.diagnose_options();
     options.finish = parse_finish_reason(finish_reason_);
     if (source_file_) options.source = files::read_source(*source_file_);
@@ -112,6 +117,9 @@ class Check : public Command {
       target->options.with_source = options.source.has_value();
       options.restorer = compilation.emplace(schema, target->dialect, target->options).restorer();
     }
+    std::vector<std::filesystem::path> inputs = loader.files_read();
+    inputs.insert(inputs.end(), {opened.file, file_, source_file_.value_or("")});
+    review_.protect(inputs);
     files::Input input(file_);
     const std::string response = input.read_text(max_response_bytes);
     if (prefix_) return check_prefix(schema, options, {input.name(), response});
@@ -120,6 +128,11 @@ class Check : public Command {
     for (const json::Document& opinion : opinions) options.opinions.push_back(opinion.root());
     const Verdict verdict = diagnose(schema, response, options);
     print(verdict, {input.name(), response});
+    if (review_.is_wanted()) {
+      const bool is_source_named = source_file_ && source_file_ != "-";
+      review_.write(is_source_named ? *source_file_ : input.name(), verdict.to_json(),
+                    options.source ? options.source->text() : "");
+    }
     return verdict.value() ? ExitStatus::success : ExitStatus::negative_answer;
   }
 
@@ -162,6 +175,7 @@ class Check : public Command {
   bool prefix_ = false;
   bool json_ = false;
   JudgingOptions judging_;
+  ReviewFile review_;
 };
 
 }  // namespace

@@ -1,4 +1,6 @@
 // The verdict as `check --json` prints it.
+#include <algorithm>
+
 #include "diagnose/verdict_state.hpp"
 #include "holdform/verdict.hpp"
 #include "json/writer.hpp"
@@ -64,6 +66,12 @@ void write_evidence(json::Writer& out, const Evidence& found) {
   out.end_object();
 }
 
+bool is_disputed(const Verdict& verdict) {
+  return std::ranges::any_of(verdict.findings(), [](const Finding& finding) {
+    return finding.category() == Category::disputed;
+  });
+}
+
 }  // namespace
 
 std::string Verdict::to_json(int indent, std::optional<json::Value> id) const {
@@ -73,6 +81,9 @@ std::string Verdict::to_json(int indent, std::optional<json::Value> id) const {
   if (id) out.key("id").value(*id);
   out.key("outcome").string(name(outcome()));
   if (const auto answer = value()) out.key("value").value(*answer);
+  if (!value() && state_->judged && (state_->source || is_disputed(*this))) {
+    out.key("rejected").value(*state_->judged);
+  }
   write_category(out.key("primary"), primary());
   write_category(out.key("cause"), cause());
   out.key("findings").begin_array();

@@ -44,8 +44,8 @@ class Browser:
         self.session = {}
         target = self.call("Target.createTarget", url="about:blank")
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
-        self.call("Page.enable")
-        self.call("Network.enable")
+        for domain in ["Page", "Network", "Runtime", "Log"]:
+            self.call(f"{domain}.enable")
 
     def close(self):
         """Chromium ends when its pipe closes."""
@@ -86,6 +86,31 @@ class Browser:
     def each(self, selector, expression="node.textContent"):
         nodes = f"[...document.querySelectorAll({json.dumps(selector)})]"
         return self.evaluate(f"{nodes}.map(node => {expression})")
+
+    def settle(self):
+        """Waits until the page has been drawn, and has answered to that."""
+        frames = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+        self.call("Runtime.evaluate", expression=frames, awaitPromise=True)
+
+    def press(self, *keys):
+        for key in keys:
+            text = {"text": key} if len(key) == 1 else {}
+            self.call("Input.dispatchKeyEvent", type="keyDown", key=key, **text)
+            self.call("Input.dispatchKeyEvent", type="keyUp", key=key)
+        self.settle()
+
+    def click(self, selector, index=0):
+        """With the mouse, so it misses an element that is hidden or out of view."""
+        box = self.each(selector, "node.getClientRects()[0]?.toJSON()")[index]
+        place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        for kind in ["mousePressed", "mouseReleased"]:
+            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
+        self.settle()
+
+    def errors(self):
+        """Exceptions in the page's script, and what its policy refused."""
+        kinds = ["Runtime.exceptionThrown", "Log.entryAdded"]
+        return [event["params"] for event in self.events if event["method"] in kinds]
 
     def requests(self):
         sent = [event for event in self.events if event["method"] == "Network.requestWillBeSent"]

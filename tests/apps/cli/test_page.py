@@ -1,20 +1,8 @@
 import json
-import os
 
 import pytest
-from browser import Browser, find_browser
 
 MARKUP = "</pre></style><script>document.title='run'</script><img src=x onerror=\"alert(1)\">&lt;"
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    if find_browser() is None:
-        assert "CI" not in os.environ, "Chromium is missing: run scripts/setup test"
-        pytest.skip("Chromium is not installed")
-    browser = Browser(tmp_path_factory.mktemp("profile"))
-    yield browser
-    browser.close()
 
 
 def write_page(holdform, records, *options):
