@@ -8,6 +8,7 @@ from holdform._core import SchemaError
 from holdform._evidence import Evidence, Source
 from holdform._marks import Free, Grounded
 from holdform._report import Comparison, Report
+from holdform._review import Review, review
 from holdform._schema import Schema, check, compile, lint
 from holdform._verdict import Finding, Outcome, Verdict
 
@@ -70,6 +71,7 @@ __all__ = [
     "ProviderError",
     "Refused",
     "Report",
+    "Review",
     "Schema",
     "SchemaError",
     "Source",
@@ -81,4 +83,5 @@ __all__ = [
     "compare",
     "compile",
     "lint",
+    "review",
 ]

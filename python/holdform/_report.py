@@ -6,6 +6,7 @@ from holdform import _core
 from holdform._analysis.rows import field_rows, group_rows, shift_rows
 from holdform._cached import cached_property
 from holdform._json import loads
+from holdform._review import framed
 from holdform._survey import Partial, merged
 
 Self = TypeVar("Self", bound="_Result")
@@ -82,13 +83,7 @@ class Report(_Result):
         return loads(self._finished.suggest(name, sources[name]))
 
     def _repr_html_(self) -> str:
-        """The frame keeps the page's style sheet and the notebook's apart."""
-        import html
-
-        return (
-            '<iframe sandbox title="holdform report" style="width:100%;height:48rem;border:0" '
-            f'srcdoc="{html.escape(self.to_html())}"></iframe>'
-        )
+        return framed(self.to_html(), "holdform report")
 
 
 class Comparison(_Result):

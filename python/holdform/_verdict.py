@@ -5,6 +5,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 from holdform import _core
 from holdform._evidence import Evidence, evidence_in
 from holdform._json import loads
+from holdform._review import Reviewable, Shown
 
 T_co = TypeVar("T_co", covariant=True)
 
@@ -68,7 +69,7 @@ class _AcceptsAnything:
         return None, []
 
 
-class Verdict(Generic[T_co]):
+class Verdict(Reviewable, Generic[T_co]):
     """A value, or every reason why there is none."""
 
     __slots__ = ("_fields", "_report", "_source", "outcome", "value")
@@ -136,6 +137,9 @@ class Verdict(Generic[T_co]):
         assert text is not None
         self._report = text
         return text
+
+    def _for_review(self) -> list[tuple[str, Shown]]:
+        return [("Answer", Shown(self._json(), self._source))]
 
     def _field(self, name: str, default: object = None) -> Any:
         if self._fields is None:

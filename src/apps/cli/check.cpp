@@ -119,6 +119,7 @@ class Check : public Command {
     }
     std::vector<std::filesystem::path> inputs = loader.files_read();
     inputs.insert(inputs.end(), {opened.file, file_, source_file_.value_or("")});
+    inputs.insert(inputs.end(), opinion_files_.begin(), opinion_files_.end());
     review_.protect(inputs);
     files::Input input(file_);
     const std::string response = input.read_text(max_response_bytes);

@@ -7,6 +7,7 @@ NB_MODULE(_core, module) {
   nanobind::set_leak_warnings(false);
   module.doc() = "The engine of holdform. Nothing here is public.";
   holdform::python::bind_source(module);
+  holdform::python::bind_review(module);
   holdform::python::bind_schema(module);
   holdform::python::bind_exchange(module);
   holdform::python::bind_gguf(module);

@@ -1,5 +1,5 @@
 // The text that an answer is drawn from.
-#include "holdform/source.hpp"
+#include "python/source.hpp"
 
 #include <nanobind/nanobind.h>
 
@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "holdform/source.hpp"
 #include "python/areas.hpp"
 #include "python/schema.hpp"
 
@@ -14,21 +15,22 @@ namespace holdform::python {
 
 namespace nb = nanobind;
 
-namespace {
-
-/// A surrogate is one code point of a Python string, and so is U+FFFD, so no offset moves.
-void replace_surrogates(std::string& text) {
+std::string source_text_of(const nb::str& given) {
+  std::string text = utf8_of(given);
+  // A surrogate is one code point of a Python string, and so is U+FFFD.
   for (std::size_t at = text.find('\xED'); at != std::string::npos;
        at = text.find('\xED', at + 1)) {
     if (static_cast<unsigned char>(text[at + 1]) >= 0xA0) text.replace(at, 3, "\xEF\xBF\xBD");
   }
+  return text;
 }
 
+namespace {
+
 void make_source(Source* self, const nb::str& given) {
-  std::string text = utf8_of(given);
+  std::string text = source_text_of(given);
   std::optional<nb::gil_scoped_release> released;
   if (text.size() >= long_text_bytes) released.emplace();
-  replace_surrogates(text);
   new (self) Source(std::move(text));
 }
 

@@ -301,6 +301,10 @@ std::string Plan::redact_data(std::string text) const {
   return provider::redact(std::move(text), real_keys_);
 }
 
+std::string Plan::redact_source(std::string_view text) const {
+  return provider::masked(text, real_keys_);
+}
+
 bool Plan::holds_key(std::string_view text) const {
   return provider::holds_a_secret(text, real_keys_);
 }

@@ -135,6 +135,8 @@ class Plan {
   [[nodiscard]] std::string redact(std::string text) const;
   /// The same for answers and prompts, which keep a placeholder key such as "EMPTY" or "anything".
   [[nodiscard]] std::string redact_data(std::string text) const;
+  /// The same for a source, in which every other character must keep its offset.
+  [[nodiscard]] std::string redact_source(std::string_view text) const;
   /// Whether `redact_data` would change `text`.
   [[nodiscard]] bool holds_key(std::string_view text) const;
   /// How many bytes at the end of `text` may be the start of a key that `redact_data` removes.

@@ -132,4 +132,18 @@ std::string redact(std::string text, std::span<const std::string> secrets) {
   return out;
 }
 
+std::string masked(std::string_view text, std::span<const std::string> secrets) {
+  if (!holds_a_secret(text, secrets)) return std::string(text);
+  std::string out;
+  std::size_t from = 0;
+  for (const Span span : secret_spans(text, secrets)) {
+    if (span.end <= from) continue;
+    const std::size_t begin = std::max<std::size_t>(from, span.begin);
+    out.append(text.substr(from, begin - from));
+    out.append(text::count_code_points(text.substr(begin, span.end - begin)), '*');
+    from = span.end;
+  }
+  return out.append(text.substr(from));
+}
+
 }  // namespace holdform::provider

@@ -25,10 +25,12 @@ void add_credentials_within(std::string_view text, bool is_secret, std::vector<s
 /// or "sk-no-key-required". It guards nothing, and may well occur in an answer.
 [[nodiscard]] bool is_placeholder_key(std::string_view key);
 
-// These two find a secret also where escapes spell it, in a string or in JSON inside strings.
+// These three find a secret also where escapes spell it, in a string or in JSON inside strings.
 
 [[nodiscard]] bool holds_a_secret(std::string_view text, std::span<const std::string> secrets);
 /// Replaces each secret with "[redacted]". A JSON text stays JSON.
 [[nodiscard]] std::string redact(std::string text, std::span<const std::string> secrets);
+/// Puts a "*" for each character of a secret, so that no offset into a plain text moves.
+[[nodiscard]] std::string masked(std::string_view text, std::span<const std::string> secrets);
 
 }  // namespace holdform::provider

@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from browser import Browser, find_browser
 from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -94,13 +93,3 @@ def root():
 @pytest.fixture
 def program():
     return PROGRAM
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    if find_browser() is None:
-        assert "CI" not in os.environ, "Chromium is missing: run scripts/setup test"
-        pytest.skip("Chromium is not installed")
-    browser = Browser(tmp_path_factory.mktemp("profile"))
-    yield browser
-    browser.close()

@@ -4,7 +4,8 @@ import json
 import random
 
 import pytest
-from reviewing import SELECTED, highlighted, is_in_view, shown, write_review
+
+from tests.support.reviewing import SELECTED, highlighted, is_in_view, shown, write_review
 
 INVOICE = "Invoice 1042\nFrom Harbour Supplies\n\fRope 3 m\nTotal 1,250.00\n\f"
 ANSWER = {"vendor": "HARBOUR SUPPLIES", "lines": [{"item": "Rope"}], "tax": 99, "paid": False}

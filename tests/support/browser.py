@@ -20,6 +20,8 @@ FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    # A frame in a process of its own would need a session of its own.
+    "--disable-features=IsolateSandboxedIframes",
     "--hide-scrollbars",
     "--remote-debugging-pipe",
 ]
@@ -78,10 +80,18 @@ class Browser:
         while not any(event["method"] == "Page.loadEventFired" for event in self.events):
             self.events.append(self.receive())
 
-    def evaluate(self, expression):
-        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
+    def evaluate(self, expression, **where):
+        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True, **where)
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
+
+    def evaluate_in_frames(self, expression):
+        """The value in each frame of the page, though the page itself may not look into them."""
+        values = []
+        for child in self.call("Page.getFrameTree")["frameTree"]["childFrames"]:
+            world = self.call("Page.createIsolatedWorld", frameId=child["frame"]["id"])
+            values.append(self.evaluate(expression, contextId=world["executionContextId"]))
+        return values
 
     def each(self, selector, expression="node.textContent"):
         nodes = f"[...document.querySelectorAll({json.dumps(selector)})]"
