@@ -26,6 +26,12 @@ void write_notes(json::Writer& out, json::Value result) {
   out.begin_array();
   if (const auto message = result.at("/error/message")) out.string(message->string());
   if (const auto refusal = result.find("refusal")) out.string(refusal->string());
+  if (const auto part = result.find("failed_part")) {
+    out.string("Part " + std::string(member(*part, "number").digits()) +
+               " of the source gave no value. What follows concerns that part alone.");
+  }
+  if (result.find("opinions_left_out"))
+    out.string("A second opinion had no value, and was left out.");
   for (const json::Value change : member(result, "changed").items()) {
     out.string("A retry changed " + std::string(member(change, "path").string()) + ".");
   }

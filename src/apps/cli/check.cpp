@@ -120,7 +120,8 @@ class Check : public Command {
     std::vector<std::filesystem::path> inputs = loader.files_read();
     inputs.insert(inputs.end(), {opened.file, file_, source_file_.value_or("")});
     inputs.insert(inputs.end(), opinion_files_.begin(), opinion_files_.end());
-    review_.protect(inputs);
+    review_.keep_off(inputs);
+    review_.require_writable();
     files::Input input(file_);
     const std::string response = input.read_text(max_response_bytes);
     if (prefix_) return check_prefix(schema, options, {input.name(), response});
@@ -131,8 +132,11 @@ class Check : public Command {
     print(verdict, {input.name(), response});
     if (review_.is_wanted()) {
       const bool is_source_named = source_file_ && source_file_ != "-";
-      review_.write(is_source_named ? *source_file_ : input.name(), verdict.to_json(),
-                    options.source ? options.source->text() : "");
+      review::Page page;
+      page.add(is_source_named ? *source_file_ : input.name(),
+               json::Document::parse(verdict.to_json()).root(),
+               options.source ? options.source->text() : "");
+      review_.write(page);
     }
     return verdict.value() ? ExitStatus::success : ExitStatus::negative_answer;
   }

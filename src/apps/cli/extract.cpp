@@ -11,11 +11,13 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/extract_input.hpp"
+#include "cli/extract_review.hpp"
 #include "cli/extract_single.hpp"
 #include "cli/extract_summary.hpp"
 #include "cli/judging.hpp"
 #include "cli/model_options.hpp"
 #include "cli/protection.hpp"
+#include "cli/review_file.hpp"
 #include "cli/schema_source.hpp"
 #include "text/wording.hpp"
 
@@ -53,6 +55,7 @@ class Extract : public Command {
          {"--model", "PROVIDER/NAME", "The providers are " + provider_names(), &model_, true},
          {"--output", "FILE", "The results of a batch. Running it again resumes", &output_},
          {"--journal", "FILE", "Append every answer received, for `analyze`", &journal_},
+         review_.option(),
          {"--dry-run", "", "Print the first request, and send nothing", &dry_run_},
          {"--json", "", "Print the whole result, or a batch's summary, as JSON", &json_}}};
     input_.declare(usage.options);
@@ -88,6 +91,7 @@ class Extract : public Command {
     inputs_.insert(inputs_.end(), {opened.file, limits.ca_file});
     input_.claim_files(inputs_);
     protect(inputs_);
+    review_.require_writable();
     const auto origin = [&]() -> batch::Origin {
       return {model_, digest_of_schema(opened, loader),
               batch::asked_options(plan, loader.options())};
@@ -115,10 +119,15 @@ class Extract : public Command {
       throw UsageError("--output and --template belong to a batch, which needs --input");
     }
     if (is_batch && output_.empty() && !dry_run_) throw UsageError("--input needs --output");
+    if (std::error_code absent; review_.is_wanted() && std::filesystem::is_other(output_, absent)) {
+      throw UsageError("--html is made from --output, so that must be a file and not a pipe");
+    }
   }
 
   void protect(std::span<const std::filesystem::path> inputs) const {
     require_separate(std::array<std::filesystem::path, 2>{output_, journal_}, inputs);
+    review_.keep_off(inputs);
+    review_.keep_off(std::array<std::filesystem::path, 2>{output_, journal_});
   }
 
   [[nodiscard]] std::unique_ptr<batch::Journal> open_journal() const {
@@ -149,7 +158,8 @@ class Extract : public Command {
       task = exchange::Task(run, std::move(again), batch::random_seed());
     }
     return extract_one(std::move(task), limits,
-                       {journal.get(), resumes ? &part_log.value() : nullptr, json_});
+                       {journal.get(), resumes ? &part_log.value() : nullptr, json_,
+                        review_.is_wanted() ? &review_ : nullptr});
   }
 
   /// Parts that were paid for must outlive a kill, so such a batch has a journal even if the user
@@ -164,11 +174,12 @@ class Extract : public Command {
   }
 
   /// The records say which files are sent, and may have been written by someone else.
-  void check(batch::Batch& batch) const {
+  void check(batch::Batch& batch, BatchReview& review) const {
     const std::filesystem::path beside_input =
         std::filesystem::absolute(input_.batch_file()).parent_path();
     bool has_told = false;
     batch.check([&](const batch::Item& item) {
+      if (review_.is_wanted()) review.note_source(item);
       const std::filesystem::path& file = item.source_file;
       if (file.empty()) return;
       protect({&file, 1});
@@ -189,7 +200,8 @@ class Extract : public Command {
     batch::Prompts prompts(input_.batch_file(), input_.read_templates());
     batch::Results results(output_, std::move(origin));
     batch::Batch batch(plan, prompts, results, input_.read_shared_attachments());
-    check(batch);
+    BatchReview review(plan);
+    check(batch, review);
     if (results.tally().prompts == 0) throw FileError(input_.batch_file(), "holds no prompts");
     if (dry_run_) {
       print_note("The first of " + terminal::counted(results.tally().prompts, "prompt") + ":");
@@ -211,6 +223,7 @@ class Extract : public Command {
       results.sync();
       std::filesystem::remove(journal_);
     }
+    if (review_.is_wanted()) review_.write(review.page_of(output_));
     return status;
   }
 
@@ -238,6 +251,7 @@ class Extract : public Command {
   bool is_journal_temporary_ = false;
   bool dry_run_ = false;
   bool json_ = false;
+  ReviewFile review_;
   ExtractInput input_;
   AskingOptions asking_;
   NetworkOptions network_;

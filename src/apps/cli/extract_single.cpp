@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "cli/console.hpp"
+#include "cli/extract_review.hpp"
 #include "holdform/files.hpp"
 #include "net/driver.hpp"
 #include "terminal/evidence.hpp"
@@ -41,7 +42,9 @@ class OnePrompt final : public net::Work {
       print_note("Asking again.");
     }
     print_notices(task);
-    if (finished) print_result(task);
+    if (!finished) return;
+    print_result(task);
+    if (output_.review != nullptr) output_.review->write(review_of(task));
   }
 
   [[nodiscard]] ExitStatus status() const { return status_; }

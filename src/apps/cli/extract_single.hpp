@@ -4,6 +4,7 @@
 #include "batch/journal.hpp"
 #include "batch/part_log.hpp"
 #include "cli/command.hpp"
+#include "cli/review_file.hpp"
 #include "exchange/task.hpp"
 #include "net/http.hpp"
 
@@ -14,6 +15,8 @@ struct SingleOutput {
   batch::Journal* journal = nullptr;
   const batch::PartLog* part_log = nullptr;
   bool as_json = false;
+  /// Null if no page is wanted.
+  const ReviewFile* review = nullptr;
 };
 
 /// Asks, and prints the value or the whole result.

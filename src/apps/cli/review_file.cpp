@@ -11,9 +11,12 @@ Option ReviewFile::option() {
   return {"--html", "FILE", "Write a page to review the values beside their source", &path_};
 }
 
-void ReviewFile::protect(std::span<const std::filesystem::path> other_files) const {
+void ReviewFile::keep_off(std::span<const std::filesystem::path> files) const {
+  require_separate(std::array<std::filesystem::path, 1>{path_}, files);
+}
+
+void ReviewFile::require_writable() const {
   if (!is_wanted()) return;
-  require_separate(std::array<std::filesystem::path, 1>{path_}, other_files);
   require_fit_for_page(path_);
   // Opening a pipe twice would end its reader.
   if (std::error_code absent; !std::filesystem::is_other(path_, absent)) {
@@ -25,13 +28,6 @@ void ReviewFile::write(const review::Page& page) const {
   files::OutputFile file(path_);
   file.write(page.render());
   file.commit();
-}
-
-void ReviewFile::write(std::string_view name, std::string_view result,
-                       std::string_view source) const {
-  review::Page page;
-  page.add(name, json::Document::parse(result).root(), source);
-  write(page);
 }
 
 }  // namespace holdform::cli
