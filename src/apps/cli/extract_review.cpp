@@ -2,7 +2,7 @@
 
 #include "batch/line_file.hpp"
 #include "batch/results.hpp"
-#include "exchange/json_output.hpp"
+#include "exchange/exchange.hpp"
 #include "exchange/judging.hpp"
 
 namespace holdform::cli {
