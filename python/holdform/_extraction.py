@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from holdform._cached import cached_property
 from holdform._json import loads
+from holdform._review import Reviewable, Shown
 from holdform._verdict import printable
 
 if TYPE_CHECKING:
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     from holdform._verdict import Finding, Outcome
 
 T = TypeVar("T")
+R = TypeVar("R", bound="Extraction[Any] | ExtractionError")
 
 ErrorKind = Literal["bad_key", "quota", "unknown_model", "rejected", "bad_request", "unavailable"]
 
@@ -64,7 +67,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Extraction(Generic[T]):
+class Extraction(Reviewable, Generic[T]):
     """A value, and what it took. `usage` covers all calls, that of `think_first` too."""
 
     value: T
@@ -76,6 +79,9 @@ class Extraction(Generic[T]):
     """Where the value's strings and numbers stand in the source."""
     findings: tuple[Finding, ...] = ()
     """What was recovered, and under `doubts="warn"`, what is doubted."""
+
+    def _for_review(self) -> list[tuple[str, Shown]]:
+        return [("Answer", Shown(*vars(self).get("_shown", ('{"outcome": "valid"}', None))))]
 
 
 @dataclass(frozen=True)
@@ -94,7 +100,7 @@ class Partial:
 
 
 @dataclass(eq=False)
-class ExtractionError(Exception):
+class ExtractionError(Reviewable, Exception):
     """A prompt got no value."""
 
     message: str
@@ -110,6 +116,16 @@ class ExtractionError(Exception):
     def __str__(self) -> str:
         # The message quotes the model or the provider, and a traceback shows it on a terminal.
         return printable(self.message)
+
+    def _for_review(self) -> list[tuple[str, Shown]]:
+        unjudged = json.dumps({"outcome": "error", "error": {"message": self.message}}), None
+        return [("Answer", Shown(*vars(self).get("_shown", unjudged)))]
+
+
+def with_review(result: R, report: str, source: str | None) -> R:
+    """Lets `result` make its page. This is no field, so that `asdict` gives no source away."""
+    vars(result)["_shown"] = report, source
+    return result
 
 
 class Refused(ExtractionError):

@@ -1,10 +1,12 @@
 """The review page from Python. tests/apps/cli/test_review.py tests what the page does."""
 
+import dataclasses
 import pickle
 
 import pytest
 
 import holdform
+from tests.support.loopback import KEY, Answer, Provider, Raw
 from tests.support.reviewing import highlighted, shown
 
 SCHEMA = {"type": "object", "required": ["total"]}
@@ -118,3 +120,32 @@ def test_on_a_phone_the_list_opens_over_the_values(browser, thousand):
     assert browser.each(panes, "node.checkVisibility()") == [False, True, True]
     assert highlighted(browser) == "3"
     assert browser.evaluate("document.documentElement.scrollWidth") == 375
+
+
+def test_the_results_of_a_client_have_pages_without_its_key(browser, tmp_path):
+    def reply(request):
+        if "Broken" in request.prompt:
+            return Raw(400, {"error": {"message": "Too odd."}})
+        return Answer('{"total": 12}')
+
+    sources = [f"{KEY} Total: 12", "Total: 13", "Broken"]
+    with Provider(reply) as provider:
+        client = holdform.Client("openai/m", base_url=provider.url, api_key=KEY)
+        results = []
+        for source in sources:
+            try:
+                results.append(client.extract_detailed(SCHEMA, source=source))
+            except holdform.ExtractionError as error:
+                results.append(error)
+    assert "Total" not in str(dataclasses.asdict(results[0]))
+    assert [result._repr_html_() is None for result in results] == [False, False, True]
+    page = holdform.review(pickle.loads(pickle.dumps(results)))
+    assert KEY not in page.to_html()
+
+    page.save_html(tmp_path / "page.html")
+    browser.open(tmp_path / "page.html", width=1200)
+    assert (shown(browser, ".doubted .value"), shown(browser, "#source")) == ("12", "Total: 13")
+    browser.press("l")
+    assert "Too odd." in shown(browser, "#notes")
+    browser.press("l")
+    assert highlighted(browser) == "12"

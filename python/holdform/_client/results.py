@@ -19,6 +19,7 @@ from holdform._extraction import (
     Refused,
     Truncated,
     Usage,
+    with_review,
 )
 from holdform._json import loads
 from holdform._verdict import Finding, Verdict, printable
@@ -106,7 +107,7 @@ class Results:
             reason = merged if parts and not part else f"no answer held in {tries}"
             faults = [each for each in findings if not each.recovered and not each.warning]
             failure, message = Invalid, f"{model}: {reason}{_listed(faults)}"
-        return failure(message, attempts, usage, findings=findings)
+        return with_review(failure(message, attempts, usage, findings=findings), *self._shown())
 
     def value(self) -> Any:
         """A bare value cannot say what a retry changed or what is doubted, so the log does."""
@@ -121,13 +122,17 @@ class Results:
         return value
 
     def extraction(self) -> Extraction[Any]:
-        return Extraction(
+        extraction = Extraction(
             self._value_or_raise(),
             *self._history(),
             self._changes(),
             tuple(self._verdict.evidence),
             tuple(self._verdict.findings),
         )
+        return with_review(extraction, *self._shown())
+
+    def _shown(self) -> tuple[str, str | None]:
+        return self._verdict._json(), self._task.masked_source() or self._source
 
     def _value_or_raise(self) -> Any:
         if (failure := self.failure()) is not None:

@@ -186,6 +186,14 @@ class ClientTask {
     return nb::make_tuple(name(last.outcome()), report_on(last));
   }
 
+  /// The source as a page may show it, if it holds a key; otherwise None.
+  [[nodiscard]] nb::object masked_source() const {
+    const exchange::Plan& plan = call_.task().plan();
+    const std::optional<Source>& source = call_.task().prompt().source;
+    if (!source || !plan.holds_key(source->text())) return nb::none();
+    return nb::cast(plan.redact_source(source->text()));
+  }
+
   /// The part that gave no value, and the number of parts. Either may be 0.
   [[nodiscard]] nb::tuple failed_part() const {
     const exchange::Result& result = call_.task().result();
@@ -351,6 +359,7 @@ void bind_exchange(nb::module_& module) {
       .def("journal_line", &ClientTask::journal_line)
       .def("verdict", &ClientTask::verdict)
       .def("answer", &ClientTask::answer)
+      .def("masked_source", &ClientTask::masked_source)
       .def("failed_part", &ClientTask::failed_part)
       .def("has_result", &ClientTask::has_result)
       .def("has_warnings", &ClientTask::has_warnings)
