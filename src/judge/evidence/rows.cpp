@@ -165,7 +165,7 @@ class RowSettler {
     for (std::size_t turn = 0; turn < std::min(layout.size(), most_turns); ++turn) {
       std::optional<Placing> other = place_all(rows, layout, taken);
       if (other && (!best || other->width < margin * best->width)) best = std::move(other);
-      std::ranges::rotate(layout, layout.begin() + 1);
+      std::rotate(layout.begin(), layout.begin() + 1, layout.end());
     }
     double width_before = 0;
     for (const RowLeaves& row : rows) width_before += width(chosen_stretch(row));
