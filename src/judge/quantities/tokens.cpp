@@ -56,6 +56,9 @@ class Tokens::Cutter {
  private:
   static constexpr std::size_t longest_word = 80;
 
+  /// For the last letters of a word, the languages in which they are no number words.
+  using DeadEnds = std::array<Languages, longest_word>;
+
   struct Letters {
     WordHash hash;
     std::size_t count = 0;
@@ -160,7 +163,7 @@ class Tokens::Cutter {
   /// Makes a token of each number word in `letters`, if they hold nothing else. Each token has
   /// the bytes of the whole.
   bool cut_compound(std::u32string_view letters, std::size_t begin, std::size_t end) {
-    std::bitset<longest_word> dead_ends;
+    DeadEnds dead_ends{};
     pieces_.clear();
     if (!split(letters, compounding, dead_ends)) return false;
     std::ranges::reverse(pieces_);
@@ -169,11 +172,11 @@ class Tokens::Cutter {
   }
 
   /// Tries longer pieces first, so that "dreizehn" is not "drei" and "zehn".
-  bool split(std::u32string_view rest, Languages languages, std::bitset<longest_word>& dead_ends) {
+  bool split(std::u32string_view rest, Languages languages, DeadEnds& dead_ends) {
     constexpr std::size_t longest_piece = 20;
     constexpr auto roles = bits_of(Role::number, Role::ordinal, Role::scale, Role::joiner);
     if (rest.empty()) return true;
-    if (dead_ends[rest.size() - 1]) return false;
+    if ((languages & ~dead_ends[rest.size() - 1]) == 0) return false;
     std::array<WordHash, longest_piece + 1> hashes;
     std::size_t length = std::min(rest.size(), longest_piece);
     for (std::size_t at = 0; at < length; ++at) {
@@ -191,7 +194,7 @@ class Tokens::Cutter {
         return true;
       }
     }
-    dead_ends.set(rest.size() - 1);
+    dead_ends[rest.size() - 1] |= languages;
     return false;
   }
 
