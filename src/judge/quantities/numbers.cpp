@@ -10,6 +10,7 @@
 #include "quantities/number_words.hpp"
 #include "quantities/signs.hpp"
 #include "text/ascii.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::quantities {
 namespace {
@@ -90,6 +91,15 @@ bool is_empty_cell(const Tokens& tokens, At at) {
   return !tokens.near(at, Gap::space) &&
          ((tokens.near(at, Gap::wide) && tokens.width(at - 1) > 0) ||
           (tokens.near(at + 1, Gap::wide) && tokens.width(at + 1) > 0));
+}
+
+/// "No deaths" gives a count, as "no difference" and "no less" do not.
+bool denies_plural(const Tokens& tokens, At at) {
+  if (!tokens.has(at, Role::label) || tokens.main_language() != english) return false;
+  const std::string_view noun = tokens.text(at + 1);
+  return text::is_one_of(tokens.text(at), {"no", "No"}) && tokens.near(at + 1, Gap::space) &&
+         noun.size() > 4 && noun.ends_with('s') && !noun.ends_with("ss") && !noun.ends_with("us") &&
+         !text::is_one_of(noun, {"thanks", "worries", "means"});
 }
 
 class NumberReader {
@@ -207,6 +217,7 @@ class NumberReader {
   }
 
   At read_word(At at) {
+    if (denies_plural(tokens_, at)) sink_(Decimal(), at, at + 2);
     if (!tokens_.has(at, Role::number, Role::ordinal, Role::scale, Role::short_scale,
                      Role::money_scale, Role::dozen, Role::half, Role::roman)) {
       return at + 1;
