@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from holdform._cached import cached_property
 from holdform._json import loads
-from holdform._review import Reviewable, Shown
+from holdform._review import Reviewable, Shown, shown_error
 from holdform._verdict import printable
 
 if TYPE_CHECKING:
@@ -118,8 +117,7 @@ class ExtractionError(Reviewable, Exception):
         return printable(self.message)
 
     def _for_review(self) -> list[tuple[str, Shown]]:
-        unjudged = json.dumps({"outcome": "error", "error": {"message": self.message}}), None
-        return [("Answer", Shown(*vars(self).get("_shown", unjudged)))]
+        return [("Answer", Shown(*vars(self).get("_shown", shown_error(self.message))))]
 
 
 def with_review(result: R, report: str, source: str | None) -> R:

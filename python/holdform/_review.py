@@ -1,5 +1,6 @@
 """The page on which a person reviews values beside their source."""
 
+import json
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -13,6 +14,10 @@ class Shown(NamedTuple):
     report: str
     """What `holdform check --json` or `holdform extract --json` prints."""
     source: str | None
+
+
+def shown_error(message: str) -> Shown:
+    return Shown(json.dumps({"outcome": "error", "error": {"message": message}}), None)
 
 
 def framed(page: str, title: str, *, runs_script: bool = False) -> str:
@@ -74,7 +79,10 @@ class Review(Reviewable):
         return f"<Review of {len(self._results):,} result{'s' * (len(self._results) != 1)}>"
 
 
-def review(results: Iterable[Reviewable] | Mapping[Any, Reviewable]) -> Review:
+_Result = Reviewable | Exception
+
+
+def review(results: Iterable[_Result] | Mapping[Any, _Result]) -> Review:
     """One page for verdicts, extractions and the errors that stand in for them.
 
     A mapping, or a pandas Series, names each result by its key. Otherwise the name is its index.
@@ -82,10 +90,13 @@ def review(results: Iterable[Reviewable] | Mapping[Any, Reviewable]) -> Review:
     named = results.items() if hasattr(results, "items") else enumerate(results)
     entries: list[tuple[str, Shown]] = []
     for name, result in named:
-        if not isinstance(result, Reviewable):
+        if isinstance(result, Reviewable):
+            entries += [(str(name), shown) for _, shown in result._for_review()]
+        elif isinstance(result, Exception):
+            entries.append((str(name), shown_error(str(result))))
+        else:
             raise TypeError(
-                f"result {name} is a {type(result).__name__}, which holds no evidence; "
-                "give a Verdict, an Extraction or an ExtractionError"
+                f"result {name} is a {type(result).__name__}, which holds no evidence. Give what "
+                "check or extract_detailed returns, or what extract_many passes to on_result"
             )
-        entries += [(str(name), shown) for _, shown in result._for_review()]
     return Review(entries)

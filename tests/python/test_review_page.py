@@ -128,17 +128,14 @@ def test_the_results_of_a_client_have_pages_without_its_key(browser, tmp_path):
             return Raw(400, {"error": {"message": "Too odd."}})
         return Answer('{"total": 12}')
 
-    sources = [f"{KEY} Total: 12", "Total: 13", "Broken"]
+    sources = iter([f"{KEY} Total: 12", "Total: 13", "Broken", " "])
+    told = {}
     with Provider(reply) as provider:
         client = holdform.Client("openai/m", base_url=provider.url, api_key=KEY)
-        results = []
-        for source in sources:
-            try:
-                results.append(client.extract_detailed(SCHEMA, source=source))
-            except holdform.ExtractionError as error:
-                results.append(error)
+        client.extract_many(SCHEMA, source=sources, on_result=told.__setitem__)
+    results = [told[index] for index in range(4)]
     assert "Total" not in str(dataclasses.asdict(results[0]))
-    assert [result._repr_html_() is None for result in results] == [False, False, True]
+    assert [result._repr_html_() is None for result in results[:3]] == [False, False, True]
     page = holdform.review(pickle.loads(pickle.dumps(results)))
     assert KEY not in page.to_html()
 
@@ -147,5 +144,7 @@ def test_the_results_of_a_client_have_pages_without_its_key(browser, tmp_path):
     assert (shown(browser, ".doubted .value"), shown(browser, "#source")) == ("12", "Total: 13")
     browser.press("l")
     assert "Too odd." in shown(browser, "#notes")
+    browser.press("l")
+    assert shown(browser, "#notes") == str(results[3])
     browser.press("l")
     assert highlighted(browser) == "12"
