@@ -12,6 +12,7 @@
 #include "evidence/edges.hpp"
 #include "evidence/search.hpp"
 #include "evidence/walk.hpp"
+#include "evidence/zero_counts.hpp"
 #include "text/strings.hpp"
 
 namespace holdform::evidence {
@@ -210,6 +211,13 @@ void find_missing(const Index& source, std::span<Missing> missing, Walker& walke
   }
 }
 
+void find_number(const Index& source, Found& found) {
+  found.as_quantity = source.quantities().find_number(found.value.digits());
+  if (!found.as_quantity.empty() || found.value.digits() != "0") return;
+  found.as_text = zero_counts(source.words());
+  for (const Span place : found.as_text) found.fuzzy.push_back(place.begin);
+}
+
 void find_strings(const Index& source, std::span<Found* const> strings) {
   const Words& words = source.words();
   std::vector<Wanted> values;
@@ -261,7 +269,7 @@ void find_places(const Index& source, std::span<Found> values) {
     if (found.value.is_string()) {
       strings.push_back(&found);
     } else {
-      found.as_quantity = source.quantities().find_number(found.value.digits());
+      find_number(source, found);
     }
   }
   if (!strings.empty()) find_strings(source, strings);

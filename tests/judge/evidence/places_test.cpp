@@ -53,6 +53,12 @@ TEST(Places, AValueStandsAfterItsFieldsName) {
   EXPECT_EQ(lines_of("Bill to: Acme\nShip to: Acme\n", R"({"shipTo": "Acme"})"), Lines{1});
 }
 
+TEST(Places, AReportOfNoneIsACountOfZero) {
+  EXPECT_EQ(lines_of("Results\nNo serious faults were found.", "[0, 1]"), (Lines{1, -1}));
+  EXPECT_EQ(lines_of("There were no deaths.", "0"), Lines{0});
+  EXPECT_EQ(lines_of("No worries, we were late too.", "0"), Lines{-1});
+}
+
 TEST(Places, AValueStandsNearItsSiblings) {
   EXPECT_EQ(lines_of("Pen 2 at 5\nInk 2 at 5\nPad 2 at 5\n",
                      R"([{"n": "Pad", "q": 2, "p": 5}, {"n": "Pen", "q": 2, "p": 5}])"),
