@@ -5,6 +5,8 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= $(notdir $(wildcard tests/fuzz/corpus/*))
 FIND_LLAMA = python3 -m scripts.local_model.llama
+EXTRACT_INVOICE = .venv/bin/python -m scripts.local_model build/holdform extract \
+  --schema examples/invoice/schema.json --temperature 0 </dev/null
 
 .PHONY: all gguf demo demo-live test test-install test-transformers wheel sanitize fuzz bench
 .PHONY: bench-model lint format install clean
@@ -28,11 +30,12 @@ demo: all
 
 demo-live: all
 	@scripts/setup python
-	@printf '\n== The prompt\n'
+	@printf '\n== An invoice, and what a local model extracts from it\n'
 	@cat examples/invoice/invoice.txt
-	@printf '\n== What a local model extracts\n'
-	.venv/bin/python -m scripts.local_model build/holdform extract \
-	  --schema examples/invoice/schema.json --temperature 0 - <examples/invoice/invoice.txt
+	$(EXTRACT_INVOICE) --source examples/invoice/invoice.txt
+	@printf '\n== An email about lunch, which must give no invoice\n'
+	@cat examples/invoice/lunch.txt
+	$(EXTRACT_INVOICE) --source examples/invoice/lunch.txt; test $$? = 1
 
 test:
 	@scripts/setup build test python ajv

@@ -89,10 +89,8 @@ class OnePrompt final : public net::Work {
       return;
     }
     if (!output_.as_json) {
-      if (::isatty(STDERR_FILENO) != 0) {
-        print_diagnostics(task.plan().redact_data(
-            terminal::render_evidence(result.last->verdict, palette_for(stderr))));
-      }
+      print_diagnostics(task.plan().redact_data(
+          terminal::render_evidence(result.last->verdict, palette_for(stderr))));
       print_findings(*result.last, result.failed_part, result.parts > 0 && !result.failed_part);
     }
     if (result.failed_part) {

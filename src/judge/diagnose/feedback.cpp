@@ -38,6 +38,18 @@ std::string label(const diagnosis::SyntaxPlace& place) {
          std::to_string(place.position.column) + ", near " + json::quoted(place.nearby) + ": ";
 }
 
+/// A small model repeats its invention unless it is shown the very member to write in its place.
+std::string way_out(const diagnosis::VerdictState& state, const Finding& fault) {
+  if (fault.category() != Category::ungrounded || !state.recovery.null_is_unstated()) return "";
+  const std::string opening = ". Copy it from there. If the source does not state it, ";
+  const auto parent = state.locator(*state.judged).parent(*fault.instance());
+  if (!parent) return opening + "write null";
+  if (parent->is_array()) return opening + "leave it out";
+  const std::string path = fault.written_path();
+  const std::string key = json::unescape_token(path.substr(path.rfind('/') + 1));
+  return opening + "write " + json::quoted(text::first_code_points(key, longest_path)) + ": null";
+}
+
 struct Alike {
   std::string field;
   const Finding* first;
@@ -90,9 +102,16 @@ std::string Verdict::feedback() const {
   for (const Finding* fault : std::span(faults).first(in_full)) {
     const bool stopped_reading = state_->syntax_place && fault->category() == Category::parse_error;
     text += "- " + (stopped_reading ? label(*state_->syntax_place) : label(*fault)) +
-            fault->feedback() + "\n";
+            fault->feedback() + way_out(*state_, *fault) + "\n";
   }
   append_folded(text, std::span(faults).subspan(in_full));
+  // To ask for every fact to be kept would be to ask for the invention again.
+  const auto is_ungrounded = [](const Finding* one) {
+    return one->category() == Category::ungrounded;
+  };
+  if (std::ranges::all_of(faults, is_ungrounded)) {
+    return text + "Send the whole corrected JSON value, and nothing else.";
+  }
   text += (outcome() == Outcome::truncated
                ? "Send the whole JSON value again on one line, and nothing else. Keep every fact "
                  "and item."

@@ -80,6 +80,13 @@ def test_only_the_user_hears_how_to_exempt_free_text(holdform):
     assert "x-grounded" not in verdict["feedback"]
 
 
+def test_feedback_shows_what_to_write_in_place_of_an_invention(holdform):
+    feedback = verdict_of(holdform, {}, {"a/b": "Globex", "list": ["Initech"]})["feedback"]
+    _, member, item, _ = feedback.splitlines()
+    assert member.endswith('write "a/b": null')
+    assert item.endswith("leave it out")
+
+
 def test_a_warning_leaves_the_value_and_the_outcome(holdform):
     value = {"name": "Northwind Traders", "note": "Globex"}
     verdict = verdict_of(holdform, PAIR, value, "--doubts", "warn")

@@ -34,11 +34,12 @@ def test_the_source_follows_the_prompt_and_the_result_has_evidence(holdform):
     assert (found["path"], NOTE[found["start"] : found["end"]]) == ("/name", "Ada")
 
 
-def test_evidence_is_shown_on_a_terminal_only(holdform):
+def test_evidence_is_shown_beside_the_value(holdform):
     with Provider(signer) as provider:
         command = arguments(provider, "--source", "note.txt")
-        assert "Signed by" in holdform.on_terminal(*command, **environment())
-        assert holdform.run(*command, env=environment()).stderr == ""
+        done = holdform.run(*command, env=environment())
+    assert "Signed by [Ada]" in done.stderr
+    assert json.loads(done.stdout) == {"name": "Ada"}
 
 
 @pytest.mark.parametrize("prompt", [(), ("Who?",)])

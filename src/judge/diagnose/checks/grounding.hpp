@@ -20,9 +20,7 @@ inline bool needs_evidence(const MarkedScalar& scalar, bool unless_marked) {
 inline Doubt doubt_of(json::Value value, bool marked_only) {
   if (marked_only) return {value, "this is not in the user's messages; copy it from there"};
   const bool is_prose = std::ranges::count(value.string(), ' ') >= 3;
-  return {value,
-          "this is not in the source; copy it as it stands there, or write null if the source "
-          "does not state it",
+  return {value, "this is not in the source",
           is_prose ? "If the field is free text, exempt it with \"x-grounded\": false, or with "
                      "Free[str] in Python"
                    : ""};
