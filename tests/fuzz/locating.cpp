@@ -25,7 +25,7 @@ void fuzz_evidence(std::string_view input) {
     const Evidence found = evidence::evidence_at(source, *place);
     require(found.end - found.start == text::count_code_points(found.text),
             "offsets count code points");
-    require((found.match == Match::exact) == (found.text == leaves[0].string()),
+    require((found.match == holdform::Match::exact) == (found.text == leaves[0].string()),
             "a match is called exact if and only if it is");
   }
 }

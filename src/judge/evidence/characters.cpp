@@ -71,8 +71,8 @@ std::optional<Character> fold_exception(char32_t code) {
     case U'、': case U'､': case 0x060C: case 0x066C: return separator(',');
     case U'⁄': return separator('/');
     case U'│': case U'┃': case U'║': return separator('|');
-    case U'®': case U'©': case U'™': case U'℠': case U'〒': return separator('*');
-    case U'°': case U'º': return separator('*');  // People type one for the other.
+    case U'®': case U'©': case U'™': case U'℠': case U'〒':
+    case U'°': case U'º': return separator('*');  // People type º for °.
     case 0x0085: case 0x2028: case 0x2029: return separator('\n');
     case U'○': case U'◯': return spelt(Kind::unspaced, "〇");
     case U'☐': return spelt(Kind::symbol, "□");

@@ -190,8 +190,9 @@ void find_leniently(const Missing& missing, const Search& search, const Words& s
   }
 
   std::ranges::stable_sort(found.as_text, {}, &Span::begin);
-  const auto repeats = std::ranges::unique(found.as_text, {}, &Span::begin);
-  found.as_text.erase(repeats.begin(), repeats.end());
+  const auto start_alike = [](Span one, Span other) { return one.begin == other.begin; };
+  found.as_text.erase(std::unique(found.as_text.begin(), found.as_text.end(), start_alike),
+                      found.as_text.end());
   std::ranges::sort(found.fuzzy);
 }
 

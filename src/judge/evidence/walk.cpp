@@ -1,6 +1,7 @@
 #include "evidence/walk.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "evidence/edges.hpp"
 #include "evidence/vocabulary.hpp"
@@ -116,9 +117,10 @@ std::optional<Walked> Walker::lenient(const Wanted& value, std::uint32_t first) 
 
 void Walker::add_respelt(const Wanted& value, State state) {
   if (value.words[state.word].folded != state.offset) return;
-  const auto respellings =
-      std::ranges::equal_range(value.respellings, state.word, {},
-                               [](const Respelling& respelling) { return respelling.run.first; });
+  const auto first_word = [](const Respelling& respelling) { return respelling.run.first; };
+  const std::span respellings(
+      std::ranges::lower_bound(value.respellings, state.word, {}, first_word),
+      std::ranges::upper_bound(value.respellings, state.word, {}, first_word));
   if (respellings.empty() || !joins(value, state)) return;
   for (const Respelling& respelling : respellings) {
     // The word after the place that starts with the word at `index`, or `index` if none does.
