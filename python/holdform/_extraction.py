@@ -66,6 +66,16 @@ class Change:
 
 
 @dataclass(frozen=True)
+class LeftOutOpinion:
+    """A second opinion that gave no value, so that the answer was not compared with it."""
+
+    model: str
+    reason: str
+    """The outcome of its last answer, or the kind of its error."""
+    part: int | None = None
+
+
+@dataclass(frozen=True)
 class Extraction(Reviewable, Generic[T]):
     """A value, and what it took. `usage` covers all calls, that of `think_first` too."""
 
@@ -78,6 +88,7 @@ class Extraction(Reviewable, Generic[T]):
     """Where the value's strings and numbers stand in the source."""
     findings: tuple[Finding, ...] = ()
     """What was recovered, and under `doubts="warn"`, what is doubted."""
+    opinions_left_out: tuple[LeftOutOpinion, ...] = ()
 
     def _for_review(self) -> list[tuple[str, Shown]]:
         return [("Answer", Shown(*vars(self).get("_shown", ('{"outcome": "valid"}', None))))]

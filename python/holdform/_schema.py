@@ -56,15 +56,15 @@ def _support(
     """There may be any number of opinions, which `check` reads as the response is read."""
     if not isinstance(opinions, list | tuple | Iterator):
         opinions = () if opinions is None else (opinions,)
-    reports = []
-    for number, verdict in enumerate(map(check, opinions), 1):
-        if verdict.ok:
-            reports.append(verdict._json())
-        else:
+    verdicts = list(map(check, opinions))
+    for number, verdict in enumerate(verdicts, 1):
+        if not verdict.ok:
             import logging  # It takes as long to import as this package.
 
-            message = "second opinion %d has no value (%s), so it is left out"
-            logging.getLogger("holdform").warning(message, number, verdict.outcome)
+            ending = "" if any(verdicts) else ", and the response is compared with none"
+            message = "second opinion %d has no value (%s), so it is left out%s"
+            logging.getLogger("holdform").warning(message, number, verdict.outcome, ending)
+    reports = [verdict._json() for verdict in verdicts if verdict.ok]
     return _core.Support(None if source is None else source._indexed, reports, warns)
 
 

@@ -305,6 +305,10 @@ def test_a_value_that_no_opinion_shares_is_disputed(shape, caplog):
     assert caplog.text == ""
     assert holdform.check(RIGHT, shape, second_opinion=iter([WRONG]), source=TEXT)
     assert "second opinion 1 has no value (invalid)" in caplog.text
+    assert "compared with none" in caplog.text
+    caplog.clear()
+    assert holdform.check(RIGHT, shape, second_opinion=[RIGHT, WRONG], source=TEXT)
+    assert caplog.messages == ["second opinion 2 has no value (invalid), so it is left out"]
 
 
 def test_analyze_and_compare_hold_each_record_to_its_source(shape):

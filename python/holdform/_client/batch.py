@@ -60,7 +60,7 @@ class Batch:
             return replace(self._halt)
         try:
             return Call(self._job, given, index)
-        except (TypeError, ValueError, OSError) as error:
+        except (TypeError, ValueError, OSError, ImportError) as error:
             return error
 
     def tell_next(self) -> object:

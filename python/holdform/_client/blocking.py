@@ -215,10 +215,12 @@ class Client(BaseClient):
         self, call: Call, brake: Brake | None = None, slots: threading.Semaphore | None = None
     ) -> Partials:
         """`brake` and `slots` are those of the call's batch. A turn takes one slot."""
-        brake, slots = brake or Brake(), slots or threading.Semaphore(call.settings.concurrency)
-        with contextlib.closing(call), slots:
+        brake = brake or Brake()
+        if call.exchanges > 1:  # A semaphore is slow to make, and a lone exchange needs none.
+            slots = slots or threading.Semaphore(call.settings.concurrency)
+        with contextlib.closing(call), slots or contextlib.nullcontext():
             brake.check()
-            if call.exchanges > 1:
+            if slots and call.exchanges > 1:
                 yield from take_turns(call, functools.partial(self._take, call), brake, slots)
             while (turn := call.next_turn()) is not None:
                 yield from self._take(call, turn, brake)

@@ -18,13 +18,12 @@ from typing import Any, NamedTuple, TypeVar
 from holdform import _core
 from holdform._client import forks
 from holdform._client.in_process import InProcess
-from holdform._client.inputs import Input
+from holdform._client.inputs import Input, source_to_send
 from holdform._client.journal import Journal
 from holdform._client.prompt import messages_json
 from holdform._client.results import Results, logger
 from holdform._client.settings import Settings
 from holdform._client.transfer import Transfer
-from holdform._evidence import as_source
 from holdform._extraction import Partial
 from holdform._json import loads
 
@@ -47,7 +46,7 @@ class Call:
         self.process = forks.process()
         self.gives_partials = False
         self._job = job
-        source = None if given.source is ... else as_source(given.source)
+        source = None if given.source is ... else source_to_send(given.source)
         self._task = _core.Task(
             job.plan,
             job.judges,

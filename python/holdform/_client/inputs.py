@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import itertools
 import os
+import re
 from collections.abc import (
     AsyncGenerator,
     AsyncIterable,
@@ -22,6 +23,10 @@ from holdform._tables import is_table, plain
 
 _END = object()
 _SINGLES = (str, bytes, bytearray, os.PathLike, Source)
+_FILE_NAME = re.compile(
+    r".{1,1024}\.(pdf|txt|text|md|rst|html?|xml|json|[ct]sv|eml|log|rtf|docx?|xlsx?|png|jpe?g)",
+    re.IGNORECASE,
+)
 
 
 class Input(NamedTuple):
@@ -39,6 +44,23 @@ def one_input(prompt: object, source: object) -> Input:
     if source is None:
         return Input(prompt)
     return Input(source=source) if prompt is None else Input(prompt, source)
+
+
+def _is_file_name(given: object) -> bool:
+    """A sentence may end in such a name, so one with a space counts only if the file exists."""
+    if not isinstance(given, str) or not _FILE_NAME.fullmatch(given):
+        return False
+    return " " not in given or os.path.isfile(given)
+
+
+def source_to_send(given: object) -> Source:
+    """A model that is sent only a file's name finds nothing, and an empty answer may be valid."""
+    if _is_file_name(given):
+        raise ValueError(
+            f"the source {given!r} looks like the name of a file, but a str is the text itself; "
+            "pass a pathlib.Path, or a holdform.Source if that is the text"
+        )
+    return as_source(given)
 
 
 def _only_column(table: Any, noun: str) -> object:
@@ -71,11 +93,11 @@ def _read_all(sources: Iterable[object]) -> list[object]:
     read: list[object] = []
     for index, given in enumerate(sources):
         try:
-            source = as_source(plain(given))
+            source = source_to_send(plain(given))
         except (TypeError, ValueError) as error:
             kind = TypeError if isinstance(error, TypeError) else ValueError
             raise kind(f"source {index}: {error}") from None
-        read.append(source if source is given else source.text)
+        read.append(source if source is given or _is_file_name(source.text) else source.text)
     return read
 
 
@@ -93,7 +115,7 @@ class Inputs:
         if has_sources or (source is not None and prompts is None):
             self._columns["source"] = _many(source, "source")
         elif source is not None:
-            self._shared["source"] = as_source(source)
+            self._shared["source"] = source_to_send(source)
         if contexts is not None:
             self._columns["context"] = _many(contexts, "context")
         self._require_pairs()

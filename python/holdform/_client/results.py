@@ -14,6 +14,7 @@ from holdform._extraction import (
     Extraction,
     ExtractionError,
     Invalid,
+    LeftOutOpinion,
     NotFound,
     ProviderError,
     Refused,
@@ -68,8 +69,11 @@ class Results:
 
     @cached_property
     def _verdict(self) -> Verdict[Any]:
-        """On the answer that ended the task, or on the value that its parts made together."""
-        outcome, report = self._task.verdict()
+        """On the answer that ended the task, or on the value that its parts made together.
+
+        Its report also has what `extract --json` adds, such as `changed`.
+        """
+        outcome, report = self._task.result()
         return Verdict(outcome, None, report, self._source)
 
     def reason_to_halt(self, outage: _core.OutageWatch) -> ProviderError | None:
@@ -89,7 +93,8 @@ class Results:
         if (error := self._task.error()) is not None:
             kind, message, status, _ = error
             return ProviderError(message, attempts, usage, kind, status or None)
-        part, parts = self._task.failed_part()
+        part = self._verdict._field("failed_part", {"number": 0})["number"]
+        parts = self._verdict._field("parts", 0)
         where = f"part {part} of {parts}: " if part else ""
         own = [each for each in attempts if not each.is_opinion and part in (0, each.part)]
         model, findings = where + own[-1].model, tuple(self._verdict.findings)
@@ -122,17 +127,20 @@ class Results:
         return value
 
     def extraction(self) -> Extraction[Any]:
+        value = self._value_or_raise()
+        left_out = self._verdict._field("opinions_left_out", ())
         extraction = Extraction(
-            self._value_or_raise(),
+            value,
             *self._history(),
             self._changes(),
             tuple(self._verdict.evidence),
             tuple(self._verdict.findings),
+            tuple(LeftOutOpinion(**each) for each in left_out),
         )
         return with_review(extraction, *self._shown())
 
     def _shown(self) -> tuple[str, str | None]:
-        return self._verdict._json(), self._task.masked_source() or self._source
+        return self._verdict._json(), self._task.text_to_review() or self._source
 
     def _value_or_raise(self) -> Any:
         if (failure := self.failure()) is not None:
@@ -140,7 +148,7 @@ class Results:
         return self._task.value(loads)
 
     def _changes(self) -> tuple[Change, ...]:
-        return tuple(Change(**change) for change in loads(self._task.changed()))
+        return tuple(Change(**change) for change in self._verdict._field("changed", ()))
 
 
 def _listed(findings: Sequence[Finding], most: int = 10) -> str:

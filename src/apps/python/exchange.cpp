@@ -14,6 +14,7 @@
 #include <optional>
 
 #include "batch/journal.hpp"
+#include "exchange/judging.hpp"
 #include "exchange/outage.hpp"
 #include "holdform/files.hpp"
 #include "host/call.hpp"
@@ -180,24 +181,20 @@ class ClientTask {
                                &Finding::is_warning);
   }
 
-  /// The outcome and the JSON of the verdict on the result, which must be no error.
-  [[nodiscard]] nb::tuple verdict() const {
-    const exchange::Attempt& last = *call_.task().result().last;
-    return nb::make_tuple(name(last.outcome()), report_on(last));
+  /// The outcome, and what `extract --json` prints. The result must be no error.
+  [[nodiscard]] nb::tuple result() const {
+    const exchange::Result& ended = call_.task().result();
+    return nb::make_tuple(name(ended.last->outcome()), as_lossy_str(exchange::result_json(ended)));
   }
 
-  /// The source as a page may show it, if it holds a key; otherwise None.
-  [[nodiscard]] nb::object masked_source() const {
+  /// The text that values were held to, as a page may show it. None if that is the source as it
+  /// was given, or if there is none.
+  [[nodiscard]] nb::object text_to_review() const {
     const exchange::Plan& plan = call_.task().plan();
-    const std::optional<Source>& source = call_.task().prompt().source;
-    if (!source || !plan.holds_key(source->text())) return nb::none();
-    return nb::cast(plan.redact_source(source->text()));
-  }
-
-  /// The part that gave no value, and the number of parts. Either may be 0.
-  [[nodiscard]] nb::tuple failed_part() const {
-    const exchange::Result& result = call_.task().result();
-    return nb::make_tuple(result.failed_part ? result.failed_part->number : 0, result.parts);
+    const exchange::Prompt& prompt = call_.task().prompt();
+    if (prompt.source && !plan.holds_key(prompt.source->text())) return nb::none();
+    const std::optional<Source> source = exchange::judging_for(plan, prompt).source;
+    return source ? nb::cast(plan.redact_source(source->text())) : nb::none();
   }
 
   /// The very object that the class accepted; for a plain schema, the value as Python data.
@@ -205,14 +202,6 @@ class ClientTask {
     const exchange::Attempt& last = *call_.task().result().last;
     if (judges_[last.answer_type].is_none()) return loads(last.verdict.value_text());
     return arbiters_[last.answer_type].instance(last.verdict);
-  }
-
-  /// As a JSON list.
-  [[nodiscard]] nb::object changed() const {
-    std::string text;
-    json::Writer out(text);
-    exchange::write_changes(out, call_.task().result().changed);
-    return as_lossy_str(call_.task().plan().redact_data(std::move(text)));
   }
 
   [[nodiscard]] nb::tuple usage() const {
@@ -357,15 +346,13 @@ void bind_exchange(nb::module_& module) {
       .def("answers", &ClientTask::answers)
       .def("record", &ClientTask::record)
       .def("journal_line", &ClientTask::journal_line)
-      .def("verdict", &ClientTask::verdict)
+      .def("result", &ClientTask::result)
       .def("answer", &ClientTask::answer)
-      .def("masked_source", &ClientTask::masked_source)
-      .def("failed_part", &ClientTask::failed_part)
+      .def("text_to_review", &ClientTask::text_to_review)
       .def("has_result", &ClientTask::has_result)
       .def("has_warnings", &ClientTask::has_warnings)
       .def("has_value", &ClientTask::has_value)
       .def("value", &ClientTask::value)
-      .def("changed", &ClientTask::changed)
       .def("usage", &ClientTask::usage)
       .def("error", &ClientTask::error);
   module.def("data_url", [](std::string_view name, const nb::bytes& bytes) {

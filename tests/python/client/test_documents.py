@@ -4,6 +4,7 @@ import asyncio
 import json
 import pickle
 import re
+import sys
 import threading
 
 import pytest
@@ -79,6 +80,7 @@ def test_a_grounded_field_is_held_to_the_users_messages(serve):
 
     client, _ = serve(Answer(OLDER))
     assert client.extract(Quote, TEXT).age == 63
+    assert "Ada is 36." in client.extract_detailed(Quote, TEXT).to_html()
     with pytest.raises(holdform.Invalid, match="'/name'"):
         client.extract(Quote, "Bob is 63.")
 
@@ -103,6 +105,52 @@ def test_bad_input_is_an_error_before_any_request(serve, tmp_path):
         with pytest.raises(kind, match=words):
             call()
     assert provider.requests == []
+
+
+def test_the_name_of_a_file_is_not_sent_as_its_text(serve, tmp_path):
+    client, provider = serve(Answer('{"people": []}'))
+    spaced = tmp_path / "March roster.txt"
+    spaced.write_text("roster.pdf")
+    for name in ("roster.pdf", "scans/ROSTER.PDF", str(spaced)):
+        with pytest.raises(ValueError, match=r"pass a pathlib\.Path"):
+            client.extract(Roster, source=name)
+        with pytest.raises(ValueError, match=r"source 1.*name of a file"):
+            client.extract_many(Roster, source=[TEXT, name])
+        with pytest.raises(ValueError, match="name of a file"):
+            client.extract_many(Roster, ["Who?"], source=name)
+        assert isinstance(client.extract_many(Roster, source=iter([name]))[0], ValueError)
+    assert provider.requests == []
+    texts = ["See roster.pdf", holdform.Source("roster.pdf"), spaced]
+    assert client.extract_many(Roster, source=texts) == [Roster(people=[])] * 3
+
+
+def test_a_pdf_without_the_extra_does_not_cost_a_batch_its_results(serve, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pypdfium2", None)
+    client, _ = serve(Answer(GOOD))
+    results = client.extract_many(Person, source=iter([TEXT, b"%PDF-1.7\n%%EOF", TEXT]))
+    assert [type(each) for each in results] == [Person, ImportError, Person]
+
+
+def test_a_result_and_its_page_say_what_was_left_out_or_changed(serve):
+    def reply(request):
+        if is_opinion(request):
+            return Answer("No.", "refusal")
+        return Answer(OLDER if len(request.turns) == 1 else GOOD)
+
+    client, _ = serve(reply)
+    result = client.extract_detailed(Person, source=TEXT, second_opinion="openai/other")
+    assert result.opinions_left_out == (holdform.LeftOutOpinion("openai/other", "refused"),)
+    assert "A second opinion had no value" in result.to_html()
+    assert "A retry changed /age" in result.to_html()
+    assert client.extract_detailed(Person, source=TEXT).opinions_left_out == ()
+
+
+def test_the_page_of_a_failed_part_says_that_it_is_not_the_whole(serve):
+    client, _ = serve(lambda r: Answer("Never.", "refusal") if "129" in r.prompt else people_in(r))
+    with pytest.raises(holdform.Refused) as raised:
+        client.extract(Roster, source=ROSTER, chunk=2000)
+    assert "concerns that part alone" in raised.value.to_html()
+    assert "Never." in raised.value.to_html()
 
 
 def test_each_of_many_has_its_own_source_and_context(serve):
