@@ -7,6 +7,7 @@
 #include <span>
 
 #include "evidence/markup.hpp"
+#include "quantities/letters.hpp"
 #include "text/ascii.hpp"
 #include "text/utf8.hpp"
 
@@ -228,6 +229,11 @@ Character read_character(std::string_view text, std::size_t& offset) {
     if (const auto nun = read_nun(text, start, offset)) return *nun;
   }
   if (code >= 0x80) return fold_cached(code);
+  if (const std::size_t size =
+          code == 0x1B ? quantities::colour_code_size(text.substr(start)) : 0) {
+    offset = start + size;
+    return {};
+  }
   if (code == '<' || code == '>') return read_angle(char(code), text, start, offset);
   // As in C#, where "Invoice#12" only has a label.
   const bool is_sharp = code == '#' && start > 0 && text::is_letter(text[start - 1]) &&

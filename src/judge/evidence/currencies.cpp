@@ -16,7 +16,9 @@ struct Currency {
 };
 
 constexpr auto currencies = std::to_array<Currency>({
-    {"USD", "$", " cad aud nzd sgd hkd twd mxn ars clp cop brl pesos canadian australian "},
+    {"USD", "$",
+     " cad aud nzd sgd hkd twd mxn ars clp cop brl pesos canadian australian "
+     "abn gst hst iva "},
     {"EUR", "€"},
     {"GBP", "£", " egp "},
     {"JPY", "¥", " cny rmb yuan 币 "},
@@ -28,6 +30,8 @@ constexpr auto currencies = std::to_array<Currency>({
     {"UAH", "₴"},
     {"TRY", "₺"},
     {"VND", "₫"},
+    {"PLN", "zl"},
+    {"CZK", "kc"},
     {"THB", "฿"},
     {"PHP", "₱"},
     {"NGN", "₦"},
@@ -54,6 +58,12 @@ std::vector<Span> signs_of_currency(const Words& source, std::string_view code) 
                                source[index - 1].end == source[index].begin &&
                                !text::lowered(code).starts_with(source.folded(index - 1));
       if (has_country) return {};
+      // As in "$HOME".
+      const bool opens_name = source.is_letters(index + 1) && source.letters(index + 1) > 3 &&
+                              source[index].end == source[index + 1].begin;
+      const bool lacks_amount =
+          source[index].kind != Kind::symbol && (index == 0 || !source.is_digits(index - 1));
+      if (opens_name || lacks_amount) continue;
       signs.push_back({source[index].begin, source[index].end});
     }
   }

@@ -153,6 +153,15 @@ bool cuts_spaced_number(const Index& source, std::size_t index) {
          source.quantities().splits_number(words[index].begin);
 }
 
+/// Two capitals name a country or a state, and spell many a small word: "US", "IT", "OR".
+/// After a number they are a unit.
+bool is_word_for_code(const Words& words, Run run, const Words& value) {
+  const std::string_view code = value.text();
+  return code.size() == 2 && text::is_letter(code[1]) && is_acronym(code) &&
+         !is_acronym(words.written(run.first)) && run.end == run.first + 1 &&
+         !(run.first > 0 && words.is_digits(run.first - 1));
+}
+
 bool address_goes_on(const Words& words, std::size_t index, std::size_t outer) {
   const char link = link_before(words, index);
   if (link == 0 || is_unspaced(words[outer].kind)) return false;
@@ -211,12 +220,17 @@ bool stands_alone(const Index& source, Run run, const Words& value) {
     const bool is_bullet = sign == '-' && wanted == 0 && (run.first == 0 || gap.lines > 0) &&
                            value.size() > 2 && value.is_letters(value.size() - 1);
     if (sign != wanted && !is_bullet) return false;
+    // At the start of a text, "> 5" was read as a quotation. The source must have the mark too.
+    if (value.text().starts_with("> ") && gap.mark != '>' &&
+        (run.first == 0 || words.folded(run.first - 1) != ">")) {
+      return false;
+    }
   }
   // What is left of a short word without its first letter may be a word by chance.
   const bool follows_prefix = link_before(words, run.first) == ' ' &&
                               words[run.first - 1].kind == Kind::prefix && value.is_letters(0);
   if (follows_prefix && text::count_code_points(value.folded().substr(0, 8)) < 3) return false;
-  if (has_more_groups(words, run)) return false;
+  if (has_more_groups(words, run) || is_word_for_code(words, run, value)) return false;
   if (cuts_spaced_number(source, run.first) || cuts_spaced_number(source, run.end)) return false;
   return !is_address(value.text()) || !(address_goes_on(words, run.first, run.first - 1) ||
                                         address_goes_on(words, run.end, run.end));

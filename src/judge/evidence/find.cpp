@@ -12,7 +12,6 @@
 #include "evidence/edges.hpp"
 #include "evidence/search.hpp"
 #include "evidence/walk.hpp"
-#include "evidence/zero_counts.hpp"
 #include "text/strings.hpp"
 
 namespace holdform::evidence {
@@ -81,14 +80,16 @@ bool find_as_quantity(Found& found, const Index& source, const Words& value) {
   if (is_digits && value.folded().size() > 1 && value.folded()[0] == '0') return true;
   const auto places = source.quantities().find_string(value.text());
   if (!places) return false;
-  if (!is_digits || value.folded().size() <= 4) {
+  if (!is_digits || value.folded().size() <= 2) {
     found.as_quantity = *places;
     return true;
   }
   // Where the very digits stand, they have already been found to be part of something longer.
+  // Only a year may be taken from there.
   for (const Span place : *places) {
     const std::string_view written = source.text().substr(place.begin, place.end - place.begin);
-    if (!text::holds(written, value.folded())) found.as_text.push_back(place);
+    const bool is_part = value.folded().size() > 4 || written.starts_with('0');
+    if (!is_part || !text::holds(written, value.folded())) found.as_text.push_back(place);
   }
   return true;
 }
@@ -212,13 +213,6 @@ void find_missing(const Index& source, std::span<Missing> missing, Walker& walke
   }
 }
 
-void find_number(const Index& source, Found& found) {
-  found.as_quantity = source.quantities().find_number(found.value.digits());
-  if (!found.as_quantity.empty() || found.value.digits() != "0") return;
-  found.as_text = zero_counts(source.words());
-  for (const Span place : found.as_text) found.fuzzy.push_back(place.begin);
-}
-
 void find_strings(const Index& source, std::span<Found* const> strings) {
   const Words& words = source.words();
   std::vector<Wanted> values;
@@ -270,7 +264,7 @@ void find_places(const Index& source, std::span<Found> values) {
     if (found.value.is_string()) {
       strings.push_back(&found);
     } else {
-      find_number(source, found);
+      found.as_quantity = source.quantities().find_number(found.value.digits());
     }
   }
   if (!strings.empty()) find_strings(source, strings);

@@ -131,7 +131,10 @@ bool joints_agree(const Joint& value, const Joint& source, bool is_address) {
   const auto lacks_sign = [](const Joint& signed_side, const Joint& other) {
     const char sign = sign_before(signed_side.words, signed_side.index, signed_side.gap);
     const char last = other.gap.last == long_dash ? '-' : other.gap.last;
-    return sign != 0 && sign != last;
+    const bool is_range = sign == '-' && plain_mark(other.gap) == '-' &&
+                          other.words.is_digits(other.index - 1) && !other.gap.ends_cell() &&
+                          !signed_side.gap.ends_cell();
+    return sign != 0 && sign != last && !is_range;
   };
   if (lacks_sign(value, source) || lacks_sign(source, value)) return false;
 
@@ -140,6 +143,10 @@ bool joints_agree(const Joint& value, const Joint& source, bool is_address) {
   };
   if (is_number(value.index - 1) && is_number(value.index)) {
     return joints_of_digits_agree(value, source);
+  }
+  // "N/A" is not in the initials "N. A.".
+  if (value.gap.mark == '/' && source.gap.mark != '/' && value.words.folded().size() == 2) {
+    return false;
   }
   if (value.gap.marks > 0 || value.gap.lines > 0) return true;
   const bool divides_list = value.gap.is_empty() && source.gap.mark == ',';

@@ -7,6 +7,22 @@
 
 namespace holdform::evidence {
 
+std::vector<std::string> words_of_key(std::string_view key) {
+  constexpr std::size_t longest_key = 48;
+  key = key.substr(0, longest_key);
+  const auto is_letter = [](char c) { return text::is_letter(c) || !text::is_ascii(c); };
+  std::vector<std::string> words;
+  for (std::size_t begin = 0, end = 1; begin < key.size(); begin = end++) {
+    if (!is_letter(key[begin])) continue;
+    while (end < key.size() && is_letter(key[end]) &&
+           !(text::is_lower(key[end - 1]) && text::to_lower(key[end]) != key[end])) {
+      ++end;
+    }
+    words.push_back(text::lowered(key.substr(begin, end - begin)));
+  }
+  return words;
+}
+
 Label::Label(std::string_view key, std::string_view parent) {
   add_words(key);
   own_ = words_.size();
@@ -14,19 +30,9 @@ Label::Label(std::string_view key, std::string_view parent) {
 }
 
 void Label::add_words(std::string_view key) {
-  constexpr std::size_t longest_key = 48;
   constexpr std::size_t stem = 6;  // So that "payments" finds "payment".
-  key = key.substr(0, longest_key);
-  const auto is_letter = [](char c) { return text::is_letter(c) || !text::is_ascii(c); };
-  for (std::size_t begin = 0, end = 1; begin < key.size(); begin = end++) {
-    if (!is_letter(key[begin])) continue;
-    while (end < key.size() && is_letter(key[end]) &&
-           !(text::is_lower(key[end - 1]) && text::to_lower(key[end]) != key[end])) {
-      ++end;
-    }
-    if (end - begin >= 3) {
-      words_.push_back(text::lowered(key.substr(begin, std::min(end - begin, stem))));
-    }
+  for (const std::string& word : words_of_key(key)) {
+    if (word.size() >= 3) words_.push_back(word.substr(0, stem));
   }
 }
 

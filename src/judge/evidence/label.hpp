@@ -9,6 +9,9 @@
 
 namespace holdform::evidence {
 
+/// The words of a name such as "unit_price" or "unitPrice", in lower case.
+[[nodiscard]] std::vector<std::string> words_of_key(std::string_view key);
+
 /// The words in the names of a field and of its parent, which a source often has before the value.
 class Label {
  public:

@@ -6,6 +6,7 @@
 
 #include "evidence/choose.hpp"
 #include "evidence/find.hpp"
+#include "evidence/implied.hpp"
 #include "evidence/index.hpp"
 #include "evidence/rows.hpp"
 
@@ -41,6 +42,8 @@ std::vector<std::optional<Place>> locate(const Source& source, json::Value root,
     placed.push_back({.value = leaf, .found = found});
   }
   find_places(source.index(), distinct);
+  ImpliedNumbers implied;
+  find_implied(source.index(), root, placed, implied);
   choose_places(source.text(), root, placed);
   if (effort == Effort::thorough) settle_rows(source.text(), root, placed);
 

@@ -78,6 +78,10 @@ bool is_article(std::string_view word) {
   return word == "a" || word == "an" || word == "the";
 }
 
+bool is_plural(std::string_view word) {
+  return word.size() > 3 && word.ends_with('s') && !word.ends_with("ss") && !word.ends_with("us");
+}
+
 bool may_be_abbreviation(std::string_view word) {
   return text::count_code_points(word.substr(0, 16)) <= 3 ||
          (text::is_ascii(word[0]) && word.substr(0, 8).find_first_of("aeiouy") == word.npos) ||

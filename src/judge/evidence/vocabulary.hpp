@@ -24,4 +24,7 @@ namespace holdform::evidence {
 
 [[nodiscard]] bool is_han_numeral(std::string_view word);
 
+/// By its ending, in English.
+[[nodiscard]] bool is_plural(std::string_view word);
+
 }  // namespace holdform::evidence

@@ -82,4 +82,11 @@ Character classify(char32_t code) {
   return {letter == 0 ? Class::invisible : Class::letter, letter};
 }
 
+std::size_t colour_code_size(std::string_view text) {
+  constexpr std::size_t longest = 48;
+  if (!text.starts_with("\x1b[")) return 0;
+  const std::size_t last = text.substr(0, longest).find_first_not_of("0123456789;:", 2);
+  return last != std::string_view::npos && (text[last] == 'm' || text[last] == 'K') ? last + 1 : 0;
+}
+
 }  // namespace holdform::quantities

@@ -48,4 +48,7 @@ class WordHash {
   std::uint64_t bits_ = 1;
 };
 
+/// The length of the terminal colour code, such as "ESC[1;31m", that opens `text`, or 0.
+[[nodiscard]] std::size_t colour_code_size(std::string_view text);
+
 }  // namespace holdform::quantities

@@ -21,8 +21,9 @@ constexpr std::string_view word_tables[] = {
 
 /// In the order of `Role`.
 constexpr std::string_view role_names =
-    "common joiner number ordinal scale short_scale money_scale lookalike dozen half article point "
-    "minus credit roman counter per_power per percent_before cents currency label heading range "
+    "common joiner number ordinal scale short_scale money_scale lookalike dozen half article "
+    "indefinite determiner point minus deduction credit roman counter per_power per percent_before "
+    "cents currency label heading range "
     "month ordinal_suffix date_filler date_unit date_label first_year era era_letter date_pattern "
     "half_day named_hour clock_unit zone months seconds";
 

@@ -25,9 +25,12 @@ enum class Role : std::uint8_t {
   lookalike,    // A number word that is also an everyday word or name elsewhere.
   dozen,
   half,
-  article,  // The "a" of "a hundred".
-  point,    // A decimal point, spoken.
+  article,     // The "a" of "a hundred".
+  indefinite,  // Means "a" as well as 1.
+  determiner,  // Makes a pronoun of the "one" after it.
+  point,       // A decimal point, spoken.
   minus,
+  deduction,  // Labels an amount that is taken off.
   credit,     // Marks the side of an account.
   roman,      // The number.
   counter,    // Follows a count in Chinese, Japanese or Korean.

@@ -84,11 +84,6 @@ bool continues_phrase(const Tokens& tokens, At at) {
   return tokens.near(at, Gap::space) || tokens[at].gap == Gap::line;
 }
 
-bool names_what_is_counted(const Tokens& tokens, At at) {
-  return tokens.has(at, Role::counter, Role::currency, Role::months, Role::seconds, Role::date_unit,
-                    Role::clock_unit, Role::per_power);
-}
-
 /// The longest run of words from one token on that makes a number in one language.
 class Phrase {
  public:
@@ -269,6 +264,11 @@ Amount with_fraction(const Tokens& tokens, Amount amount, Languages languages) {
 }
 
 }  // namespace
+
+bool names_what_is_counted(const Tokens& tokens, At at) {
+  return tokens.has(at, Role::counter, Role::currency, Role::months, Role::seconds, Role::date_unit,
+                    Role::clock_unit, Role::per_power);
+}
 
 bool is_meant_as(const Tokens& tokens, At at, Role role) {
   return tokens.has(at, role) &&

@@ -28,4 +28,7 @@ struct Amount {
 /// Whether the word has this role in a language of the text, or is too long to be anything else.
 [[nodiscard]] bool is_meant_as(const Tokens& tokens, At at, Role role);
 
+/// Whether the token is a currency, a unit of time or the like.
+[[nodiscard]] bool names_what_is_counted(const Tokens& tokens, At at);
+
 }  // namespace holdform::quantities

@@ -10,7 +10,6 @@
 #include "quantities/number_words.hpp"
 #include "quantities/signs.hpp"
 #include "text/ascii.hpp"
-#include "text/strings.hpp"
 
 namespace holdform::quantities {
 namespace {
@@ -88,18 +87,29 @@ std::optional<Amount> read_share(const Tokens& tokens, const Amount& amount) {
 bool is_empty_cell(const Tokens& tokens, At at) {
   if (tokens.mark(at) != '-' || tokens.near(at + 1, Gap::space)) return false;
   if (tokens.mark(at - 1) == '$') return tokens.near(at, Gap::wide);
-  return !tokens.near(at, Gap::space) &&
-         ((tokens.near(at, Gap::wide) && tokens.width(at - 1) > 0) ||
-          (tokens.near(at + 1, Gap::wide) && tokens.width(at + 1) > 0));
+  if (tokens.near(at, Gap::space)) return false;
+  const bool line_goes_on = tokens.near(at + 1, Gap::wide);
+  if (line_goes_on && tokens.width(at + 1) > 0) return true;
+  return tokens.near(at, Gap::wide) && tokens.width(at - 1) > 0 &&
+         !(line_goes_on && tokens.is_word(at + 1));
 }
 
-/// "No deaths" gives a count, as "no difference" and "no less" do not.
-bool denies_plural(const Tokens& tokens, At at) {
-  if (!tokens.has(at, Role::label) || tokens.main_language() != english) return false;
-  const std::string_view noun = tokens.text(at + 1);
-  return text::is_one_of(tokens.text(at), {"no", "No"}) && tokens.near(at + 1, Gap::space) &&
-         noun.size() > 4 && noun.ends_with('s') && !noun.ends_with("ss") && !noun.ends_with("us") &&
-         !text::is_one_of(noun, {"thanks", "worries", "means"});
+/// Whether a number word that stands alone is an article, a pronoun or a turn of speech:
+/// "eine Frage", "that one", "first, ...", "wait a second".
+bool counts_nothing(const Tokens& tokens, At at) {
+  const bool word_follows = tokens.is_word(at + 1) && tokens.near(at + 1, Gap::line);
+  if (!tokens.is_word(at) || (word_follows && names_what_is_counted(tokens, at + 1))) return false;
+  if (tokens.has(at, Role::indefinite)) return word_follows;
+  const bool follows_word = tokens.near(at, Gap::space);
+  if (tokens.value(at, Role::number) == 1) {
+    const bool is_one_of_some = tokens.text(at + 1) == "of" && tokens.width(at + 2) == 0 &&
+                                tokens.width(at + 3) == 0 && !tokens.has(at + 2, Role::number);
+    return is_one_of_some || (follows_word && tokens.has(at - 1, Role::determiner));
+  }
+  const int rank = tokens.has(at, Role::number) ? -1 : tokens.value(at, Role::ordinal);
+  return (rank == 1 || rank == 2) &&
+         (tokens.mark(at + 1) == ',' || tokens.text(at + 1) == "of" ||
+          (follows_word && (tokens.has(at - 1, Role::article) || tokens.text(at - 1) == "at")));
 }
 
 class NumberReader {
@@ -172,12 +182,15 @@ class NumberReader {
       const auto fraction = read_fraction(tokens_, next);
       if (fraction && tokens_.near(next, Gap::space) && *whole < 1'000'000) {
         add_fraction(first, *whole, *fraction);
-        if (tokens_.mark(next) != 0) return fraction->end;
+        if (tokens_.mark(next) != 0 || fraction->below <= 4) return fraction->end;
       }
     }
     const bool is_money = is_currency(tokens_, first - 1);
     if (const auto scaled = read_scale(tokens_, count, is_money)) {
-      if (!scaled->is_sum) add(first, count, true);
+      // A letter may be a unit, as in "300K", and a word on the next line another row's.
+      const bool may_be_unscaled = !tokens_.near(count.end, Gap::space) ||
+                                   (!is_money && tokens_.has(count.end, Role::money_scale));
+      if (may_be_unscaled && !scaled->is_sum) add(first, count, true);
       add(first, *scaled, true);
       return scaled->end;
     }
@@ -217,13 +230,15 @@ class NumberReader {
   }
 
   At read_word(At at) {
-    if (denies_plural(tokens_, at)) sink_(Decimal(), at, at + 2);
     if (!tokens_.has(at, Role::number, Role::ordinal, Role::scale, Role::short_scale,
                      Role::money_scale, Role::dozen, Role::half, Role::roman)) {
       return at + 1;
     }
     if (const At end = read_heading(at); end != at) return end;
-    if (const auto amount = read_number_words(tokens_, at)) return add(at, *amount, false);
+    if (const auto amount = read_number_words(tokens_, at)) {
+      if (amount->end == at + 1 && counts_nothing(tokens_, at)) return at + 1;
+      return add(at, *amount, false);
+    }
     // A single letter is a numeral too seldom.
     const std::string_view word = tokens_.text(at);
     if (tokens_.has(at, Role::roman) && word.size() > 1 && !text::is_lower(word[1])) {

@@ -85,6 +85,7 @@ DecimalMark detect_decimal_mark(const Tokens& tokens, const Claimed& claimed) {
 At NumeralReader::read(At at, std::vector<Numeral>& out) const {
   const At end = end_of_run(tokens_, claimed_, at);
   if (const At code_end = end_of_code(at, end); code_end != at) return code_end;
+  if (const At phone_end = end_of_phone(at); phone_end != at) return phone_end;
   if (const At chain_end = read_hyphenated(at, out); chain_end != at) return chain_end;
   if (const At spaced_end = read_spaced(at, out); spaced_end != at) return spaced_end;
   const bool opens_with_point =
@@ -123,6 +124,35 @@ At NumeralReader::end_of_code(At first, At end) const {
     ++end;
   }
   return end;
+}
+
+/// `first`, unless a telephone number starts there: "+44 20 7946 0958", "01 23 45 67 89" or
+/// "(555) 123-4567". Its groups are no numbers.
+At NumeralReader::end_of_phone(At first) const {
+  const char32_t before = tokens_.touches(first) ? tokens_.mark(first - 1) : 0;
+  if (before == '(' && tokens_.mark(first + 1) == ')' && tokens_.link(first + 3) == '-' &&
+      tokens_.width(first) == 3 && tokens_.width(first + 2) == 3 && tokens_.width(first + 4) == 4) {
+    return first + 5;
+  }
+  if (before != '+' && (tokens_.width(first) < 2 || tokens_.digits(first)[0] != '0')) return first;
+  constexpr int fewest_digits = 10;
+  constexpr int most_digits = 15;
+  int digits = tokens_.width(first);
+  bool is_in_thousands = true;
+  At end = first + 1;
+  while (digits <= most_digits) {
+    At next = end;
+    if (tokens_.mark(next) == ')' || tokens_.link(next) == '-') ++next;
+    if (tokens_.mark(next) == '(' && tokens_.near(next, Gap::space)) ++next;
+    if (tokens_.width(next) == 0 || !tokens_.near(next, Gap::space) ||
+        claimed_[std::size_t(next)] || end_of_run(tokens_, claimed_, next) > next + 1) {
+      break;
+    }
+    digits += tokens_.width(next);
+    is_in_thousands &= tokens_.width(next) == 3;
+    end = next + 1;
+  }
+  return digits >= fewest_digits && digits <= most_digits && !is_in_thousands ? end : first;
 }
 
 /// Three groups or more are no range but one long number, such as a telephone's.
@@ -191,6 +221,13 @@ bool NumeralReader::read_whole(At first, At end, std::vector<Numeral>& out) cons
     if (mark_ == DecimalMark::comma) with_point.reset();
     if (mark_ == DecimalMark::point || (mark_ == DecimalMark::likely_point && has_comma)) {
       with_comma.reset();
+    }
+    // With no habit to go by, "1,000", "$1,250" and "Rp 150.000" have thousands.
+    const bool follows_currency = is_currency(tokens_, first - 1);
+    const bool is_round = tokens_.digits(end - 1) == "000";
+    if (with_point && has_comma && (is_round || follows_currency)) with_comma.reset();
+    if (with_comma && !has_comma && is_round && (follows_currency || is_currency(tokens_, end))) {
+      with_point.reset();
     }
   }
   if (with_point) out.push_back(*with_point);

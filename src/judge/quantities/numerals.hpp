@@ -45,6 +45,7 @@ class NumeralReader {
 
  private:
   [[nodiscard]] At end_of_code(At first, At end) const;
+  [[nodiscard]] At end_of_phone(At first) const;
   At read_hyphenated(At first, std::vector<Numeral>& out) const;
   At read_spaced(At first, std::vector<Numeral>& out) const;
   [[nodiscard]] bool may_be_cells(At first, At end) const;

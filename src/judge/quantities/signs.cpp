@@ -24,23 +24,49 @@ At after_unit(const Tokens& tokens, At end) {
   return has_unit && tokens.near(end, Gap::space) ? end + 1 : end;
 }
 
+/// Whether a word shortly before, on the same line, says that the amount is taken off.
+bool is_deducted(const Tokens& tokens, At dash) {
+  constexpr At reach = 10;
+  for (At at = dash; at > dash - reach && tokens.near(at, Gap::wide); --at) {
+    if (tokens.has(at - 1, Role::deduction)) return true;
+  }
+  return false;
+}
+
+/// Whether the number that ends before `end` has a minus of its own.
+bool ends_negative_number(const Tokens& tokens, At end) {
+  const At first = end - (tokens.link(end - 2) != 0 ? 3 : 1);
+  return tokens.width(first) > 0 && tokens.mark(first - 1) == '-' && tokens.touches(first);
+}
+
 Sign read_dash(const Tokens& tokens, At dash, At end, bool is_money) {
   const Sign none{true, false, dash, end};
   const At left = dash - 1;
   const bool after_number = tokens.width(left) > 0 || tokens.mark(left) == '%';
+  const bool after_word = tokens.is_word(left) && !is_currency(tokens, left);
   const bool is_hyphen =
-      tokens.touches(dash) && (after_number || tokens.mark(left) == ')' ||
-                               (tokens.is_word(left) && !is_currency(tokens, left)));
-  const bool may_be_range = after_number && tokens.near(dash, Gap::space);
+      tokens.touches(dash) && (after_number || after_word || tokens.mark(left) == ')');
   if (is_hyphen || !tokens.near(dash + 1, Gap::space)) return none;
-  if (!tokens.touches(dash + 1)) return {true, !may_be_range, dash, end};
-  const bool may_be_bullet = !tokens.near(dash, Gap::wide) && tokens.is_word(end) &&
+  // In "-1.2--0.5" the second dash may be a sign. In "pages 3--5" it is half of a long dash.
+  if (tokens.touches(dash) && tokens.mark(left) == '-') {
+    const bool joins =
+        tokens.touches(left) && (tokens.mark(left - 1) == 0 || tokens.mark(left - 1) == '%');
+    return {true, !joins || ends_negative_number(tokens, left), dash, end};
+  }
+  const bool may_be_range = after_number && tokens.near(dash, Gap::space);
+  const bool opens_line = !tokens.near(dash, Gap::wide);
+  const bool is_deduction = is_money && is_deducted(tokens, dash);
+  if (!tokens.touches(dash + 1)) {
+    // As in "Coffee - 4.50", and in a list's "- 5 apples".
+    const bool only_divides =
+        (after_word && tokens.near(dash, Gap::space)) || (opens_line && !is_money);
+    return {true, !may_be_range && (is_deduction || !only_divides), dash, end};
+  }
+  const bool may_be_bullet = opens_line && !is_money && tokens.is_word(end) &&
                              tokens.near(end, Gap::space) && tokens.text(end).size() > 3;
   const bool may_join =
-      tokens.touches(dash) &&
-      (tokens.is_syllable(left) || tokens.mark(left) == '/' || tokens.mark(left) == '-');
-  // In "-1.2--0.5" the second dash is a sign, though in "pages 3--5" it is not.
-  return {is_money || may_be_range || may_be_bullet || may_join, true, dash, end};
+      tokens.touches(dash) && (tokens.is_syllable(left) || tokens.mark(left) == '/');
+  return {is_deduction || may_be_range || may_be_bullet || may_join, true, dash, end};
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 namespace holdform::quantities {
 
 /// Which signs the text allows a number. Both, where a dash or brackets may mean something else,
-/// and where money is taken off: a discount of "-5.00" is as rightly given as 5.
+/// and where a label repeats the minus: "Discount -5.00" is a discount of 5.
 struct Sign {
   bool may_be_positive = true;
   bool may_be_negative = false;

@@ -24,6 +24,7 @@ constexpr auto ascii_characters = [] {
   }
   // Markdown escapes marks with it.
   table['\\'].kind = Class::invisible;
+  table['\x1b'].kind = Class::invisible;
   return table;
 }();
 
@@ -48,7 +49,9 @@ class Tokens::Cutter {
           if (text_[begin] == '\r' && text_.substr(at).starts_with('\n')) break;
           gap_ = gap_ >= Gap::line ? Gap::paragraph : Gap::line;
           break;
-        case Class::invisible: break;
+        case Class::invisible:
+          at = std::max(at, begin + colour_code_size(text_.substr(begin)));
+          break;
       }
     }
   }
@@ -120,7 +123,7 @@ class Tokens::Cutter {
   Letters read_letters(Letters word) {
     for (std::size_t at = word.end; at < text_.size();) {
       const Character character = next(at);
-      if (character.kind == Class::invisible && text_[at - 1] != '\\') continue;
+      if (character.kind == Class::invisible && !text::is_ascii(text_[at - 1])) continue;
       // Ukrainian has an apostrophe inside words.
       if (character.plain == '\'' && word.count > 0 && letters_[0] >= U'а') continue;
       if (character.kind != Class::letter) break;

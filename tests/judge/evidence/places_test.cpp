@@ -53,10 +53,28 @@ TEST(Places, AValueStandsAfterItsFieldsName) {
   EXPECT_EQ(lines_of("Bill to: Acme\nShip to: Acme\n", R"({"shipTo": "Acme"})"), Lines{1});
 }
 
-TEST(Places, AReportOfNoneIsACountOfZero) {
-  EXPECT_EQ(lines_of("Results\nNo serious faults were found.", "[0, 1]"), (Lines{1, -1}));
-  EXPECT_EQ(lines_of("There were no deaths.", "0"), Lines{0});
-  EXPECT_EQ(lines_of("No worries, we were late too.", "0"), Lines{-1});
+TEST(Places, AReportOfNoneIsZeroOnlyInAFieldThatCounts) {
+  EXPECT_EQ(lines_of("Results\nNo serious faults were found.",
+                     R"({"faults": 0, "faultCount": 0, "total": 0, "errors": 1})"),
+            (Lines{1, 1, -1, -1}));
+  EXPECT_EQ(lines_of("There were no deaths.", R"({"deaths": 0})"), Lines{0});
+  EXPECT_EQ(lines_of("No worries, we were late too.", R"({"guests": 0})"), Lines{-1});
+}
+
+TEST(Places, AFieldsNameMayStandForTheMinusOrTheScale) {
+  EXPECT_EQ(lines_of("Fuel -45.20", R"({"debitAmount": 45.2, "balance": 45.2, "profit_loss": 45.2,
+      "withdrawals": [{"amount": 45.2}], "row": {"type": "Debit", "amount": 45.2}, "amount": 45.2})"),
+            (Lines{0, -1, -1, 0, -1, 0, -1}));
+  EXPECT_EQ(lines_of("Fuel 45.20", R"({"debit": -45.2})"), Lines{-1});
+  EXPECT_EQ(lines_of("Sales of $1.2 million",
+                     R"({"sales_in_millions": 1.2, "sales": 1.2, "sales_bn": 1.2})"),
+            (Lines{0, -1, -1}));
+}
+
+TEST(Places, ColourCodesOfATerminalAreNoText) {
+  EXPECT_EQ(lines_of("\x1b[1;31mFailed\x1b[0m after \x1b[32m42\x1b[0m tries",
+                     R"(["Failed after 42 tries", "Failed", 42, 31, 0, 1])"),
+            (Lines{0, 0, 0, -1, -1, -1}));
 }
 
 TEST(Places, AValueStandsNearItsSiblings) {

@@ -85,6 +85,9 @@ TEST(Strings, AreFoundInAnotherCaseWidthOrTypography) {
                                  {"I N VO I CE", "Invoice"},
                                  {"○○商会", "〇〇商会"},
                                  {"Total €5", "EUR", "€"},
+                                 {"Razem 5 zł", "PLN", "zł"},
+                                 {"5 kg", "KG", "kg"},
+                                 {"90 – 130", "90 -130"},
                              });
 }
 
@@ -174,6 +177,12 @@ TEST(Strings, NoDigitOrSignDiffers) {
       {"123456  789012", "123456789012"},
       {"Blood type A-", "Blood type A+"},
       {"Total $5 CAD", "USD"},
+      {"Total $5 incl. GST", "USD"},
+      {"echo $HOME", "USD"},
+      {"ZIP 02134", "2134"},
+      {"take < 5 mg", "> 5 mg"},
+      {"N. A. Smith", "N/A"},
+      {"Let us know", "US"},
   });
 }
 
