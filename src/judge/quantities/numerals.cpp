@@ -118,7 +118,11 @@ At NumeralReader::end_of_code(At first, At end) const {
   // One digit after the letters is a power, as in "10m2" and "3e8".
   const bool before_more = tokens_.touches(end) && is_part(end) && tokens_.touches(end + 1) &&
                            tokens_.width(end + 1) > (tokens_.text(end).size() == 1 ? 2 : 1);
-  if (!after_letters && !before_more) return first;
+  // As in "204187-B", and the power of "10^6".
+  const bool has_suffix = tokens_.width(first) > 4 && tokens_.mark(end) == '-' &&
+                          tokens_.touches(end) && tokens_.touches(end + 1) && is_part(end + 1) &&
+                          !text::is_lower(tokens_.text(end + 1).back());
+  if (!after_letters && !before_more && !has_suffix && tokens_.link(first - 1) != '^') return first;
   while (tokens_.touches(end) && (tokens_.width(end) > 0 || is_latin_word(tokens_, end) ||
                                   tokens_.mark(end) == '-' || tokens_.mark(end) == '_')) {
     ++end;
@@ -244,7 +248,10 @@ void NumeralReader::read_run(At first, At end, std::vector<Numeral>& out) const 
   const bool in_brackets = tokens_.mark(first - 1) == '[' && tokens_.mark(end) == ']';
   const bool against_habit = (mark_ == DecimalMark::point || mark_ == DecimalMark::likely_point) &&
                              !parse_numeral(tokens_, first, end, '.');
-  if (is_one && !in_row && !in_brackets && !against_habit) return;
+  // An amount such as "EUR 15,50" or "15,00" is no list, whatever the habit.
+  const bool is_amount = is_currency(tokens_, first - 1) || is_currency(tokens_, end) ||
+                         (tokens_.width(end - 1) == 2 && tokens_.digits(end - 1)[0] == '0');
+  if (is_one && !in_row && !in_brackets && (is_amount || !against_habit)) return;
   for (At item = first, at = first + 1; item < end; at += 2) {
     if (at < end && tokens_.mark(at) != ',' && tokens_.mark(at) != '\'') continue;
     // "000" is no item, but a sign that the comma groups.

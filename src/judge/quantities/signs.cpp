@@ -33,6 +33,15 @@ bool is_deducted(const Tokens& tokens, At dash) {
   return false;
 }
 
+/// Whether another line nearby opens with a dash.
+bool is_in_list(const Tokens& tokens, At dash) {
+  constexpr At reach = 30;
+  for (At at = dash - reach; at < dash + reach; ++at) {
+    if (at != dash && tokens.mark(at) == '-' && !tokens.near(at, Gap::wide)) return true;
+  }
+  return false;
+}
+
 /// Whether the number that ends before `end` has a minus of its own.
 bool ends_negative_number(const Tokens& tokens, At end) {
   const At first = end - (tokens.link(end - 2) != 0 ? 3 : 1);
@@ -63,7 +72,8 @@ Sign read_dash(const Tokens& tokens, At dash, At end, bool is_money) {
     return {true, !may_be_range && (is_deduction || !only_divides), dash, end};
   }
   const bool may_be_bullet = opens_line && !is_money && tokens.is_word(end) &&
-                             tokens.near(end, Gap::space) && tokens.text(end).size() > 3;
+                             tokens.near(end, Gap::space) && tokens.text(end).size() > 3 &&
+                             is_in_list(tokens, dash);
   const bool may_join =
       tokens.touches(dash) && (tokens.is_syllable(left) || tokens.mark(left) == '/');
   return {is_deduction || may_be_range || may_be_bullet || may_join, true, dash, end};
