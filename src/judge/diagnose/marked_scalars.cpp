@@ -4,15 +4,15 @@
 #include <cstddef>
 #include <utility>
 
+#include "diagnose/child_schemas.hpp"
 #include "schema/evaluator.hpp"
-#include "schema/member_schemas.hpp"
 
 namespace holdform::diagnosis {
 namespace {
 
 class MarkWalker {
  public:
-  using Nodes = std::vector<const schema::Node*>;
+  using Nodes = SchemaNodes;
 
   MarkWalker(const schema::Program& program, json::Value root) : program_(program) {
     evaluator_.start(root.span().end - root.span().begin);
@@ -26,14 +26,14 @@ class MarkWalker {
     for (const json::Value item : here.value.items()) {
       MarkedScalar inner = here;
       inner.value = item;
-      if (is_in_tuple(nodes, index))
+      if (index < tuple_size(nodes))
         inner.tuple_place = here.tuple_place * 251 + std::uint32_t(index) + 1;
       walk(item_schemas(nodes, index++), inner);
     }
     for (const json::Member member : here.value.members()) {
       MarkedScalar inner = here;
       inner.value = member.value;
-      walk(member_schemas(nodes, member.name()), inner);
+      walk(member_schemas(nodes, member.name(), regex_budget_), inner);
     }
   }
 
@@ -94,45 +94,6 @@ class MarkWalker {
   bool meets(const schema::Node& node, json::Value value) {
     violations_.clear();
     return evaluator_.explain(program_, node, value, violations_);
-  }
-
-  static bool is_in_tuple(const Nodes& nodes, std::size_t index) {
-    return std::ranges::any_of(nodes, [&](const schema::Node* node) {
-      return node->arrays && index < node->arrays->prefix.size();
-    });
-  }
-
-  static Nodes item_schemas(const Nodes& nodes, std::size_t index) {
-    Nodes found;
-    for (const schema::Node* node : nodes) {
-      if (!node->arrays) continue;
-      const auto& prefix = node->arrays->prefix;
-      const schema::Node* const own =
-          index < prefix.size() ? prefix[index] : node->arrays->rest.node;
-      if (own != nullptr) found.push_back(own);
-    }
-    return found.empty() ? unevaluated(nodes, &schema::Unevaluated::items) : found;
-  }
-
-  Nodes member_schemas(const Nodes& nodes, std::string_view key) {
-    Nodes found;
-    for (const schema::Node* node : nodes) {
-      if (!node->objects) continue;
-      schema::for_each_member_schema(
-          *node->objects, node->objects->names.find(key),
-          [&](const regex::Pattern& pattern) { return pattern.search(key, regex_budget_); },
-          [&](const schema::Node& own, const char*) { found.push_back(&own); });
-    }
-    return found.empty() ? unevaluated(nodes, &schema::Unevaluated::properties) : found;
-  }
-
-  static Nodes unevaluated(const Nodes& nodes, schema::Applied schema::Unevaluated::*kind) {
-    Nodes found;
-    for (const schema::Node* node : nodes) {
-      const schema::Node* const own = node->unevaluated ? (*node->unevaluated.*kind).node : nullptr;
-      if (own != nullptr) found.push_back(own);
-    }
-    return found;
   }
 
   const schema::Program& program_;

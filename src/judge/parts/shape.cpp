@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "schema/member_schemas.hpp"
+#include "diagnose/child_schemas.hpp"
 
 namespace holdform::parts {
 
@@ -36,32 +36,15 @@ Shape::Shape(std::vector<const schema::Node*> given) : nodes_(std::move(given)) 
 }
 
 Shape Shape::member(std::string_view name) const {
-  std::vector<const schema::Node*> given;
   regex::Budget budget;
-  for (const schema::Node* node : nodes_) {
-    if (!node->objects) continue;
-    schema::for_each_member_schema(
-        *node->objects, node->objects->names.find(name),
-        [&](const regex::Pattern& pattern) { return pattern.search(name, budget); },
-        [&](const schema::Node& own, const char*) {
-          if (!own.is_false()) given.push_back(&own);
-        });
-  }
+  diagnosis::SchemaNodes given = diagnosis::member_schemas(nodes_, name, budget);
+  // A branch that forbids the member says nothing of it.
+  std::erase_if(given, [](const schema::Node* node) { return node->is_false(); });
   return Shape(std::move(given));
 }
 
 Shape Shape::item(std::size_t index) const {
-  std::vector<const schema::Node*> given;
-  for (const schema::Node* node : nodes_) {
-    if (!node->arrays) continue;
-    const schema::ArrayChecks& checks = *node->arrays;
-    if (index < checks.prefix.size()) {
-      given.push_back(checks.prefix[index]);
-    } else if (checks.rest.node != nullptr) {
-      given.push_back(checks.rest.node);
-    }
-  }
-  return Shape(std::move(given));
+  return Shape(diagnosis::item_schemas(nodes_, index));
 }
 
 std::vector<std::string_view> Shape::required() const {
@@ -76,11 +59,7 @@ std::vector<std::string_view> Shape::required() const {
 }
 
 std::size_t Shape::fixed_items() const {
-  std::size_t most = 0;
-  for (const schema::Node* node : nodes_) {
-    if (node->arrays) most = std::max(most, node->arrays->prefix.size());
-  }
-  return most;
+  return diagnosis::tuple_size(nodes_);
 }
 
 bool Shape::has_unique_items() const {
