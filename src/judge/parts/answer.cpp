@@ -43,9 +43,8 @@ std::vector<const diagnosis::Record*> Answer::doubts(json::Value value) const {
   return found;
 }
 
-// A place in the wrong row is a blemish in a verdict, but here it would lose or double an item.
 void Answer::locate(const std::vector<json::Value>& leaves, Places& table) const {
-  const Places found = evidence::locate(part_->source, root_, leaves, evidence::Effort::thorough);
+  const Places found = place_leaves(part_->source, root_, leaves);
   for (std::size_t leaf = 0; leaf < leaves.size(); ++leaf) {
     if (const auto& place = found[leaf]) {
       table[slot(leaves[leaf])] = {part_->begin + place->begin, part_->begin + place->end,

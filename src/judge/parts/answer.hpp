@@ -10,6 +10,7 @@
 #include "evidence/locate.hpp"
 #include "holdform/verdict.hpp"
 #include "parts/cut.hpp"
+#include "parts/placing.hpp"
 
 namespace holdform::parts {
 
@@ -33,8 +34,6 @@ class Answer {
   [[nodiscard]] std::vector<const diagnosis::Record*> doubts(json::Value value) const;
 
  private:
-  using Places = std::vector<std::optional<evidence::Place>>;
-
   [[nodiscard]] std::size_t slot(json::Value value) const {
     return std::size_t(value.node() - root_.node());
   }

@@ -103,7 +103,7 @@ class Merger {
   void write(const Views& views, const Shape& shape, bool in_item) {
     Views votes = votes_among(views);
     if (votes.empty()) {
-      write_nothing(views, shape);
+      write_nothing(views, shape, in_item);
     } else if (is_one_value(votes, shape, in_item)) {
       write_winner(votes, shape, in_item);
     } else if (votes.front().value.is_object()) {
@@ -143,7 +143,8 @@ class Merger {
            (first == votes.back().value || std::ranges::all_of(votes, is_unplaced));
   }
 
-  void write_nothing(const Views& views, const Shape& shape) {
+  /// Outside an item, a list that every part calls null is not found, as it is without parts.
+  void write_nothing(const Views& views, const Shape& shape, bool in_item) {
     const auto given = std::ranges::find_if(views, [](auto& v) { return !v.value.is_null(); });
     const bool needs_value = !shape.allows(schema::types::null);
     const bool is_object = given != views.end()
@@ -152,10 +153,11 @@ class Merger {
                                      !shape.allows(schema::types::all & ~schema::types::object) &&
                                      shape.required().empty();
     if (is_object) {
-      write_object({}, shape, false);
+      write_object({}, shape, in_item);
     } else if (given != views.end()) {
       out_.value(given->value);
-    } else if (needs_value && shape.allows(schema::types::array) && shape.fixed_items() == 0) {
+    } else if (in_item && needs_value && shape.allows(schema::types::array) &&
+               shape.fixed_items() == 0) {
       out_.begin_array().end_array();
     } else {
       out_.null();

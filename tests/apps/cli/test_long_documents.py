@@ -1,6 +1,7 @@
 """What `extract --chunk` asks of a part and makes of the answers, through each way of asking."""
 
 import json
+import random
 import re
 
 import pytest
@@ -79,3 +80,22 @@ def test_parts_that_disagree_give_a_value_only_on_request(holdform):
 def test_a_field_that_no_part_has_is_not_found(holdform):
     result, _ = ask(holdform, STATEMENT.replace("Account", "Note"))
     assert (result["outcome"], result["findings"][0]["path"]) == ("not_found", "/account")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_page_number_is_not_taken_for_an_item(holdform, seed):
+    chance = random.Random(seed)
+    readings = [chance.randint(1, 1 + seed % 2) for _ in range(40)]
+    text = "\f".join(
+        f"Daily list, page {page}\n" + "".join(f"reading: {n}\n" for n in readings[at : at + 7])
+        for page, at in enumerate(range(0, len(readings), 7), 1)
+    )
+
+    def reply(request):
+        return Answer(json.dumps({"rows": [*map(int, re.findall(r"ing: (\d)", request.prompt))]}))
+
+    holdform.save("schema.json", {"properties": {"rows": {"items": {"type": "integer"}}}})
+    holdform.save("list.txt", text.encode())
+    with Provider(reply) as provider:
+        done = extract(holdform, provider, "--source", "list.txt", "--chunk", str(120 + 5 * seed))
+    assert json.loads(done.stdout) == {"rows": readings}

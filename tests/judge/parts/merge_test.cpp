@@ -130,14 +130,14 @@ TEST(Merge, JoinsMapsByKeyAndTuplesByPosition) {
 }
 
 TEST(Merge, TakesAScalarFromThePartsThatHaveOne) {
-  EXPECT_EQ(drinks.result(head, R"({"shop":null,"rows":null})", R"({"shop":"soda"})"),
+  EXPECT_EQ(drinks.result(head, R"({"shop":null,"rows":[]})", R"({"shop":"soda"})"),
             R"({"shop":"soda","rows":[]})");
-  EXPECT_EQ(drinks.result(head, R"({"shop":"milk"})", R"({"shop":"Milk"})"),
+  EXPECT_EQ(drinks.result(head, R"({"shop":"milk","rows":null})", R"({"shop":"Milk","rows":[]})"),
             R"({"shop":"milk","rows":[]})");
 }
 
 TEST(Merge, DisputesAScalarOnWhichThePartsDisagree) {
-  const Verdict verdict = drinks.merged(head, R"({"shop":"tea"})", R"({"shop":"soda"})");
+  const Verdict verdict = drinks.merged(head, R"({"shop":"tea","rows":[]})", R"({"shop":"soda"})");
   EXPECT_EQ(verdict.outcome(), Outcome::invalid);
   ASSERT_EQ(verdict.findings().size(), 1);
   EXPECT_EQ(verdict.findings()[0].path(), "/shop");
@@ -149,8 +149,8 @@ TEST(Merge, DisputesAScalarOnWhichThePartsDisagree) {
 
 TEST(Merge, ListsDoubtsAsWarningsOnRequest) {
   // "soda" is in the source, but not in the part that gave it.
-  const Verdict verdict =
-      drinks.merged(head, R"({"shop":"soda","paid":false})", R"({"paid":true})", Doubts::warn);
+  const Verdict verdict = drinks.merged(head, R"({"shop":"soda","paid":false})",
+                                        R"({"paid":true,"rows":[]})", Doubts::warn);
   EXPECT_EQ(verdict.value_text(), R"({"shop":"soda","paid":false,"rows":[]})");
   ASSERT_EQ(verdict.findings().size(), 2);
   EXPECT_EQ(verdict.findings()[0].category(), Category::ungrounded);
@@ -161,6 +161,11 @@ TEST(Merge, NamesAFieldThatNoPartFound) {
   EXPECT_EQ(drinks.result(head, "null", "null"), "not_found /shop");
   EXPECT_EQ(drinks.merged(head, "{}", R"({"shop":null})").outcome(), Outcome::not_found);
   EXPECT_EQ(drinks.result(rows, "null", R"([{"a":null,"n":null}])"), "[]");
+}
+
+TEST(Merge, MakesUpNoEmptyListWhereNoPartGaveOne) {
+  EXPECT_EQ(drinks.result(head, R"({"shop":"tea","rows":null})", "{}"), "not_found /rows");
+  EXPECT_EQ(drinks.result(rows, "null", "null"), "not_found ");
 }
 
 TEST(Merge, JudgesLimitsOnTheMergedValue) {
