@@ -154,3 +154,14 @@ def test_a_dry_run_shows_the_first_part_and_counts_the_calls(holdform):
 def test_it_needs_a_source_and_a_size(holdform, options):
     done, provider = ask(holdform, *options)
     assert (done.returncode, "--chunk" in done.stderr, provider.requests) == (2, True, [])
+
+
+def test_no_file_of_a_batch_holds_more_of_the_source_than_the_values(holdform, program):
+    kill_after_three_parts(holdform, program, *BATCH)
+    kept = (holdform.folder / "out.jsonl.parts").read_text()
+    ask(holdform, *BATCH, "--journal", "log.jsonl")
+    for text in (
+        kept,
+        *((holdform.folder / name).read_text() for name in ("log.jsonl", "out.jsonl")),
+    ):
+        assert ("1000" in text, "Grö" in text, "#" in text) == (True, False, False)
