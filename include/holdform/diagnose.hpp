@@ -63,7 +63,8 @@ struct DiagnoseOptions {
   std::span<const Forced> forced;
   /// The text that the answer is drawn from. Each string and number must be found in it.
   std::optional<Source> source;
-  /// The values of other answers to the same question. They are needed only during the call.
+  /// Verdict::opinion() of other answers to the same question. They are needed only during the
+  /// call.
   std::span<const json::Value> opinions;
   Doubts doubts = Doubts::reject;
 };

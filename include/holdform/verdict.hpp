@@ -151,6 +151,9 @@ class Verdict {
   [[nodiscard]] Outcome outcome() const;
   /// Present exactly when the outcome is valid or recovered.
   [[nodiscard]] std::optional<json::Value> value() const;
+  /// What the response says as a second opinion. An answer that ends `not_found` counts, with null
+  /// in those fields: a model that sees no such fact does not share another's value for it.
+  [[nodiscard]] std::optional<json::Value> opinion() const;
   /// The value as JSON text that is judged valid as it stands; empty if there is no value.
   [[nodiscard]] std::string value_text(int indent = 0) const;
   /// The response's own faults, then its wrappers, its syntax and its value, each in text order.

@@ -31,7 +31,6 @@ std::string progress_json(std::string_view progress,
   return printed;
 }
 
-/// The values of those responses that have one.
 std::vector<json::Document> read_opinions(const std::vector<std::string>& paths,
                                           const Schema& schema, diagnosis::Options options) {
   options.finish = Finish::unknown;
@@ -40,7 +39,7 @@ std::vector<json::Document> read_opinions(const std::vector<std::string>& paths,
     files::Input input(path);
     const std::string response = input.read_text(max_response_bytes);
     const Verdict verdict = diagnose(schema, response, options);
-    if (const auto value = verdict.value()) {
+    if (const auto value = verdict.opinion()) {
       values.push_back(json::Document::copy_of(*value));
     } else {
       print_note(input.name() + ": this second opinion has no value (" +

@@ -80,6 +80,18 @@ class OnePrompt final : public net::Work {
         terminal::render_findings(attempt.verdict, {name, attempt.response}, palette_for(stderr))));
   }
 
+  /// Nothing is wrong with the shape of such an answer, so the user may not see why it is withheld.
+  static void explain_doubts(const Verdict& verdict) {
+    const auto is_other_fault = [](const Finding& finding) {
+      return finding.withholds_value() && finding.category() != Category::ungrounded &&
+             finding.category() != Category::disputed;
+    };
+    if (std::ranges::any_of(verdict.findings(), is_other_fault)) return;
+    print_note(
+        "The answer fits the schema, but is still in doubt, so there is no value. --json shows it "
+        "as \"rejected\", and --doubts warn accepts it with warnings.");
+  }
+
   void print_result(const Task& task) {
     const exchange::Result& result = task.result();
     if (output_.as_json) print_json(exchange::result_json(task.result(), json_indent()));
@@ -97,6 +109,7 @@ class OnePrompt final : public net::Work {
       print_error(describe(*result.failed_part) + " gave no value, so the whole source has none");
     }
     if (!result.last->has_value()) {
+      if (!output_.as_json) explain_doubts(result.last->verdict);
       status_ = std::max(status_, ExitStatus::negative_answer);
     } else if (!output_.as_json) {
       for (const exchange::Change& change : result.changed) {

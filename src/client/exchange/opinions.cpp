@@ -2,7 +2,6 @@
 
 #include <string>
 
-#include "diagnose/verdict_state.hpp"
 #include "exchange/division.hpp"
 
 namespace holdform::exchange {
@@ -24,8 +23,7 @@ bool repeats_itself(const Model& model) {
 
 std::optional<json::Value> opinion_in(const Result& result) {
   if (result.error) return std::nullopt;
-  const Verdict& verdict = result.last->verdict;
-  return verdict.outcome() == Outcome::not_found ? verdict.state().judged : verdict.value();
+  return result.last->verdict.opinion();
 }
 
 bool is_misconfigured(const Error& error) {

@@ -8,8 +8,7 @@
 
 namespace holdform::exchange {
 
-/// The value to compare with. An answer that says "not found" has one, with null in those fields:
-/// a model that sees no such fact does not share the main model's value for it.
+/// The value to compare with, if there is one.
 [[nodiscard]] std::optional<json::Value> opinion_in(const Result& result);
 
 /// Whether no prompt would get this opinion until the user acts. To leave it out would turn the

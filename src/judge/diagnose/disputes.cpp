@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "align/aligner.hpp"
+#include "diagnose/free_text_advice.hpp"
 #include "diagnose/marked_scalars.hpp"
 #include "json/pointer.hpp"
 
@@ -50,14 +51,13 @@ class DisputeFinder {
                         return is_quoted_number(a, b) || is_quoted_number(b, a);
                       }}) {
     add_marks(root);
+    for (const VerdictState::Located& found : state.located) copied_.insert(found.value.node());
     for (const json::Value opinion : options.opinions) add_marks(opinion);
     for (const Record& record : state.records) {
       if (!record.withholds_value()) continue;
       if (record.violation() != nullptr && (record.category == Category::missing_field ||
                                             !record.violation()->instance.is_container())) {
         faulted_.insert(record.violation()->instance.node());
-      } else if (record.category == Category::not_found && record.doubt() != nullptr) {
-        faulted_.insert(record.doubt()->place.node());
       }
     }
   }
@@ -72,13 +72,10 @@ class DisputeFinder {
     if (ours.is_object()) return compare_members(ours, theirs);
     if (ours.is_array()) return compare_items(ours, theirs);
     if (faulted_.contains(ours.node())) return;
-    if (is_empty(ours))
-      return doubt({ours, "every second opinion has a value here; check this again"});
-    doubt({ours, "no second opinion has this value here; check it again",
-           may_be_free_text(marks_.at(ours.node()))
-               ? "If the field is free text, exempt it with \"x-grounded\": false, or with "
-                 "Free[str] in Python"
-               : ""});
+    if (is_empty(ours)) return doubt({ours, "every second opinion has a value here"});
+    const bool is_own_words =
+        may_be_free_text(marks_.at(ours.node())) && !copied_.contains(ours.node());
+    doubt({ours, "no second opinion has this value here", is_own_words ? free_text_advice : ""});
   }
 
  private:
@@ -141,7 +138,7 @@ class DisputeFinder {
       std::string rest;
       json::append_token(rest, member.name());
       doubt({.place = ours,
-             .text = "this is absent, but every second opinion has a value here; check it again",
+             .text = "this is absent, but every second opinion has a value here",
              .rest = state_.keep(std::move(rest))});
     }
     if (lacks_entries)
@@ -166,7 +163,7 @@ class DisputeFinder {
     }
     // An item that is wholly disputed may be the lacking one, misread.
     if ((lacking && lacking->size() > unpaired) || has_only_other_types(ours, theirs))
-      doubt({ours, "every second opinion has an item that this list lacks; look for missed items"});
+      doubt({ours, "every second opinion has an item that this list lacks"});
   }
 
   /// Those of `first` that share at least half of their scalars with one of `second`.
@@ -191,6 +188,8 @@ class DisputeFinder {
   std::unordered_map<const json::detail::Node*, MarkedScalar> marks_;
   /// Places that another finding already asks the model to mend.
   std::unordered_set<const json::detail::Node*> faulted_;
+  /// Values that were found in the source.
+  std::unordered_set<const json::detail::Node*> copied_;
   align::Aligner aligner_;
 };
 

@@ -40,6 +40,7 @@ std::string label(const diagnosis::SyntaxPlace& place) {
 
 /// A small model repeats its invention unless it is shown the very member to write in its place.
 std::string way_out(const diagnosis::VerdictState& state, const Finding& fault) {
+  if (fault.category() == Category::disputed) return ". Check this again";
   if (fault.category() != Category::ungrounded || !state.recovery.null_is_unstated()) return "";
   const std::string opening = ". Copy it from there. If the source does not state it, ";
   const auto parent = state.locator(*state.judged).parent(*fault.instance());

@@ -139,6 +139,10 @@ std::optional<json::Value> Verdict::value() const {
   return state_->answer;
 }
 
+std::optional<json::Value> Verdict::opinion() const {
+  return outcome() == Outcome::not_found ? state_->judged : value();
+}
+
 std::string Verdict::value_text(int indent) const {
   return state_->answer ? recover::unambiguous_text(*state_->answer, indent) : "";
 }

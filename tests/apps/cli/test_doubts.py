@@ -140,3 +140,19 @@ def test_a_journal_keeps_its_doubts_until_a_schema_exempts_the_field(holdform):
     holdform.save("free.json", {"properties": {"name": FREE}})
     options = ("--schema", "schema.json", "--against", "free.json", "--json")
     assert json.loads(holdform.run("compare", "log.jsonl", *options).stdout)["fixed"] == 1
+
+
+def test_equal_values_of_neighbouring_rows_keep_their_own_rows(holdform):
+    rows = [
+        (2, 1, "Tea"),
+        (2, 2, "Tea"),
+        (1, 2, "Jam"),
+        (1, 2, "Tea"),
+        (1, 2, "Jam"),
+        (2, 2, "Bun"),
+    ]
+    holdform.save("schema.json", {"type": "array"})
+    holdform.save("rows.txt", "".join(f"{p}\n{q}\n{name}\n" for p, q, name in rows).encode())
+    answer = json.dumps([{"n": name, "q": q, "p": p} for p, q, name in rows])
+    verdict = json.loads(holdform.check(answer, "--source", "rows.txt", "--json").stdout)
+    assert [each["start"] // 8 for each in verdict["evidence"]] == [n // 3 for n in range(18)]

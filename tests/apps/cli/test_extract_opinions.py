@@ -124,3 +124,12 @@ def test_the_same_model_is_no_second_sample_at_temperature_zero(holdform, option
         done = extract(holdform, provider, "--second-opinion", "openai/m", *options, "Who?")
     assert (done.returncode, len(provider.requests)) == (0, 2)
     assert ("no second opinion" in done.stderr) == is_told
+
+
+def test_a_dispute_that_outlasts_the_attempts_is_explained_to_the_user(holdform):
+    done, provider = ask(holdform, [Answer(ADA)], Answer(BOB), "Who?")
+    assert (done.returncode, done.stderr.count("--doubts warn")) == (1, 1)
+    assert "Check this again" in json.dumps(provider.requests[-1].turns)
+    assert "Check this again" not in done.stderr
+    done, _ = ask(holdform, [Answer("{}")], Answer(BOB), "Who?")
+    assert "--doubts warn" not in done.stderr

@@ -44,3 +44,18 @@ def test_an_opinion_without_a_value_neither_agrees_nor_disputes(holdform):
 def test_an_opinion_that_cannot_be_used_is_an_error(holdform, options):
     done = holdform.check('{"name": "Ada"}', "--second-opinion", *options)
     assert (done.returncode, done.stdout) == (2, "")
+
+
+def test_an_opinion_that_finds_no_such_fact_does_not_share_it(holdform):
+    holdform.save("mail.txt", b"Lunch with Ada?")
+    options = ("--source", "mail.txt", "--json")
+    done = check(holdform, '{"name": "Ada"}', '{"name": null}', options=options)
+    assert (json.loads(done.stdout)["cause"], done.stderr) == ("disputed", "")
+
+
+@pytest.mark.parametrize(("text", "advises"), [("Acme Ltd", False), ("茶" * 20, True)])
+def test_a_value_that_was_copied_is_not_taken_for_free_text(holdform, text, advises):
+    holdform.save("schema.json", {"type": "string"})
+    holdform.save("mail.txt", b"Acme Ltd, or Bob")
+    done = check(holdform, json.dumps(text), '"Bob"', options=("--source", "mail.txt", "--json"))
+    assert ("x-grounded" in json.loads(done.stdout)["findings"][0]["message"]) == advises

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
+#include <string_view>
 #include <vector>
 
 #include "diagnose/checks/final_check.hpp"
+#include "diagnose/free_text_advice.hpp"
 #include "diagnose/marked_scalars.hpp"
 #include "evidence/locate.hpp"
 
@@ -17,13 +20,32 @@ inline bool needs_evidence(const MarkedScalar& scalar, bool unless_marked) {
          scalar.grounded.value_or(unless_marked);
 }
 
+/// Some scripts put no space between words. Their letters take three bytes.
+inline bool is_prose(std::string_view text) {
+  const auto is_wide = [](char byte) { return static_cast<unsigned char>(byte) >= 0xE0; };
+  return std::ranges::count(text, ' ') >= 3 || std::ranges::count_if(text, is_wide) >= 16;
+}
+
 inline Doubt doubt_of(json::Value value, bool marked_only) {
   if (marked_only) return {value, "this is not in the user's messages; copy it from there"};
-  const bool is_prose = std::ranges::count(value.string(), ' ') >= 3;
-  return {value, "this is not in the source",
-          is_prose ? "If the field is free text, exempt it with \"x-grounded\": false, or with "
-                     "Free[str] in Python"
-                   : ""};
+  return {value, "this is not in the source", is_prose(value.string()) ? free_text_advice : ""};
+}
+
+inline bool has_rows(json::Value root) {
+  for (std::size_t index = 0; index < root.node()->extent(); ++index) {
+    const json::Value value(root.node() + index);
+    if (value.is_array() && value.size() > 1 && (*value.items().begin()).is_container())
+      return true;
+  }
+  return false;
+}
+
+/// Only a thorough search keeps equal values of neighbouring rows apart, but its time grows with
+/// the product of the two sizes.
+inline evidence::Effort effort_for(const Source& source, json::Value root, std::size_t leaves) {
+  constexpr std::size_t most_work = std::size_t(1) << 24;
+  const bool is_small = source.text().size() <= most_work / std::max<std::size_t>(leaves, 256);
+  return is_small && has_rows(root) ? evidence::Effort::thorough : evidence::Effort::bounded;
 }
 
 inline void run(VerdictState& state, const Options& options, std::optional<json::Value> value) {
@@ -33,7 +55,8 @@ inline void run(VerdictState& state, const Options& options, std::optional<json:
   for (const MarkedScalar& scalar : marked_scalars(state.recovery.program(), *value)) {
     if (needs_evidence(scalar, !options.marked_only)) leaves.push_back(scalar.value);
   }
-  const auto places = evidence::locate(*options.source, *value, leaves);
+  const auto places = evidence::locate(*options.source, *value, leaves,
+                                       effort_for(*options.source, *value, leaves.size()));
   for (std::size_t index = 0; index < leaves.size(); ++index) {
     if (places[index]) {
       state.located.push_back({leaves[index], *places[index]});
