@@ -45,7 +45,7 @@ class Extract : public Command {
     Usage usage{
         "extract",
         "Ask a model until its answer is valid",
-        "  holdform extract --schema invoice.json --model ollama/MODEL --source invoice.txt\n"
+        "  holdform extract --schema invoice.json --model ollama/MODEL --source mail.txt\n"
         "  holdform extract --schema invoice.json --model ollama/MODEL \\\n"
         "    'Find the total' < invoice.txt\n"
         "  holdform extract --schema invoice.json --model openai/MODEL -j 50 \\\n"

@@ -295,11 +295,13 @@ def test_a_suggested_folder_is_ready_for_compare_and_spares_the_originals(holdfo
     assert (found["records"], found["fixed"], found["broken"]) == (20, 10, 0)
 
 
-def test_the_synthetic_log_shows_every_outcome(holdform, root):
+def test_the_synthetic_log_shows_every_outcome_that_needs_no_source(holdform, root):
     log, schema = root / "examples/tickets/synthetic.jsonl", root / "examples/tickets/schema.json"
     found = report(holdform.run("analyze", log, "--schema", schema, "--json"))
     assert found["skipped"] == 0
-    assert all(found["total"]["outcomes"].values())
+    # It has no sources, without which nothing is "not found".
+    absent = [outcome for outcome, count in found["total"]["outcomes"].items() if count == 0]
+    assert absent == ["not_found"]
     assert found["retries"]["messages_incomplete"] > 0
 
 

@@ -454,4 +454,11 @@ def test_files_of_format_version_1_still_resume_and_analyze(batch, root):
     assert batch.run(*JOURNAL).returncode == 1
     assert (batch.asked(), batch.ids()) == (["Prompt d"], ["a", "b", "c", "d"])
     outcomes = json.loads(batch.holdform.analyze("--json").stdout)["total"]["outcomes"]
-    assert outcomes == {"valid": 2, "recovered": 1, "invalid": 1, "truncated": 1, "refused": 1}
+    assert outcomes == {
+        "valid": 2,
+        "recovered": 1,
+        "invalid": 1,
+        "truncated": 1,
+        "refused": 1,
+        "not_found": 0,
+    }

@@ -56,7 +56,7 @@ def test_an_invention_is_sent_back_and_null_is_the_last_word(holdform, model, mo
     assert requests[0].prompt.endswith(f"<source>\n{LUNCH}\n</source>")
     feedback = json.dumps(requests[1].turns[-1])
     assert "/vendor" in feedback
-    assert "write null" in feedback
+    assert r"write \"vendor\": null" in feedback
 
 
 def test_the_schema_that_is_sent_takes_null_in_every_field(holdform):
