@@ -1,8 +1,6 @@
 #include "cli/extract_single.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <utility>
 
