@@ -73,8 +73,10 @@ enum class Category : std::uint8_t {
   ungrounded,
   disputed,
   not_found,
+  // Response
+  repetition,
 };
-inline constexpr std::size_t category_count = std::size_t(Category::not_found) + 1;
+inline constexpr std::size_t category_count = std::size_t(Category::repetition) + 1;
 
 [[nodiscard]] std::string_view name(Outcome outcome);
 [[nodiscard]] std::string_view name(Category category);

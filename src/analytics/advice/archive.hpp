@@ -6,8 +6,8 @@
 // Integers, enums, strings, pairs, optionals, arrays, vectors, sets and maps need nothing.
 //
 // Users store these bytes in pickles, so every later release must load them. Enumerators are saved
-// as numbers: add new ones at the end. For any other change, raise `archive_version` and go on
-// reading the older layouts. tests/python/test_stored_pickles.py holds this to account.
+// as numbers: add new ones at the end. For a new member, raise `archive_version` and list the
+// member with `since`. tests/python/test_stored_pickles.py holds this to account.
 #pragma once
 
 #include <cstddef>
@@ -20,7 +20,7 @@
 
 namespace holdform::advice {
 
-inline constexpr unsigned archive_version = 2;
+inline constexpr unsigned archive_version = 3;
 
 class Saver {
  public:
@@ -28,6 +28,9 @@ class Saver {
   void operator()(const Values&... values) {
     (save(values), ...);
   }
+
+  /// For members that `version` added. An older archive leaves them empty.
+  void since(unsigned /*version*/, const auto&... values) { (*this)(values...); }
 
   /// For an array with an element for each enumerator, which a later release may make longer.
   void by_enumerator(const auto& array, std::size_t /*size_in_version_1*/) {
@@ -74,6 +77,10 @@ class Loader {
   template <typename... Values>
   void operator()(Values&... values) {
     (load(values), ...);
+  }
+
+  void since(unsigned version, auto&... values) {
+    if (version_ >= version) (*this)(values...);
   }
 
   void by_enumerator(auto& array, std::size_t size_in_version_1) {

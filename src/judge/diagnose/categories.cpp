@@ -30,6 +30,7 @@ constexpr auto category_rows = std::to_array<CategoryRow>({
     {"other_constraint", Layer::value},   {"rule_violation", Layer::value},
     {"limit_exceeded", Layer::undecided}, {"ungrounded", Layer::support},
     {"disputed", Layer::support},         {"not_found", Layer::support},
+    {"repetition", Layer::response},
 });
 static_assert(category_rows.size() == category_count);
 
