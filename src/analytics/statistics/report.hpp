@@ -10,6 +10,7 @@
 
 #include "advice/advice.hpp"
 #include "holdform/verdict.hpp"
+#include "statistics/money.hpp"
 #include "statistics/rate.hpp"
 
 namespace holdform::statistics {
@@ -55,6 +56,8 @@ struct Group {
   /// Attempts whose primary is a fence: with no other fault, and with one.
   std::uint64_t fenced_pure = 0;
   std::uint64_t fenced_compound = 0;
+  /// Absent if no attempt of the group has tokens or a cost.
+  std::optional<Money> money;
 
   [[nodiscard]] std::uint64_t of(Outcome outcome) const { return outcomes[std::size_t(outcome)]; }
   [[nodiscard]] std::uint64_t failures() const { return attempts - of(Outcome::valid); }
