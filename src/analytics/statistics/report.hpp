@@ -10,6 +10,7 @@
 
 #include "advice/advice.hpp"
 #include "holdform/verdict.hpp"
+#include "statistics/accuracy.hpp"
 #include "statistics/money.hpp"
 #include "statistics/rate.hpp"
 
@@ -56,6 +57,8 @@ struct Group {
   /// Attempts whose primary is a fence: with no other fault, and with one.
   std::uint64_t fenced_pure = 0;
   std::uint64_t fenced_compound = 0;
+  /// Absent if no right answers were given.
+  std::optional<Accuracy> accuracy;
   /// Absent if no attempt of the group has tokens or a cost.
   std::optional<Money> money;
 
@@ -139,6 +142,8 @@ struct Report {
   std::vector<advice::Histogram> histograms;
   /// Ranked by the attempts that each would save.
   std::vector<advice::Item> advice;
+  /// Absent if no right answers were given.
+  std::optional<Scoring> scoring;
 };
 
 /// The same records, judged against two schemas.
@@ -160,6 +165,8 @@ struct Comparison {
   /// The faults that the fixed records had before, and that the broken records have now.
   std::vector<FieldRow> fixed_fields;
   std::vector<FieldRow> broken_fields;
+  /// Under the new schema. Absent if no right answers were given.
+  std::optional<Scoring> scoring;
 };
 
 /// What `analyze --json` and `compare --json` print.
