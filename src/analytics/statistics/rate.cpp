@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "json/writer.hpp"
 #include "statistics/random.hpp"
 
 namespace holdform::statistics {
@@ -85,6 +86,12 @@ Rate cluster_bootstrap(std::span<const Clusters> clusters) {
     rate.high = std::max(rate.high, independent.high);
   }
   return rate;
+}
+
+void write_rate(json::Writer& out, const Rate& rate) {
+  out.begin_object().key("value").real(rate.value);
+  out.key("low").real(rate.low).key("high").real(rate.high);
+  out.key("method").string(rate.method).end_object();
 }
 
 }  // namespace holdform::statistics

@@ -5,6 +5,10 @@
 #include <string_view>
 #include <tuple>
 
+namespace holdform::json {
+class Writer;
+}
+
 namespace holdform::statistics {
 
 /// A share between 0 and 1, with its 95% interval.
@@ -14,6 +18,8 @@ struct Rate {
   double high = 1;
   std::string_view method;
 };
+
+void write_rate(json::Writer& out, const Rate& rate);
 
 /// The Wilson score interval, which takes the trials to be independent. With no trials it is
 /// 0 to 1.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "advice/advice.hpp"
+#include "changes/timeline.hpp"
 #include "holdform/verdict.hpp"
 #include "statistics/accuracy.hpp"
 #include "statistics/money.hpp"
@@ -142,6 +143,8 @@ struct Report {
   std::vector<advice::Histogram> histograms;
   /// Ranked by the attempts that each would save.
   std::vector<advice::Item> advice;
+  /// Absent if no record has a time. timeline_report.hpp has its rates and sentences.
+  std::optional<changes::Timeline> timeline;
   /// Absent if no right answers were given.
   std::optional<Scoring> scoring;
 };

@@ -2,6 +2,7 @@
 // fields.
 #include "json/writer.hpp"
 #include "statistics/report.hpp"
+#include "statistics/timeline_report.hpp"
 
 namespace holdform::statistics {
 
@@ -18,12 +19,6 @@ void write_objects(Writer& out, const auto& items, auto write_members) {
     out.end_object();
   }
   out.end_array();
-}
-
-void write_rate(Writer& out, const Rate& rate) {
-  out.begin_object().key("value").real(rate.value);
-  out.key("low").real(rate.low).key("high").real(rate.high);
-  out.key("method").string(rate.method).end_object();
 }
 
 void write_named(Writer& out, const std::vector<Named>& counts) {
@@ -166,6 +161,7 @@ std::string to_json(const Report& report, int indent) {
   write_group_as(out, "total", report.by, report.total);
   write_objects(out.key("groups"), report.groups,
                 [&](const Group& group) { write_group(out, report.by, group); });
+  if (report.timeline) write_timeline(out, *report.timeline);
   write_fields(out.key("fields"), report.fields);
   if (report.retries) write_retries(out.key("retries"), *report.retries);
   write_objects(out.key("advice"), report.advice,
