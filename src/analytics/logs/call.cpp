@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "json/writer.hpp"
-#include "provider/request_facts.hpp"
 #include "recover/unambiguous_text.hpp"
 #include "text/strings.hpp"
 #include "text/utf8.hpp"
@@ -12,11 +11,6 @@
 namespace holdform::logs {
 
 namespace {
-
-/// Where people, Vertex AI, LiteLLM, Langfuse and LangSmith keep a request or its settings.
-constexpr std::string_view request_keys[] = {
-    "request",          "request_body", "kwargs", "proxy_server_request",
-    "model_parameters", "input",        "inputs"};
 
 Cursor error_in(const Cursor& reply) {
   return reply["error"].otherwise(reply["status"]);
@@ -58,7 +52,10 @@ bool opens_like_an_envelope(std::string_view text) {
 void Call::open(const Cursor& new_record) {
   record = new_record;
   unpacker.clear();
-  id = model = finish_reason = {};
+  id = model = finish_reason = shared = reply_ = {};
+  requests.clear();
+  usage = {};
+  is_request_read_ = false;
   reply_id.clear();
   reply_model.clear();
   scopes.clear();
@@ -108,6 +105,7 @@ bool Call::take_reply(const Cursor& body) {
   provider::Reply reply = provider::decode(*format, body);
   reply_id = std::move(reply.id);
   reply_model = std::move(reply.model);
+  usage = reply.usage;
   scopes.push_back(body);
   if (reply.answers.empty()) {
     fail(error_in(body));
@@ -121,7 +119,8 @@ void Call::take_answers(std::vector<provider::Answer> answers, const Cursor& rep
   if (answers.empty()) return lack_text();
   answers_ = std::move(answers);
   responses_.clear();
-  const provider::Expected asked = expected(reply);
+  reply_ = reply;
+  const provider::Expected asked = request().expected();
   const std::size_t first = attempts.size();
   for (const provider::Answer& answer : answers_) {
     if (provider::why_unanswered(answer)) continue;
@@ -140,25 +139,18 @@ void Call::take_answers(std::vector<provider::Answer> answers, const Cursor& rep
   }
 }
 
-provider::Expected Call::expected(const Cursor& reply) {
-  provider::RequestFacts facts;
-  const auto read = [&](const Cursor& place) {
-    const Cursor request = unpacker.open(place);
-    facts.read(unpacker.open(request["body"]).otherwise(request));
-  };
+RequestReader& Call::request() {
+  if (std::exchange(is_request_read_, true)) return request_;
+  request_.clear();
   if (!request_path.empty()) {
-    read(at(request_path));
-    return facts.expected();
+    request_.read(at(request_path));
+    return request_;
   }
-  facts.read_if_it_has_tools(reply);
-  if (record->node() != reply->node()) facts.read_if_it_has_tools(record);
-  for (const json::Member member : record->members()) {
-    if (!member.value.is_object() && !member.value.string().starts_with('{')) continue;
-    const auto names_it = [&](std::string_view key) { return json::same_name(member.name(), key); };
-    if (std::ranges::any_of(request_keys, names_it)) read(record.with(member.value));
-    if (member.name() == "extra") read(at("/extra/invocation_params"));
-  }
-  return facts.expected();
+  for (const Cursor& part : requests) request_.read(part);
+  request_.search(record);
+  // Replies of the Responses API repeat the request's settings.
+  if (reply_->node() != record->node()) request_.search(reply_);
+  return request_;
 }
 
 void Call::fail(const Cursor& error) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "logs/record.hpp"
+#include "logs/request_reader.hpp"
 #include "logs/unpacker.hpp"
 #include "provider/response.hpp"
 
@@ -40,6 +41,9 @@ class Call {
   /// held the answers, if there is one.
   void take_answers(std::vector<provider::Answer> answers, const Cursor& reply = {});
 
+  /// What the record tells of the request. A layout must have filled `requests` by then.
+  [[nodiscard]] RequestReader& request();
+
   void leave_out(Skip::Kind kind, std::string reason) { skip = {kind, std::move(reason)}; }
   void fail(const Cursor& error);
   void lack_text();
@@ -54,6 +58,12 @@ class Call {
   std::string reply_id, reply_model;
   /// Where else a field is looked for.
   std::vector<Cursor> scopes;
+  /// The object that lists this call among others. Fields are looked for there last.
+  Cursor shared;
+  /// The request or its parts, where a layout keeps them under names of its own.
+  std::vector<Cursor> requests;
+  /// Zero unless the record has a provider's whole reply.
+  provider::Usage usage;
   std::vector<Attempt> attempts;
   std::optional<Skip> skip;
   bool is_journal = false;
@@ -61,9 +71,9 @@ class Call {
   std::string_view request_path;
 
  private:
-  /// What the request asked for, as far as the record tells.
-  [[nodiscard]] provider::Expected expected(const Cursor& reply);
-
+  RequestReader request_{unpacker};
+  bool is_request_read_ = false;
+  Cursor reply_;
   std::vector<provider::Answer> answers_;
   std::vector<provider::Response> responses_;
 };

@@ -2,62 +2,21 @@
 
 #include <algorithm>
 
+#include "logs/messages.hpp"
+
 namespace holdform::logs {
 
 namespace {
-
-using json::same_name;
-
-bool has_any(const Cursor& record, std::initializer_list<std::string_view> keys) {
-  return std::any_of(keys.begin(), keys.end(),
-                     [&](std::string_view key) { return record[key].exists(); });
-}
-
-bool is_any(const Cursor& value, std::initializer_list<std::string_view> words) {
-  return std::any_of(words.begin(), words.end(),
-                     [&](std::string_view word) { return same_name(value.text(), word); });
-}
 
 bool is_blank(const Cursor& value) {
   return !value || (value->is_object() && value->size() == 0);
 }
 
-/// LangChain keeps a tool call up to three times. Only the provider's copy is as it was written.
-provider::Answer decode_generation(const Cursor& generation) {
-  const Cursor stored = generation["message"];
-  const Cursor message = stored["kwargs"].otherwise(stored["data"]).otherwise(stored);
-  provider::Answer answer = provider::decode_message(message);
-  for (const Cursor& call : message["invalid_tool_calls"].items()) {
-    answer.tool_calls.push_back(
-        {{}, std::string(call["name"].text()), provider::text_to_judge(call["args"])});
-  }
-  // Anthropic's calls stand in the content, and again in the list.
-  const auto blocks = message["content"].items();
-  const auto in_content = std::count_if(blocks.begin(), blocks.end(), [](const Cursor& block) {
-    return block["type"].text() == "tool_use";
-  });
-  if (answer.tool_calls.size() > std::size_t(in_content)) {
-    answer.tool_calls.erase(answer.tool_calls.begin(), answer.tool_calls.begin() + in_content);
-  }
-  provider::Answer raw = provider::decode_message(message["additional_kwargs"]);
-  // A call that LangChain could not serialise has no name here.
-  std::erase_if(raw.tool_calls, [](const provider::ToolCall& call) { return call.name.empty(); });
-  if (raw.tool_calls.size() >= std::max<std::size_t>(answer.tool_calls.size(), 1)) {
-    answer.tool_calls = std::move(raw.tool_calls);
-  }
-  if (answer.refusal.empty()) answer.refusal = raw.refusal;
-  if (answer.text.empty()) answer.text = generation["text"].text();
-  answer.end_with(finish_reason_of(generation["generation_info"])
-                      .otherwise(finish_reason_of(message["response_metadata"]))
-                      .text());
-  return answer;
-}
-
-std::vector<provider::Answer> decode_generations(const Cursor& generations) {
+std::vector<provider::Answer> decode_generations(const Cursor& generations, Unpacker& unpacker) {
   std::vector<provider::Answer> answers;
   for (const Cursor& group : generations.items()) {
     for (const Cursor& generation : group->is_array() ? group.items() : std::vector{group}) {
-      answers.push_back(decode_generation(generation));
+      answers.push_back(decode_logged_message(generation, unpacker));
     }
   }
   return answers;
@@ -96,11 +55,6 @@ void read_response(Call& call, const Cursor& response) {
                               std::string(json::name(response->type())));
   }
   call.take_response(response);
-}
-
-Cursor finish_reason_of(const Cursor& record) {
-  if (const Cursor reason = record["finish_reason"]) return reason;
-  return record["stop_reason"].otherwise(record["done_reason"]);
 }
 
 bool read_batch_result(Call& call) {
@@ -179,7 +133,7 @@ bool read_langsmith(Call& call) {
   if (!is_any(type, {"llm"})) {
     call.leave_out(Skip::Kind::not_a_call, {});
   } else if (outputs["generations"].exists()) {
-    call.take_answers(decode_generations(outputs["generations"]));
+    call.take_answers(decode_generations(outputs["generations"], call.unpacker));
   } else if (is_blank(outputs) || (outputs->size() == 1 && outputs["output"].exists() && !inner)) {
     call.lack_text();
   } else {

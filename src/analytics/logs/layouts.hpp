@@ -12,7 +12,6 @@ namespace holdform::logs {
 [[nodiscard]] bool read_layout(Call& call);
 /// Takes a record's `response`, which may be null, as the plain layout does.
 void read_response(Call& call, const Cursor& response);
-[[nodiscard]] Cursor finish_reason_of(const Cursor& record);
 
 // Each is false, and leaves the call alone, if the record is not of its kind.
 [[nodiscard]] bool read_batch_result(Call& call);

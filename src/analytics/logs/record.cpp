@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "json/writer.hpp"
+#include "logs/common_fields.hpp"
 #include "logs/layouts.hpp"
+#include "logs/messages.hpp"
 #include "logs/unknown_layout.hpp"
 #include "text/utf8.hpp"
 
@@ -82,8 +84,13 @@ class Record::State {
   Cursor field(std::string_view name) {
     const bool is_count = name == "attempt" || name == "step";
     const auto mapped = fields_.find(name);
+    const CommonField common = common_field_called(name);
     if (mapped != fields_.end()) name = mapped->second;
-    const Cursor value = look_up(name);
+    const bool is_supplied = common != CommonField::none && mapped == fields_.end();
+    const Cursor value = is_supplied ? look_up(common) : look_up(name);
+    if (!value) return value;
+    if (common >= CommonField::input_tokens) return share_of(value);
+    if (common == CommonField::prompt) return value;
     if (is_count) return as_count(value);
     return entry.form == records::Entry::Form::row && value->is_string() ? typed(value) : value;
   }
@@ -104,6 +111,7 @@ class Record::State {
   bool open(const Listed& listed) {
     call.open(listed.record);
     attempt_index_ = 0;
+    common_fields_.reset();
     if (!call.record->is_object()) return false;
     bool understood = read_layout(call);
     if (!understood && listed.is_otlp) {
@@ -111,8 +119,7 @@ class Record::State {
       return true;
     }
     if (listed.shared) {
-      call.scopes.push_back(listed.is_otlp ? attributes_of(listed.shared, call.unpacker)
-                                           : listed.shared);
+      call.shared = listed.is_otlp ? attributes_of(listed.shared, call.unpacker) : listed.shared;
     }
     if (const auto mapped = fields_.find("response"); mapped != fields_.end()) {
       understood = take_mapped_response(mapped->second);
@@ -131,6 +138,7 @@ class Record::State {
     for (const Cursor& scope : call.scopes) {
       if (!response.exists()) response = call.unpacker.follow(scope, source);
     }
+    if (!response.exists()) response = call.unpacker.follow(call.shared, source);
     const Call::Attempt first = call.attempts.empty() ? Call::Attempt() : call.attempts.front();
     call.attempts.clear();
     if (!response.exists()) {
@@ -259,7 +267,28 @@ class Record::State {
     for (const Cursor& scope : call.scopes) {
       if (const Cursor shared = call.unpacker.follow(scope, name)) return shared;
     }
-    return {};
+    return call.shared ? call.unpacker.follow(call.shared, name) : Cursor();
+  }
+
+  Cursor look_up(CommonField field) {
+    if (call.scopes.empty() && call.requests.empty() && call.request_path.empty() && !call.shared) {
+      if (!common_fields_) common_fields_ = common_fields_in(call.record);
+      if ((*common_fields_ & bit_of(field)) == 0) return {};
+    }
+    return find_common_field(field, call);
+  }
+
+  /// This attempt's part of an amount of the whole call.
+  Cursor share_of(const Cursor& amount) {
+    const Cursor total = amount->is_string() ? call.unpacker.parse(amount.text()) : amount;
+    if (!total->is_number()) return amount;
+    const auto count = std::int64_t(call.attempts.size());
+    if (count <= 1) return total;
+    if (const auto whole = total->to_integer()) {
+      const bool gets_more = std::int64_t(attempt_index_) < *whole % count;
+      return call.unpacker.parse(std::to_string(*whole / count + (gets_more ? 1 : 0)));
+    }
+    return call.unpacker.parse(fmt::format("{}", total->to_double().value_or(0) / double(count)));
   }
 
   Cursor as_value(std::string_view text) { return call.unpacker.parse(json::quoted(text)); }
@@ -294,6 +323,7 @@ class Record::State {
   std::size_t next_listed_ = 0;
   std::size_t counted_to_ = 0;  // The line ends before this offset are in `line`.
   std::size_t attempt_index_ = 0;
+  std::optional<unsigned> common_fields_;
 };
 
 Record::Record(const records::FieldMap& fields) : state_(std::make_unique<State>(fields)) {}
@@ -343,6 +373,12 @@ diagnosis::Options Record::options(diagnosis::Options base) const {
   base.tools_offered = state_->attempt.tools_offered;
   if (is_journal()) add_journal_options(state_->call.record, base);
   return base;
+}
+
+Request Record::request() const {
+  const Call::Attempt& attempt = state_->attempt;
+  return state_->call.request().request(attempt.tool,
+                                        attempt.is_tool_call || attempt.tools_offered > 0);
 }
 
 std::optional<json::Value> Record::field(std::string_view name) const {

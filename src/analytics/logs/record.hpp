@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "diagnose/options.hpp"
+#include "logs/request.hpp"
 #include "records/entry.hpp"
 
 namespace holdform::logs {
@@ -62,8 +63,15 @@ class Record {
   /// `base`, with what the record knows of how the response ended and was judged.
   [[nodiscard]] diagnosis::Options options(diagnosis::Options base) const;
 
+  /// What the logged request asked of this attempt. It is looked for only now.
+  [[nodiscard]] Request request() const;
+
   /// By name in any letter case, or by JSON Pointer. Null and "" count as absent, as an empty
   /// cell does.
+  ///
+  /// Every layout supplies `time` (as the log writes it), `prompt` (the last user message), and the
+  /// numbers `input_tokens`, `output_tokens` and `cost`. The attempts of one call share those three
+  /// out, so that their sum is the call's. Asking for one that the log lacks costs next to nothing.
   [[nodiscard]] std::optional<json::Value> field(std::string_view name) const;
   /// A field to group by, in which 2 and 2.0 are alike. Null if it is absent.
   [[nodiscard]] json::Value label(std::string_view name) const;

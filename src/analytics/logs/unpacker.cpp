@@ -4,19 +4,27 @@
 #include <charconv>
 
 #include "json/pointer.hpp"
+#include "logs/python_repr.hpp"
 
 namespace holdform::logs {
 
 Cursor Unpacker::open(const Cursor& value) {
   const std::string_view text = value->string();
   const std::size_t first = text.find_first_not_of(" \t\r\n");
-  if (first == std::string_view::npos || (text[first] != '{' && text[first] != '[')) return value;
+  if (first == std::string_view::npos) return value;
+  // A value that was encoded twice opens with a quote.
+  const bool is_nested = text.starts_with("\"{") || text.starts_with("\"[");
+  if (text[first] != '{' && text[first] != '[' && !is_nested && !first_keyword_of_repr(text)) {
+    return value;
+  }
   for (std::size_t index = 0; index < used_; ++index) {
     const Slot& slot = slots_[index];
     if (slot.origin == value->node()) return {slot.document.root(), slot.text};
   }
-  const Cursor inner = parse(text);
-  if (!inner.exists()) return value;
+  Cursor inner = parse(text);
+  if (is_nested) inner = parse(inner.text());
+  if (!inner.exists()) inner = parse(json_of_repr(text).value_or(""));
+  if (!inner->is_container()) return value;
   slots_[used_ - 1].origin = value->node();
   return inner;
 }

@@ -16,7 +16,8 @@ class Unpacker {
  public:
   void clear() { used_ = 0; }
 
-  /// The object or array that a string holds; otherwise `value` itself.
+  /// The object or array that a string holds, as JSON or as Python prints it; otherwise `value`
+  /// itself.
   [[nodiscard]] Cursor open(const Cursor& value);
   /// Absent unless `text` is JSON.
   [[nodiscard]] Cursor parse(std::string_view text);
