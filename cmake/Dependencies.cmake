@@ -150,6 +150,21 @@ macro(holdform_find_program_dependencies)
   holdform_carries_module(tomlplusplus tomlplusplus)
   holdform_carries_module(zstd libzstd)
 
+  pkg_check_modules(YAML QUIET IMPORTED_TARGET yaml-0.1)
+  if(YAML_FOUND)
+    holdform_carries_module(libyaml yaml-0.1)
+  else()
+    holdform_fetch(fetched libyaml-0.2.5 https://github.com/yaml/libyaml/archive/0.2.5.tar.gz
+      fa240dbf262be053f3898006d502d514936c818e422afdcf33921c63bed9bf2e)
+    if(fetched)
+      set(BUILD_TESTING OFF)
+      holdform_build_fetched("${fetched}" yaml PkgConfig::YAML)
+      holdform_carries(libyaml "${fetched}")
+    else()
+      holdform_lacks(libyaml libyaml-dev libyaml-devel libyaml)
+    endif()
+  endif()
+
   # Only its headers: the library is loaded when a model is called.
   pkg_check_modules(CURL QUIET libcurl>=7.80)
   if(NOT CURL_FOUND)

@@ -39,8 +39,8 @@ def _source_or_type(target: object) -> object:
     if isinstance(target, str) and target.lstrip().startswith("{"):
         return _Source(target)
     if isinstance(target, str | os.PathLike):
-        with open(target, encoding="utf-8-sig") as file:
-            return _Source(file.read(), os.path.abspath(target))
+        os.stat(_core.schema_file(target))  # Raises FileNotFoundError, as `open` would.
+        return _Source(_core.read_schema(target).decode(), os.path.abspath(target))
     return target
 
 

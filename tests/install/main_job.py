@@ -65,7 +65,7 @@ def assert_self_contained():
     code = "import holdform; print(open('/proc/self/maps').read())"
     maps = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     files = {line.split()[-1] for line in maps.stdout.splitlines() if ".so" in line}
-    for name in ("libpcre2", "libfmt", "libcsv", "libutf8proc", "libzstd", "libcurl"):
+    for name in ("libpcre2", "libfmt", "libcsv", "libyaml", "libutf8proc", "libzstd", "libcurl"):
         outside = [file for file in files if name in file and not file.startswith(sys.prefix)]
         assert not outside, outside
     assert any("_core" in file for file in files)

@@ -44,6 +44,6 @@ def test_the_build_finds_every_text_and_the_whole_lgpl(tmp_path):
     options = ["-DHOLDFORM_PYTHON=ON", "-DHOLDFORM_LICENCES=ON", "-DSKBUILD_METADATA_DIR=unused"]
     subprocess.run(["cmake", "-G", "Ninja", "-S", ROOT, "-B", tmp_path, *options], check=True)
     found = tmp_path / "licenses"
-    carried = "cldr cli11 fmt libcsv nanobind pcre2 robin-map tomlplusplus utf8proc zstd"
+    carried = "cldr cli11 fmt libcsv libyaml nanobind pcre2 robin-map tomlplusplus utf8proc zstd"
     assert sorted(folder.name for folder in found.iterdir()) == carried.split()
     assert "END OF TERMS AND CONDITIONS" in (found / "libcsv/LGPL-2.1").read_text()

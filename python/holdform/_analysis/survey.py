@@ -74,7 +74,9 @@ def _maps_names(mapping: Mapping[Any, Any]) -> bool:
 
 
 def _is_path(value: object) -> bool:
-    return isinstance(value, str) and value.endswith(".json")
+    return isinstance(value, str) and value.partition("#/")[0].endswith(
+        (".json", ".jsonc", ".yaml", ".yml")
+    )
 
 
 class Survey(NamedTuple):

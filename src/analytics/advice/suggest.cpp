@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "json/comments.hpp"
 #include "json/number.hpp"
 #include "json/pointer.hpp"
 #include "json/writer.hpp"
@@ -60,7 +61,7 @@ Suggestion edited(std::string_view name, std::optional<Span> place, std::string_
     suggestion.text = byte_order_mark;
     text.remove_prefix(byte_order_mark.size());
   }
-  const json::Document file = json::Document::parse(text);
+  const json::Document file = json::Document::parse(json::without_comments(text));
   const auto source = place ? json::value_at(file.root(), place->begin) : file.root();
   if (!source || (place && source->span() != *place)) {
     throw std::invalid_argument("the schema file has changed since it was loaded");

@@ -35,12 +35,13 @@ std::variant<const SchemaSet::Member*, std::string> SchemaSet::find(std::string_
     return fmt::format("unknown schema: none is named {}", text::first_code_points(name, 80));
   }
 
-  const auto file = files::file_inside(path_, std::string(name) + ".json");
-  if (!file) {
-    return fmt::format("unknown schema: no file {}.json inside {}",
-                       text::first_code_points(name, 80), path_.string());
+  for (const char* const extension : {".json", ".yaml", ".yml", ".jsonc"}) {
+    if (const auto file = files::file_inside(path_, std::string(name) + extension)) {
+      return &members_.emplace(name, Member{loader_.load(*file), *file}).first->second;
+    }
   }
-  return &members_.emplace(name, Member{loader_.load(*file), *file}).first->second;
+  return fmt::format("unknown schema: no file {}.json inside {}", text::first_code_points(name, 80),
+                     path_.string());
 }
 
 }  // namespace holdform::logs

@@ -8,7 +8,7 @@
 #include "cli/protection.hpp"
 #include "cli/report_options.hpp"
 #include "cli/schema_source.hpp"
-#include "files/input.hpp"
+#include "files/schema_file.hpp"
 #include "html/page.hpp"
 #include "terminal/summary.hpp"
 
@@ -124,7 +124,8 @@ class Analyze : public Command {
 
   void require_fit_for_suggestions(const logs::SchemaSet& schemas) const {
     const std::string& argument = reporting_.schema_path();
-    if (!schemas.is_folder() && !names_a_class(argument) && !fs::is_regular_file(argument)) {
+    if (!schemas.is_folder() && !names_a_class(argument) &&
+        !fs::is_regular_file(files::SchemaPlace(argument).file)) {
       throw UsageError("--suggest edits a copy of the schema's file, so --schema cannot be a pipe");
     }
     if (schemas.is_folder() && fs::path(suggest_).extension() == ".json") {
@@ -138,8 +139,9 @@ class Analyze : public Command {
     if (names_a_class(reporting_.schema_path())) {
       return advice::suggest(name, json::to_string(member.schema.source(), 2) + "\n", found.advice);
     }
-    const std::string text = files::Input(member.file).read_text(json::max_bytes);
-    return advice::suggest(name, member.schema, text, found.advice);
+    const files::SchemaFile file = reporting_.schema_loader().read(member.file);
+    return advice::suggest(name, member.schema, file.is_translated() ? file.json() : file.written(),
+                           found.advice);
   }
 
   /// A folder gets the unchanged schemas too, so that `compare` can take it.

@@ -16,6 +16,7 @@
 #include "cli/protection.hpp"
 #include "cli/schema_source.hpp"
 #include "files/output.hpp"
+#include "yaml/reader.hpp"
 
 namespace holdform::cli {
 
@@ -116,7 +117,7 @@ class Bench : public Command {
   }
 
   void add_schema(const std::string& schema, const std::string& prompts) {
-    files::SchemaLoader loader({}, {});
+    files::SchemaLoader loader({}, {}, yaml::read_schema);
     const logs::SchemaSet::Member source = open_schema(schema, loader);
     const std::string name = schema == "-" ? "schema" : schema_name(schema);
     if (has_schema(name))

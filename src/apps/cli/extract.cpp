@@ -19,6 +19,7 @@
 #include "cli/protection.hpp"
 #include "cli/review_file.hpp"
 #include "cli/schema_source.hpp"
+#include "files/input.hpp"
 #include "text/wording.hpp"
 
 namespace holdform::cli {
@@ -30,7 +31,10 @@ batch::Digest digest_of_schema(const logs::SchemaSet::Member& source,
                                const files::SchemaLoader& loader) {
   std::vector<std::string> referred;
   for (const auto& file : loader.files_read()) {
-    if (file != source.file) referred.push_back(json::to_string(read_json_file(file).root()));
+    if (file == files::SchemaPlace(source.file).file) continue;
+    const std::string text = files::Input(file).read_text(json::max_bytes);
+    json::Document document;
+    referred.push_back(document.read(text) ? text : json::to_string(document.root()));
   }
   std::sort(referred.begin(), referred.end());
   batch::Digest digest;

@@ -5,6 +5,7 @@
 #include <array>
 #include <charconv>
 #include "text/wording.hpp"
+#include "yaml/reader.hpp"
 
 namespace holdform::cli {
 
@@ -83,7 +84,8 @@ files::SchemaLoader SchemaReading::schema_loader(std::vector<std::string> rule_v
   return {{.draft = choose(drafts, "--draft", draft_),
            .assert_formats = !no_formats_,
            .rule_variables = std::move(rule_variables)},
-          folders};
+          folders,
+          yaml::read_schema};
 }
 
 void JudgingOptions::declare(std::vector<Option>& options) {

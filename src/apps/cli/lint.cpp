@@ -1,11 +1,12 @@
 #include "lint/lint.hpp"
 
+#include <algorithm>
+
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/dialect_option.hpp"
 #include "cli/judging.hpp"
 #include "cli/schema_source.hpp"
-#include "files/input.hpp"
 #include "files/output.hpp"
 #include "terminal/problems.hpp"
 
@@ -42,33 +43,40 @@ class Lint : public Command {
     if (file_.empty() == table_.empty()) throw UsageError("give either a SCHEMA or --table");
     if (!table_.empty()) return print_table();
     const std::optional<dialect::Dialect> dialect = dialect_.load();
-    const auto [name, text] = name_and_text();
-    const terminal::NamedText source{name, text};
     files::SchemaLoader loader = judging_.schema_loader();
-    const lint::Linter linter = read(source, loader);
+    if (!names_a_class(file_)) opened_ = loader.read(file_);
+    const std::string text = opened_ ? opened_->json() : import_class(file_).text;
+    const terminal::NamedText source{opened_ ? opened_->name() : file_,
+                                     opened_ ? opened_->written() : text};
+    const lint::Linter linter = read({source.name, text}, loader);
     if (!dialect) {
-      const lint::Overview overview = linter.overview();
+      lint::Overview overview = linter.overview();
+      place_as_written(overview.advice);
       print(json_ ? lint::to_json(overview, json_indent())
                   : terminal::render_overview(overview, source, palette_for(stdout)));
       return ExitStatus::success;
     }
-    const std::vector<lint::Problem> problems = linter.problems(*dialect);
+    std::vector<lint::Problem> problems = linter.problems(*dialect);
+    place_as_written(problems);
     print(json_ ? lint::to_json(problems, json_indent())
                 : terminal::render_problems(problems, *dialect, source, palette_for(stdout)));
     return dialect::accepted(problems) ? ExitStatus::success : ExitStatus::negative_answer;
   }
 
  private:
-  [[nodiscard]] std::pair<std::string, std::string> name_and_text() const {
-    if (names_a_class(file_)) return {file_, import_class(file_).text};
-    files::Input input(file_);
-    return {input.name(), input.read_text(json::max_bytes)};
+  void place_as_written(std::vector<lint::Problem>& problems) const {
+    if (!opened_) return;
+    for (lint::Problem& problem : problems) problem.span = opened_->written_span(problem.span);
+    std::stable_sort(problems.begin(), problems.end(), [](const auto& left, const auto& right) {
+      return left.span.begin < right.span.begin;
+    });
   }
 
   [[nodiscard]] lint::Linter read(terminal::NamedText source, files::SchemaLoader& loader) const {
     try {
-      return {file_, std::string(source.text),
-              [this, &loader](std::string_view text) { return loader.load(file_, text); }};
+      return {file_, std::string(source.text), [this, &loader](std::string_view text) {
+                return loader.compile(file_, text, opened_ ? &*opened_ : nullptr);
+              }};
     } catch (const json::ParseError& error) {
       throw FileError(source.name, std::string("the schema is not JSON: ") + error.what());
     }
@@ -92,6 +100,8 @@ class Lint : public Command {
   }
 
   std::string file_;
+  /// Nothing for a class.
+  std::optional<files::SchemaFile> opened_;
   std::string table_;
   bool json_ = false;
   DialectOption dialect_;

@@ -7,6 +7,7 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <nanobind/stl/filesystem.h>
 #include <array>
 #include <memory>
 #include <optional>
@@ -19,6 +20,7 @@
 #include "python/areas.hpp"
 #include "python/screen.hpp"
 #include "text/wording.hpp"
+#include "yaml/reader.hpp"
 
 namespace holdform::python {
 
@@ -40,12 +42,29 @@ std::string schema_name(const std::string& path) {
   return path.empty() ? "schema" : path;
 }
 
+std::optional<files::SchemaFile> unchanged_file(files::SchemaLoader& loader,
+                                                const std::string& path, std::string_view text) {
+  try {
+    files::SchemaFile file = loader.read(path);
+    return file.json() == text ? std::optional(std::move(file)) : std::nullopt;
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
+}
+
 Schema load_text(std::string_view text, const std::string& path, bool formats,
                  std::string_view draft, const Folders& ref_dirs) {
   if (path.empty() && ref_dirs.empty()) {
     return Schema::parse(text, {.draft = draft_named(draft), .assert_formats = formats});
   }
-  return loader_of(formats, draft, ref_dirs).load(schema_name(path), text);
+  files::SchemaLoader loader = loader_of(formats, draft, ref_dirs);
+  // A pickled schema brings its text, and needs no file. One that is there knows its lines.
+  if (std::error_code absent;
+      std::filesystem::is_regular_file(files::SchemaPlace(path).file, absent)) {
+    if (const auto file = unchanged_file(loader, path, text))
+      return loader.compile(path, text, &*file);
+  }
+  return loader.load(schema_name(path), text);
 }
 
 /// Runs `work`, and raises what it finds wrong with a schema as `_core.SchemaError`.
@@ -199,7 +218,7 @@ const dialect::Dialect& dialect_named(std::string_view word) {
 files::SchemaLoader loader_of(bool formats, std::string_view draft, const Folders& ref_dirs) {
   std::vector<ReferenceFolder> folders;
   for (const auto& [prefix, folder] : ref_dirs) folders.push_back({prefix, folder});
-  return {{.draft = draft_named(draft), .assert_formats = formats}, folders};
+  return {{.draft = draft_named(draft), .assert_formats = formats}, folders, yaml::read_schema};
 }
 
 void bind_schema(nb::module_& module) {
@@ -244,6 +263,13 @@ void bind_schema(nb::module_& module) {
       .def("check", check_text, any, any, any, any, any, any, any, any, any)
       .def("check_reply", check_reply, any, any, any, any, any, any, any, any, any, any);
 
+  module.def("schema_file",
+             [](const std::filesystem::path& path) { return files::SchemaPlace(path).file; });
+  module.def("read_schema", [](const std::filesystem::path& path) {
+    const std::string text =
+        with_schema_errors([&] { return files::SchemaFile(path, yaml::read_schema).json(); });
+    return nb::bytes(text.data(), text.size());
+  });
   module.def("lint", lint_text, any, any, any, any, any, any);
 }
 

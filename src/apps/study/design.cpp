@@ -7,6 +7,7 @@
 
 #include "batch/row_source.hpp"
 #include "files/input.hpp"
+#include "yaml/reader.hpp"
 
 namespace holdform::study {
 
@@ -37,7 +38,8 @@ exchange::Feedback feedback_named(std::string_view word) {
 
 Design::Design(PlanFile file, const provider::Access& access,
                const provider::Environment& environment)
-    : file_(std::move(file)), loader_({.rule_variables = {std::string(steps_variable)}}, {}) {
+    : file_(std::move(file)),
+      loader_({.rule_variables = {std::string(steps_variable)}}, {}, yaml::read_schema) {
   digest_.add(fmt::format("{} {} {}", file_.max_attempts, file_.max_tokens.value_or(0),
                           file_.temperature.value_or(-1)));
   digest_.add(file_.extra_body);

@@ -8,9 +8,12 @@
 // "Any JSON"}` and `{"type": "object", "vendor": "Acme"}` are not.
 #include "schema/mistaken.hpp"
 
+#include <vector>
+
 #include "schema/keywords.hpp"
 #include "schema/sources.hpp"
 #include "text/strings.hpp"
+#include "text/wording.hpp"
 
 namespace holdform::schema {
 
@@ -52,6 +55,13 @@ std::optional<Mistake> find_field_named_like(const Keyword& keyword, json::Membe
 
 }  // namespace
 
+std::string names_in(json::Value object) {
+  constexpr std::size_t most_names = 40;
+  std::vector<std::string> names;
+  for (const json::Member member : object.members()) names.push_back(cite(member.name()));
+  return text::listing(names, most_names);
+}
+
 std::optional<Mistake> find_mistaken_document(json::Value root) {
   std::optional<Mistake> foreign;
   std::optional<Mistake> misused;
@@ -74,11 +84,13 @@ std::optional<Mistake> find_mistaken_document(json::Value root) {
     }
   }
   if (root.find("openapi") || root.find("swagger") || root.find("asyncapi")) {
-    const std::string place = definitions ? "definitions" : "components/schemas";
+    const std::string place = definitions ? "/definitions" : "/components/schemas";
+    const json::Value schemas = root.at(place).value_or(json::Value());
     return Mistake{root,
                    "this is an OpenAPI or AsyncAPI document, and as a schema it would accept every "
-                   "answer; choose one of its schemas with {\"$ref\": \"FILE#/" +
-                       place + "/NAME\"}"};
+                   "answer; choose one of its schemas with FILE#" +
+                       place + "/NAME" +
+                       (schemas.size() == 0 ? "" : ". The names are " + names_in(schemas))};
   }
   if (foreign || misused) return foreign ? foreign : misused;
   if (definitions && !constrains) {

@@ -16,4 +16,7 @@ struct Mistake {
 /// `root` has no tool definition around it.
 [[nodiscard]] std::optional<Mistake> find_mistaken_document(json::Value root);
 
+/// Its keys, for a message that asks to choose one.
+[[nodiscard]] std::string names_in(json::Value object);
+
 }  // namespace holdform::schema

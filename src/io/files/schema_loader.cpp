@@ -1,6 +1,7 @@
 #include "files/schema_loader.hpp"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <string_view>
 #include <system_error>
@@ -16,22 +17,6 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr std::string_view file_origin = "file://";
-
-std::string file_uri(const fs::path& path) {
-  constexpr std::string_view unreserved =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/-._~";
-  constexpr std::string_view hex = "0123456789ABCDEF";
-  std::string uri(file_origin);
-  for (const char letter : path.string()) {
-    const auto byte = static_cast<unsigned char>(letter);
-    if (unreserved.find(letter) != std::string_view::npos) {
-      uri += letter;
-    } else {
-      uri += {'%', hex[byte / 16], hex[byte % 16]};
-    }
-  }
-  return uri;
-}
 
 /// "https://host" of "https://host/a/b"; empty for a URI without an authority.
 std::string_view origin_of(std::string_view uri) {
@@ -60,11 +45,10 @@ std::optional<fs::path> find_in(const ReferenceFolder& served, std::string_view 
 
 /// A relative reference arrives resolved against the file's URI or, if the schema has one,
 /// against its `$id`. Either way it is looked for at the same place relative to the file.
-std::optional<fs::path> find_beside(const fs::path& schema_file, std::string_view schema_text,
+std::optional<fs::path> find_beside(const fs::path& schema_file, std::string_view id,
                                     std::string_view uri) {
   fs::path file = path_of(uri);
   if (origin_of(uri) != file_origin) {
-    const std::string id = declared_id(schema_text);
     if (origin_of(id).empty() || origin_of(id) != origin_of(uri)) return std::nullopt;
     file = schema_file.parent_path() / file.lexically_relative(path_of(id).parent_path());
   }
@@ -75,8 +59,9 @@ std::optional<fs::path> find_beside(const fs::path& schema_file, std::string_vie
 
 }  // namespace
 
-SchemaLoader::SchemaLoader(SchemaOptions options, std::vector<ReferenceFolder> folders)
-    : options_(std::move(options)), folders_(std::move(folders)) {
+SchemaLoader::SchemaLoader(SchemaOptions options, std::vector<ReferenceFolder> folders,
+                           YamlReader read_yaml)
+    : options_(std::move(options)), folders_(std::move(folders)), read_yaml_(read_yaml) {
   for (const ReferenceFolder& served : folders_) {
     if (!fs::is_directory(served.folder)) throw FileError(served.folder, "no such folder");
   }
@@ -86,30 +71,58 @@ SchemaLoader::SchemaLoader(SchemaOptions options, std::vector<ReferenceFolder> f
 }
 
 Schema SchemaLoader::load(const fs::path& path) {
-  return load(path, read(path));
+  const SchemaFile file = read(path);
+  return compile(path, file.json(), &file);
 }
 
 Schema SchemaLoader::load(const fs::path& path, std::string_view text) {
-  const fs::path place = fs::weakly_canonical(fs::absolute(path).parent_path()) / path.filename();
+  return compile(path, text, nullptr);
+}
+
+Schema SchemaLoader::compile(const fs::path& path, std::string_view text, const SchemaFile* file) {
+  const SchemaPlace chosen(path);
+  const fs::path place =
+      fs::weakly_canonical(fs::absolute(chosen.file).parent_path()) / chosen.file.filename();
   SchemaOptions options = options_;
-  options.name = path.string();
-  options.base_uri = file_uri(place);
+  options.name = chosen.file.string();
+  // A part of a file has another address than the file, to which it may refer.
+  options.base_uri = file_uri(place) + (chosen.pointer.empty() ? "" : "%23");
+
+  bool is_open_api = file != nullptr && file->is_open_api();
+  std::map<std::string, SchemaFile> referred;
+  const auto take = [&](const std::string& uri, const fs::path& found) {
+    const SchemaFile& taken = referred.emplace(uri, read(found, is_open_api)).first->second;
+    is_open_api = taken.is_open_api();
+    return taken.json();
+  };
   options.resolve = [&](const std::string& uri) -> std::optional<std::string> {
     for (const ReferenceFolder& served : folders_) {
-      if (const auto file = find_in(served, uri)) return read(*file);
+      if (const auto found = find_in(served, uri)) return take(uri, *found);
     }
     if (options_.resolve) {
       if (auto found = options_.resolve(uri)) return found;
     }
-    if (const auto file = find_beside(place, text, uri)) return read(*file);
+    const std::string id = file != nullptr ? file->id() : declared_id(text);
+    if (const auto found = find_beside(place, id, uri)) return take(uri, *found);
     return std::nullopt;
   };
-  return Schema::parse(text, options);
+  try {
+    return Schema::parse(text, options);
+  } catch (const SchemaError& error) {
+    const auto is_about = [&](const std::string& document) {
+      return std::string_view(error.what()).starts_with(document + ":");
+    };
+    for (const auto& [uri, other] : referred) {
+      if (is_about(uri)) throw other.placed(error);
+    }
+    if (file != nullptr && is_about(options.name)) throw file->placed(error);
+    throw;
+  }
 }
 
-std::string SchemaLoader::read(const fs::path& path) {
-  files_read_.push_back(path);
-  return Input(path).read_text(json::max_bytes);
+SchemaFile SchemaLoader::read(const fs::path& path, bool from_open_api) {
+  files_read_.push_back(SchemaPlace(path).file);
+  return {path, read_yaml_, from_open_api};
 }
 
 }  // namespace holdform::files
