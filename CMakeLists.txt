@@ -54,7 +54,7 @@ holdform_module(judge/evidence USES quantities HEADERS source.hpp LINKS PkgConfi
 holdform_module(judge/diagnose USES schema recover align evidence HEADERS diagnose.hpp verdict.hpp)
 holdform_module(judge/parts USES diagnose align)
 
-holdform_module(io/files USES schema evidence HEADERS files.hpp)
+holdform_module(io/files USES schema evidence HEADERS files.hpp LINKS $<$<PLATFORM_ID:Darwin>:iconv>)
 
 holdform_module(portability/dialect USES schema)
 set(dialects openai-strict openai-tool anthropic-strict anthropic-tool gemini-json-schema

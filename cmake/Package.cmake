@@ -19,7 +19,8 @@ function(holdform_package_library)
   target_include_directories(holdform_library PUBLIC
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
     "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-  target_link_libraries(holdform_library PRIVATE PkgConfig::PCRE2 PkgConfig::UTF8PROC)
+  target_link_libraries(holdform_library PRIVATE PkgConfig::PCRE2 PkgConfig::UTF8PROC
+    $<$<PLATFORM_ID:Darwin>:iconv>)
 
   set(destination "${CMAKE_INSTALL_LIBDIR}/cmake/holdform")
   install(TARGETS holdform_library EXPORT holdformTargets)

@@ -1,4 +1,4 @@
-"""The `holdform` command: the engine's own, which here takes a class as schema, and PDFs."""
+"""The `holdform` command: the engine's own, which here takes a class as schema, and more files."""
 
 import functools
 import importlib

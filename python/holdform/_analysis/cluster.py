@@ -56,8 +56,8 @@ def _divided(logs: Files, survey: Survey, part_bytes: int) -> Iterator[Files | B
         if not os.path.isfile(path):
             raise ValueError(f"{path}: a cluster reads files, and cannot read a pipe")
         size = os.path.getsize(path)
-        if size <= part_bytes or not _core.is_divisible(path, survey.rules.fields):
-            yield Files([path], folder)
+        if size <= part_bytes or not _core.is_divisible(path, survey.rules.fields, logs.encoding):
+            yield Files([path], folder, logs.encoding)
             continue
         for start, stop in itertools.pairwise([*range(0, size, part_bytes), size]):
             yield ByteRange(path, folder, start, stop)

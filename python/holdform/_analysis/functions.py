@@ -24,6 +24,7 @@ class AnalysisOptions(TypedDict, total=False):
 
     by: str | Iterable[str] | None
     fields: Mapping[str, str]
+    encoding: str | None
     taxonomy: Literal["holdform", "paper"]
     redact: bool
     strict: bool
@@ -83,7 +84,7 @@ def _tally(
 ) -> Partial:
     survey = _survey(schemas, options)
     survey.job()  # A bad option should not cost the first records of an iterator.
-    parts = parts_of(logs)
+    parts = parts_of(logs, options.get("encoding") or "")
     if options.get("cluster") is not None:
         if not isinstance(parts, Files) or on_verdict:
             raise ValueError("cluster takes files, and cannot go with records or on_verdict")

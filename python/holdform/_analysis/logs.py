@@ -20,6 +20,7 @@ class Files(NamedTuple):
 
     paths: Sequence[str]
     folder: str = ""
+    encoding: str = ""
 
 
 class Lines(NamedTuple):
@@ -46,7 +47,7 @@ class ByteRange(NamedTuple):
             return text if not text or text.endswith(b"\n") else text + file.readline()
 
 
-def parts_of(logs: Logs) -> Files | Iterator[Lines]:
+def parts_of(logs: Logs, encoding: str = "") -> Files | Iterator[Lines]:
     """Records are taken as they are needed, on the thread that asks for the next part."""
     items = iter(_items_of(logs))
     head = list(itertools.islice(items, 1))
@@ -58,7 +59,7 @@ def parts_of(logs: Logs) -> Files | Iterator[Lines]:
         for path in paths:
             if path != "-":
                 os.stat(path)  # The engine's error would be no FileNotFoundError.
-        return Files([str(path) for path in _core.find_logs(paths)])
+        return Files([str(path) for path in _core.find_logs(paths)], encoding=encoding)
     return _as_lines(items)
 
 

@@ -88,7 +88,7 @@ bool Pipeline::read(records::Batch& batch) {
   while (!reader_ || !reader_->next(batch)) {
     if (next_log_ == job_.logs.size()) return false;
     if (reader_) earlier_bytes_ += reader_->bytes_consumed();
-    reader_.emplace(job_.logs[next_log_++], job_.fields, job_.folder);
+    reader_.emplace(job_.logs[next_log_++], job_.fields, job_.folder, job_.encoding);
   }
   return true;
 }

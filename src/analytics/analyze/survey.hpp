@@ -26,6 +26,8 @@ struct Job {
   std::vector<std::filesystem::path> logs;
   /// Where relative paths start, if not in the working directory.
   std::filesystem::path folder;
+  /// Of the files that have no byte order mark, if it is not UTF-8.
+  std::string encoding;
   /// Read before the files.
   std::optional<records::Lines> lines;
   records::FieldMap fields;

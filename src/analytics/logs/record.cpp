@@ -4,11 +4,13 @@
 
 #include <algorithm>
 
+#include "files/encoding.hpp"
 #include "json/writer.hpp"
 #include "logs/common_fields.hpp"
 #include "logs/layouts.hpp"
 #include "logs/messages.hpp"
 #include "logs/unknown_layout.hpp"
+#include "records/totals.hpp"
 #include "text/utf8.hpp"
 
 namespace holdform::logs {
@@ -27,16 +29,16 @@ bool is_name_of_a_page(std::string_view key) {
   return key == "data" || key == "results" || key == "records" || key == "rows" || key == "runs";
 }
 
-/// Whether a row of a table has text in just one of several cells.
+/// Whether a row of a table has text in just one of several cells, or holds totals.
 bool is_caption(json::Value row) {
   std::size_t filled = 0;
   for (const json::Member cell : row.members()) filled += cell.value.string().empty() ? 0 : 1;
-  return filled == 1 && row.size() > 2;
+  return (filled == 1 && row.size() > 2) || records::looks_like_totals(row);
 }
 
 std::string describe_entry(json::SyntaxError error, const records::Entry& entry) {
-  if (entry.form == records::Entry::Form::row && error.fault == json::Fault::bad_utf8) {
-    return "the row is not UTF-8; save the table as \"CSV UTF-8\"";
+  if (error.fault == json::Fault::bad_utf8) {
+    return fmt::format("not UTF-8; {}", files::encoding_advice);
   }
   const Position position = position_in(entry.text, error.offset);
   return fmt::format(
@@ -248,7 +250,7 @@ class Record::State {
     if (attempt.finish == Finish::unknown && call.record["error"]) {
       call.fail(call.record["error"]);
     } else if (is_caption(call.record.value())) {
-      call.leave_out(Skip::Kind::not_recorded, "only one cell is filled, as in a total or a note");
+      call.leave_out(Skip::Kind::not_recorded, "the row holds only totals or a note");
     }
     if (call.skip) settle();
   }

@@ -5,6 +5,7 @@
 #include "cli/judging.hpp"
 #include "cli/review_file.hpp"
 #include "cli/schema_source.hpp"
+#include "files/encoding.hpp"
 #include "files/input.hpp"
 #include "files/output.hpp"
 #include "files/source_file.hpp"
@@ -32,12 +33,13 @@ std::string progress_json(std::string_view progress,
 }
 
 std::vector<json::Document> read_opinions(const std::vector<std::string>& paths,
-                                          const Schema& schema, diagnosis::Options options) {
+                                          std::string_view encoding, const Schema& schema,
+                                          diagnosis::Options options) {
   options.finish = Finish::unknown;
   std::vector<json::Document> values;
   for (const std::string& path : paths) {
     files::Input input(path);
-    const std::string response = input.read_text(max_response_bytes);
+    const std::string response = input.read_text(max_response_bytes, encoding);
     const Verdict verdict = diagnose(schema, response, options);
     if (const auto value = verdict.opinion()) {
       values.push_back(json::Document::copy_of(*value));
@@ -54,26 +56,28 @@ std::vector<json::Document> read_opinions(const std::vector<std::string>& paths,
 class Check : public Command {
  public:
   Usage usage() override {
-    Usage usage{"check",
-                "Judge one response: print its value, or what is wrong",
-                "  holdform check --schema invoice.json answer.txt\n"
-                "  echo '{\"total\": 12,}' | holdform check --schema invoice.json --json\n"
-                "  printf '{\"total\": [' | holdform check --schema invoice.json --prefix",
-                {{"FILE", "", "The response; without it, or with -, standard input", &file_},
-                 {"--schema", "FILE", "A JSON Schema, a tool definition, or a Python MODULE:CLASS",
-                  &schema_, true},
-                 {"--source", "FILE", "The text that each string and number must be found in",
-                  &source_file_},
-                 {"--second-opinion", "FILE",
-                  "Another response to the same question. A value that none shares is disputed",
-                  &opinion_files_},
-                 {"--finish-reason", "WORD",
-                  "Why the model stopped: stop, length, refusal, or a provider's own word",
-                  &finish_reason_},
-                 {"--prefix", "", "The text is unfinished: can its first value still become valid?",
-                  &prefix_},
-                 review_.option(),
-                 {"--json", "", "Print the whole verdict as JSON", &json_}}};
+    Usage usage{
+        "check",
+        "Judge one response: print its value, or what is wrong",
+        "  holdform check --schema invoice.json answer.txt\n"
+        "  echo '{\"total\": 12,}' | holdform check --schema invoice.json --json\n"
+        "  printf '{\"total\": [' | holdform check --schema invoice.json --prefix",
+        {{"FILE", "", "The response; without it, or with -, standard input", &file_},
+         {"--schema", "FILE", "A JSON Schema, a tool definition, or a Python MODULE:CLASS",
+          &schema_, true},
+         {"--source", "FILE", "The text that each string and number must be found in",
+          &source_file_},
+         {"--second-opinion", "FILE",
+          "Another response to the same question. A value that none shares is disputed",
+          &opinion_files_},
+         {"--finish-reason", "WORD",
+          "Why the model stopped: stop, length, refusal, or a provider's own word",
+          &finish_reason_},
+         {"--prefix", "", "The text is unfinished: can its first value still become valid?",
+          &prefix_},
+         {"--encoding", "NAME", "Of the responses and the source, if not UTF-8", &encoding_},
+         review_.option(),
+         {"--json", "", "Print the whole verdict as JSON", &json_}}};
     judging_.declare(usage.options);
     return usage;
   }
@@ -104,7 +108,7 @@ class Check : public Command {
     }
     diagnosis::Options options = judging_.diagnose_options();
     options.finish = parse_finish_reason(finish_reason_);
-    if (source_file_) options.source = files::read_source(*source_file_);
+    if (source_file_) options.source = files::read_source(*source_file_, encoding_);
     files::SchemaLoader loader = judging_.schema_loader();
     const logs::SchemaSet::Member opened = open_schema(schema_, loader);
     const Schema& schema = opened.schema;
@@ -122,10 +126,15 @@ class Check : public Command {
     review_.keep_off(inputs);
     review_.require_writable();
     files::Input input(file_);
-    const std::string response = input.read_text(max_response_bytes);
+    const std::string response = input.read_text(max_response_bytes, encoding_);
     if (prefix_) return check_prefix(schema, options, {input.name(), response});
 
-    const std::vector<json::Document> opinions = read_opinions(opinion_files_, schema, options);
+    if (response.size() <= max_response_bytes &&
+        files::well_formed_bytes(response) < response.size()) {
+      print_warning(input.name() + ": not UTF-8; " + std::string(files::encoding_advice));
+    }
+    const std::vector<json::Document> opinions =
+        read_opinions(opinion_files_, encoding_, schema, options);
     for (const json::Document& opinion : opinions) options.opinions.push_back(opinion.root());
     const Verdict verdict = diagnose(schema, response, options);
     print(verdict, {input.name(), response});
@@ -176,6 +185,7 @@ class Check : public Command {
   std::optional<std::string> source_file_;
   std::vector<std::string> opinion_files_;
   std::string finish_reason_;
+  std::string encoding_;
   bool prefix_ = false;
   bool json_ = false;
   JudgingOptions judging_;

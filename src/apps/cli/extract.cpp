@@ -206,6 +206,7 @@ class Extract : public Command {
     batch::Batch batch(plan, prompts, results, input_.read_shared_attachments());
     BatchReview review(plan);
     check(batch, review);
+    for (const std::string& message : prompts.left_out()) print_warning(message);
     if (results.tally().prompts == 0) throw FileError(input_.batch_file(), "holds no prompts");
     if (dry_run_) {
       print_note("The first of " + terminal::counted(results.tally().prompts, "prompt") + ":");

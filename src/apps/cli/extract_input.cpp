@@ -9,11 +9,11 @@
 #include "cli/console.hpp"
 #include "cli/model_options.hpp"
 #include "cli/piped_prompt.hpp"
+#include "files/encoding.hpp"
 #include "files/input.hpp"
 #include "files/output.hpp"
 #include "files/source_file.hpp"
 #include "text/strings.hpp"
-#include "text/utf8.hpp"
 
 namespace holdform::cli {
 
@@ -21,21 +21,21 @@ namespace {
 
 constexpr std::size_t max_prompt_bytes = std::size_t{64} << 20;
 
-std::string require_utf8(std::string text, const std::string& name) {
-  for (std::string_view rest = text; !rest.empty();) {
-    const bool ascii = static_cast<unsigned char>(rest.front()) < 0x80;
-    const std::size_t length = ascii ? 1 : text::sequence_length(rest);
-    if (length == 0) throw FileError(name, "is not UTF-8 text; an image or PDF takes --attach");
-    rest.remove_prefix(length);
-  }
-  return text;
+std::string require_utf8(std::string text, const std::string& name,
+                         std::string_view advice = "save it as UTF-8") {
+  if (files::well_formed_bytes(text) == text.size()) return text;
+  throw FileError(name,
+                  "is not UTF-8 text; " + std::string(advice) + ". An image or PDF takes --attach");
 }
 
-std::string read_prompt_text(const std::filesystem::path& path) {
+/// A template and a list of messages have no `encoding`, which is that of the data.
+std::string read_prompt_text(const std::filesystem::path& path,
+                             std::optional<std::string_view> encoding = std::nullopt) {
   files::Input input(path);
-  std::string text = input.read_text(max_prompt_bytes);
+  std::string text = input.read_text(max_prompt_bytes, encoding.value_or(""));
   if (text.size() > max_prompt_bytes) throw FileError(input.name(), "is over 64 MiB");
-  return require_utf8(std::move(text), input.name());
+  return encoding ? require_utf8(std::move(text), input.name(), files::encoding_advice)
+                  : require_utf8(std::move(text), input.name());
 }
 
 bool names_a_file(const std::string& text) {
@@ -68,7 +68,9 @@ void ExtractInput::declare(std::vector<Option>& options) {
        {"--messages", "FILE", "A JSON list of messages, which PROMPT would follow", &messages_},
        {"--attach", "FILE", "An image or PDF; repeatable. In a batch, {field} names a file",
         &attachments_},
-       {"--input", "FILE", "A batch: JSONL or CSV with `id` and `prompt`", &input_},
+       {"--input", "FILE", "A batch: JSONL or a table, with `id` and `prompt`", &input_},
+       {"--encoding", "NAME", "Of the batch, the source and a piped prompt, if not UTF-8",
+        &encoding_},
        {"--template", "TEXT|FILE", "Makes each prompt of a batch from its {fields}", &template_},
        {"--field", "source=NAME", "The field of a batch's records that holds the source",
         &fields_}});
@@ -123,11 +125,11 @@ bool ExtractInput::adds_standard_input() const {
 
 std::string ExtractInput::prompt_text() const {
   if (prompt_is_piped())
-    return !prompt_ && ::isatty(STDIN_FILENO) != 0 ? "" : read_prompt_text("-");
+    return !prompt_ && ::isatty(STDIN_FILENO) != 0 ? "" : read_prompt_text("-", encoding_);
   std::string given = require_utf8(prompt_.value_or(""), "the prompt");
   if (!piped_after_prompt_) return given;
   tell_if_standard_input_is_slow();
-  const std::string piped = read_prompt_text("-");
+  const std::string piped = read_prompt_text("-", encoding_);
   if (text::is_blank_text(piped)) return given;
   tell_what_a_pipe_added(piped);
   return given.empty() ? piped : given + "\n\n" + piped;
@@ -135,7 +137,7 @@ std::string ExtractInput::prompt_text() const {
 
 exchange::Prompt ExtractInput::read_prompt() const {
   exchange::Prompt prompt;
-  if (source_) prompt.source = files::read_source(*source_);
+  if (source_) prompt.source = files::read_source(*source_, encoding_);
   std::vector<provider::Message>& messages = prompt.messages;
   if (!messages_.empty()) messages = provider::parse_messages(read_json_file(messages_).root());
   if (std::string text = prompt_text(); text.find_first_not_of(" \t\r\n") != std::string::npos) {
@@ -151,7 +153,7 @@ exchange::Prompt ExtractInput::read_prompt() const {
 }
 
 batch::PromptTemplates ExtractInput::read_templates() const {
-  batch::PromptTemplates templates{.source_field = source_field(fields_)};
+  batch::PromptTemplates templates{.source_field = source_field(fields_), .encoding = encoding_};
   if (!template_.empty()) {
     templates.text.emplace(names_a_file(template_) ? read_prompt_text(template_)
                                                    : require_utf8(template_, "the template"));
@@ -162,7 +164,7 @@ batch::PromptTemplates ExtractInput::read_templates() const {
   if (source_ && is_name_template(*source_)) {
     templates.source_file.emplace(*source_);
   } else if (source_) {
-    templates.shared_source = files::read_source(*source_);
+    templates.shared_source = files::read_source(*source_, encoding_);
   }
   const bool records_differ =
       !templates.attachments.empty() || (has_source() && !templates.shared_source);

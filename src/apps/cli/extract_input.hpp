@@ -47,6 +47,7 @@ class ExtractInput {
   std::vector<std::string> attachments_;
   std::string input_;
   std::string template_;
+  std::string encoding_;
   bool piped_after_prompt_ = false;
 };
 

@@ -42,6 +42,7 @@ std::vector<Option> ReportOptions::declare(const std::vector<Option>& own) {
         .comma_separated = true},
        {"--field", "NAME=POINTER", "Read a field from another place in the record; repeatable",
         &fields_},
+       {"--encoding", "NAME", "Of logs that are not UTF-8, such as windows-1252", &encoding_},
        {"--taxonomy", "NAME", "holdform (the default), or paper for Verma (2026)", &taxonomy_},
        {"--all", "", "Show long lists whole", &all_},
        {"--json", "", "Print the report as JSON", &json_},
@@ -75,6 +76,7 @@ analyze::Job ReportOptions::job() const {
   if (redact_ && analyze::groups_by_text(job)) {
     throw UsageError("--redact cannot go with grouping by the response or the feedback");
   }
+  job.encoding = encoding_;
   job.logs = records::find_logs({logs_.begin(), logs_.end()});
   return job;
 }

@@ -70,6 +70,7 @@ class ReportOptions {
   std::vector<std::string> fields_;
   std::string taxonomy_ = "holdform";
   std::string threads_;
+  std::string encoding_;
   Threshold failures_{"--fail-above", "100%"};
   Threshold residual_{"--residual-above", "100%"};
   std::uint64_t hidden_records_ = 0;

@@ -34,6 +34,7 @@ class Study : public Command {
          {"--model", "PROVIDER/NAME", "In place of the plan's models; repeatable", &models_},
          {"--field", "source=NAME", "The field of each question that values must be found in",
           &fields_},
+         {"--encoding", "NAME", "Of the questions, if not UTF-8", &encoding_},
          {"--base-url", "URL", "The address of every model, as its SDK takes it", &base_url_},
          {"--journal", "FILE", "Every answer, to resume from; default PLAN's name + .journal.jsonl",
           &journal_},
@@ -51,6 +52,7 @@ class Study : public Command {
     const bool sends = !dry_run_ && max_calls > 0;
     const study::Design design(read_plan(), {.base_url = base_url_, .key_optional = !sends},
                                read_environment);
+    for (const std::string& message : design.left_out()) print_warning(message);
     std::vector<study::Run> runs = study::lay_out_runs(design);
     const std::filesystem::path path =
         journal_.empty() ? std::filesystem::path(plan_).replace_extension(".journal.jsonl")
@@ -94,6 +96,7 @@ class Study : public Command {
  private:
   [[nodiscard]] study::PlanFile read_plan() const {
     study::PlanFile file = study::read_plan_file(plan_);
+    file.encoding = encoding_;
     if (!fields_.empty()) file.source = {source_field(fields_)};
     if (!models_.empty()) file.models.clear();
     for (const std::string& model : models_) {
@@ -129,6 +132,7 @@ class Study : public Command {
   std::vector<std::string> models_;
   std::vector<std::string> fields_;
   std::string base_url_;
+  std::string encoding_;
   std::string journal_;
   std::string max_calls_;
   bool dry_run_ = false;

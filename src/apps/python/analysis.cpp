@@ -141,7 +141,8 @@ void bind_job(nb::module_& module) {
   nb::class_<analyze::Job>(module, "Job")
       .def(nb::new_(&job_of), any, any, any, any, any, any, any, any, any, any)
       .def("read_files",
-           [](analyze::Job& self, Paths logs, std::filesystem::path folder) {
+           [](analyze::Job& self, Paths logs, std::filesystem::path folder, std::string encoding) {
+             self.encoding = std::move(encoding);
              self.logs = std::move(logs);
              self.folder = std::move(folder);
            })
@@ -178,11 +179,12 @@ void bind_logs(nb::module_& module) {
   });
   module.attr("max_skips_named") = analyze::max_skips_named;
   module.def("find_logs", records::find_logs, nb::call_guard<nb::gil_scoped_release>());
-  module.def("is_divisible", [](const std::filesystem::path& path, records::FieldMap fields) {
-    records::LogReader reader(path, std::move(fields));
-    records::Batch batch;
-    return reader.next(batch) && reader.is_divisible();
-  });
+  module.def("is_divisible",
+             [](const std::filesystem::path& path, records::FieldMap fields, std::string encoding) {
+               records::LogReader reader(path, std::move(fields), {}, std::move(encoding));
+               records::Batch batch;
+               return reader.next(batch) && reader.is_divisible();
+             });
 }
 
 }  // namespace

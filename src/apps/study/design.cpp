@@ -152,7 +152,7 @@ void Design::load_questions() {
     throw file_.fault(file_.questions.line, "no prompt uses a {field} of the questions");
   }
   try {
-    questions_ = read_questions(file_.locate(file_.questions), columns);
+    questions_ = read_questions(file_.locate(file_.questions), columns, file_.encoding, left_out_);
   } catch (const FileError& error) {
     throw file_.fault(file_.questions.line, error.what());
   }

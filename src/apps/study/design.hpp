@@ -49,6 +49,8 @@ class Design {
 
   [[nodiscard]] const std::vector<Arm>& arms() const { return arms_; }
   [[nodiscard]] const std::vector<Question>& questions() const { return questions_; }
+  /// What was passed over in their file, as messages.
+  [[nodiscard]] const std::vector<std::string>& left_out() const { return left_out_; }
   /// Made anew each time, so that only the running steps hold an index.
   [[nodiscard]] std::optional<Source> source_of(const Question& question) const;
   [[nodiscard]] std::size_t step_count() const { return file_.steps.size(); }
@@ -76,6 +78,7 @@ class Design {
   files::SchemaLoader loader_;
   std::map<std::string, NamedSchema> schemas_;
   std::vector<Question> questions_;
+  std::vector<std::string> left_out_;
   std::deque<exchange::Plan> plans_;
   std::vector<Arm> arms_;
   batch::Digest digest_;

@@ -32,6 +32,8 @@ struct WrittenStep {
 struct PlanFile {
   std::filesystem::path path;
   Text questions;
+  /// Of the questions. It is given on the command line.
+  std::string encoding;
   /// The field of each question that holds its source, or empty.
   Text source;
   Variants system;

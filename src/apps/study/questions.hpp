@@ -16,8 +16,11 @@ struct Question {
   json::Document record;
 };
 
-/// `fields` help to find the header of a table. Throws FileError, which names the line.
+/// `fields` help to find the header of a table. `left_out` gets a message for each row of totals
+/// and each sheet that was passed over. Throws FileError, which names the line.
 [[nodiscard]] std::vector<Question> read_questions(const std::filesystem::path& path,
-                                                   const std::vector<std::string>& fields);
+                                                   const std::vector<std::string>& fields,
+                                                   const std::string& encoding,
+                                                   std::vector<std::string>& left_out);
 
 }  // namespace holdform::study

@@ -1,8 +1,5 @@
 #include "batch/prompts.hpp"
 
-#include <fmt/core.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 
@@ -11,7 +8,7 @@
 #include "files/input.hpp"
 #include "files/source_file.hpp"
 #include "provider/providers.hpp"
-#include "records/no_table.hpp"
+#include "records/totals.hpp"
 #include "text/strings.hpp"
 
 namespace holdform::batch {
@@ -24,18 +21,7 @@ using provider::Role;
 
 constexpr std::size_t max_attachment_bytes = std::size_t{64} << 20;
 
-void copy_into(files::Input& input, std::FILE* copy) {
-  std::array<char, 1 << 16> block;
-  while (const std::size_t count = input.read(block)) {
-    if (copy == nullptr || std::fwrite(block.data(), 1, count, copy) != count) break;
-  }
-  if (copy == nullptr || std::fflush(copy) != 0 || std::ferror(copy) != 0) {
-    throw files::system_error(input.name(), "cannot make a temporary copy");
-  }
-}
-
-/// The reader knows a header by the column that it takes for "response".
-records::FieldMap wanted_columns(const PromptTemplates& templates) {
+std::vector<std::string> wanted_columns(const PromptTemplates& templates) {
   std::vector<std::string> names;
   if (templates.text) {
     names = templates.text->fields();
@@ -50,9 +36,7 @@ records::FieldMap wanted_columns(const PromptTemplates& templates) {
   for (const Template& attachment : templates.attachments) {
     names.insert(names.end(), attachment.fields().begin(), attachment.fields().end());
   }
-  records::FieldMap columns{{"response", names.at(0)}};
-  for (const std::string& name : names) columns.emplace("/" + name, name);
-  return columns;
+  return names;
 }
 
 }  // namespace
@@ -86,59 +70,31 @@ Prompts::Prompts(const std::filesystem::path& path, PromptTemplates templates)
   files::Input input(path);
   name_ = input.name();
   if (path == "-" || !input.size()) {
-    copy_.reset(std::tmpfile());
-    copy_into(input, copy_.get());
-    path_ = fmt::format("/dev/fd/{}", ::fileno(copy_.get()));
+    copy_.emplace(name_, "", [&](std::span<char> block) { return input.read(block); });
   }
   rewind();
 }
 
 void Prompts::rewind() {
-  if (copy_) ::lseek(::fileno(copy_.get()), 0, SEEK_SET);
-  reader_ = std::make_unique<records::LogReader>(path_, wanted_columns(templates_));
-  entries_.entries.clear();
-  next_entry_ = records_ = 0;
-}
-
-const records::Entry* Prompts::next_entry() {
-  if (next_entry_ == entries_.entries.size()) {
-    next_entry_ = 0;
-    try {
-      if (!reader_->next(entries_)) return nullptr;
-    } catch (const records::NoTable& error) {
-      throw FileError(name_, error.problem() + "; name the columns to use in --template");
-    } catch (const FileError& error) {
-      // The reader may know the file by the name of its copy.
-      throw FileError(name_, std::string(error.what()).substr(reader_->name().size() + 2));
-    }
-  }
-  return &entries_.entries[next_entry_++];
+  rows_ = std::make_unique<Rows>(copy_ ? copy_->rewound() : path_, name_,
+                                 wanted_columns(templates_), templates_.encoding);
+  records_ = 0;
 }
 
 std::optional<Item> Prompts::next() {
-  const records::Entry* const entry = next_entry();
-  if (entry == nullptr) return std::nullopt;
-  line_ = entry->line;
+  const std::optional<json::Value> record = rows_->next();
+  if (!record) {
+    left_out_ = rows_->left_out();
+    return std::nullopt;
+  }
   try {
-    return read_item(*entry);
+    return read_item(*record);
   } catch (const std::runtime_error& error) {
     throw fault(error.what());
   }
 }
 
-FileError Prompts::fault(const std::string& problem) const {
-  return {name_, fmt::format("line {}: {}", line_, problem)};
-}
-
-Item Prompts::read_item(const records::Entry& entry) {
-  if (entry.form == records::Entry::Form::broken) throw RecordError(std::string(entry.text));
-  if (const auto error = document_.read(entry.text)) {
-    if (error->fault == json::Fault::bad_utf8) throw RecordError("save the file as UTF-8");
-    throw RecordError(fmt::format("not JSON: {}", json::describe(error->fault)));
-  }
-  const json::Value record = document_.root();
-  if (!record.is_object()) throw RecordError("not a JSON object");
-
+Item Prompts::read_item(json::Value record) {
   Item item;
   read_id(record, item);
   read_source(record, item);
@@ -153,9 +109,10 @@ Item Prompts::read_item(const records::Entry& entry) {
 
 void Prompts::read_id(json::Value record, Item& item) {
   const json::Value id = find_field(record, "id");
-  if (++records_ == 1) has_ids_ = !id.is_null();
+  if (++records_ == 1) has_ids_ = !records::is_blank_cell(id);
   if (!has_ids_) {
-    if (!id.is_null()) throw RecordError("has an id, but the records before it have none");
+    if (!records::is_blank_cell(id))
+      throw RecordError("has an id, but the records before it have none");
     item.id = item.id_json = std::to_string(records_);
     return;
   }
@@ -168,7 +125,7 @@ void Prompts::read_source(json::Value record, Item& item) const {
   if (templates_.source_file) {
     item.source_file = source_file_of(record, *templates_.source_file);
     item.source_is_anywhere = templates_.source_file->opening().find('/') == std::string::npos;
-    item.source = files::read_source(item.source_file);
+    item.source = files::read_source(item.source_file, templates_.encoding);
   } else if (!templates_.source_field.empty()) {
     item.source = source_in(record, templates_.source_field);
   } else {
@@ -180,8 +137,7 @@ std::vector<Message> Prompts::read_messages(json::Value record) const {
   if (templates_.text) return {provider::text_message(Role::user, templates_.text->fill(record))};
   const json::Value prompt = find_field(record, "prompt");
   const json::Value messages = find_field(record, "messages");
-  const bool lacks_prompt =
-      prompt.is_null() || (prompt.is_string() && text::is_blank_text(prompt.string()));
+  const bool lacks_prompt = records::is_blank_cell(prompt);
   // A record's source is its whole question, unless all records share it.
   const bool has_own_source = templates_.source_file || !templates_.source_field.empty();
   if (has_own_source && messages.is_null() &&

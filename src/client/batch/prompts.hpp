@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdio>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -10,11 +9,12 @@
 #include <vector>
 
 #include "batch/digest.hpp"
+#include "batch/rows.hpp"
 #include "batch/template.hpp"
+#include "files/input.hpp"
 #include "holdform/files.hpp"
 #include "holdform/source.hpp"
 #include "provider/message.hpp"
-#include "records/log_reader.hpp"
 
 namespace holdform::batch {
 
@@ -39,6 +39,9 @@ struct PromptTemplates {
   std::optional<Template> source_file;
   /// A name or a JSON Pointer.
   std::string source_field;
+
+  /// Of the records, and of the sources that they name.
+  std::string encoding;
 };
 
 struct Item {
@@ -64,15 +67,12 @@ class Prompts {
   void rewind();
 
   /// An error at the line of the last item.
-  [[nodiscard]] FileError fault(const std::string& problem) const;
+  [[nodiscard]] FileError fault(const std::string& problem) const { return rows_->fault(problem); }
+  /// What the last whole reading passed over, as messages.
+  [[nodiscard]] const std::vector<std::string>& left_out() const { return left_out_; }
 
  private:
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
-  [[nodiscard]] const records::Entry* next_entry();
-  [[nodiscard]] Item read_item(const records::Entry& entry);
+  [[nodiscard]] Item read_item(json::Value record);
   void read_id(json::Value record, Item& item);
   [[nodiscard]] std::vector<provider::Message> read_messages(json::Value record) const;
   void read_source(json::Value record, Item& item) const;
@@ -80,14 +80,11 @@ class Prompts {
   std::filesystem::path path_;
   std::string name_;
   PromptTemplates templates_;
-  std::unique_ptr<std::FILE, Close> copy_;  // Of a pipe, which can be read only once.
-  std::unique_ptr<records::LogReader> reader_;
-  records::Batch entries_;
-  std::size_t next_entry_ = 0;
+  std::optional<files::TemporaryCopy> copy_;  // Of a pipe, which can be read only once.
+  std::unique_ptr<Rows> rows_;
+  std::vector<std::string> left_out_;
   std::size_t records_ = 0;
-  std::size_t line_ = 0;
   bool has_ids_ = false;
-  json::Document document_;
 };
 
 }  // namespace holdform::batch

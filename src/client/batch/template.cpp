@@ -14,6 +14,7 @@
 #include <optional>
 
 #include "json/cursor.hpp"
+#include "records/totals.hpp"
 #include "text/strings.hpp"
 
 namespace holdform::batch {
@@ -86,19 +87,7 @@ std::optional<Braces> braces_opening(std::string_view text) {
   return doubled ? doubled : braces_between(text, "{", "}");
 }
 
-json::Value follow_field(json::Value record, std::string_view name) {
-  while (true) {
-    const json::Value whole = find_field(record, name);
-    const std::size_t dot = name.find('.');
-    if (!whole.is_null() || dot == std::string_view::npos) return whole;
-    record = find_field(record, name.substr(0, dot));
-    name.remove_prefix(dot + 1);
-  }
-}
-
-}  // namespace
-
-json::Value find_field(json::Value record, std::string_view name) {
+std::optional<json::Value> member_named(json::Value record, std::string_view name) {
   for (const bool exactly : {true, false}) {
     std::optional<json::Value> found;
     for (const json::Member member : record.members()) {
@@ -106,9 +95,31 @@ json::Value find_field(json::Value record, std::string_view name) {
       if (found) throw RecordError(fmt::format("two fields are named \"{}\"; rename one", name));
       found = member.value;
     }
-    if (found) return *found;
+    if (found) return found;
   }
-  return {};
+  return std::nullopt;
+}
+
+/// The cell of a table holds an object as JSON text, and what is inside a blank is blank.
+std::optional<std::string> field_text(json::Value record, std::string_view name) {
+  if (const auto whole = member_named(record, name)) {
+    return whole->is_string() || whole->is_null() ? std::string(whole->string())
+                                                  : json::to_string(*whole);
+  }
+  const std::size_t dot = name.find('.');
+  const auto outer =
+      dot == std::string_view::npos ? std::nullopt : member_named(record, name.substr(0, dot));
+  if (!outer) return std::nullopt;
+  if (records::is_blank_cell(*outer)) return "";
+  json::Document cell;
+  const bool holds_json = outer->is_string() && !cell.read(outer->string());
+  return field_text(holds_json ? cell.root() : *outer, name.substr(dot + 1));
+}
+
+}  // namespace
+
+json::Value find_field(json::Value record, std::string_view name) {
+  return member_named(record, name).value_or(json::Value());
 }
 
 Template::Template(std::string_view text) : texts_(1) {
@@ -141,13 +152,11 @@ std::string Template::fill(json::Value record) const {
 }
 
 std::string Template::Place::fill(json::Value record) const {
-  const json::Value value = follow_field(record, name);
-  if (!value.is_null())
-    return value.is_string() ? std::string(value.string()) : json::to_string(value);
+  if (const auto value = field_text(record, name)) return *value;
   const std::string_view start = leading_name(name);
   // {name|upper} and {len(name)} were meant as placeholders if the record has a `name`.
   const auto opens_with_field = [&](std::string_view part) {
-    return !follow_field(record, text::trimmed(leading_name(part))).is_null();
+    return field_text(record, text::trimmed(leading_name(part))).has_value();
   };
   const std::string_view argument = std::string_view(name).substr(name.rfind('(') + 1);
   if (!as_text.empty() && !opens_with_field(name) && !opens_with_field(argument)) return as_text;

@@ -33,7 +33,7 @@ class Template {
   [[nodiscard]] const std::string& opening() const { return texts_.front(); }
 
   /// A string goes in as it is, and any other value as JSON; "a.b" reaches into an object.
-  /// Throws RecordError if a field is missing or null.
+  /// Null is a blank, as an empty cell is. Throws RecordError if a field is missing.
   [[nodiscard]] std::string fill(json::Value record) const;
 
  private:

@@ -2,6 +2,7 @@
 // libraries for that, such as the Python package.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
@@ -26,5 +27,29 @@ using Converter = std::function<std::string(FileKind kind, std::string_view cont
 /// The one of this process. It refuses every kind with its advice, until a host replaces it, which
 /// must be before any file is read.
 [[nodiscard]] Converter& host_converter();
+
+// Tables may be larger than memory, and so are converted a piece at a time.
+
+/// Parquet or xlsx, by the first bytes.
+[[nodiscard]] std::optional<FileKind> table_kind_of(std::string_view head);
+
+/// Opens a cell of a workbook that has no value, and is followed by the reason. XML cannot hold it.
+inline constexpr std::string_view no_value_mark = "\xEF\xBF\xBF";
+
+/// Whole rows: JSONL from Parquet, and CSV from a workbook.
+struct TablePiece {
+  /// Empty if there is only one.
+  std::string sheet;
+  std::string text;
+  bool ends_sheet = false;
+};
+
+/// Gives the next piece, and nothing at the end.
+using TablePieces = std::function<std::optional<TablePiece>()>;
+/// It and its pieces fail, and may be called, as a Converter.
+using TableReader = std::function<TablePieces(FileKind kind, const std::filesystem::path& file)>;
+
+/// As host_converter().
+[[nodiscard]] TableReader& host_table_reader();
 
 }  // namespace holdform::files

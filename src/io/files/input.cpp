@@ -7,7 +7,11 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <stdexcept>
 #include <system_error>
+#include <utility>
+
+#include "files/encoding.hpp"
 
 namespace holdform::files {
 
@@ -46,22 +50,42 @@ void Input::append_to(std::string& bytes, std::size_t limit) {
   }
 }
 
-std::string Input::read_text(std::size_t limit) {
-  std::string text;
-  append_to(text, limit + byte_order_mark.size());
-  text.erase(0, text.size() - without_byte_order_mark(text, name_).size());
-  return text;
+std::string Input::read_text(std::size_t limit, std::string_view encoding) {
+  std::size_t most_bytes = limit + byte_order_mark.size();
+  std::string bytes;
+  append_to(bytes, most_bytes);
+  try {
+    if (bytes.size() > most_bytes && Decoder::open(bytes, encoding)) {
+      // No encoding takes more than four bytes for what is one in UTF-8.
+      append_to(bytes, most_bytes *= 4);
+    }
+    return bytes.size() > most_bytes ? bytes : decoded(std::move(bytes), encoding);
+  } catch (const std::invalid_argument& error) {
+    throw FileError(name_, error.what());
+  }
+}
+
+TemporaryCopy::TemporaryCopy(const std::string& name, std::string_view head,
+                             const std::function<std::size_t(std::span<char>)>& read)
+    : file_(std::tmpfile()) {
+  const auto write = [&](std::string_view bytes) {
+    if (!file_ || std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size() ||
+        std::fflush(file_.get()) != 0) {
+      throw system_error(name, "cannot make a temporary copy");
+    }
+  };
+  write(head);
+  std::array<char, 1 << 16> block;
+  while (const std::size_t count = read(block)) write({block.data(), count});
+}
+
+fs::path TemporaryCopy::rewound() const {
+  ::lseek(::fileno(file_.get()), 0, SEEK_SET);
+  return "/dev/fd/" + std::to_string(::fileno(file_.get()));
 }
 
 void require_readable(const fs::path& path) {
   if (path != "-" && ::access(path.c_str(), R_OK) != 0) throw system_error(path, "cannot read");
-}
-
-std::string_view without_byte_order_mark(std::string_view text, const std::string& file) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    throw FileError(file, "the text is UTF-16; save it as UTF-8");
-  }
-  return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
 }
 
 std::optional<fs::path> file_inside(const fs::path& folder, std::string_view relative) {

@@ -5,28 +5,14 @@
 #include <string_view>
 #include <utility>
 
+#include "files/encoding.hpp"
 #include "files/input.hpp"
 #include "holdform/json.hpp"
-#include "text/ascii.hpp"
-#include "text/utf8.hpp"
 
 namespace holdform::files {
 namespace {
 
-std::size_t well_formed_bytes(std::string_view content) {
-  std::size_t at = 0;
-  while (at < content.size()) {
-    const std::size_t length =
-        text::is_ascii(content[at]) ? 1 : text::sequence_length(content.substr(at));
-    if (length == 0) break;
-    at += length;
-  }
-  return at;
-}
-
 void require_utf8_text(std::string_view content) {
-  if (content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF"))
-    throw std::invalid_argument("the source is UTF-16 or UTF-32; save it as UTF-8");
   const auto place = [&](std::size_t offset) {
     const Position position = position_in(content, offset);
     return "line " + std::to_string(position.line) + ", column " + std::to_string(position.column);
@@ -40,12 +26,13 @@ void require_utf8_text(std::string_view content) {
                                 "; export it as UTF-8 text or as a PDF");
   }
   if (good < content.size())
-    throw std::invalid_argument("the source is not UTF-8 at " + place(good) + "; save it as UTF-8");
+    throw std::invalid_argument("the source is not UTF-8 at " + place(good) + "; " +
+                                std::string(encoding_advice));
 }
 
 }  // namespace
 
-Source read_source(const std::filesystem::path& path) {
+Source read_source(const std::filesystem::path& path, std::string_view encoding) {
   Input input(path);
   std::string content;
   input.append_to(content, max_source_bytes + byte_order_mark.size());
@@ -53,19 +40,20 @@ Source read_source(const std::filesystem::path& path) {
   if (content.size() > max_source_bytes && kind_of(content))
     input.append_to(content, max_source_file_bytes);
   try {
-    return Source(source_text(std::move(content), host_converter()));
+    return Source(source_text(std::move(content), host_converter(), encoding));
   } catch (const std::invalid_argument& error) {
     throw FileError(input.name(), error.what());
   }
 }
 
-std::string source_text(std::string content, const Converter& convert) {
+std::string source_text(std::string content, const Converter& convert, std::string_view encoding) {
   if (const std::optional<FileKind> kind = kind_of(content)) {
     if (content.size() > max_source_file_bytes)
       throw std::invalid_argument("the file is over 256 MiB; split it");
     return convert(*kind, content);
   }
-  if (content.starts_with(byte_order_mark)) content.erase(0, byte_order_mark.size());
+  const bool is_whole = without_byte_order_mark(content).size() <= max_source_bytes;
+  if (is_whole) content = decoded(std::move(content), encoding);
   if (content.size() > max_source_bytes)
     throw std::invalid_argument("the source is over 64 MiB; split it");
   require_utf8_text(content);

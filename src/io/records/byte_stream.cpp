@@ -5,7 +5,9 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include <array>
 #include <new>
+#include <stdexcept>
 #include <string>
 
 namespace holdform::records {
@@ -99,7 +101,33 @@ ByteStream::ByteStream(const std::filesystem::path& path)
 
 ByteStream::~ByteStream() = default;
 
+void ByteStream::decode(std::string_view head, std::string_view encoding) {
+  try {
+    decoder_ = files::Decoder::open(head, encoding);
+    if (decoder_) decoder_->append(decoded_, head, false);
+  } catch (const std::invalid_argument& error) {
+    throw FileError(input_.name(), error.what());
+  }
+}
+
 std::size_t ByteStream::fill(std::span<char> buffer) {
+  if (!decoder_) return unpack(buffer);
+  try {
+    while (decoded_.size() < buffer.size() && !decoded_all_) {
+      std::array<char, 1 << 16> bytes;
+      const std::size_t count = unpack(bytes);
+      decoded_all_ = count < bytes.size();
+      decoder_->append(decoded_, {bytes.data(), count}, decoded_all_);
+    }
+  } catch (const std::invalid_argument& error) {
+    throw FileError(input_.name(), error.what());
+  }
+  const std::size_t filled = decoded_.copy(buffer.data(), buffer.size());
+  decoded_.erase(0, filled);
+  return filled;
+}
+
+std::size_t ByteStream::unpack(std::span<char> buffer) {
   std::size_t filled = 0;
   if (!decompressor_) {
     filled = unread_.copy(buffer.data(), buffer.size());

@@ -49,6 +49,7 @@ void CsvParser::end_row(int /*terminator*/, void* self) {
   CsvParser& parser = *static_cast<CsvParser*>(self);
   Row& row = parser.row_;
   row.well_quoted = parser.is_well_quoted();
+  ++row.number;
   row.width = row.cells.size();
   while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
   if (!row.cells.empty()) parser.take_(row);

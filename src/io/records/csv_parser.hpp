@@ -16,6 +16,8 @@ struct Row {
   /// With them.
   std::size_t width = 0;
   std::size_t line = 0;
+  /// As a spreadsheet counts rows, if lines end in a line feed alone.
+  std::size_t number = 0;
   /// False if a quote is stray or never closed, so that the cells may be wrong.
   bool well_quoted = true;
 };

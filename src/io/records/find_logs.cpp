@@ -17,6 +17,10 @@ bool has_extension(const fs::path& file, std::initializer_list<std::string_view>
                      [&](std::string_view one) { return json::same_name(own, one); });
 }
 
+bool is_lock_of_excel(const fs::path& file) {
+  return file.filename().string().starts_with("~$");
+}
+
 /// Schemas are often kept beside their logs.
 bool is_a_schema(const fs::path& file) {
   constexpr std::size_t largest = std::size_t{1} << 20;
@@ -36,7 +40,7 @@ std::vector<fs::path> logs_in(const fs::path& folder) {
   try {
     for (fs::recursive_directory_iterator walk(folder), end; walk != end; ++walk) {
       const fs::path& path = walk->path();
-      if (path.filename().string().starts_with('.')) {
+      if (path.filename().string().starts_with('.') || is_lock_of_excel(path)) {
         walk.disable_recursion_pending();
       } else if (is_named_like_a_log(path) && walk->is_regular_file() && !is_a_schema(path)) {
         logs.push_back(path);
@@ -46,7 +50,9 @@ std::vector<fs::path> logs_in(const fs::path& folder) {
     throw FileError(folder, "cannot read all of the folder: " + error.code().message());
   }
   if (logs.empty()) {
-    throw FileError(folder, "the folder holds no log (.jsonl, .ndjson, .json, .csv, .tsv or .log)");
+    throw FileError(
+        folder,
+        "the folder holds no log (.jsonl, .ndjson, .json, .csv, .tsv, .log, .parquet or .xlsx)");
   }
   std::sort(logs.begin(), logs.end());
   return logs;
@@ -58,7 +64,8 @@ bool is_named_like_a_log(fs::path file) {
   if (has_extension(file, {".gz", ".zst", ".zstd"})) file = file.stem();
   std::string name = file.filename().string();
   name.erase(name.find_last_not_of("0123456789.-_") + 1);
-  return has_extension(name, {".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".log"});
+  return has_extension(name,
+                       {".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".log", ".parquet", ".xlsx"});
 }
 
 std::vector<fs::path> find_logs(const std::vector<fs::path>& paths) {

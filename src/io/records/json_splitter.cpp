@@ -62,31 +62,6 @@ std::size_t end_of_string(std::string_view text, std::size_t at) {
   return npos;
 }
 
-/// The length of the value that opens `text`, or npos if it goes on. A damaged one ends before
-/// the next line that opens an object no deeper than `indent`, so that it costs no neighbour.
-std::size_t length_of_value(std::string_view text, std::size_t indent) {
-  std::size_t depth = 0;
-  bool damaged = false;
-  char previous = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '"') {
-      at = end_of_string(text, at + 1);
-      if (at == npos) break;
-      damaged = damaged || text[at] == '\n';
-    }
-    const char c = text[at];
-    if (depth == 0 && at > 0 && (c == '\n' || c == ',' || c == ']')) return at;
-    if (c == '{' || c == '[') ++depth;
-    if ((c == '}' || c == ']') && depth > 0 && --depth == 0) return at + 1;
-    if (c == '\n' && (damaged || (previous != ',' && previous != '[' && previous != ':'))) {
-      const std::size_t next = text.find_first_not_of(" \t", at + 1);
-      if (next != npos && text[next] == '{' && next - at - 1 <= indent) return at;
-    }
-    if (!text::is_space(c)) previous = c;
-  }
-  return npos;
-}
-
 /// Values with any line breaks in them, one after another or inside arrays.
 class ValueSplitter final : public Splitter {
  public:
@@ -151,6 +126,29 @@ bool has_one_object_a_line(std::string_view text) {
 }
 
 }  // namespace
+
+std::size_t length_of_value(std::string_view text, std::size_t indent) {
+  std::size_t depth = 0;
+  bool damaged = false;
+  char previous = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '"') {
+      at = end_of_string(text, at + 1);
+      if (at == npos) break;
+      damaged = damaged || text[at] == '\n';
+    }
+    const char c = text[at];
+    if (depth == 0 && at > 0 && (c == '\n' || c == ',' || c == ']')) return at;
+    if (c == '{' || c == '[') ++depth;
+    if ((c == '}' || c == ']') && depth > 0 && --depth == 0) return at + 1;
+    if (c == '\n' && (damaged || (previous != ',' && previous != '[' && previous != ':'))) {
+      const std::size_t next = text.find_first_not_of(" \t", at + 1);
+      if (next != npos && text[next] == '{' && next - at - 1 <= indent) return at;
+    }
+    if (!text::is_space(c)) previous = c;
+  }
+  return npos;
+}
 
 std::unique_ptr<Splitter> line_splitter(std::size_t first_line) {
   return std::make_unique<LineSplitter>(first_line);

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "files/encoding.hpp"
+#include "files/file_kind.hpp"
 #include "holdform/json.hpp"
 #include "records/byte_stream.hpp"
 #include "records/no_table.hpp"
 #include "records/splitter.hpp"
+#include "records/table_file.hpp"
 
 namespace holdform::records {
 
@@ -23,11 +26,9 @@ struct OtherFormat {
 };
 
 constexpr OtherFormat other_formats[] = {
-    {0, "PAR1", "this is Parquet; export it as JSONL or CSV"},
     {0, "ARROW1", "this is an Arrow file; export it as JSONL or CSV"},
     {0, "SQLite format 3", "this is an SQLite database; export the table as JSONL or CSV"},
-    {0, "PK\x03\x04", "this is an xlsx workbook or a zip archive; save it as CSV, or unpack it"},
-    {0, "\xD0\xCF\x11\xE0", "this is an xls workbook; save it as CSV"},
+    {0, "\xD0\xCF\x11\xE0", "this is an xls workbook; save it as xlsx or CSV"},
     {4, "1AY&SY", "this is a bzip2 archive; unpack it, or use gzip or zstd"},
     {1, "7zXZ\0"sv, "this is an xz archive; unpack it, or use gzip or zstd"},
     {0, "\x1F\x8B", "this is an archive inside an archive; unpack it once"},
@@ -35,27 +36,41 @@ constexpr OtherFormat other_formats[] = {
     {257, "ustar  \0"sv, "this is a tar archive; unpack it, and pass the folder"},
 };
 
-std::unique_ptr<Splitter> choose_splitter(std::string_view head, const FieldMap& fields,
-                                          const std::string& file) {
+void refuse_other_formats(std::string_view head, const std::string& file) {
   for (const OtherFormat& format : other_formats) {
     if (head.substr(std::min(format.offset, head.size())).starts_with(format.magic)) {
       throw FileError(file, format.advice);
     }
   }
+}
+
+std::unique_ptr<Splitter> choose_splitter(std::string_view head, const FieldMap& fields,
+                                          const std::string& file) {
   if (head.substr(0, 2).find('\0') != std::string_view::npos) {
-    throw FileError(file, "this is UTF-16 or binary data; save it as UTF-8");
+    throw FileError(file,
+                    "this is binary data, or UTF-16 with no byte order mark, which takes "
+                    "--encoding utf-16le or utf-16be");
   }
-  if (auto splitter = json_splitter(head, false)) return splitter;
-  if (auto splitter = table_splitter(head, fields, file)) return splitter;
+  if (auto splitter = json_splitter(head, false)) {
+    auto with_prefixes = splitter->cuts_at_lines() ? logger_splitter(head) : nullptr;
+    return with_prefixes ? std::move(with_prefixes) : std::move(splitter);
+  }
+  if (auto splitter = table_splitter(head, fields, file, Table::text)) return splitter;
+  if (auto splitter = logger_splitter(head)) return splitter;
   if (auto splitter = json_splitter(head, true)) return splitter;
-  throw NoTable(file, why_no_table(head, fields));
+  const std::string problem = why_no_table(head, fields, Table::text);
+  if (files::well_formed_bytes(problem) < problem.size()) {
+    throw FileError(file, "the text is not UTF-8; " + std::string(files::encoding_advice));
+  }
+  throw NoTable(file, problem);
 }
 
 }  // namespace
 
 LogReader::LogReader(const std::filesystem::path& path, FieldMap fields,
-                     const std::filesystem::path& folder)
+                     const std::filesystem::path& folder, std::string encoding)
     : fields_(std::move(fields)),
+      encoding_(std::move(encoding)),
       bytes_(std::make_unique<ByteStream>(folder / path)),
       name_(
           std::make_shared<std::string>(folder.empty() ? bytes_->input().name() : path.string())) {}
@@ -71,16 +86,42 @@ bool LogReader::next(Batch& batch) {
   batch.entries.clear();
   batch.file = name_;
   while (batch.entries.empty() && !ended_) {
-    std::string_view text = bytes_ ? read_on(batch.text) : take_lines();
-    if (!splitter_) {
-      text = files::without_byte_order_mark(text, name());
-      if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) continue;
-      splitter_ = choose_splitter(text, fields_, name());
+    if (table_file_) {
+      ended_ = !table_file_->read(fields_, batch);
+    } else {
+      cut_text(batch);
     }
-    left_over_ = splitter_->cut(text, ended_, batch);
   }
-  for (Entry& entry : batch.entries) entry.file = name();
+  for (Entry& entry : batch.entries) entry.file = *batch.file;
   return !batch.entries.empty();
+}
+
+void LogReader::cut_text(Batch& batch) {
+  std::string_view text = !bytes_    ? take_lines()
+                          : started_ ? read_on(batch.text)
+                                     : read_head(batch.text);
+  if (!splitter_) {
+    if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) return;
+    splitter_ = choose_splitter(text, fields_, name());
+  }
+  left_over_ = splitter_->cut(text, ended_, batch);
+  const bool is_whole_file = bytes_ && ended_ && !has_entries_ && batch.entries.size() == 1;
+  if (is_whole_file) is_data_frame_ = unfold_data_frame(batch, fields_);
+  has_entries_ = has_entries_ || !batch.entries.empty();
+}
+
+std::string_view LogReader::read_head(std::vector<char>& text) {
+  started_ = true;
+  std::string_view head = read_on(text);
+  if (const auto kind = files::table_kind_of(head)) {
+    table_file_ = std::make_unique<TableFile>(*kind, *bytes_, head, name());
+    ended_ = false;
+    return {};
+  }
+  refuse_other_formats(head, name());
+  bytes_->decode(head, encoding_);
+  if (bytes_->is_decoded()) head = read_on(text);
+  return files::without_byte_order_mark(head);
 }
 
 std::string_view LogReader::read_on(std::vector<char>& text) {
@@ -105,7 +146,12 @@ std::string_view LogReader::take_lines() {
 }
 
 bool LogReader::is_divisible() const {
-  return bytes_ && !bytes_->is_packed() && splitter_ && splitter_->cuts_at_lines();
+  return bytes_ && !bytes_->is_packed() && !bytes_->is_decoded() && !is_data_frame_ && splitter_ &&
+         splitter_->cuts_at_lines();
+}
+
+std::vector<std::string> LogReader::other_sheets() const {
+  return table_file_ ? table_file_->other_sheets() : std::vector<std::string>();
 }
 
 std::uint64_t LogReader::bytes_consumed() const {

@@ -38,14 +38,16 @@ struct Lines {
 
 class ByteStream;
 class Splitter;
+class TableFile;
 
 /// Every fault of the file as a whole, such as a corrupt archive, throws FileError.
 class LogReader {
  public:
   /// "-" is standard input. `fields` helps to find the header of a table. A relative path starts
-  /// from `folder`, which the entries do not name.
+  /// from `folder`, which the entries do not name. `encoding` is that of text with no byte order
+  /// mark.
   LogReader(const std::filesystem::path& path, FieldMap fields,
-            const std::filesystem::path& folder = {});
+            const std::filesystem::path& folder = {}, std::string encoding = {});
   /// The text must outlive the reader and its batches.
   explicit LogReader(const Lines& lines);
   LogReader(const LogReader&) = delete;
@@ -60,21 +62,31 @@ class LogReader {
   [[nodiscard]] std::uint64_t bytes_consumed() const;
   /// Nothing for a pipe.
   [[nodiscard]] std::optional<std::uint64_t> total_bytes() const;
-  /// After a batch: whether the file is uncompressed JSONL, whose parts can be read as `Lines`.
+  /// After a batch: whether the file is plain JSONL in UTF-8, whose parts can be read as `Lines`.
   [[nodiscard]] bool is_divisible() const;
+  /// At the end: the sheets of a workbook that were passed over, as they lack the wanted column.
+  [[nodiscard]] std::vector<std::string> other_sheets() const;
 
  private:
+  /// The start of the text. Nothing if it turns out to be a `table_file_`.
+  [[nodiscard]] std::string_view read_head(std::vector<char>& text);
+  void cut_text(Batch& batch);
   /// Reads more into `text`, behind what was left over.
   [[nodiscard]] std::string_view read_on(std::vector<char>& text);
   [[nodiscard]] std::string_view take_lines();
 
   FieldMap fields_;
+  std::string encoding_;
   std::unique_ptr<ByteStream> bytes_;  // Null for lines in memory.
+  std::unique_ptr<TableFile> table_file_;
   std::string_view lines_;
   std::size_t lines_taken_ = 0;  // In bytes.
   std::unique_ptr<Splitter> splitter_;
   std::shared_ptr<const std::string> name_;
   std::string left_over_;
+  bool started_ = false;
+  bool has_entries_ = false;
+  bool is_data_frame_ = false;
   bool ended_ = false;
 };
 

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <tuple>
 
+#include "files/file_kind.hpp"
 #include "holdform/files.hpp"
 #include "json/cursor.hpp"
 #include "json/pointer.hpp"
 #include "records/csv_parser.hpp"
 #include "records/splitter.hpp"
+#include "records/totals.hpp"
 #include "text/utf8.hpp"
 
 namespace holdform::records {
@@ -33,13 +35,6 @@ std::string column_of(std::string_view source) {
   return json::unescape_token(source.substr(1, source.find('/', 1) - 1));
 }
 
-Names response_columns(const FieldMap& fields) {
-  if (const auto mapped = fields.find("response"); mapped != fields.end()) {
-    return {column_of(mapped->second)};
-  }
-  return {"response", "output", "outputs", "attributes", "gen_ai.output.messages"};
-}
-
 Names known_columns(const FieldMap& fields) {
   Names names = response_columns(fields);
   for (const auto* name : {"id", "model", "task", "schema", "finish_reason", "question_id",
@@ -57,7 +52,7 @@ bool is_among(std::string_view name, const Names& names) {
 
 /// Of the first rows under each separator, the one that names the most of what a log holds.
 /// That passes over titles and a "sep=" line.
-Header find_header(std::string_view head, const FieldMap& fields) {
+Header find_header(std::string_view head, const FieldMap& fields, Table kind) {
   const Names responses = response_columns(fields);
   const Names known = known_columns(fields);
   const auto rank = [](const Header& header) {
@@ -66,7 +61,7 @@ Header find_header(std::string_view head, const FieldMap& fields) {
     return std::tuple(header.has_response, header.known_columns, named);
   };
   Header best;
-  for (const char separator : {',', ';', '\t', '|'}) {
+  for (const char separator : std::string_view(kind == Table::sheet ? "," : ",;\t|")) {
     CsvParser parser(separator, [&](const Row& row) {
       if (row.line > header_search_lines || !row.well_quoted) return;
       Header header{row, separator};
@@ -101,8 +96,10 @@ void append_cell(std::string& out, std::string_view cell) {
 /// Rewrites each row as an object of strings, so that one reader of records serves every log.
 class TableSplitter final : public Splitter {
  public:
-  TableSplitter(Header header, std::string file)
+  TableSplitter(Header header, Names known, std::string file, Table kind)
       : header_(std::move(header.row)),
+        known_(std::move(known)),
+        kind_(kind),
         file_(std::move(file)),
         parser_(header.separator, [this](const Row& row) { add(row); }) {}
 
@@ -112,43 +109,49 @@ class TableSplitter final : public Splitter {
     if (parser_.pending() > json::max_bytes) {
       throw FileError(file_, "a row is over 256 MiB; look for a quote that is never closed");
     }
-    if (rows_.empty()) return {};
-
-    batch.text.assign(objects_.begin(), objects_.end());
-    std::size_t begin = 0;
-    for (const Written& row : rows_) {
-      batch.entries.push_back(
-          {{batch.text.data() + begin, row.end - begin}, row.line, row.form, {}, row.lost_bytes});
-      begin = row.end;
-    }
-    rows_.clear();
-    objects_.clear();
+    rows_.move_to(batch);
     return {};
   }
 
  private:
-  struct Written {
-    std::size_t end;
-    std::size_t line;
-    Entry::Form form;
-    std::size_t lost_bytes;
-  };
-
   void add(const Row& row) {
     if (row.line <= header_.line || repeats_header(row)) return;
-    Entry::Form form = Entry::Form::broken;
+    const std::size_t place = kind_ == Table::sheet ? row.number : row.line;
     std::size_t lost_bytes = 0;
     if (!row.well_quoted) {
       for (const std::string& cell : row.cells) lost_bytes += cell.size();
-      objects_ += "a quoted cell is never closed, or holds a quote that is not doubled";
+      rows_.text += "a quoted cell is never closed, or holds a quote that is not doubled";
+    } else if (kind_ == Table::sheet) {
+      return add_of_sheet(row);
     } else if (row.cells.size() > header_.cells.size()) {
-      objects_ += fmt::format("{} cells under {} columns; quote a cell that holds the separator",
-                              row.cells.size(), header_.cells.size());
+      rows_.text += fmt::format("{} cells under {} columns; quote a cell that holds the separator",
+                                row.cells.size(), header_.cells.size());
     } else {
-      write_object(row);
-      form = Entry::Form::row;
+      write_object(row, rows_.text);
+      return rows_.end_entry(place, Entry::Form::row);
     }
-    rows_.push_back({objects_.size(), row.line, form, lost_bytes});
+    rows_.end_entry(place, Entry::Form::broken, lost_bytes);
+  }
+
+  /// No separator can shift the cells here, so what stands beside the table is only a note. A cell
+  /// without a value matters only in a column that is read.
+  void add_of_sheet(Row row) {
+    row.cells.resize(row.width = header_.cells.size());
+    std::string fault;
+    for (std::size_t index = 0; index < row.width; ++index) {
+      std::string& cell = row.cells[index];
+      if (!cell.starts_with(files::no_value_mark)) continue;
+      if (is_among(header_.cells[index], known_)) fault = cell.substr(files::no_value_mark.size());
+      cell.clear();
+    }
+    if (fault.empty() && std::ranges::all_of(row.cells, &std::string::empty)) return;
+    std::string object;
+    write_object(row, object);
+    json::Document parsed;
+    const bool is_usable =
+        fault.empty() || (!parsed.read(object) && looks_like_totals(parsed.root()));
+    rows_.text += is_usable ? object : fault;
+    rows_.end_entry(row.number, is_usable ? Entry::Form::row : Entry::Form::broken);
   }
 
   /// As it does in tables that were joined with `cat`, perhaps behind a byte order mark.
@@ -158,28 +161,39 @@ class TableSplitter final : public Splitter {
            (row.cells[0] == header_.cells[0] || row.cells[0].starts_with("\xEF\xBB\xBF"));
   }
 
-  void write_object(const Row& row) {
+  void write_object(const Row& row, std::string& out) const {
     for (std::size_t index = 0; index < std::min(row.width, header_.cells.size()); ++index) {
-      objects_ += index == 0 ? '{' : ',';
-      append_cell(objects_, header_.cells[index]);
-      objects_ += ':';
-      append_cell(objects_, index < row.cells.size() ? row.cells[index] : std::string_view());
+      out += index == 0 ? '{' : ',';
+      append_cell(out, header_.cells[index]);
+      out += ':';
+      append_cell(out, index < row.cells.size() ? row.cells[index] : std::string_view());
     }
-    objects_ += '}';
+    out += '}';
   }
 
   Row header_;
+  Names known_;
+  Table kind_;
   std::string file_;
-  std::string objects_;
-  std::vector<Written> rows_;
+  Rewriter rows_;
   CsvParser parser_;
 };
 
 }  // namespace
 
+Names response_columns(const FieldMap& fields) {
+  const auto mapped = fields.find("response");
+  if (mapped == fields.end()) {
+    return {"response", "output", "outputs", "attributes", "gen_ai.output.messages"};
+  }
+  // "a.b" may lead into the JSON in column "a".
+  const std::string column = column_of(mapped->second);
+  return {column, column.substr(0, column.find('.', 1))};
+}
+
 std::unique_ptr<Splitter> table_splitter(std::string_view head, const FieldMap& fields,
-                                         const std::string& file) {
-  Header header = find_header(head, fields);
+                                         const std::string& file, Table kind) {
+  Header header = find_header(head, fields, kind);
   if (!header.has_response) return nullptr;
   const Names& cells = header.row.cells;
   for (const std::string& name : known_columns(fields)) {
@@ -190,18 +204,20 @@ std::unique_ptr<Splitter> table_splitter(std::string_view head, const FieldMap& 
                                         header.row.line, name));
     }
   }
-  return std::make_unique<TableSplitter>(std::move(header), file);
+  return std::make_unique<TableSplitter>(std::move(header), known_columns(fields), file, kind);
 }
 
-std::string why_no_table(std::string_view head, const FieldMap& fields) {
-  const Names cells = find_header(head, fields).row.cells;
+std::string why_no_table(std::string_view head, const FieldMap& fields, Table kind) {
+  const Names cells = find_header(head, fields, kind).row.cells;
   if (cells.empty()) return "this is neither JSON nor a table with a header";
   std::string found;
   for (std::size_t index = 0; index < std::min<std::size_t>(cells.size(), 30); ++index) {
     found += fmt::format("{}{}", index == 0 ? "" : ", ", text::first_code_points(cells[index], 40));
   }
-  return fmt::format("this is neither JSON nor a table with a column \"{}\" (columns found: {})",
-                     response_columns(fields).front(), found);
+  return fmt::format(
+      "{} a column \"{}\" (columns found: {})",
+      kind == Table::sheet ? "no sheet has" : "this is neither JSON nor a table with",
+      response_columns(fields).front(), found);
 }
 
 }  // namespace holdform::records
