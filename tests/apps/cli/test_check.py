@@ -63,7 +63,7 @@ def test_a_remote_reference_needs_a_folder(holdform):
     [
         (b'{\n"type": }', "schema.json:2:9"),
         (b'{"properties": {"a": {"pattern": "("}}}', "/properties/a/pattern"),
-        ("{}".encode("utf-16"), "UTF-16"),
+        ("{}".encode("utf-16")[:-1], "UTF-16"),
     ],
 )
 def test_a_bad_schema_is_refused_with_the_cause(holdform, schema, message):
@@ -86,3 +86,13 @@ def test_any_bytes_get_a_verdict_in_printable_text(holdform, pieces):
     done = holdform.check("", "answer.txt")
     assert done.returncode == (0 if done.stdout else 1)
     assert not [c for c in done.stderr if c != "\n" and (c < " " or "\x7f" <= c <= "\x9f")]
+
+
+def test_files_that_windows_saved_are_read(holdform):
+    holdform.save("schema.json", '{"properties": {"name": {"const": "Zoë"}}}'.encode("utf-16"))
+    for encoding, options in (("utf-16", ()), ("cp1252", ("--encoding", "cp1252"))):
+        holdform.save("answer", '{"name": "Zoë"}'.encode(encoding))
+        holdform.save("source", "Dear Zoë".encode(encoding))
+        done = holdform.check("", "answer", "--source", "source", *options)
+        assert (done.returncode, done.stdout) == (0, '{"name":"Zoë"}\n')
+    assert "--encoding" in holdform.check("", "answer").stderr

@@ -462,3 +462,37 @@ def test_files_of_format_version_1_still_resume_and_analyze(batch, root):
         "refused": 1,
         "not_found": 0,
     }
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ('id,name,more\n,Zoë,"{""n"": 1}"\n,,\n,Bo,\n'.encode("cp1252"), ("--encoding", "cp1252")),
+        ('name,more\nZoë,"{""n"": 1}"\nBo,\n'.encode("utf-16"), ()),
+        ('{"name": "Zoë", "more": {"n": 1}}\n{"name": "Bo", "more": null}'.encode(), ()),
+        ('{"name": {"0": "Zoë", "1": "Bo"}, "more": {"0": {"n": 1}, "1": null}}'.encode(), ()),
+    ],
+)
+def test_the_same_data_gives_the_same_prompts(batch, content, options):
+    batch.holdform.save("in.jsonl", content)
+    done = batch.run("--template", "{name}: {more.n}.", *options)
+    assert (batch.asked(), batch.ids()) == (["Bo: .", "Zoë: 1."], [1, 2]), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("rows", "asked", "line"),
+    [
+        ("a,x,1\nb,y,2\nTotal,,3", ["a", "b"], 4),
+        ("a,x,1\nSubtotal:,,1\nb,y,2", ["a", "b"], 3),
+        ('a,x,1\nTOTAL,1,"1.234,50 €"', ["a"], 3),
+        ("a,1,1\ntotal,2,2\nb,3,3", ["a", "b", "total"], None),
+        ("a,x,1\nTotal,an oil company,2", ["Total", "a"], None),
+        ("a,x,1\nTotal recall,,", ["Total recall", "a"], None),
+    ],
+)
+def test_a_row_of_totals_is_left_out_with_a_warning(batch, rows, asked, line):
+    batch.holdform.save("in.jsonl", f"prompt,note,price\n{rows}\n".encode())
+    done = batch.run()
+    assert batch.asked() == asked
+    assert done.stderr.count("row of totals") == (1 if line else 0)
+    assert not line or f"line {line}: left out" in done.stderr

@@ -3,6 +3,7 @@ import gzip
 import io
 import json
 
+import pandas
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -45,6 +46,14 @@ CONTAINERS = [
     lambda records: gzip.compress(jsonl(records)[:9]) + gzip.compress(jsonl(records)[9:]),
     lambda records: gzip.compress(table(records, "\t")),
     lambda records: b"\xef\xbb\xbfsep=;\r\nOutput\r\n;;\r\n" + table(records, ";", str.title),
+    lambda records: jsonl(records).decode().encode("utf-16"),
+    lambda records: gzip.compress(("\ufeff" + table(records).decode()).encode("utf-16-be")),
+    lambda records: b"".join(b"INFO:app:calling\nINFO:app:got " + jsonl([r]) for r in records),
+    lambda records: "".join(f"12:00:01 {json.dumps(r, indent=2)}\n" for r in records).encode(),
+    *(
+        lambda records, orient=orient: pandas.DataFrame(records).to_json(orient=orient).encode()
+        for orient in ("columns", "index", "split", "table")
+    ),
 ]
 
 
@@ -218,6 +227,76 @@ def test_tool_input_with_the_keys_of_a_reply_is_judged_whole(holdform):
     assert analyze(holdform, jsonl([record]))[1] == [(None, "valid")]
 
 
+def test_characters_survive_the_edges_of_blocks(holdform):
+    records = [{"id": "😀" * (n % 7) + "é" * 90, "response": GOOD} for n in range(8000)]
+    text = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    expected = [(record["id"], "valid") for record in records]
+    assert analyze(holdform, text.encode("utf-16"))[1] == expected
+    assert analyze(holdform, text.encode("gb18030"), "--encoding", "gb18030")[1] == expected
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [("cp1252", "Zoë€"), ("latin-1", "Zoë"), ("shift_jis", "表"), ("utf-16-le", "한")],
+)
+def test_a_named_encoding_is_read_unless_a_mark_says_otherwise(holdform, encoding, name):
+    text = json.dumps({"id": name, "response": GOOD}, ensure_ascii=False)
+    for written in (encoding, "utf-8-sig", "utf-16"):
+        assert analyze(holdform, text.encode(written), "--encoding", encoding)[1] == [
+            (name, "valid")
+        ]
+
+
+def test_an_unknown_encoding_is_refused(holdform):
+    holdform.save_log([{"response": GOOD}])
+    assert 'no encoding is named "klingon"' in holdform.analyze("--encoding", "klingon").stderr
+
+
+@pytest.mark.parametrize(
+    ("prefix", "time"),
+    [
+        ("2026-01-31 20:19:27,430 INFO app.llm: reply ", "2026-01-31T20:19:27.430"),
+        ("[2026-01-31T20:19:27Z] [info] ", "2026-01-31T20:19:27Z"),
+        ("2026/01/31 20:19:27 +0900 - app - ", "2026-01-31T20:19:27+09:00"),
+        ("\x1b[32m2026-01-31 20:19:27.4\x1b[0m | INFO | {main} - ", "2026-01-31T20:19:27.4"),
+        ("2026-01-31 20:19:27 INFO reply:\n", "2026-01-31T20:19:27"),
+        ("01/02/2026 20:19:27 ", None),
+        ("web-1  | ", None),
+    ],
+)
+def test_the_prefix_of_a_line_gives_the_time(holdform, prefix, time):
+    log = f"{prefix}{json.dumps({'response': GOOD})}\nTraceback (most recent call last):\n"
+    found, _ = analyze(holdform, log.encode(), "--by", "time")
+    assert (found["skipped"], [g["key"] for g in found["groups"]]) == (0, [{"time": time}])
+
+
+def test_no_piece_of_a_torn_line_is_a_record(holdform):
+    inner = {"id": "inner", "response": GOOD}
+    whole = json.dumps({"id": "outer", "a": inner, "b": [inner, inner], "response": GOOD})
+    pieces = [piece for at in range(2, len(whole)) for piece in (whole[:at], whole[at:])]
+    log = "".join(f"10:00:00 INFO {piece}\n" for piece in [*pieces, whole])
+    found, verdicts = analyze(holdform, log.encode())
+    assert verdicts == [("outer", "valid")]
+    assert found["skipped"] >= len(pieces) / 2
+
+
+def test_named_values_in_a_line_are_one_record(holdform):
+    line = f'INFO request={{"model": "m"}} response={json.dumps(chat(GOOD, "stop"))} (took 2s)'
+    assert analyze(holdform, line.encode())[1] == [("x", "valid")]
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "split"])
+def test_the_index_of_a_data_frame_gives_the_ids(holdform, orient):
+    frame = pandas.DataFrame({"response": [GOOD, "{}"]}, index=["a", "b"])
+    verdicts = analyze(holdform, frame.to_json(orient=orient).encode())[1]
+    assert verdicts == [("a", "valid"), ("b", "invalid")]
+
+
+def test_one_record_of_like_objects_is_no_data_frame(holdform):
+    record = {"response": {"name": "Ann"}, "expected": {"name": "Bob"}}
+    assert analyze(holdform, jsonl([record]))[1] == [(None, "valid")]
+
+
 PACKED = gzip.compress(jsonl([{"response": GOOD}] * 50))
 
 
@@ -228,9 +307,9 @@ PACKED = gzip.compress(jsonl([{"response": GOOD}] * 50))
         (PACKED[:-8] + bytes(8), "corrupt"),
         (b"PAR1....", "Parquet"),
         (b"PK\3\4....", "xlsx"),
-        ("id,response".encode("utf-16"), "UTF-16"),
+        ("id,response".encode("utf-16")[:-1], "UTF-16"),
         ("id,response".encode("utf-16-le"), "UTF-16"),
-        (b"id,response\n1,caf\xe9", "not UTF-8"),
+        (b"id,response\n1,caf\xe9", "not UTF-8; save the file as UTF-8, or name its encoding"),
         (b"id,response,response\n1,a,b", "two columns"),
         (b"id;Answer\n1;a", "columns found: id, Answer"),
         (jsonl([{"prompt": "Who is it? " * 9, "llm": {"said": GOOD}}]), "response=/llm/said"),

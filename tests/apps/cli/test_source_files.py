@@ -17,7 +17,7 @@ def check(holdform, content):
         ("\u00a0\u3000\u200b".encode(), "empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
         ("Dear Zoe".encode("utf-16-le"), "binary"),
-        ("Dear Zoë".encode("utf-16"), "UTF-16"),
+        ("Dear Zoë".encode("utf-16")[:-1], "line 1 is not UTF-16"),
         ("Dear\nZoë Marsh".encode("cp1252"), "not UTF-8 at line 2, column 3"),
         (b"%PDF-1.7\n", "holdform[pdf]"),
     ],
