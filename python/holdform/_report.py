@@ -71,7 +71,7 @@ class Report(_Result):
         raise ValueError(f"rows takes groups or fields; not {table!r}")
 
     def to_html(self) -> str:
-        """One self-contained page, which runs no script and loads nothing."""
+        """One self-contained page, which loads nothing."""
         return self._finished.html()
 
     def suggested_schema(self, name: str = "") -> Any:

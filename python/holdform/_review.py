@@ -20,13 +20,13 @@ def shown_error(message: str) -> Shown:
     return Shown(json.dumps({"outcome": "error", "error": {"message": message}}), None)
 
 
-def framed(page: str, title: str, *, runs_script: bool = False) -> str:
+def framed(page: str, title: str) -> str:
     """A page for a notebook. The frame keeps its style and script from the notebook's."""
     import html
 
-    sandbox = 'sandbox="allow-scripts"' if runs_script else "sandbox"
     return (
-        f'<iframe {sandbox} title="{title}" style="width:100%;height:48rem;border:0" '
+        f'<iframe sandbox="allow-scripts" title="{title}" '
+        'style="width:100%;height:48rem;border:0" '
         f'srcdoc="{html.escape(page)}"></iframe>'
     )
 
@@ -58,7 +58,7 @@ class Reviewable:
         """Without a source, a notebook shows the plain `repr`."""
         if all(shown.source is None for _, shown in self._for_review()):
             return None
-        return framed(self.to_html(), "holdform review", runs_script=True)
+        return framed(self.to_html(), "holdform review")
 
 
 class Review(Reviewable):
@@ -73,7 +73,7 @@ class Review(Reviewable):
         return self._results
 
     def _repr_html_(self) -> str:
-        return framed(self.to_html(), "holdform review", runs_script=True)
+        return framed(self.to_html(), "holdform review")
 
     def __repr__(self) -> str:
         return f"<Review of {len(self._results):,} result{'s' * (len(self._results) != 1)}>"

@@ -76,6 +76,7 @@ std::variant<statistics::Attempt, logs::Skip> Judge::judge(const logs::Record& r
   if (record.is_discarded() && provider::leaves_no_answer(verdict_)) {
     return logs::Skip{logs::Skip::Kind::provider_error, std::string(provider::discarded_answer)};
   }
+  attempt.prompt = [&record] { return record.field("prompt"); };
   if (attempt.number) {
     attempt.chain = chain_of(record, attempt.question);
     attempt.feedback = feedback_of(record, feedback_);

@@ -29,4 +29,9 @@ void write_head(Html& html, std::string_view title, Literal own_style,
   html.markup(own_style);
 }
 
+void write_script(Html& html, Literal script) {
+  const auto element = html.open("script", "", {{"type", "module"}});
+  html.markup(script);
+}
+
 }  // namespace holdform::html

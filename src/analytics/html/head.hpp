@@ -11,5 +11,7 @@ namespace holdform::html {
 /// base64, is `script_hash`.
 void write_head(Html& html, std::string_view title, Literal own_style,
                 std::string_view script_hash = {});
+/// That script, which comes last.
+void write_script(Html& html, Literal script);
 
 }  // namespace holdform::html

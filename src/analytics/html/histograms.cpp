@@ -7,6 +7,11 @@ using advice::Histogram;
 
 constexpr std::size_t histograms_shown = 4;
 
+const char* cause_of(const Histogram& lengths) {
+  if (lengths.keyword == "pattern") return "regex_pattern";
+  return lengths.keyword == "maxItems" ? "item_count" : "length_bound";
+}
+
 void write_columns(Html& html, const Histogram& lengths) {
   std::uint64_t tallest = 0;
   std::size_t within = 0;
@@ -20,17 +25,17 @@ void write_columns(Html& html, const Histogram& lengths) {
         grouped(bin.first) + (bin.last > bin.first ? "–" + grouped(bin.last) : "");
     const char* const look = bin.count == 0 ? "" : bin.last <= lengths.cap ? "within" : "over";
     html.leaf("i", look, "",
-              {{"style", "height:" + percent(share_of(bin.count, tallest))},
+              {{"style", "height:" + css_share(share_of(bin.count, tallest))},
                {"title", range + ": " + counted(bin.count, "value")}});
   }
   const double place = share_of(within, lengths.bins.size());
   const auto line =
-      html.open("span", place < 0.5 ? "cap early" : "cap", {{"style", "left:" + percent(place)}});
+      html.open("span", place < 0.5 ? "cap early" : "cap", {{"style", "left:" + css_share(place)}});
   html.leaf("b", "", "cap " + grouped(lengths.cap));
 }
 
 void write_histogram(Html& html, const Histogram& lengths) {
-  const auto figure = html.open("figure", "card");
+  const auto figure = html.open("figure", "card", {{"data-causes", cause_of(lengths)}});
   {
     const auto caption = html.open("figcaption");
     html.leaf("code", "", lengths.field.empty() ? "(top level)" : lengths.field);

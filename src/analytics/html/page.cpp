@@ -2,31 +2,40 @@
 
 #include "html/head.hpp"
 #include "html/parts.hpp"
+#include "statistics/timeline_report.hpp"
+#include "statistics/wording.hpp"
 #include "text/wording.hpp"
 
 namespace holdform::html {
 namespace {
 
-using statistics::Rate;
 using statistics::Report;
 
-constexpr std::size_t advice_shown = 5;
-
-// The build turns page.css into a string literal.
+// The build turns these files into string literals.
 constexpr Literal style_sheet =
 #include <page.css.inc>
     ;
+constexpr Literal script =
+#include <script.inc>
+    ;
+constexpr std::string_view script_hash =
+#include <script_hash.inc>
+    ;
 
-void write_tile(Html& html, std::string_view title, std::string_view value, std::string_view note) {
-  const auto tile = html.open("div", "card");
-  html.leaf("dt", "", title);
-  const auto figure = html.open("dd");
-  html.leaf("b", "", value);
-  html.leaf("small", "", note);
+constexpr std::size_t changes_at_top = 3;
+
+bool has_changes(const Report& report) {
+  return report.timeline && !report.timeline->changes.empty();
 }
 
-void write_rate_tile(Html& html, std::string_view title, const Rate& rate) {
-  write_tile(html, title, percent(rate.value), interval(rate));
+void write_incidents(Html& html, const std::vector<changes::Change>& found) {
+  for (std::size_t index = 0; index < std::min(found.size(), changes_at_top); ++index) {
+    html.leaf("p", found[index].is_rise() ? "finding bad" : "finding good",
+              statistics::sentence(found[index]));
+  }
+  if (found.size() <= changes_at_top) return;
+  html.leaf("p", "note",
+            "The chart has " + counted(found.size() - changes_at_top, "later change") + ".");
 }
 
 void write_verdict(Html& html, const Report& report) {
@@ -34,45 +43,47 @@ void write_verdict(Html& html, const Report& report) {
   const auto header = html.open("header");
   html.leaf("p", "brand", "holdform · failure analysis");
   html.leaf("h1", "", statistics::headline(report));
+  if (has_changes(report)) write_incidents(html, report.timeline->changes);
   const auto tiles = html.open("dl", "tiles");
   write_tile(html, "Attempts", grouped(total.attempts),
              report.skipped > 0 ? counted(report.skipped, "record") + " skipped"
                                 : grouped(total.of(Outcome::valid)) + " valid as sent");
-  write_rate_tile(html, "Fail as sent", total.failure_rate);
+  write_rate_tile(html, "Not valid as sent", total.failure_rate);
+  write_rate_tile(html, "No value after recovery", total.residual_rate);
   if (total.first && total.first->attempts < total.attempts) {
-    write_rate_tile(html, "First attempts fail", total.first->failure_rate);
+    write_rate_tile(html, "No value at the first try", total.first->residual_rate);
   }
-  write_rate_tile(html, "Fail after recovery", total.residual_rate);
+  if (total.accuracy && total.accuracy->records > 0) {
+    write_rate_tile(html, "Right values", total.accuracy->rate);
+    write_rate_tile(html, "Perfect records", total.accuracy->perfect_rate);
+  }
+  if (!total.money) return;
+  const statistics::Spend& spent = total.money->spent;
+  const statistics::Spend& lost = total.money->lost;
+  // An unknown loss must not read as none.
+  const bool is_none_lost = total.residual() == 0;
+  if (spent.with_cost > 0 && (lost.with_cost > 0 || is_none_lost)) {
+    write_tile(html, "Cost lost", amount_text(lost.cost), "of " + amount_text(spent.cost));
+  } else if (spent.with_tokens > 0 && (lost.with_tokens > 0 || is_none_lost)) {
+    write_tile(html, "Tokens lost", grouped(lost.tokens()), "of " + grouped(spent.tokens()));
+  }
 }
 
-void write_item(Html& html, const advice::Item& item) {
-  const auto card = html.open("article", "card item");
+/// The script fills in the groups, and shows the bar.
+void write_filter(Html& html, const Report& report) {
+  const auto bar = html.open("div", "", {{"id", "filter"}, {"role", "search"}, {"hidden", ""}});
+  html.markup(
+      R"(<input id="search" type="search" placeholder="Search fields, examples and prompts" aria-label="Search">)"
+      R"(<select id="group" aria-label="Group"><option value="">All groups</option></select>)");
   {
-    const auto saving = html.open("p", "saving");
-    html.leaf("small", "", item.proven || item.saved == 0 ? "saves" : "saves up to");
-    html.leaf("b", "", grouped(item.saved));
-    html.leaf("span", "place", name(item.place));
+    const auto causes = html.open("select", "", {{"id", "cause"}, {"aria-label", "Cause"}});
+    html.markup(R"(<option value="">All causes</option>)");
+    for (const statistics::CategoryRow& row : by_cause(report.total)) {
+      html.leaf("option", "", title_of(row.name), {{"value", row.name}});
+    }
   }
-  const auto body = html.open("div");
-  html.leaf("h3", "", item.action);
-  const auto list = html.open("ul");
-  for (const advice::Line& line : item.evidence) {
-    const auto entry = html.open("li");
-    html.text(line.text);
-    if (line.sent.empty()) continue;
-    html.text(": ");
-    html.leaf("code", "", line.sent);
-  }
-}
-
-void write_advice(Html& html, const Report& report) {
-  if (report.advice.empty()) return;
-  const auto section = html.open("section", "", {{"id", "advice"}});
-  write_heading(html, "What to change",
-                "Ranked by the attempts saved. An attempt counts only if nothing else would still "
-                "fail it, given recovery.");
-  write_folded(html, "items", report.advice.size(), advice_shown,
-               [&](std::size_t index) { write_item(html, report.advice[index]); });
+  html.markup(
+      R"(<button id="clear" type="button">Clear</button><small id="matches" role="status"></small>)");
 }
 
 std::string listed(const std::vector<statistics::Named>& entries) {
@@ -85,16 +96,17 @@ std::string listed(const std::vector<statistics::Named>& entries) {
 
 void write_retries(Html& html, const statistics::RetryAudit& audit) {
   const auto section = html.open("section", "", {{"id", "retries"}});
-  write_heading(
-      html, "Retries",
-      counted(audit.chains, "chain") + " took " + counted(audit.attempts, "attempt") + "." +
-          (audit.died_of.empty() ? ""
-                                 : " Exhausted chains died of " + listed(audit.died_of) + "."));
+  std::vector<statistics::Named> causes = audit.died_of;
+  for (statistics::Named& cause : causes) cause.name = statistics::words_for(cause.name).clause;
+  write_heading(html, "Retries",
+                counted(audit.chains, "chain") + " took " + counted(audit.attempts, "attempt") +
+                    "." +
+                    (causes.empty() ? "" : " Chains ran out because " + listed(causes) + "."));
   const auto tiles = html.open("dl", "tiles");
   write_tile(html, "Chains completed", grouped(audit.completed),
              grouped(audit.exhausted) + " exhausted");
   if (const auto attempts = audit.attempts_per_success()) {
-    write_tile(html, "Attempts per success", percent_digits(*attempts / 100),
+    write_tile(html, "Attempts per success", statistics::hundredths_text(*attempts),
                "exhausted chains included");
   }
   if (audit.messages > 0) {
@@ -115,7 +127,10 @@ void write_method(Html& html, const Report& report) {
                 : "Ranges are 95% intervals from a bootstrap over questions, or Wilson intervals "
                   "where a group allows none.");
   if (!report.skips.empty()) html.text(" Skipped records: " + listed(report.skips) + ".");
-  html.text(report.redacted ? " Response text is left out." : " This page quotes responses.");
+  if (report.total.money) html.text(" " + left_out_text(*report.total.money));
+  html.text(report.redacted
+                ? " Prompts and responses are left out."
+                : " This page quotes responses, and their prompts if the log has them.");
 }
 
 }  // namespace
@@ -124,19 +139,24 @@ void write_report_head(Html& html, std::string_view title) {
   write_head(html, title, style_sheet);
 }
 
-std::string render(const Report& report) {
+std::string render(const Report& report, const std::optional<statistics::Invocation>& invocation) {
   Html html;
-  write_report_head(html, "holdform: failure analysis");
+  write_head(html, "holdform: failure analysis", style_sheet, script_hash);
   {
     const auto main = html.open("main");
     write_verdict(html, report);
-    write_advice(html, report);
+    write_filter(html, report);
+    if (has_changes(report)) write_timeline(html, report);
+    write_advice(html, report, invocation);
+    write_accuracy(html, report);
     write_groups(html, report);
-    write_histograms(html, report);
+    if (!has_changes(report)) write_timeline(html, report);
     write_fields(html, report);
+    write_histograms(html, report);
     if (report.retries) write_retries(html, *report.retries);
     write_method(html, report);
   }
+  write_script(html, script);
   html.markup("\n</html>\n");
   return html.take();
 }

@@ -66,10 +66,7 @@ std::string Page::render() const {
   for (const auto& [text, number] : source_numbers_) {
     page.data("source-" + std::to_string(number), json::quoted(text));
   }
-  {
-    const auto element = page.open("script", "", {{"type", "module"}});
-    page.markup(script);
-  }
+  html::write_script(page, script);
   page.markup("\n</html>\n");
   return page.take();
 }

@@ -3,6 +3,7 @@
 
 #include <bitset>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -53,6 +54,8 @@ struct Attempt {
   std::optional<std::uint16_t> number;
   std::uint64_t chain = 0;
   std::string_view feedback;
+  /// Looks the prompt up, which is worth its time only for an example. It may be empty.
+  std::function<std::optional<json::Value>()> prompt;
 };
 
 /// One line of `--verdicts`, without its line end.

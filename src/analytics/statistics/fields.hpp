@@ -7,18 +7,18 @@
 #include <vector>
 
 #include "statistics/attempt.hpp"
+#include "statistics/examples.hpp"
 #include "statistics/report.hpp"
 
 namespace holdform::statistics {
 
-/// Faults by schema, field and category, each with a few examples. The examples are the responses
-/// with the lowest fingerprints: a fair sample that no order of the records can change.
+/// Faults by schema, field and category, each with a few examples.
 class FieldTable {
  public:
   /// With `redact`, no text of a response is ever stored.
   explicit FieldTable(bool redact = false) : redact_(redact) {}
 
-  void add(const Attempt& attempt);
+  void add(const GroupKey& key, const Attempt& attempt);
   void merge(const FieldTable& other);
   [[nodiscard]] std::vector<FieldRow> finish() const;
 
@@ -37,26 +37,11 @@ class FieldTable {
     void archive(auto& each) { each(schema, field, category); }
   };
 
-  /// Whether the fault was recovered, and the fingerprint of the response.
-  using Rank = std::pair<bool, std::uint64_t>;
-
-  struct Kept {
-    Example example;
-
-    void archive(auto& each) {
-      each(example.id, example.file, example.line, example.category, example.path, example.message,
-           example.before, example.marked, example.after);
-    }
-  };
-
   struct Row {
     std::uint64_t attempts = 0;
     std::uint64_t unrecovered = 0;
-    std::map<Rank, Kept> examples;
+    Examples<3> examples;
 
-    /// Whether an example of this rank and origin would be kept.
-    [[nodiscard]] bool wants(Rank rank, const Example& origin) const;
-    void keep(Rank rank, Example example);
     void archive(auto& each) { each(attempts, unrecovered, examples); }
   };
 

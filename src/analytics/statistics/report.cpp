@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <tuple>
 
 namespace holdform::statistics {
 
@@ -28,27 +28,13 @@ std::string percent_text(double share) {
   return std::to_string(tenths / 10) + "." + std::to_string(tenths % 10) + "%";
 }
 
-std::string headline(const Report& report) {
-  const Group& total = report.total;
-  if (total.failures() == 0) return "Every response is valid as sent.";
-  const std::string failing =
-      percent_text(total.failure_rate.value) + " of the responses are not valid as sent";
-  const CategoryRow* const cause = leading_cause(total);
-  if (cause == nullptr) return failing + ", but recovery gets a value from every one.";
-  if (total.of(Outcome::recovered) == 0) {
-    return failing + ", most often because of " + total.categories.front().name + ".";
-  }
-  return failing + "; after recovery " + percent_text(total.residual_rate.value) +
-         " still have no value, most often because of " + cause->name + ".";
-}
-
 std::vector<const Group*> worst_first(const std::vector<Group>& groups) {
   std::vector<const Group*> order;
   order.reserve(groups.size());
   for (const Group& group : groups) order.push_back(&group);
   std::stable_sort(order.begin(), order.end(), [](const Group* left, const Group* right) {
-    return std::pair(left->residual_rate.low, left->failure_rate.low) >
-           std::pair(right->residual_rate.low, right->failure_rate.low);
+    return std::tie(left->residual_rate.low, left->residual_rate.value, left->failure_rate.low) >
+           std::tie(right->residual_rate.low, right->residual_rate.value, right->failure_rate.low);
   });
   return order;
 }

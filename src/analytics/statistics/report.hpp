@@ -33,6 +33,24 @@ struct CategoryRow {
   Rate share;
 };
 
+/// One real fault. In a redacted report, `message`, the excerpt and `prompt` are empty.
+struct Example {
+  /// The record's id as JSON text; "null" if it has none.
+  std::string id;
+  std::string file;
+  std::uint64_t line = 0;
+  std::string category;
+  std::string path;
+  std::string message;
+  /// A window of the response, in three parts. "…" stands where it was cut.
+  std::string before;
+  std::string marked;
+  std::string after;
+  GroupKey group;
+  /// The two ends of a long one. Empty if the log has none.
+  std::string prompt;
+};
+
 /// The attempts numbered 1. Only failures are retried, so retries inflate the other rates.
 struct FirstAttempts {
   std::uint64_t attempts = 0;
@@ -58,6 +76,8 @@ struct Group {
   /// Attempts whose primary is a fence: with no other fault, and with one.
   std::uint64_t fenced_pure = 0;
   std::uint64_t fenced_compound = 0;
+  /// One for each cause, which is its `category`. Only the page shows them.
+  std::vector<Example> examples;
   /// Absent if no right answers were given.
   std::optional<Accuracy> accuracy;
   /// Absent if no attempt of the group has tokens or a cost.
@@ -66,21 +86,6 @@ struct Group {
   [[nodiscard]] std::uint64_t of(Outcome outcome) const { return outcomes[std::size_t(outcome)]; }
   [[nodiscard]] std::uint64_t failures() const { return attempts - of(Outcome::valid); }
   [[nodiscard]] std::uint64_t residual() const { return failures() - of(Outcome::recovered); }
-};
-
-/// One real fault. In a redacted report, `message` and the excerpt are empty.
-struct Example {
-  /// The record's id as JSON text; "null" if it has none.
-  std::string id;
-  std::string file;
-  std::uint64_t line = 0;
-  std::string category;
-  std::string path;
-  std::string message;
-  /// A window of the response, in three parts. "…" stands where it was cut.
-  std::string before;
-  std::string marked;
-  std::string after;
 };
 
 /// One kind of fault at one place of a schema.
@@ -183,8 +188,6 @@ struct Comparison {
 /// One decimal. Only none is "0.0%", and only all is "100.0%".
 [[nodiscard]] std::string percent_text(double share);
 
-/// The verdict in one sentence of plain ASCII.
-[[nodiscard]] std::string headline(const Report& report);
 /// The groups by the low end of their residual rate, so that one failure in one attempt does not
 /// lead.
 [[nodiscard]] std::vector<const Group*> worst_first(const std::vector<Group>& groups);

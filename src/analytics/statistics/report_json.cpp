@@ -94,6 +94,7 @@ void write_example(Writer& out, const Example& example) {
   if (example.message.empty()) return;
   out.key("message").string(example.message).key("before").string(example.before);
   out.key("marked").string(example.marked).key("after").string(example.after);
+  if (!example.prompt.empty()) out.key("prompt").string(example.prompt);
 }
 
 void write_fields(Writer& out, const std::vector<FieldRow>& rows) {

@@ -77,7 +77,8 @@ Tally::Tally(TallyOptions options)
 
 void Tally::add(const GroupKey& key, const Attempt& attempt) {
   counts_.add(key, attempt);
-  fields_.add(attempt);
+  fields_.add(key, attempt);
+  examples_.add(key, attempt, options_.redact);
   chains_.add(attempt);
   evidence_.add(attempt.schema_name, *attempt.schema, *attempt.verdict, attempt.finish);
 }
@@ -87,12 +88,14 @@ void Tally::merge(const Tally& other) {
   merge_skips(skips_, other.skips_);
   counts_.merge(other.counts_);
   fields_.merge(other.fields_);
+  examples_.merge(other.examples_);
   chains_.merge(other.chains_);
   evidence_.merge(other.evidence_);
 }
 
 Report Tally::report() {
   auto [total, groups] = counts_.finish();
+  examples_.give_to(groups);
   Report report{.by = options_.by,
                 .redacted = options_.redact,
                 .total = std::move(total),
@@ -108,13 +111,13 @@ Report Tally::report() {
 }
 
 std::string Tally::save() const {
-  return saved(archive_tag, options_, skips_, counts_, fields_, chains_, evidence_);
+  return saved(archive_tag, options_, skips_, counts_, fields_, chains_, evidence_, examples_);
 }
 
 Tally Tally::load(std::string_view bytes) {
   Tally tally({});
   load_into(bytes, archive_tag, tally.options_, tally.skips_, tally.counts_, tally.fields_,
-            tally.chains_, tally.evidence_);
+            tally.chains_, tally.evidence_, tally.examples_);
   return tally;
 }
 
@@ -127,10 +130,10 @@ void ComparisonTally::add(const GroupKey& key, const Attempt& before, const Atte
   if (before.summary.has_value() == after.summary.has_value()) return;
   if (after.summary.has_value()) {
     ++moves_[key].fixed;
-    fixed_.add(before);
+    fixed_.add(key, before);
   } else {
     ++moves_[key].broken;
-    broken_.add(after);
+    broken_.add(key, after);
   }
 }
 

@@ -10,6 +10,7 @@
 
 #include "advice/evidence.hpp"
 #include "statistics/counts.hpp"
+#include "statistics/examples.hpp"
 #include "statistics/fields.hpp"
 #include "statistics/retries.hpp"
 
@@ -52,6 +53,7 @@ class Tally {
   FieldTable fields_;
   Chains chains_;
   advice::Evidence evidence_;
+  GroupExamples examples_;
 };
 
 /// The same for `compare`.

@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "statistics/wording.hpp"
 #include "terminal/summary.hpp"
 #include "terminal/table.hpp"
 
@@ -19,11 +20,13 @@ std::string leader_sentence(const Shift& total) {
   const statistics::CategoryRow* const before = statistics::leading_cause(total.before);
   const statistics::CategoryRow* const after = statistics::leading_cause(total.after);
   if (after == nullptr) return "Every response now has a value.";
+  const std::string_view now = statistics::words_for(after->name).clause;
   if (before != nullptr && before->name == after->name) {
-    return fmt::format("The leading cause is still {}.", after->name);
+    return fmt::format("The leading cause is still that {}.", now);
   }
-  return fmt::format("The leading cause is now {}{}.", after->name,
-                     before != nullptr ? "; it was " + before->name : "");
+  if (before == nullptr) return fmt::format("The leading cause is now that {}.", now);
+  return fmt::format("The leading cause is now that {}; before, {}.", now,
+                     statistics::words_for(before->name).clause);
 }
 
 std::string before_and_after(const Shift& total, Palette palette) {

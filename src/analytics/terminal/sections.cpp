@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
+#include "statistics/wording.hpp"
 #include "terminal/excerpt.hpp"
 #include "text/wording.hpp"
 
@@ -77,13 +77,7 @@ std::string heading(std::string_view title, Palette palette, std::size_t shown, 
 }
 
 std::string with_interval(const statistics::Rate& rate) {
-  const int decimals = rate.high - rate.low < 0.05 ? 1 : 0;
-  const double scale = decimals == 1 ? 10 : 1;
-  // Rounding outwards keeps the value inside. The slack absorbs the error of the product.
-  const double low = std::floor(100 * scale * rate.low + 1e-9) / scale;
-  const double high = std::fabs(std::ceil(100 * scale * rate.high - 1e-9)) / scale;
-  return fmt::format("{} ({:.{}f}-{:.{}f})", statistics::percent_text(rate.value), low, decimals,
-                     high, decimals);
+  return statistics::percent_text(rate.value) + " (" + statistics::interval_text(rate) + ")";
 }
 
 std::string listed(const std::vector<statistics::Named>& counts) {
@@ -105,12 +99,14 @@ std::string field_section(std::string_view title, const std::vector<statistics::
   std::string text = heading(title, options.palette, shown, rows.size());
   for (std::size_t index = 0; index < shown; ++index) {
     const statistics::FieldRow& row = rows[index];
-    std::string line = row.category;
+    std::string line(statistics::words_for(row.category).title);
     if (!row.field.empty()) line += " at " + row.field;
     if (!row.schema.empty()) line += " in " + row.schema;
+    line += " (" + row.category;
     if (row.unrecovered < row.attempts) {
-      line += fmt::format(" ({} recovered)", grouped(row.attempts - row.unrecovered));
+      line += fmt::format("; {} recovered", grouped(row.attempts - row.unrecovered));
     }
+    line += ")";
     text += paragraph(printable(line), fmt::format("{:>6}  ", grouped(row.attempts)));
     if (row.unrecovered > 0 || options.all) {
       text += example_lines(row.examples.front(), options.palette);

@@ -4,6 +4,9 @@
 
 #include <vector>
 
+#include "advice/suggest.hpp"
+#include "statistics/next_step.hpp"
+#include "statistics/wording.hpp"
 #include "terminal/table.hpp"
 
 namespace holdform::terminal {
@@ -21,7 +24,21 @@ std::string count_cell(std::uint64_t count) {
   return count == 0 ? "-" : grouped(count);
 }
 
-std::string advice_section(const std::vector<advice::Item>& items, SummaryOptions options) {
+std::string step_lines(const advice::Item& item, const Report& report, SummaryOptions options) {
+  std::string text;
+  const std::size_t shown = options.shown(item.changes.size(), usual_evidence);
+  for (std::size_t at = 0; at < shown; ++at) {
+    const advice::Change& change = item.changes[at];
+    const std::string schema = change.schema.empty() ? "" : change.schema + " ";
+    text += paragraph(printable(schema + describe(change)), "    > ");
+  }
+  const std::size_t left = item.changes.size() - shown;
+  const std::string more = left == 0 ? "" : "And " + counted(left, "more change") + ". ";
+  return text + paragraph(more + statistics::next_step(item, report).text, "    > ");
+}
+
+std::string advice_section(const Report& report, SummaryOptions options) {
+  const std::vector<advice::Item>& items = report.advice;
   if (items.empty()) return {};
   const std::size_t shown = options.shown(items.size(), usual_advice);
   std::string text = heading("What to change", options.palette, shown, items.size());
@@ -36,6 +53,7 @@ std::string advice_section(const std::vector<advice::Item>& items, SummaryOption
       text +=
           paragraph(printable(line.text + (line.sent.empty() ? "" : ": ") + line.sent), "    - ");
     }
+    text += step_lines(item, report, options);
   }
   return text;
 }
@@ -92,7 +110,7 @@ std::string retry_section(const statistics::RetryAudit& audit, Palette palette) 
   const auto cost = audit.attempts_per_success();
   add(fmt::format("{}: {} completed, {} exhausted{}.", counted(audit.chains, "chain"),
                   grouped(audit.completed), grouped(audit.exhausted),
-                  cost ? fmt::format("; {:.2f} attempts per success", *cost) : ""));
+                  cost ? "; " + statistics::hundredths_text(*cost) + " attempts per success" : ""));
   if (audit.exhausted > 0) add("Exhausted chains died of: " + listed(audit.died_of) + ".");
   if (audit.messages > 0) {
     add(fmt::format("{} of {} left out a violation.", grouped(audit.messages_incomplete),
@@ -141,7 +159,7 @@ std::string group_section(const Report& report, SummaryOptions options) {
 std::string render_summary(const Report& report, SummaryOptions options) {
   const Palette palette = options.palette;
   return palette.paint(Tone::strong, paragraph(statistics::headline(report))) +
-         advice_section(report.advice, options) + rate_section(report, palette) +
+         advice_section(report, options) + rate_section(report, palette) +
          category_section(report.total, palette) +
          field_section("Where it fails", report.fields, options) +
          (report.retries ? retry_section(*report.retries, palette) : "") +

@@ -5,6 +5,7 @@
 
 #include "advice/suggest.hpp"
 #include "cli/command.hpp"
+#include "cli/invocation.hpp"
 #include "cli/protection.hpp"
 #include "cli/report_options.hpp"
 #include "cli/schema_source.hpp"
@@ -94,7 +95,8 @@ class Analyze : public Command {
     const statistics::Report found = survey_logs(job, schemas, verdicts);
     ReportOptions::require_records(found.total, found.skipped);
     reporting_.warn_of_absent_fields(found.by, statistics::worst_first(found.groups));
-    if (html != nullptr) html->write(html::render(found));
+    if (html != nullptr)
+      html->write(html::render(found, invocation_of(given, schemas.is_folder())));
     Suggestions suggestions;
     if (!suggest_.empty()) suggestions = write_suggestions(found, schemas, outputs);
     // Only now is it known which schemas the records named.

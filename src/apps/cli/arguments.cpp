@@ -35,6 +35,17 @@ void declare(CLI::App& parser, const Option& option) {
   if (option.comma_separated) added->delimiter(',');
 }
 
+std::vector<Given> given_to(const CLI::App& parser) {
+  std::vector<Given> given;
+  for (const CLI::Option* const option : parser.get_options()) {
+    const bool is_flag = option->get_expected_max() == 0;
+    if (is_flag && option->count() > 0 && option->as<bool>()) given.push_back({option->get_name()});
+    if (is_flag) continue;
+    for (const std::string& value : option->results()) given.push_back({option->get_name(), value});
+  }
+  return given;
+}
+
 /// Starts every description in one column, and wraps it at 80.
 class HelpFormatter : public CLI::Formatter {
  public:
@@ -92,6 +103,7 @@ std::variant<Command*, std::string> parse_arguments(
     throw UsageError(std::string(error.what()) + " (see " + help_command + ")");
   }
   if (chosen == nullptr) throw UsageError("no command given (see " + help_command + ")");
+  chosen->given = given_to(*app.get_subcommands().front());
   return chosen;
 }
 

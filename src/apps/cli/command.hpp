@@ -44,6 +44,13 @@ struct Usage {
   std::vector<Option> options;
 };
 
+struct Given {
+  /// As in Option, but only the long name.
+  std::string name;
+  /// Nothing for a flag.
+  std::optional<std::string> value;
+};
+
 class Command {
  public:
   virtual ~Command() = default;
@@ -52,6 +59,9 @@ class Command {
   [[nodiscard]] virtual Usage usage() = 0;
   /// An exception becomes a message and ExitStatus::unusable_input.
   [[nodiscard]] virtual ExitStatus run() = 0;
+
+  /// The options that were given, in the order of the help, and once for each value.
+  std::vector<Given> given;
 };
 
 [[nodiscard]] std::unique_ptr<Command> make_check();

@@ -75,6 +75,31 @@ TEST(Tally, OfShuffledPartsThatWereSavedAndMergedIsThatOfTheWhole) {
   }
 }
 
+TEST(Tally, KeepsTheSameExampleOfEachGroupsCausesHoweverTheLogIsSplit) {
+  std::vector<Logged> log;
+  for (std::uint64_t line = 1; line <= 60; ++line) {
+    const std::string start = R"({"name": "long)" + std::to_string(line % 20);
+    log.push_back({.response = line % 3 == 0 ? start : start + "\"}", .line = line});
+  }
+  const auto examples_of = [](Tally tally) {
+    std::vector<std::pair<std::string, std::uint64_t>> found;
+    for (const Group& group : tally.report().groups) {
+      for (const Example& example : group.examples) {
+        EXPECT_EQ(group.key, GroupKey{std::to_string(example.line % 2)});
+        EXPECT_EQ(example.category, example.line % 3 == 0 ? "truncated" : "length_bound");
+        found.emplace_back(example.marked, example.line);
+      }
+    }
+    return found;
+  };
+  const auto whole = examples_of(tally_of(log));
+  EXPECT_EQ(whole.size(), 4);
+  std::shuffle(log.begin(), log.end(), std::mt19937(3));
+  Tally merged = tally_of({});
+  for (const Logged& record : log) merged.merge(Tally::load(tally_of({record}).save()));
+  EXPECT_EQ(examples_of(merged), whole);
+}
+
 TEST(Tally, RefusesBytesThatAreCutShortAndOtherOptions) {
   const std::string bytes = tally_of({{too_long, 1, "q"}}).save();
   for (std::size_t size = 0; size < bytes.size(); ++size) {

@@ -1,4 +1,8 @@
 import json
+import os
+import random
+import re
+import subprocess
 
 import pytest
 
@@ -25,6 +29,7 @@ def faults(text, model="m"):
     ]
     return [
         {"id": model, "model": model, "run_id": model, "attempt": number, "response": response}
+        | {"prompt": text}
         for number, response in enumerate(responses, 1)
     ]
 
@@ -36,7 +41,10 @@ def test_markup_in_responses_models_and_keys_stays_text(holdform, browser):
     page = write_page(holdform, records)
     browser.open(page)
 
-    assert browser.each("script, img, [onerror]") == []
+    assert browser.each("script, img, [onerror]", "node.type") == ["module"]
+    assert browser.errors() == []
+    assert MARKUP in browser.each("#group option")
+    assert MARKUP in browser.each(".prompt pre")
     assert browser.requests() == [page.as_uri()]
     assert MARKUP in browser.each("#groups .name bdi")
     assert any("<script>" in text for text in browser.each("#fields pre"))
@@ -54,9 +62,9 @@ def test_250_models_with_long_names_fit_a_phone(holdform, browser):
     records = [record for n in range(250) for record in faults("W" * 300, f"{'m' * 80}{n}")]
     browser.open(write_page(holdform, records), width=375)
 
-    assert sum(browser.each("#groups .bar", "node.checkVisibility()")) == 13
+    assert sum(browser.each("#groups .plot .bar", "node.checkVisibility()")) == 13
     browser.each("details", "node.open = true")
-    assert sum(browser.each("#groups .bar", "node.checkVisibility()")) == 251
+    assert sum(browser.each("#groups .plot .bar", "node.checkVisibility()")) == 251
     assert browser.evaluate("document.documentElement.scrollWidth") == 375
 
 
@@ -85,7 +93,7 @@ def test_bars_intervals_caps_and_marks_stand_where_the_figures_say(holdform, bro
 
 
 def test_series_differ_in_pattern_and_not_in_colour_alone(holdform, browser):
-    browser.open(write_page(holdform, faults("too long")))
+    browser.open(write_page(holdform, [*faults("too long"), {"response": ""}]))
     patterns = browser.each(".legend .swatch", "getComputedStyle(node).backgroundImage")
     assert len(set(patterns)) == len(patterns) == 6
 
@@ -98,3 +106,184 @@ def test_a_log_without_failures_gives_a_page_in_either_scheme(holdform, browser,
     assert (paper > ink) == is_light
     assert abs(paper - ink) > 200
     assert browser.each("#advice") == []
+
+
+GOOD = '{"name": "a"}'
+FENCED = f"```json\n{GOOD}\n```"
+CUT = '{"name": "a'
+LONG = '{"name": "abcdefg"}'
+
+
+def answers(model, counts, **fields):
+    texts = [text for text, count in counts.items() for _ in range(count)]
+    return [{"model": model, "response": text, **fields} for text in texts]
+
+
+def visible(browser, selector):
+    texts = browser.each(selector, "node.checkVisibility() ? node.textContent : null")
+    return [text for text in texts if text is not None]
+
+
+def choose(browser, control, value):
+    assignment = f"node.value = {json.dumps(value)}"
+    event = "node.dispatchEvent(new Event('input', {bubbles: true}))"
+    browser.each(f"#{control}", f"({assignment}, {event})")
+
+
+def test_bars_show_what_is_lost_and_set_apart_what_recovery_saves(holdform, browser):
+    records = answers("loses", {FENCED: 780, CUT: 220}) + answers("keeps", {FENCED: 999, CUT: 1})
+    browser.open(write_page(holdform, records))
+
+    assert browser.each("#groups .axis span") == ["0%", "15%", "30%"]
+    share = "node.getBoundingClientRect().width / node.parentNode.getBoundingClientRect().width"
+    lost = [0.3 * width for width in browser.each("#groups .plot .bar i", share)]
+    assert lost == pytest.approx([0.1105, 0.22, 0.001], abs=0.001)
+    assert browser.each("#groups .saved")[1:] == ["78.0%", "99.9%"]
+    assert browser.each("#groups .legend li") == ["Cut off", "95% interval"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_headline_the_order_and_the_figures_are_the_terminals(holdform, browser, seed):
+    chance = random.Random(seed)
+    records = []
+    for number in range(14):
+        sizes = {GOOD: 3000, FENCED: 300, CUT: 3, LONG: 40}
+        counts = {
+            text: chance.choice([0, 1, chance.randrange(most)]) for text, most in sizes.items()
+        }
+        records += answers(f"m{number}", counts | {GOOD: counts[GOOD] + 1})
+    for record in records:
+        record["question_id"] = chance.randrange(200)
+    browser.open(write_page(holdform, records))
+    terminal = holdform.analyze("--all").stdout
+    rate = r"(\S+%) \((\S+)-(\S+)\)"
+
+    def rates(selector):
+        return [re.fullmatch(r"(.+?%)(.+)–(.+)%", text).groups() for text in browser.each(selector)]
+
+    assert " ".join(terminal.split()).startswith(browser.each("h1")[0])
+    total = re.search(rf"All attempts +\S+ +{rate} +{rate}", terminal).groups()
+    assert rates("header .card:not(:first-child) dd") == [total[:3], total[3:]]
+
+    rows = re.findall(rf"^(m\d+) +(\S+) +(\S+) +{rate}", terminal, re.MULTILINE)
+    assert len(rows) == 14
+    assert browser.each("#groups .name bdi")[1:] == [row[0] for row in rows]
+    assert [text.split()[0] for text in browser.each("#groups .name small")[1:]] == [
+        row[1] for row in rows
+    ]
+    assert [text.split()[4] for text in browser.each("#groups .group > .note")[1:]] == [
+        row[2] for row in rows
+    ]
+    assert rates("#groups summary .figure:not(.saved)")[1:] == [row[3:] for row in rows]
+    lows = [float(row[4]) for row in rows]
+    assert "ranked by the low end" in browser.each("#groups > .note")[0]
+    # Wide intervals are shown in whole per cent.
+    assert [int(low) for low in lows] == sorted(map(int, lows), reverse=True)
+    saved = re.findall(r"saves (?:up to )?([\d,]+) attempt", " ".join(terminal.split()))
+    assert browser.each("#advice .saving b") == saved
+
+
+def test_headlines_are_words_and_codes_stay_for_look_up(holdform, browser):
+    browser.open(write_page(holdform, answers("m", {CUT: 2, FENCED: 1})))
+    assert browser.each("h1")[0].endswith("most often because answers were cut off.")
+    assert browser.each("#fields .name bdi") == ["Cut off", "Markdown fence"]
+    assert browser.each("#fields .name small") == ["truncated", "markdown_wrap"]
+    assert "Cut off (truncated)" in holdform.analyze().stdout
+
+
+@pytest.mark.parametrize(
+    "name", ["it's $(touch run) `touch run`;*.jsonl", "-x.jsonl", "a\nb\u202e\x1b1.jsonl"]
+)
+def test_the_commands_of_the_advice_run_as_they_are_shown(holdform, browser, program, name):
+    texts = {LONG: 4, FENCED: 3, '{"name": "a", "level": "LOW"}': 2, CUT: 1}
+    holdform.save_log([{"it's": r["response"]} for r in answers("m", texts)], name)
+    holdform.save("answer.txt", FENCED.encode())
+    options = ["--schema", "schema.json", "--field", "response=it's", "--html", "report.html"]
+    holdform.run("analyze", *options, "--json", "--fail-above", "1%", "--", name)
+    browser.open(holdform.folder / "report.html")
+
+    assert browser.each(".diff > *") == ["/properties/name", '- "maxLength": 5', '+ "maxLength": 7']
+    printed = [
+        subprocess.check_output(
+            ["bash", "-c", command],
+            cwd=holdform.folder,
+            env={"PATH": f"{program.parent}:{os.environ['PATH']}"},
+            text=True,
+        )
+        for command in browser.each(".commands code")
+    ]
+    _, compared, checked, accepting, _, listed = printed
+    assert "fixes 4 and breaks 0" in compared
+    assert json.loads(checked)["value"] == {"name": "a"}
+    assert "recovered 5" in accepting
+    assert [json.loads(line)["cause"] for line in listed.splitlines()] == ["truncated"]
+    assert not (holdform.folder / "run").exists()
+
+
+def test_the_terminal_gives_each_change_and_option_in_brief(holdform):
+    holdform.save_log(answers("m", {LONG: 3, '{"name": "a", "level": "LOW"}': 2, CUT: 1}))
+    assert re.findall(r"^    > (.*)", holdform.analyze().stdout, re.MULTILINE) == [
+        "/properties/name: maxLength 5 -> 7",
+        "--suggest writes the changed schema.",
+        "To see what it saves, run again with --accept enum-case.",
+        "To find them, add --verdicts FILE and look for truncated.",
+    ]
+
+
+def test_a_log_from_a_pipe_gets_no_command_that_would_wait_for_it(holdform, browser):
+    options = ["--schema", "schema.json", "--html", "report.html", "-"]
+    holdform.run("analyze", *options, text=json.dumps({"response": LONG}))
+    browser.open(holdform.folder / "report.html")
+    assert browser.each(".commands") == []
+    assert browser.each(".step") == ["--suggest writes the changed schema."]
+
+
+def test_an_example_has_its_file_line_and_both_ends_of_its_prompt(holdform, browser):
+    prompt = "Start " + "é" * 5000 + " end"
+    records = answers("a", {GOOD: 2}) + answers("b", {CUT: 1}, prompt=prompt, id="x7")
+    browser.open(write_page(holdform, records))
+    assert browser.each("#fields figcaption small") == ["log.jsonl:3 · id x7 · b"]
+    assert browser.each("#groups figcaption small") == ["log.jsonl:3 · id x7"]
+    for shown in browser.each(".prompt pre"):
+        assert re.fullmatch("Start é{100,400} … é{100,400} end", shown)
+    (row,) = json.loads(holdform.analyze("--json").stdout)["fields"]
+    assert [row["examples"][0]["prompt"]] * 2 == browser.each(".prompt pre")
+
+
+def test_the_filter_finds_groups_causes_and_text_even_in_folded_rows(holdform, browser):
+    records = [r for n in range(256) for r in answers(f"m{n}", {LONG: 2, GOOD: 1})]
+    records += answers("rare", {CUT: 1, LONG: 1, GOOD: 300}, prompt="About Lisbon")
+    browser.open(write_page(holdform, records))
+    groups, fields = "#groups .name bdi", "#fields .name bdi"
+    at_first = visible(browser, f"{groups}, figure")
+    assert "rare" not in at_first
+
+    choose(browser, "group", "rare")
+    assert (visible(browser, groups), visible(browser, fields)) == (["rare"], [])
+    assert len(visible(browser, "#groups .example")) == 2
+    choose(browser, "cause", "truncated")
+    assert visible(browser, "#groups .example b") == ["Cut off"]
+    choose(browser, "group", "")
+    assert (visible(browser, groups), visible(browser, fields)) == (["All", "rare"], ["Cut off"])
+    assert len(visible(browser, "#advice h3")) == 1
+
+    browser.click("#clear")
+    assert visible(browser, f"{groups}, figure") == at_first
+    browser.click("#search")
+    browser.press(*"lisbon")
+    assert visible(browser, groups) == ["rare"]
+    browser.press("x")
+    assert visible(browser, "section") == []
+    assert browser.each("#matches")[0].startswith("0 of ")
+    assert browser.errors() == []
+
+
+def test_without_its_script_the_page_is_whole_and_offers_no_filter(holdform, browser):
+    page = write_page(holdform, faults("b") + faults("c", "n"))
+    browser.open(page)
+    parts = "h1, h2, h3, summary, pre"
+    with_script = visible(browser, parts)
+    assert visible(browser, "#filter")
+    page.write_text(re.sub("<script.*</script>", "", page.read_text(), flags=re.DOTALL))
+    browser.open(page)
+    assert (visible(browser, parts), visible(browser, "#filter")) == (with_script, [])

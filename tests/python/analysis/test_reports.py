@@ -207,8 +207,17 @@ def test_a_notebook_gets_the_page_as_the_text_of_one_sandboxed_frame():
     parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
     parser.feed(report._repr_html_())
     ((tag, attributes),) = tags
-    assert (tag, attributes["sandbox"], attributes["srcdoc"]) == ("iframe", None, report.to_html())
-    assert "<script" not in report.to_html()
+    assert (tag, attributes["sandbox"]) == ("iframe", "allow-scripts")
+    assert attributes["srcdoc"] == report.to_html()
+    assert "<script>" not in report.to_html()
+
+
+def test_the_filter_works_in_a_notebooks_frame(browser, tmp_path):
+    report = holdform.analyze([{"response": '{"name": "a'}], Item)
+    (tmp_path / "notebook.html").write_text(report._repr_html_(), encoding="utf-8-sig")
+    browser.open(tmp_path / "notebook.html")
+    assert browser.evaluate_in_frames("document.getElementById('filter').hidden") == [False]
+    assert browser.errors() == []
 
 
 def test_the_suggested_schema_fixes_what_the_advice_says(make_records):
