@@ -57,14 +57,15 @@ def _support(
     if not isinstance(opinions, list | tuple | Iterator):
         opinions = () if opinions is None else (opinions,)
     verdicts = list(map(check, opinions))
+    counted = [verdict.ok or verdict.outcome == "not_found" for verdict in verdicts]
     for number, verdict in enumerate(verdicts, 1):
-        if not verdict.ok:
+        if not counted[number - 1]:
             import logging  # It takes as long to import as this package.
 
-            ending = "" if any(verdicts) else ", and the response is compared with none"
+            ending = "" if any(counted) else ", and the response is compared with none"
             message = "second opinion %d has no value (%s), so it is left out%s"
             logging.getLogger("holdform").warning(message, number, verdict.outcome, ending)
-    reports = [verdict._json() for verdict in verdicts if verdict.ok]
+    reports = [verdict._json() for verdict, counts in zip(verdicts, counted, strict=True) if counts]
     return _core.Support(None if source is None else source._indexed, reports, warns)
 
 

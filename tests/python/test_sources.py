@@ -311,6 +311,11 @@ def test_a_value_that_no_opinion_shares_is_disputed(shape, caplog):
     assert caplog.messages == ["second opinion 2 has no value (invalid), so it is left out"]
 
 
+def test_an_opinion_that_finds_nothing_dissents(shape):
+    nothing = json.dumps(dict.fromkeys(json.loads(RIGHT)))
+    assert holdform.check(RIGHT, shape, second_opinion=nothing, source=TEXT).cause == "disputed"
+
+
 def test_analyze_and_compare_hold_each_record_to_its_source(shape):
     records = [{"response": RIGHT, "mail": TEXT}, {"response": RIGHT, "mail": "Lunch at 12?"}]
 

@@ -1,6 +1,7 @@
 """pickles-1/ was written by release 0.1.0, and must never be written again.
 
 Its reports are of examples/tickets/synthetic.jsonl, and figures.jsonl has what they showed then.
+report-2.pickle holds such a report in version 2 of the format, with its totals.
 """
 
 import json
@@ -47,6 +48,12 @@ def test_a_stored_report_merges_with_a_new_one(stored):
     schema = json.loads((FOLDER.parents[2] / "examples/tickets/schema.json").read_text())
     both = stored["report"].merge(holdform.analyze([{"response": "No."}], schema=schema))
     assert both.to_dict()["records"] == stored["report"].to_dict()["records"] + 1
+
+
+def test_a_report_of_version_2_shows_what_it_showed():
+    report, shown = pickle.loads((FOLDER.parent / "report-2.pickle").read_bytes())
+    assert_holds(report.to_dict(), shown)
+    assert report.merge(report).to_dict()["records"] == 2 * shown["records"]
 
 
 def test_stored_schemas_verdicts_and_results_load(stored):

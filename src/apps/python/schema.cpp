@@ -119,7 +119,10 @@ class Support {
     options.source = source_;
     options.doubts = doubts_;
     for (const json::Document& verdict : verdicts_) {
-      if (const auto value = verdict.root().find("value")) options.opinions.push_back(*value);
+      // One that is `not_found` has no value, and dissents with its nulls.
+      const auto value = verdict.root().find("value");
+      options.opinions.push_back(
+          value.value_or(verdict.root().find("rejected").value_or(json::Value())));
     }
   }
 
