@@ -9,7 +9,7 @@ EXTRACT_INVOICE = .venv/bin/python -m scripts.local_model build/holdform extract
   --schema examples/invoice/schema.json --temperature 0 </dev/null
 
 .PHONY: all gguf demo demo-live test test-install test-transformers wheel sanitize fuzz bench
-.PHONY: bench-model lint format install clean
+.PHONY: bench-model bench-documents lint format install clean
 .NOTPARALLEL:
 
 all:
@@ -88,6 +88,10 @@ bench: all
 bench-model: gguf
 	@scripts/setup python
 	.venv/bin/python -m bench.model $(PARTS)
+
+bench-documents: gguf
+	@scripts/setup python
+	.venv/bin/python -m bench.documents
 
 lint:
 	@scripts/setup build test lint python
