@@ -76,7 +76,11 @@ class Report(_Result):
 
     def suggested_schema(self, name: str = "") -> Any:
         """The JSON Schema with the advised changes. If there were several, `name` says which."""
-        (sources,) = self._partial.sources
+        sources = self._partial.sources[0] or self._finished.logged_schemas
+        if not sources:
+            raise ValueError("there is no one schema to change: it differs from call to call")
+        if not name and not self._partial.sources[0] and len(sources) == 1:
+            (name,) = sources
         if name not in sources:
             known = f"one of {', '.join(sorted(sources))}" if "" not in sources else "no name"
             raise ValueError(f"suggested_schema takes {known} here; not {name!r}")

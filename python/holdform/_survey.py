@@ -20,6 +20,7 @@ class Rules(NamedTuple):
     dialect: str | None
     flatten: int
     doubts: str = "reject"
+    where: tuple[str, ...] = ()
 
 
 class Partial(NamedTuple):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from holdform._analysis.logs import FilePath, Files, Logs, parts_of
-from holdform._analysis.survey import Folder, Survey, schemas_of
+from holdform._analysis.survey import Survey, schemas_of
 from holdform._json import loads
 from holdform._options import Doubts, accept_flags, only_warns
 from holdform._report import Comparison, Report
@@ -23,6 +23,7 @@ class AnalysisOptions(TypedDict, total=False):
     """docs/analyze/python-analysis.md explains each."""
 
     by: str | Iterable[str] | None
+    where: str | Iterable[str] | Mapping[str, object] | None
     fields: Mapping[str, str]
     encoding: str | None
     taxonomy: Literal["holdform", "paper"]
@@ -52,7 +53,7 @@ _MOST_DEFAULT_THREADS = 16
 
 def analyze(
     logs: Logs,
-    schema: object,
+    schema: object = None,
     *,
     on_verdict: Callable[[dict[str, Any]], object] | None = None,
     **options: Unpack[AnalysisOptions],
@@ -60,7 +61,8 @@ def analyze(
     """Explains why the responses in these files, folders or records fail.
 
     `schema` is a type, a JSON Schema as a dict or a path, a folder, or a mapping from the records'
-    "schema" names to those. `on_verdict` gets each record's verdict, in the order of the input.
+    "schema" names to those. Without it, each call is judged against the schema in its logged
+    request. `on_verdict` gets each record's verdict, in the order of the input.
     """
     report = Report(_tally(logs, [schema], options, on_verdict))
     _review(report, options)
@@ -68,9 +70,11 @@ def analyze(
 
 
 def compare(
-    logs: Logs, schema: object, against: object, **options: Unpack[AnalysisOptions]
+    logs: Logs, schema: object = None, against: object = None, **options: Unpack[AnalysisOptions]
 ) -> Comparison:
     """Shows what changing `schema` to `against` would fix and break. See `analyze`."""
+    if against is None:
+        raise TypeError("compare needs `against`, the changed schema")
     comparison = Comparison(_tally(logs, [schema, against], options, None))
     _review(comparison, options)
     return comparison
@@ -114,10 +118,12 @@ def _survey(given: Sequence[object], options: AnalysisOptions) -> Survey:
         (uri, os.path.abspath(path)) for uri, path in options.get("ref_dirs", {}).items()
     )
     reading = _Reading(options.get("formats", True), str(options.get("draft", "2020-12")), folders)
+    if given[0] is None and options.get("dialect"):
+        raise ValueError("dialect needs a schema: a logged request holds it as it was sent")
     schemas = [schemas_of(one, reading) for one in given]
     # Validators hold the GIL, and may not expect other threads. A cluster has its own.
     alone = options.get("cluster") is not None or any(
-        one._judge for named in schemas if not isinstance(named, Folder) for one in named.values()
+        one._judge for named in schemas if isinstance(named, dict) for one in named.values()
     )
     threads = options.get(
         "threads", 1 if alone else min(os.cpu_count() or 1, _MOST_DEFAULT_THREADS)
@@ -145,7 +151,20 @@ def _rules(options: AnalysisOptions) -> Rules:
         dialect=options.get("dialect"),
         flatten=_count("flatten", options.get("flatten", 0), 0, 1000),
         doubts="warn" if only_warns(options.get("doubts")) else "reject",
+        where=_conditions(options.get("where") or ()),
     )
+
+
+def _conditions(where: str | Iterable[str] | Mapping[str, object]) -> tuple[str, ...]:
+    if not isinstance(where, Mapping):
+        return (where,) if isinstance(where, str) else tuple(where)
+    conditions: list[str] = []
+    for field, wanted in where.items():
+        values = sorted(wanted, key=str) if isinstance(wanted, list | tuple | Set) else [wanted]
+        if not values:
+            raise ValueError(f'where gives no value for "{field}"')
+        conditions += (f"{field}={'' if value is None else value}" for value in values)
+    return tuple(conditions)
 
 
 def _count(name: str, value: int, least: int, most: int) -> int:
@@ -158,6 +177,8 @@ def _review(result: Report | Comparison, options: AnalysisOptions) -> None:
     """Says what the command says on standard error."""
     found = result.to_dict()
     reasons = "".join(f"\n  {reason}" for reason in result._partial.skipped)
+    if found["records"] == 0 and (why := result._finished.why_none_judged()):
+        raise ValueError(why)
     if found["records"] == 0:
         raise ValueError(
             'no record could be judged. Each needs the model\'s text in "response"; '
@@ -167,6 +188,8 @@ def _review(result: Report | Comparison, options: AnalysisOptions) -> None:
         total = found["skipped"] + found["records"]
         message = f"skipped {found['skipped']:,} of {total:,} records{reasons}"
         warnings.warn(message, LogWarning, stacklevel=3)
+    for miss in result._finished.misses():
+        warnings.warn(f"where: {miss}", LogWarning, stacklevel=3)
     for name in result._partial.rules.by if options.get("by") is not None else ():
         if all(group["key"][name] is None for group in found["groups"]):
             warnings.warn(f'by: no record has "{name}"', LogWarning, stacklevel=3)

@@ -15,11 +15,19 @@ class Folder(NamedTuple):
     reading: _Reading
 
 
-Schemas = Folder | dict[str, Schema[Any]]
+class Requests(NamedTuple):
+    """Each call's logged request holds its schema."""
+
+    reading: _Reading
+
+
+Schemas = Folder | Requests | dict[str, Schema[Any]]
 """By the name in each record. One with the empty name serves every record."""
 
 
 def schemas_of(given: object, reading: _Reading) -> Schemas:
+    if given is None:
+        return Requests(reading)
     if isinstance(given, str | os.PathLike) and os.path.isdir(given):
         return Folder(os.path.abspath(given), reading)
     if not (isinstance(given, Mapping) and _maps_names(given)):
@@ -87,7 +95,10 @@ class Survey(NamedTuple):
     threads: int
 
     def job(self) -> _core.Job:
-        return _core.Job(*self.rules[:-1], self.rules.doubts == "warn", self.threads)
+        job = _core.Job(*self.rules[:8], self.rules.doubts == "warn", self.threads)
+        for condition in self.rules.where:
+            job.keep(condition)
+        return job
 
     def run(
         self, part: Files | Lines, on_verdicts: Callable[[str], object] | None = None
@@ -105,6 +116,8 @@ class Survey(NamedTuple):
         return Partial(self.rules, tally, tuple(one.sources() for one in sets), tuple(skipped))
 
     def _opened(self, schemas: Schemas) -> _core.SchemaSet:
+        if isinstance(schemas, Requests):
+            return _core.SchemaSet(schemas.reading.formats, schemas.reading.draft)
         if isinstance(schemas, Folder):
             return _core.SchemaSet(schemas.path, *schemas.reading)
         members = [(name, one._compiled, one._judge) for name, one in schemas.items()]

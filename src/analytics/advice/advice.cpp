@@ -108,6 +108,7 @@ class Adviser {
         at != std::string::npos && remedy != Remedy::raise_caps) {
       item.action.replace(at, 1, fields_of(need));
     }
+    fit_to_enforcement(remedy, evidence_.enforcements(remedy), item);
     add_accounting(remedy, need, item);
     return item;
   }

@@ -1,6 +1,8 @@
 #include "advice/cap.hpp"
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 namespace holdform::advice {
 namespace {
@@ -49,6 +51,13 @@ std::vector<Histogram::Bin> bins_of(const Cap& cap, std::uint64_t limit) {
   return bins;
 }
 
+constexpr std::size_t most_merged_caps = 100;
+
+auto identity_of(const Cap& cap) {
+  return std::tie(cap.field, cap.pointer, cap.kind, cap.limit, cap.raisable, cap.pattern,
+                  cap.min_length, cap.max_length);
+}
+
 }  // namespace
 
 void Cap::count(std::uint64_t length) {
@@ -95,6 +104,29 @@ Histogram Cap::histogram(const std::string& schema) const {
   result.p50 = percentile(*this, result.values, 50);
   result.p95 = percentile(*this, result.values, 95);
   return result;
+}
+
+bool are_same_caps(const std::vector<Cap>& left, const std::vector<Cap>& right) {
+  return std::ranges::equal(left, right, {}, identity_of, identity_of);
+}
+
+void merge_caps(std::vector<Cap>& sums, const std::vector<Cap>& more) {
+  if (are_same_caps(sums, more)) {
+    for (std::size_t index = 0; index < more.size(); ++index) sums[index].merge(more[index]);
+    return;
+  }
+  std::vector<Cap> all = std::exchange(sums, {});
+  all.insert(all.end(), more.begin(), more.end());
+  std::sort(all.begin(), all.end(), [](const Cap& left, const Cap& right) {
+    return identity_of(left) < identity_of(right);
+  });
+  for (Cap& cap : all) {
+    if (!sums.empty() && identity_of(sums.back()) == identity_of(cap)) {
+      sums.back().merge(cap);
+    } else if (sums.size() < most_merged_caps) {
+      sums.push_back(std::move(cap));
+    }
+  }
 }
 
 }  // namespace holdform::advice

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "advice/advice.hpp"
 
@@ -49,5 +50,10 @@ struct Cap {
          longest_raisable, failed);
   }
 };
+
+/// Whether two schemas set the same caps in the same order, whatever was counted.
+[[nodiscard]] bool are_same_caps(const std::vector<Cap>& left, const std::vector<Cap>& right);
+/// Lists that differ give their sorted union, cut to a bounded size, so order does not matter.
+void merge_caps(std::vector<Cap>& sums, const std::vector<Cap>& more);
 
 }  // namespace holdform::advice

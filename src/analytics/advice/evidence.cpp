@@ -77,6 +77,12 @@ class Reading {
     }
   }
 
+  void count(Enforcement enforcement, std::map<Remedy, Enforcements>& counts) const {
+    for (std::size_t remedy = 0; remedy < remedy_count; ++remedy) {
+      if (remedies_[remedy]) ++counts[Remedy(remedy)][enforcement];
+    }
+  }
+
   void take_notes(std::string_view name, const Schema& schema, bool redact, Needs& needs) const {
     std::map<std::pair<Remedy, Topic>, Note> notes;
     for (const auto& [remedy, record] : worded_) {
@@ -134,17 +140,32 @@ class Reading {
 }  // namespace
 
 void Evidence::add(std::string_view name, const Schema& schema, const Verdict& verdict,
-                   Finish finish) {
+                   Finish finish, Enforcement enforcement) {
   auto meter = meters_.find(name);
-  if (meter == meters_.end()) {
-    meter = meters_.emplace(name, LengthMeter(schema)).first;
-    caps_.emplace(name, meter->second.caps());
+  if (meter == meters_.end() || !meter->second.lengths.measures(schema)) {
+    LengthMeter lengths(schema);
+    const auto [caps, is_new] = caps_.try_emplace(std::string(name), lengths.caps());
+    const bool has_all_caps = is_new || are_same_caps(caps->second, lengths.caps());
+    meter =
+        meters_.insert_or_assign(std::string(name), Meter{std::move(lengths), has_all_caps}).first;
   }
   Reading reading(verdict.state(), finish);
-  reading.weigh(meter->second, caps_.find(name)->second);
+  if (meter->second.has_all_caps) {
+    reading.weigh(meter->second.lengths, caps_.find(name)->second);
+  } else {
+    std::vector<Cap> caps = meter->second.lengths.caps();
+    reading.weigh(meter->second.lengths, caps);
+    merge_caps(caps_.find(name)->second, caps);
+  }
   if (verdict.outcome() == Outcome::valid) return;
   reading.count(needs_);
+  if (enforcement != Enforcement::unknown) reading.count(enforcement, enforcements_);
   reading.take_notes(name, schema, redact_, needs_);
+}
+
+Enforcements Evidence::enforcements(Remedy remedy) const {
+  const auto found = enforcements_.find(remedy);
+  return found == enforcements_.end() ? Enforcements() : found->second;
 }
 
 void Evidence::merge(const Evidence& other) {
@@ -158,8 +179,12 @@ void Evidence::merge(const Evidence& other) {
   }
   for (const auto& [name, theirs] : other.caps_) {
     const auto [own, is_new] = caps_.try_emplace(name, theirs);
-    if (is_new) continue;
-    for (std::size_t cap = 0; cap < theirs.size(); ++cap) own->second.at(cap).merge(theirs[cap]);
+    if (!is_new) merge_caps(own->second, theirs);
+  }
+  meters_.clear();  // The caps may have moved.
+  for (const auto& [remedy, theirs] : other.enforcements_) {
+    for (const auto& [enforcement, attempts] : theirs)
+      enforcements_[remedy][enforcement] += attempts;
   }
 }
 

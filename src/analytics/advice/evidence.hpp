@@ -12,6 +12,7 @@
 
 #include "advice/advice.hpp"
 #include "advice/cap.hpp"
+#include "advice/enforcement.hpp"
 #include "advice/length_meter.hpp"
 #include "advice/remedy.hpp"
 #include "holdform/diagnose.hpp"
@@ -62,12 +63,13 @@ class Evidence {
   /// With `redact`, no text of a response is ever stored.
   explicit Evidence(bool redact = false) : redact_(redact) {}
 
-  /// One `name` must always stand for the same schema. It may be empty if there is only one.
+  /// `name` may be empty if there is only one schema. Schemas of one name share equal caps.
   void add(std::string_view name, const Schema& schema, const Verdict& verdict,
-           Finish finish = Finish::unknown);
+           Finish finish = Finish::unknown, Enforcement enforcement = Enforcement::unknown);
   void merge(const Evidence& other);
 
   [[nodiscard]] const Need& need(Remedy remedy) const { return needs_[std::size_t(remedy)]; }
+  [[nodiscard]] Enforcements enforcements(Remedy remedy) const;
   /// By the name of the schema.
   [[nodiscard]] const Caps& caps() const { return caps_; }
 
@@ -75,13 +77,22 @@ class Evidence {
     each(redact_);
     each.by_enumerator(needs_, 21);
     each(caps_);
+    each.since(3, enforcements_);
   }
 
  private:
+  /// For the schema that last had a name.
+  struct Meter {
+    LengthMeter lengths;
+    /// Whether its caps are those of the name, and so can be counted where they stand.
+    bool has_all_caps;
+  };
+
   bool redact_;
   std::array<Need, remedy_count> needs_;
   Caps caps_;
-  std::map<std::string, LengthMeter, std::less<>> meters_;
+  std::map<Remedy, Enforcements> enforcements_;
+  std::map<std::string, Meter, std::less<>> meters_;
 };
 
 }  // namespace holdform::advice

@@ -18,6 +18,9 @@ class LengthMeter {
  public:
   explicit LengthMeter(Schema schema);
 
+  [[nodiscard]] bool measures(const Schema& schema) const {
+    return &schema.program() == &schema_.program();
+  }
   /// With nothing counted, and in an order that depends on the schema alone.
   [[nodiscard]] const std::vector<Cap>& caps() const { return caps_; }
   /// The index of the cap that a keyword's value in the schema sets.

@@ -43,28 +43,70 @@ bool is_about_part(const logs::Record& record) {
   return record.is_journal() && record.field("is_part").value_or(json::Value()).is_true();
 }
 
+bool asks_for_no_schema(const logs::Request& request) {
+  return request.is_logged && !request.schema &&
+         (request.mode == logs::Request::Mode::none || request.mode == logs::Request::Mode::json);
+}
+
 }  // namespace
 
-std::variant<statistics::Attempt, logs::Skip> Judge::judge(const logs::Record& record) {
-  const std::string_view name = schemas_.is_folder() ? record.text("schema") : "";
+std::string_view Judge::name_in(logs::SchemaSet& schemas, const logs::Record& record) {
+  if (!schemas.is_folder()) return "";
+  const bool may_have_versions = sent_.is_from_requests();
+  if (const std::string_view own = record.text("schema"); !own.empty() && !may_have_versions)
+    return own;
+  const logs::Request request = record.request();
+  const std::string_view name = schema_name_of(record, request);
+  if (!may_have_versions || !request.schema) return name;
+  marked_name_ = statistics::marked_name(name, logged_.find(request)->mark);
+  return std::holds_alternative<const Member*>(schemas.find(marked_name_)) ? marked_name_ : name;
+}
+
+std::variant<Judge::Chosen, logs::Skip> Judge::given_schema(const logs::Record& record) {
+  const std::string_view name = name_in(schemas_, record);
   auto known = known_.find(name);
   if (known == known_.end()) {
     const auto found = schemas_.find(name);
     if (const auto* problem = std::get_if<std::string>(&found)) {
+      if (name.empty() && asks_for_no_schema(record.request())) {
+        return logs::Skip{logs::Skip::Kind::unstructured};
+      }
       return logs::Skip{logs::Skip::Kind::unknown_schema, *problem};
     }
     const Member& member = *std::get<const Member*>(found);
     if (!job_.options.strict) member.schema.require_constraints();
     known = known_.emplace(name, Known{&member.schema, member.arbiter()}).first;
   }
+  return Chosen{&known->second, known->first};
+}
+
+std::variant<Judge::Chosen, logs::Skip> Judge::requested_schema(const logs::Record& record) {
+  const logs::Request request = record.request();
+  if (asks_for_no_schema(request)) return logs::Skip{logs::Skip::Kind::unstructured};
+  if (!request.schema) {
+    return logs::Skip{logs::Skip::Kind::no_request,
+                      "the log does not hold the schema of this call"};
+  }
+  requested_ = logged_.find(request);
+  const std::optional<Schema>& schema = requested_->schema;
+  if (!schema) return logs::Skip{logs::Skip::Kind::bad_schema, requested_->problem};
+  requested_known_.schema = &*schema;
+  const std::string_view name = schema_name_of(record, request);
+  return Chosen{&requested_known_, name, {{name, requested_->mark, requested_->text}}};
+}
+
+std::variant<statistics::Attempt, logs::Skip> Judge::judge(const logs::Record& record) {
+  const auto choice = schemas_.is_from_requests() ? requested_schema(record) : given_schema(record);
+  if (const auto* problem = std::get_if<logs::Skip>(&choice)) return *problem;
+  const auto& [known, name, version] = std::get<Chosen>(choice);
   if (job_.fields.contains("source")) {
     if (auto problem = take_source(record)) {
       return logs::Skip{logs::Skip::Kind::not_recorded, std::move(*problem)};
     }
   }
-  statistics::Attempt attempt{.summary = summary_of(known->second, record),
-                              .schema = known->second.schema,
-                              .schema_name = known->first,
+  statistics::Attempt attempt{.summary = summary_of(*known, record),
+                              .schema = known->schema,
+                              .schema_name = name,
                               .response = record.response(),
                               .finish = record.finish(),
                               .verdict = &verdict_,
@@ -77,6 +119,8 @@ std::variant<statistics::Attempt, logs::Skip> Judge::judge(const logs::Record& r
     return logs::Skip{logs::Skip::Kind::provider_error, std::string(provider::discarded_answer)};
   }
   attempt.prompt = [&record] { return record.field("prompt"); };
+  attempt.version = version;
+  if (!attempt.summary.has_value()) attempt.enforcement = enforcement_of(record);
   if (attempt.number) {
     attempt.chain = chain_of(record, attempt.question);
     attempt.feedback = feedback_of(record, feedback_);
@@ -108,7 +152,7 @@ const Schema& Judge::asked_schema(const Schema& whole, const logs::Record& recor
 const diagnosis::Restorer* Judge::restorer_for(const logs::Record& record) {
   if (record.is_journal()) return restorer_of_journal(record);
   if (!job_.target) return nullptr;
-  const std::string_view name = sent_.is_folder() ? record.text("schema") : "";
+  const std::string_view name = name_in(sent_, record);
   auto known = compilations_.find(name);
   if (known == compilations_.end()) {
     const auto found = sent_.find(name);
@@ -127,7 +171,7 @@ const diagnosis::Restorer* Judge::restorer_for(const logs::Record& record) {
 const diagnosis::Restorer* Judge::restorer_of_journal(const logs::Record& record) {
   const std::string_view dialect = record.text("dialect");
   if (dialect.empty()) return nullptr;
-  const std::string_view name = sent_.is_folder() ? record.text("schema") : "";
+  const std::string_view name = name_in(sent_, record);
   const std::string_view mode = record.text("mode");
   const bool with_source = record.field("with_source").value_or(json::Value()).is_true();
   const std::array key{std::string(name),

@@ -8,6 +8,7 @@
 #include <string>
 #include <variant>
 
+#include "analyze/logged_schemas.hpp"
 #include "analyze/survey.hpp"
 #include "logs/record.hpp"
 #include "statistics/attempt.hpp"
@@ -19,8 +20,8 @@ class Judge {
  public:
   /// `sent` are the schemas that the models were given, compiled if the job has a target. All
   /// must outlive the judge.
-  Judge(const Job& job, logs::SchemaSet& schemas, logs::SchemaSet& sent)
-      : job_(job), schemas_(schemas), sent_(sent) {}
+  Judge(const Job& job, logs::SchemaSet& schemas, logs::SchemaSet& sent, LoggedSchemas& logged)
+      : job_(job), schemas_(schemas), sent_(sent), logged_(logged) {}
 
   /// The attempt, which lives until the next call, or why the record does not count.
   [[nodiscard]] std::variant<statistics::Attempt, logs::Skip> judge(const logs::Record& record);
@@ -31,6 +32,16 @@ class Judge {
     std::unique_ptr<diagnosis::Arbiter> arbiter;
   };
 
+  struct Chosen {
+    const Known* known;
+    std::string_view name;
+    std::optional<statistics::SchemaVersion> version;
+  };
+
+  [[nodiscard]] std::variant<Chosen, logs::Skip> given_schema(const logs::Record& record);
+  [[nodiscard]] std::variant<Chosen, logs::Skip> requested_schema(const logs::Record& record);
+  /// The name under which `schemas` has the schema of `record`.
+  [[nodiscard]] std::string_view name_in(logs::SchemaSet& schemas, const logs::Record& record);
   /// Returns why the record has no usable source, if it has none.
   [[nodiscard]] std::optional<std::string> take_source(const logs::Record& record);
   /// What `record` was asked for: `whole`, unless it is about one part of a long source.
@@ -42,6 +53,11 @@ class Judge {
   const Job& job_;
   logs::SchemaSet& schemas_;
   logs::SchemaSet& sent_;
+  LoggedSchemas& logged_;
+  /// Of the last record whose request gave the schema.
+  std::shared_ptr<const LoggedSchemas::Compiled> requested_;
+  Known requested_known_{};
+  std::string marked_name_;
   std::map<std::string, compile::Compilation, std::less<>> compilations_;
   /// By schema name, dialect, mode, depth of flattening, and whether there was a source or a part.
   std::map<std::array<std::string, 6>, compile::Compilation> journal_compilations_;

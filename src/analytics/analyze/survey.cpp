@@ -5,6 +5,7 @@
 #include <deque>
 #include <mutex>
 
+#include "analyze/filter.hpp"
 #include "analyze/judge.hpp"
 #include "analyze/pipeline.hpp"
 #include "json/writer.hpp"
@@ -28,6 +29,8 @@ std::string_view name(logs::Skip::Kind kind) {
     case logs::Skip::Kind::not_recorded: return "not_recorded";
     case logs::Skip::Kind::provider_error: return "provider_error";
     case logs::Skip::Kind::unknown_schema: return "unknown_schema";
+    case logs::Skip::Kind::no_request: return "no_request";
+    case logs::Skip::Kind::bad_schema: return "bad_schema";
     default: return "unreadable";
   }
 }
@@ -39,7 +42,7 @@ class Worker {
   Worker(const Job& job, Count count)
       : job_(job),
         count_(std::move(count)),
-        part_(tally_options(job)),
+        part_(tally_options(job), job.where),
         record_(job.fields),
         key_(job.by.size()) {}
 
@@ -58,7 +61,7 @@ class Worker {
 
   void empty_into(Tally& whole) {
     whole.merge(part_);
-    part_ = Tally(tally_options(job_));
+    part_ = Tally(tally_options(job_), job_.where);
     records_ = 0;
   }
 
@@ -73,7 +76,18 @@ class Worker {
     }
   }
 
+  /// What cannot be read may be anything, and so no filter hides it.
+  [[nodiscard]] bool is_filtered_out() {
+    if (job_.where.empty()) return false;
+    const auto& why = record_.skip();
+    if (why &&
+        (why->kind == logs::Skip::Kind::unreadable || why->kind == logs::Skip::Kind::not_a_call))
+      return false;
+    return !passes_filter(record_, job_.redact, part_.selection());
+  }
+
   void count_record(Yield& yield) {
+    if (is_filtered_out()) return;
     if (const auto& why = record_.skip()) {
       if (why->kind != logs::Skip::Kind::not_a_call) skip(name(why->kind), why->reason, yield);
       return;
@@ -83,7 +97,11 @@ class Worker {
       json::Writer(key_[index]).value(record_.label(job_.by[index]));
     }
     if (const auto problem = count_(record_, key_, part_, yield)) {
-      skip(name(problem->kind), problem->reason, yield);
+      if (problem->kind == logs::Skip::Kind::unstructured) {
+        ++part_.selection().unstructured;
+      } else {
+        skip(name(problem->kind), problem->reason, yield);
+      }
     } else {
       ++yield.records;
     }
@@ -107,7 +125,7 @@ class Worker {
 
 template <typename Tally>
 Tally tally_logs(const Job& job, const Observer& observer, auto make_count) {
-  Tally whole(tally_options(job));
+  Tally whole(tally_options(job), job.where);
   std::mutex merging;
   std::deque<Worker<Tally, decltype(make_count())>> workers;
   std::vector<Pipeline::Work> work;
@@ -126,6 +144,8 @@ Tally tally_logs(const Job& job, const Observer& observer, auto make_count) {
   return whole;
 }
 
+using Verdicts = statistics::LogTally<statistics::Tally>;
+using Shifts = statistics::LogTally<statistics::ComparisonTally>;
 using Problem = std::optional<logs::Skip>;
 
 struct CountVerdict {
@@ -133,8 +153,8 @@ struct CountVerdict {
   bool keeps_verdicts;
   bool redact;
 
-  Problem operator()(const logs::Record& record, const statistics::GroupKey& key,
-                     statistics::Tally& tally, Yield& yield) {
+  Problem operator()(const logs::Record& record, const statistics::GroupKey& key, Verdicts& tally,
+                     Yield& yield) {
     const auto judged = judge.judge(record);
     if (const auto* problem = std::get_if<logs::Skip>(&judged)) return *problem;
     const auto& attempt = std::get<statistics::Attempt>(judged);
@@ -149,8 +169,8 @@ struct CountShift {
   Judge old_judge;
   Judge new_judge;
 
-  Problem operator()(const logs::Record& record, const statistics::GroupKey& key,
-                     statistics::ComparisonTally& tally, Yield& /*yield*/) {
+  Problem operator()(const logs::Record& record, const statistics::GroupKey& key, Shifts& tally,
+                     Yield& /*yield*/) {
     const auto before = old_judge.judge(record);
     if (const auto* problem = std::get_if<logs::Skip>(&before)) return *problem;
     const auto after = new_judge.judge(record);
@@ -177,16 +197,18 @@ bool groups_by_text(const Job& job) {
   return false;
 }
 
-statistics::Tally analyze(const Job& job, logs::SchemaSet& schemas, const Observer& observer) {
-  return tally_logs<statistics::Tally>(job, observer, [&] {
-    return CountVerdict{{job, schemas, schemas}, bool(observer.verdicts), job.redact};
+Verdicts analyze(const Job& job, logs::SchemaSet& schemas, const Observer& observer) {
+  LoggedSchemas logged(schemas.options(), job.options.strict);
+  return tally_logs<Verdicts>(job, observer, [&] {
+    return CountVerdict{{job, schemas, schemas, logged}, bool(observer.verdicts), job.redact};
   });
 }
 
-statistics::ComparisonTally compare(const Job& job, logs::SchemaSet& before, logs::SchemaSet& after,
-                                    const Observer& observer) {
-  return tally_logs<statistics::ComparisonTally>(job, observer, [&] {
-    return CountShift{{job, before, before}, {job, after, before}};
+Shifts compare(const Job& job, logs::SchemaSet& before, logs::SchemaSet& after,
+               const Observer& observer) {
+  LoggedSchemas logged(before.options(), job.options.strict);
+  return tally_logs<Shifts>(job, observer, [&] {
+    return CountShift{{job, before, before, logged}, {job, after, before, logged}};
   });
 }
 

@@ -15,7 +15,7 @@
 #include "diagnose/options.hpp"
 #include "logs/schema_set.hpp"
 #include "records/log_reader.hpp"
-#include "statistics/tally.hpp"
+#include "statistics/log_tally.hpp"
 
 namespace holdform::analyze {
 
@@ -32,6 +32,7 @@ struct Job {
   std::optional<records::Lines> lines;
   records::FieldMap fields;
   std::vector<std::string> by = {"model", "schema"};
+  std::vector<statistics::Condition> where;
   diagnosis::Options options;
   /// Set if the responses were written against compiled schemas.
   std::optional<compile::Target> target;
@@ -68,10 +69,10 @@ struct Observer {
 };
 
 /// Both throw FileError for an unusable log, and SchemaError for an unusable schema.
-[[nodiscard]] statistics::Tally analyze(const Job& job, logs::SchemaSet& schemas,
-                                        const Observer& observer = {});
-[[nodiscard]] statistics::ComparisonTally compare(const Job& job, logs::SchemaSet& before,
-                                                  logs::SchemaSet& after,
-                                                  const Observer& observer = {});
+[[nodiscard]] statistics::LogTally<statistics::Tally> analyze(const Job& job,
+                                                              logs::SchemaSet& schemas,
+                                                              const Observer& observer = {});
+[[nodiscard]] statistics::LogTally<statistics::ComparisonTally> compare(
+    const Job& job, logs::SchemaSet& before, logs::SchemaSet& after, const Observer& observer = {});
 
 }  // namespace holdform::analyze

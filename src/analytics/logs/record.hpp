@@ -21,6 +21,9 @@ struct Skip {
     not_recorded,    // The logger left the text out.
     provider_error,  // The call got no answer.
     unknown_schema,  // Only found once the record is judged.
+    no_request,      // No schema was given, and the log does not say which the call asked for.
+    bad_schema,      // The one in its request does not load.
+    unstructured,    // It asked for none.
     not_a_call,      // A span of another kind: pass over it in silence, and do not count it.
   };
 

@@ -22,7 +22,7 @@ struct Request {
   /// Whether the log holds the request's settings. A bare conversation does not.
   bool is_logged = false;
   Mode mode = Mode::none;
-  /// As JSON Schema, even if the request has it in Gemini's own spelling.
+  /// It may be in Gemini's own spelling, which files::in_standard_form reads.
   std::optional<json::Value> schema;
   /// The same as it is written, which is a cheap key for a cache.
   std::string_view schema_text;

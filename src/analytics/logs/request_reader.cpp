@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <string>
 
-#include "json/writer.hpp"
 #include "logs/messages.hpp"
 #include "logs/name_table.hpp"
 #include "text/ascii.hpp"
@@ -61,45 +60,6 @@ bool is_schema(const Cursor& value) {
          std::ranges::any_of(std::initializer_list<std::string_view>{"$schema", "$ref", "anyOf",
                                                                      "oneOf", "allOf", "enum"},
                              has);
-}
-
-bool is_spelt_for_gemini(const Cursor& schema) {
-  const std::string_view type = schema["type"].text();
-  return !type.empty() && !text::is_lower(type.front());
-}
-
-/// Gemini's own form has types in capitals, `nullable`, and counts in strings. Its SDK also writes
-/// keywords in snake case, and null for those that are not set.
-void write_gemini_schema(const Cursor& schema, json::Writer& out) {
-  const bool is_nullable = schema["nullable"]->is_true();
-  if (is_nullable) out.begin_object().key("anyOf").begin_array().raw(R"({"type":"null"})");
-  out.begin_object();
-  if (const Cursor type = schema["type"]; type && !is_any(type, {"TYPE_UNSPECIFIED"})) {
-    out.key("type").string(text::lowered(type.text()));
-  }
-  for (const auto* key : {"title", "description", "enum", "required", "pattern", "format",
-                          "minimum", "maximum", "additionalProperties"}) {
-    if (schema[key]) out.key(key).value(schema[key].value());
-  }
-  for (const auto* key :
-       {"minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties"}) {
-    if (schema[key]) out.key(key).raw(schema[key].text());
-  }
-  if (const Cursor items = schema["items"]) write_gemini_schema(items, out.key("items"));
-  if (const Cursor properties = schema["properties"]) {
-    out.key("properties").begin_object();
-    for (const json::Member member : properties->members()) {
-      write_gemini_schema(schema.with(member.value), out.key(member.name()));
-    }
-    out.end_object();
-  }
-  if (const Cursor branches = schema["anyOf"]) {
-    out.key("anyOf").begin_array();
-    for (const Cursor& branch : branches.items()) write_gemini_schema(branch, out);
-    out.end_array();
-  }
-  out.end_object();
-  if (is_nullable) out.end_array().end_object();
 }
 
 }  // namespace
@@ -255,12 +215,6 @@ Request RequestReader::request(std::string_view tool, bool may_be_call) {
     request.name = asked.name.otherwise(asked.schema["title"]).text();
   } else if (wants_json_) {
     request.mode = Mode::json;
-  }
-  if (is_spelt_for_gemini(asked.schema)) {
-    std::string text;
-    json::Writer out(text);
-    write_gemini_schema(asked.schema, out);
-    asked.schema = unpacker_.parse(text).otherwise(asked.schema);
   }
   if (asked.schema) {
     request.schema = asked.schema.value();

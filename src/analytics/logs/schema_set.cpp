@@ -19,6 +19,8 @@ SchemaSet::SchemaSet(std::filesystem::path path, files::SchemaLoader loader)
 SchemaSet::SchemaSet(Members members)
     : is_folder_(!members.contains("")), loader_({}, {}), members_(std::move(members)) {}
 
+SchemaSet::SchemaSet(SchemaOptions options) : is_folder_(true), loader_(std::move(options), {}) {}
+
 std::vector<std::filesystem::path> SchemaSet::files_read() const {
   if (!path_.empty()) return loader_.files_read();
   std::vector<std::filesystem::path> read;

@@ -35,7 +35,11 @@ class SchemaSet {
   SchemaSet(std::filesystem::path path, files::SchemaLoader loader);
   /// One with the empty name serves every record. Otherwise they count as a folder.
   explicit SchemaSet(Members members);
+  /// Holds none: each call's logged request has its schema, to be compiled with `options`.
+  explicit SchemaSet(SchemaOptions options);
 
+  [[nodiscard]] bool is_from_requests() const { return path_.empty() && members_.empty(); }
+  [[nodiscard]] const SchemaOptions& options() const { return loader_.options(); }
   [[nodiscard]] bool is_folder() const { return is_folder_; }
   /// The schema of that name, which lives as long as this set, or why there is none. The schema
   /// of a single file has the empty name. Threads may call this at once.

@@ -8,8 +8,10 @@
 #include <string>
 #include <string_view>
 
+#include "advice/enforcement.hpp"
 #include "holdform/diagnose.hpp"
 #include "statistics/paper.hpp"
+#include "statistics/schema_version.hpp"
 
 namespace holdform::statistics {
 
@@ -56,6 +58,10 @@ struct Attempt {
   std::string_view feedback;
   /// Looks the prompt up, which is worth its time only for an example. It may be empty.
   std::function<std::optional<json::Value>()> prompt;
+  /// Set if the schema came from the record's request.
+  std::optional<SchemaVersion> version;
+  /// Looked up only for an attempt that has no value.
+  advice::Enforcement enforcement = advice::Enforcement::unknown;
 };
 
 /// One line of `--verdicts`, without its line end.

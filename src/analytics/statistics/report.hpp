@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,7 @@
 #include "statistics/accuracy.hpp"
 #include "statistics/money.hpp"
 #include "statistics/rate.hpp"
+#include "statistics/selection.hpp"
 
 namespace holdform::statistics {
 
@@ -152,6 +154,10 @@ struct Report {
   std::optional<changes::Timeline> timeline;
   /// Absent if no right answers were given.
   std::optional<Scoring> scoring;
+  Selection selection;
+  /// The text of each schema that requests gave, by the name of its group. A name with too many
+  /// versions to tell apart is not here.
+  std::map<std::string, std::string> logged_schemas;
 };
 
 /// The same records, judged against two schemas.
@@ -175,6 +181,7 @@ struct Comparison {
   std::vector<FieldRow> broken_fields;
   /// Under the new schema. Absent if no right answers were given.
   std::optional<Scoring> scoring;
+  Selection selection;
 };
 
 /// What `analyze --json` and `compare --json` print.

@@ -152,6 +152,14 @@ void write_shift(Writer& out, const Fields& by, const Shift& shift) {
   write_group_as(out, "after", by, shift.after);
 }
 
+void write_selection(Writer& out, const Selection& selection) {
+  out.key("unstructured").integer(selection.unstructured);
+  if (selection.where.empty()) return;
+  out.key("filter").begin_object().key("where").begin_array();
+  for (const Condition& condition : selection.where) out.string(condition.text());
+  out.end_array().key("left_out").integer(selection.left_out).end_object();
+}
+
 }  // namespace
 
 std::string to_json(const Report& report, int indent) {
@@ -159,6 +167,7 @@ std::string to_json(const Report& report, int indent) {
   Writer out(text, indent);
   out.begin_object().key("records").integer(report.total.attempts);
   write_named(out.key("skipped").integer(report.skipped).key("skips"), report.skips);
+  write_selection(out, report.selection);
   write_group_as(out, "total", report.by, report.total);
   write_objects(out.key("groups"), report.groups,
                 [&](const Group& group) { write_group(out, report.by, group); });
@@ -178,6 +187,7 @@ std::string to_json(const Comparison& comparison, int indent) {
   Writer out(text, indent);
   write_shift(out.begin_object(), comparison.by, comparison.total);
   write_named(out.key("skipped").integer(comparison.skipped).key("skips"), comparison.skips);
+  write_selection(out, comparison.selection);
   write_objects(out.key("groups"), comparison.groups, [&](const Shift& shift) {
     write_key(out, comparison.by, shift.before.key);
     write_shift(out, comparison.by, shift);

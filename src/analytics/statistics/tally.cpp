@@ -80,7 +80,8 @@ void Tally::add(const GroupKey& key, const Attempt& attempt) {
   fields_.add(key, attempt);
   examples_.add(key, attempt, options_.redact);
   chains_.add(attempt);
-  evidence_.add(attempt.schema_name, *attempt.schema, *attempt.verdict, attempt.finish);
+  evidence_.add(attempt.schema_name, *attempt.schema, *attempt.verdict, attempt.finish,
+                attempt.enforcement);
 }
 
 void Tally::merge(const Tally& other) {

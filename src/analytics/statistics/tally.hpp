@@ -42,6 +42,7 @@ class Tally {
   /// More may be added afterwards.
   [[nodiscard]] Report report();
 
+  [[nodiscard]] const TallyOptions& options() const { return options_; }
   [[nodiscard]] std::string save() const;
   /// Reads what `save` of the same version wrote, or throws std::invalid_argument.
   [[nodiscard]] static Tally load(std::string_view bytes);
@@ -66,6 +67,7 @@ class ComparisonTally {
   void merge(const ComparisonTally& other);
   [[nodiscard]] Comparison report();
 
+  [[nodiscard]] const TallyOptions& options() const { return options_; }
   [[nodiscard]] std::string save() const;
   [[nodiscard]] static ComparisonTally load(std::string_view bytes);
 

@@ -77,10 +77,10 @@ std::string shift_section(const statistics::Comparison& comparison, SummaryOptio
 
 std::string render_comparison(const statistics::Comparison& comparison, SummaryOptions options) {
   const Shift& total = comparison.total;
-  const std::string verdict =
-      fmt::format("Of {}, the new schema fixes {} and breaks {}. {}{}",
-                  counted(total.before.attempts, "response"), grouped(total.fixed),
-                  grouped(total.broken), leader_sentence(total), skip_note(comparison.skips));
+  const std::string verdict = fmt::format(
+      "Of {}, the new schema fixes {} and breaks {}. {}{}",
+      counted(total.before.attempts, "response"), grouped(total.fixed), grouped(total.broken),
+      leader_sentence(total), skip_note(comparison.skips) + printable(comparison.selection.note()));
   return options.palette.paint(Tone::strong, paragraph(verdict)) +
          before_and_after(total, options.palette) +
          field_section("Broken", comparison.broken_fields, options) +

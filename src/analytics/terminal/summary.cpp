@@ -81,7 +81,8 @@ std::string rate_section(const Report& report, Palette palette) {
     outcomes.push_back({std::string(name(Outcome(index))), total.outcomes[index]});
   }
   return "\n" + render_table(rows, palette) +
-         paragraph("Outcomes: " + listed(outcomes) + "." + skip_note(report.skips)) +
+         paragraph("Outcomes: " + listed(outcomes) + "." + skip_note(report.skips) +
+                   printable(report.selection.note())) +
          palette.paint(Tone::faint, paragraph(interval_note(total)));
 }
 

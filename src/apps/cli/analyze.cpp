@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <deque>
+#include <map>
 #include <set>
 
 #include "advice/suggest.hpp"
@@ -69,6 +70,7 @@ class Analyze : public Command {
  public:
   Usage usage() override {
     return {"analyze", "Explain why the responses in a log fail",
+            "  holdform analyze traces.jsonl --where model=gpt-5\n"
             "  holdform analyze calls.jsonl --schema invoice.json --html report.html\n"
             "  holdform analyze logs/ --schema schemas/ --by model,task --json\n"
             "  holdform analyze app.jsonl --schema invoice.json --field response=/llm/text",
@@ -81,19 +83,19 @@ class Analyze : public Command {
 
   ExitStatus run() override {
     const analyze::Job job = reporting_.job();
-    logs::SchemaSet schemas = open_schemas(reporting_.schema_path(), reporting_.schema_loader());
+    logs::SchemaSet schemas = reporting_.schemas();
     if (!suggest_.empty()) require_fit_for_suggestions(schemas);
     Outputs outputs;
     files::OutputFile* const verdicts = outputs.open(verdicts_);
     files::OutputFile* const html = outputs.open(html_);
-    if (!schemas.is_folder()) outputs.open(suggest_);
+    if (!suggests_folder(schemas)) outputs.open(suggest_);
     outputs.protect(job.logs);
     outputs.protect(schemas.files_read());
     require_fit_for_verdicts(verdicts_);
     require_fit_for_page(html_);
 
     const statistics::Report found = survey_logs(job, schemas, verdicts);
-    ReportOptions::require_records(found.total, found.skipped);
+    ReportOptions::require_records(found.total, found.skips, found.selection);
     reporting_.warn_of_absent_fields(found.by, statistics::worst_first(found.groups));
     if (html != nullptr)
       html->write(html::render(found, invocation_of(given, schemas.is_folder())));
@@ -124,13 +126,19 @@ class Analyze : public Command {
     return analyze::analyze(job, schemas, observer).report();
   }
 
+  [[nodiscard]] bool suggests_folder(const logs::SchemaSet& schemas) const {
+    return schemas.is_from_requests() ? fs::path(suggest_).extension() != ".json"
+                                      : schemas.is_folder();
+  }
+
   void require_fit_for_suggestions(const logs::SchemaSet& schemas) const {
     const std::string& argument = reporting_.schema_path();
     if (!schemas.is_folder() && !names_a_class(argument) &&
         !fs::is_regular_file(files::SchemaPlace(argument).file)) {
       throw UsageError("--suggest edits a copy of the schema's file, so --schema cannot be a pipe");
     }
-    if (schemas.is_folder() && fs::path(suggest_).extension() == ".json") {
+    if (schemas.is_folder() && !schemas.is_from_requests() &&
+        fs::path(suggest_).extension() == ".json") {
       throw UsageError("--schema names a folder, so --suggest must name a folder too");
     }
   }
@@ -146,18 +154,35 @@ class Analyze : public Command {
                            found.advice);
   }
 
+  [[nodiscard]] std::map<std::string, advice::Suggestion> advised_schemas(
+      const statistics::Report& found, const logs::SchemaSet& schemas) const {
+    std::map<std::string, advice::Suggestion> advised;
+    for (const auto& [name, member] : schemas.members())
+      advised[name] = suggestion_for(name, member, found);
+    for (const auto& [name, text] : found.logged_schemas) {
+      const std::string laid_out = json::to_string(json::Document::parse(text).root(), 2) + "\n";
+      advised[name] = advice::suggest(name, laid_out, found.advice);
+    }
+    if (advised.empty()) {
+      throw UsageError("--suggest needs --schema here, since the schema changes from call to call");
+    }
+    if (advised.size() > 1 && !suggests_folder(schemas)) {
+      throw UsageError("the log has several schemas, so --suggest must name a folder");
+    }
+    return advised;
+  }
+
   /// A folder gets the unchanged schemas too, so that `compare` can take it.
   Suggestions write_suggestions(const statistics::Report& found, const logs::SchemaSet& schemas,
                                 Outputs& outputs) const {
     Suggestions written;
-    for (const auto& [name, member] : schemas.members()) {
+    for (const auto& [name, advised] : advised_schemas(found, schemas)) {
       fs::path path = suggest_;
-      if (schemas.is_folder()) {
+      if (suggests_folder(schemas)) {
         path /= file_name_of(name);
         fs::create_directories(path.parent_path());
         outputs.open(path);
       }
-      const advice::Suggestion advised = suggestion_for(name, member, found);
       outputs.newest().write(advised.text);
       written.files.emplace_back(path, advised.text);
       // A folder may hold more schemas than a process may have files open.

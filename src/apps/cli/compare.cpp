@@ -19,14 +19,14 @@ class Compare : public Command {
 
   ExitStatus run() override {
     const analyze::Job job = reporting_.job();
-    logs::SchemaSet before = open_schemas(reporting_.schema_path(), reporting_.schema_loader());
+    logs::SchemaSet before = reporting_.schemas();
     logs::SchemaSet after = open_schemas(against_, reporting_.schema_loader());
     ProgressBar bar;
     const statistics::Comparison comparison =
         analyze::compare(job, before, after, reporting_.observer(bar)).report();
     bar.erase();
 
-    ReportOptions::require_records(comparison.total.after, comparison.skipped);
+    ReportOptions::require_records(comparison.total.after, comparison.skips, comparison.selection);
     std::vector<const statistics::Group*> groups;
     for (const statistics::Shift& shift : comparison.groups) groups.push_back(&shift.after);
     reporting_.warn_of_absent_fields(comparison.by, groups);

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <thread>
 
+#include "cli/schema_source.hpp"
 #include "records/log_reader.hpp"
 
 namespace holdform::cli {
@@ -30,8 +31,10 @@ std::vector<Option> ReportOptions::declare(const std::vector<Option>& own) {
       {"LOG", "", "Log files or folders: JSONL, JSON, CSV or TSV; - is standard input", &logs_,
        true},
       {"--schema", "FILE|DIR",
-       "One schema or Python MODULE:CLASS, or a folder with NAME.json for each record's \"schema\"",
-       &schema_, true}};
+       "One schema or Python MODULE:CLASS, or a folder with NAME.json for each record's "
+       "\"schema\"; "
+       "the default is the schema in each logged request",
+       &schema_}};
   options.insert(options.end(), own.begin(), own.end());
   options.insert(
       options.end(),
@@ -40,6 +43,8 @@ std::vector<Option> ReportOptions::declare(const std::vector<Option>& own) {
         .help = "Group by these fields; the default is model,schema",
         .target = &group_by_,
         .comma_separated = true},
+       {"--where", "FIELD=VALUE", "Keep only these records; also FIELD!=VALUE; repeatable",
+        &where_},
        {"--field", "NAME=POINTER", "Read a field from another place in the record; repeatable",
         &fields_},
        {"--encoding", "NAME", "Of logs that are not UTF-8, such as windows-1252", &encoding_},
@@ -68,6 +73,10 @@ analyze::Job ReportOptions::job() const {
                    .taxonomy = taxonomy_named(taxonomy_),
                    .redact = redact_,
                    .threads = thread_count()};
+  if (job.target && schema_.empty()) {
+    throw UsageError("--for needs --schema: a logged request holds the schema as it was sent");
+  }
+  for (const std::string& text : where_) job.where.push_back(statistics::Condition::parse(text));
   if (!group_by_.empty()) job.by = group_by();
   for (const std::string& text : fields_) {
     const auto [name, source] = split_assignment(text, "--field NAME=POINTER");
@@ -116,12 +125,25 @@ analyze::Observer ReportOptions::observer(ProgressBar& bar) {
               }};
 }
 
-void ReportOptions::require_records(const statistics::Group& total, std::uint64_t skipped) {
+logs::SchemaSet ReportOptions::schemas() const {
+  return schema_.empty() ? logs::SchemaSet(schema_loader().options())
+                         : open_schemas(schema_, schema_loader());
+}
+
+void ReportOptions::require_records(const statistics::Group& total,
+                                    const std::vector<statistics::Named>& skips,
+                                    const statistics::Selection& selection) {
+  std::uint64_t skipped = 0;
+  for (const auto& [kind, count] : skips) skipped += count;
   if (skipped > analyze::max_skips_named) {
     print_warning("skipped " +
                   terminal::counted(skipped - analyze::max_skips_named, "more record"));
   }
-  if (total.attempts == 0) {
+  if (total.attempts > 0) {
+    for (const std::string& miss : selection.misses()) print_warning("--where: " + miss);
+  } else if (const std::string why = why_none_judged(selection, skips, "--schema"); !why.empty()) {
+    throw UsageError(why);
+  } else {
     throw UsageError(
         "no record could be judged. Each needs the model's text in \"response\"; "
         "--field response=POINTER names another place");

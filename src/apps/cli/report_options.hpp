@@ -23,6 +23,8 @@ class ReportOptions {
   /// Throws UsageError for a bad option, and FileError for a log that is not there.
   [[nodiscard]] analyze::Job job() const;
   [[nodiscard]] const std::string& schema_path() const { return schema_; }
+  /// Those of --schema, or else those of the logged requests.
+  [[nodiscard]] logs::SchemaSet schemas() const;
   /// Rules may read `steps`, which each line of a study's journal holds.
   [[nodiscard]] files::SchemaLoader schema_loader() const {
     return judging_.schema_loader({"steps"});
@@ -31,7 +33,9 @@ class ReportOptions {
   [[nodiscard]] analyze::Observer observer(ProgressBar& bar);
 
   /// Ends the warnings. Throws UsageError if no record was judged.
-  static void require_records(const statistics::Group& total, std::uint64_t skipped);
+  static void require_records(const statistics::Group& total,
+                              const std::vector<statistics::Named>& skips,
+                              const statistics::Selection& selection);
   void warn_of_absent_fields(const std::vector<std::string>& by,
                              const std::vector<const statistics::Group*>& groups) const;
 
@@ -68,6 +72,7 @@ class ReportOptions {
   std::string schema_;
   std::vector<std::string> group_by_;
   std::vector<std::string> fields_;
+  std::vector<std::string> where_;
   std::string taxonomy_ = "holdform";
   std::string threads_;
   std::string encoding_;

@@ -131,6 +131,11 @@ nb::class_<Result> bind_result(nb::module_& module, const char* name,
            })
       .def_static("merge", merge_saved<Tally>)
       .def("json", [](const Result& self) { return lenient_str(statistics::to_json(self)); })
+      .def("misses", [](const Result& self) { return self.selection.misses(); })
+      .def("why_none_judged",
+           [](const Result& self) {
+             return lenient_str(why_none_judged(self.selection, self.skips, "schema="));
+           })
       .def("csv", [](const Result& self) { return terminal::to_csv(self); })
       .def("text", [render](const Result& self, bool all) { return render(self, {all}); });
   return type;
@@ -140,6 +145,10 @@ void bind_job(nb::module_& module) {
   const auto any = nb::arg().none();
   nb::class_<analyze::Job>(module, "Job")
       .def(nb::new_(&job_of), any, any, any, any, any, any, any, any, any, any)
+      .def("keep",
+           [](analyze::Job& self, const std::string& condition) {
+             self.where.push_back(statistics::Condition::parse(condition));
+           })
       .def("read_files",
            [](analyze::Job& self, Paths logs, std::filesystem::path folder, std::string encoding) {
              self.encoding = std::move(encoding);
@@ -202,12 +211,18 @@ void bind_analysis(nb::module_& module) {
               std::string_view draft, const Folders& ref_dirs) {
              new (self) logs::SchemaSet(folder, loader_of(formats, draft, ref_dirs));
            })
+      .def("__init__",
+           [](logs::SchemaSet* self, bool formats, std::string_view draft) {
+             new (self) logs::SchemaSet(loader_of(formats, draft, {}).options());
+           })
       .def("sources", sources_of);
   bind_job(module);
   bind_logs(module);
-  bind_result<statistics::ComparisonTally>(module, "Comparison", terminal::render_comparison);
-  bind_result<statistics::Tally>(module, "Report", terminal::render_summary)
+  bind_result<statistics::LogTally<statistics::ComparisonTally>>(module, "Comparison",
+                                                                 terminal::render_comparison);
+  bind_result<statistics::LogTally<statistics::Tally>>(module, "Report", terminal::render_summary)
       .def("html", [](const statistics::Report& self) { return lenient_str(html::render(self)); })
+      .def_ro("logged_schemas", &statistics::Report::logged_schemas)
       .def("suggest",
            [](const statistics::Report& self, std::string_view name, std::string_view text) {
              return advice::suggest(name, text, self.advice).text;

@@ -19,11 +19,15 @@ bool has_item(json::Value list, auto matches) {
   return std::any_of(list.items().begin(), list.items().end(), matches);
 }
 
+bool spells_a_count(std::string_view word) {
+  return !word.empty() && std::all_of(word.begin(), word.end(), text::is_digit) &&
+         (word[0] != '0' || word == "0");
+}
+
 bool is_count_in_quotes(std::string_view keyword, std::string_view value) {
   const schema::Keyword* const known = schema::find_keyword(keyword);
-  return known != nullptr && known->keyword_type == schema::KeywordType::count && !value.empty() &&
-         std::all_of(value.begin(), value.end(), text::is_digit) &&
-         (value[0] != '0' || value == "0");
+  return known != nullptr && known->keyword_type == schema::KeywordType::count &&
+         spells_a_count(value);
 }
 
 /// "minItems" for "min_items"; `name` itself if that gives no keyword.
@@ -100,8 +104,8 @@ class Standardiser {
     out_.key(name, member.key.span());
     if (name == "type" && (value.is_string() || value.is_array())) {
       write_type(value, allows_null);
-    } else if (name == "enum" && value.is_array() && allows_null) {
-      write_choices_and_null(value);
+    } else if (name == "enum" && value.is_array()) {
+      write_choices(value, type == "INTEGER", allows_null);
     } else if (const auto bound = excluded_bound(schema, name); bound && value.is_true()) {
       out_.copy(*bound);
     } else if (is_count_in_quotes(name, value.string())) {
@@ -142,10 +146,17 @@ class Standardiser {
     out_.end(type.span().end);
   }
 
-  void write_choices_and_null(json::Value choices) {
+  /// Gemini takes only strings as choices, even for integers.
+  void write_choices(json::Value choices, bool are_integers, bool allows_null) {
     out_.begin_array(choices.span().begin);
-    for (const json::Value choice : choices.items()) out_.copy(choice);
-    if (!has_item(choices, [](json::Value choice) { return choice.is_null(); })) {
+    for (const json::Value choice : choices.items()) {
+      if (are_integers && spells_a_count(choice.string())) {
+        out_.number(choice.string(), choice.span());
+      } else {
+        out_.copy(choice);
+      }
+    }
+    if (allows_null && !has_item(choices, [](json::Value choice) { return choice.is_null(); })) {
       out_.null(choices.span());
     }
     out_.end(choices.span().end);

@@ -135,10 +135,10 @@ def test_yaml_without_one_meaning_is_refused(holdform, text, words):
 
 def test_comments_between_any_tokens_change_nothing(holdform):
     chance = random.Random(1)
-    tokens = r'{ "enum" : [ "//a" , "/*\"*/" , ",]" , 1 , ] , }'.split()
+    text = r'{ "enum" : [ "//a" , "/*\"*/" , ",]" , 1 , ] , }'
     for _ in range(10):
         gaps = ["", " ", '// "a, ]\n', "/* // , */", "/**/"]
-        write(holdform, "s.json", "".join(chance.choice(gaps) + token for token in tokens))
+        write(holdform, "s.json", "".join(chance.choice(gaps) + token for token in text.split()))
         done = holdform.run("compile", "s.json", "--for", "llamacpp")
         assert json.loads(done.stdout)["enum"] == ["//a", '/*"*/', ",]", 1]
 
