@@ -47,6 +47,7 @@ void write_scored_group(Html& html, const statistics::GroupKey& key, const Accur
     const auto row = html.open("summary", "row");
     write_group_name(html, key, counted(accuracy.records, "record"));
     write_mistakes_bar(html, accuracy.values, end * double(accuracy.values.all()), "bar");
+    if (accuracy.values.all() == 0) return html.leaf("span", "figure", "–");
     write_rate(html, accuracy.rate);
     write_rate(html, accuracy.perfect_rate);
   }
@@ -63,7 +64,7 @@ void write_scored_groups(Html& html, const statistics::Report& report, const Acc
         std::max(most, share_of(group.accuracy->values.mistakes(), group.accuracy->values.all()));
   }
   std::stable_sort(groups.begin(), groups.end(), [](const auto& left, const auto& right) {
-    return left.second->rate.value < right.second->rate.value;
+    return left.second->rate.high < right.second->rate.high;
   });
   const double end = axis_end(most);
   const auto part = html.open("div", "part");
@@ -143,9 +144,10 @@ void write_unscored(Html& html, const statistics::IdSample& sample, const std::s
 void write_accuracy(Html& html, const statistics::Report& report) {
   if (!report.scoring || !report.total.accuracy) return;
   const auto section = html.open("section", "", {{"id", "accuracy"}});
-  write_heading(html, "Accuracy" + grouping_of(report),
-                "Bars show the values that are not right, and the least accurate group comes "
-                "first. A record without a value misses all of its values.");
+  write_heading(
+      html, "Accuracy" + grouping_of(report),
+      "Bars show the values that are not right. Groups are ranked by the high end of their "
+      "interval, the lowest first. A record without a value misses all of its values.");
   write_unscored(html, report.scoring->without_answer, "Records without a right answer");
   write_unscored(html, report.scoring->without_record, "Right answers without a record");
   {

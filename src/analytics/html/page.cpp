@@ -54,7 +54,7 @@ void write_verdict(Html& html, const Report& report) {
   if (total.first && total.first->attempts < total.attempts) {
     write_rate_tile(html, "No value at the first try", total.first->residual_rate);
   }
-  if (total.accuracy && total.accuracy->records > 0) {
+  if (total.accuracy && total.accuracy->values.all() > 0) {
     write_rate_tile(html, "Right values", total.accuracy->rate);
     write_rate_tile(html, "Perfect records", total.accuracy->perfect_rate);
   }

@@ -110,11 +110,15 @@ void write_example(Html& html, const statistics::Example& example, bool names_ca
     html.leaf("mark", "", example.marked);
     html.text(example.after);
   }
-  if (example.prompt.empty()) return;
+  write_prompt(html, example.prompt);
+}
+
+void write_prompt(Html& html, std::string_view prompt) {
+  if (prompt.empty()) return;
   const auto details = html.open("details", "prompt");
   html.leaf("summary", "", "Prompt");
-  const auto prompt = html.open("pre");
-  html.leaf("code", "", example.prompt);
+  const auto excerpt = html.open("pre");
+  html.leaf("code", "", prompt);
 }
 
 void write_row_head(Html& html, double end, std::string_view first, std::string_view second) {

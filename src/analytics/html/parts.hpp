@@ -56,6 +56,8 @@ void write_tile(Html& html, std::string_view title, std::string_view value, std:
 void write_rate_tile(Html& html, std::string_view title, const statistics::Rate& rate);
 /// An example, with its category in words if the row that holds it does not say it.
 void write_example(Html& html, const statistics::Example& example, bool names_category);
+/// Folded away; nothing for an empty one.
+void write_prompt(Html& html, std::string_view prompt);
 
 // A row has a name, a plot and two figures.
 

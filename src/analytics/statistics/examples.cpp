@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::size_t context_bytes = 100;
 constexpr std::size_t marked_characters = 240;
+constexpr std::size_t prompt_start_characters = 300;
 constexpr std::size_t prompt_end_bytes = 300;
 constexpr std::size_t most_groups_with_examples = 2000;
 
@@ -22,16 +23,6 @@ std::size_t start_of_last(std::size_t bytes, std::string_view text, std::size_t 
   std::size_t from = end - std::min(end, bytes);
   while (from < end && text::is_continuation(text[from])) ++from;
   return from;
-}
-
-/// What tells one prompt from another may follow the instructions, or come before them.
-std::string both_ends(json::Value prompt) {
-  const std::string written = prompt.is_string() ? "" : json::to_string(prompt);
-  const std::string_view whole = prompt.is_string() ? prompt.string() : written;
-  const std::string_view start = text::first_code_points(whole, prompt_end_bytes);
-  const std::size_t end = start_of_last(prompt_end_bytes, whole, whole.size());
-  if (end <= start.size()) return std::string(whole);
-  return std::string(start).append(" … ").append(whole.substr(end));
 }
 
 void quote(Example& example, const Finding& finding, const Attempt& attempt) {
@@ -44,11 +35,21 @@ void quote(Example& example, const Finding& finding, const Attempt& attempt) {
   example.before = std::string(from > 0 ? "…" : "").append(response.substr(from, begin - from));
   example.marked = text::clipped(response.substr(begin, end - begin), marked_characters, "…");
   example.after = text::clipped(response.substr(end), context_bytes, "…");
-  if (!attempt.prompt) return;
-  if (const auto prompt = attempt.prompt()) example.prompt = both_ends(*prompt);
+  example.prompt = quoted_prompt(attempt);
 }
 
 }  // namespace
+
+std::string quoted_prompt(const Attempt& attempt) {
+  const std::optional<json::Value> prompt = attempt.prompt ? attempt.prompt() : std::nullopt;
+  if (!prompt) return {};
+  const std::string written = prompt->is_string() ? "" : json::to_string(*prompt);
+  const std::string_view whole = prompt->is_string() ? prompt->string() : written;
+  const std::string_view start = text::first_code_points(whole, prompt_start_characters);
+  const std::size_t end = start_of_last(prompt_end_bytes, whole, whole.size());
+  if (end <= start.size()) return std::string(whole);
+  return std::string(start).append(" … ").append(whole.substr(end));
+}
 
 template <std::size_t Most>
 void Examples<Most>::offer(const GroupKey& key, const Attempt& attempt, const Finding& finding,

@@ -14,6 +14,10 @@
 
 namespace holdform::statistics {
 
+/// The attempt's prompt, or the two ends of a long one, since what tells it from others may come
+/// before the instructions or after them. Empty if the log has none.
+[[nodiscard]] std::string quoted_prompt(const Attempt& attempt);
+
 /// Up to `Most` examples of one fault, from distinct responses. Unrecovered ones come first.
 template <std::size_t Most>
 class Examples {

@@ -50,9 +50,11 @@ NextStep recover_more(const std::string& accepted, const std::optional<Invocatio
 }
 
 NextStep check_one(const std::string& member, const std::optional<Invocation>& run) {
-  const std::string in_python = "In Python, use holdform.check(text, schema)." + member;
-  if (!run || run->schema.empty()) return {in_python + "; in a shell, holdform check."};
-  return {in_python + ". For an answer in a file:",
+  const std::string in_python = "holdform.check(text, schema)." + member;
+  if (!run || run->schema.empty()) {
+    return {"Run holdform check on an answer, or in Python use " + in_python + "."};
+  }
+  return {"In Python, use " + in_python + ". For an answer in a file:",
           {command_line({"holdform", "check", "--schema", run->schema, "--json", "answer.txt"})}};
 }
 
@@ -103,7 +105,7 @@ std::vector<std::string> categories_of(const advice::Item& item) {
       {"rules", {"rule_violation"}},
       {"schema_echoes", {"schema_mirroring"}},
       {"truncation", {"truncated"}},
-      {"repetition", {"repetition"}},
+      {"loops", {"repetition"}},
       {"syntax", {"parse_error", "lost_backslash", "duplicate_key"}},
       {"rival_values", {"multiple_values"}},
       {"refusals", {"refusal", "prose_wrap"}},

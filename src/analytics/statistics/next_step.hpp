@@ -13,7 +13,7 @@ namespace holdform::statistics {
 struct Invocation {
   /// The logs, and the options that `analyze` and `compare` share but for those on output.
   std::vector<std::string> arguments;
-  /// What `--schema` names, if that is one schema.
+  /// What `check --schema` would take for one of the schemas; empty if none has a file.
   std::string schema;
   /// A name that `--suggest` would take; empty if it cannot be used.
   std::string advised;

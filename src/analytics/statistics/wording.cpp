@@ -48,8 +48,9 @@ FaultWords words_for(std::string_view category) {
   return words.at(category);
 }
 
-std::string headline(const Report& report) {
-  const Group& total = report.total;
+namespace {
+
+std::string validity_sentence(const Group& total) {
   if (total.failures() == 0) return "Every response is valid as sent.";
   const std::string failing =
       percent_text(total.failure_rate.value) + " of the responses are not valid as sent";
@@ -61,6 +62,16 @@ std::string headline(const Report& report) {
   if (total.of(Outcome::recovered) == 0) return failing + because_of(total.categories.front());
   return failing + "; after recovery " + percent_text(total.residual_rate.value) +
          " still have no value" + because_of(*cause);
+}
+
+}  // namespace
+
+std::string headline(const Report& report) {
+  const std::optional<Accuracy>& accuracy = report.total.accuracy;
+  if (!accuracy || accuracy->values.all() == 0) return validity_sentence(report.total);
+  return percent_text(accuracy->rate.value) + " of the values are right, and " +
+         percent_text(accuracy->perfect_rate.value) + " of the records are perfect. " +
+         validity_sentence(report.total);
 }
 
 std::string interval_text(const Rate& rate) {

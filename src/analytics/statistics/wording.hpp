@@ -18,7 +18,7 @@ struct FaultWords {
 /// For the name of a category of either taxonomy. Throws std::out_of_range for any other.
 [[nodiscard]] FaultWords words_for(std::string_view category);
 
-/// The verdict in one sentence of plain ASCII.
+/// The verdict in plain ASCII: a sentence on accuracy if that is known, and one on validity.
 [[nodiscard]] std::string headline(const Report& report);
 
 /// "19-31", in per cent, and rounded outwards.

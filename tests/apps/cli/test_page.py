@@ -287,3 +287,97 @@ def test_without_its_script_the_page_is_whole_and_offers_no_filter(holdform, bro
     page.write_text(re.sub("<script.*</script>", "", page.read_text(), flags=re.DOTALL))
     browser.open(page)
     assert (visible(browser, parts), visible(browser, "#filter")) == (with_script, [])
+
+
+def test_an_incident_is_at_the_top_and_marked_where_it_began(holdform, browser):
+    def call(number):
+        is_new = number >= 1500
+        return {
+            "time": 1_772_409_600 + 600 * number,
+            "version": MARKUP if is_new else "v1",
+            "response": CUT if number % (4 if is_new else 100) == 0 else GOOD,
+        }
+
+    browser.open(write_page(holdform, map(call, range(2000))), width=375)
+    (change,) = json.loads(holdform.analyze("--json").stdout)["changes"]
+
+    assert change["explained_by"] == {"field": "version", "value": MARKUP}
+    assert browser.each("header .finding") == [change["summary"]]
+    assert browser.each("section", "node.id")[0] == "timeline"
+    (place,) = browser.each(".chart .cap", "node.offsetLeft / node.parentNode.offsetWidth")
+    assert place == pytest.approx(0.75, abs=0.03)
+    before, after = browser.each(".chart .level", "parseFloat(node.style.bottom)")
+    assert after / before == pytest.approx(
+        change["after"]["value"] / change["before"]["value"], 0.01
+    )
+    assert browser.each("img") == []
+    assert browser.evaluate("document.documentElement.scrollWidth") == 375
+
+
+def test_a_steady_log_has_its_chart_but_no_incident(holdform, browser):
+    records = [
+        {"time": 1_772_409_600 + 600 * n, "response": GOOD if n % 10 else CUT} for n in range(900)
+    ]
+    browser.open(write_page(holdform, records))
+    assert browser.each(".finding, .chart .cap") == []
+    assert len(browser.each(".chart i")) > 1
+
+
+def test_accuracy_leads_the_page_with_the_terminals_figures(holdform, browser):
+    holdform.save("schema.json", {"properties": {"name": {"type": "string"}}})
+    fields = {"expected": {"name": "a"}, "prompt": "Who is SECRET?"}
+    wrong = json.dumps({"name": MARKUP})
+    records = answers("fine", {GOOD: 30}, **fields) + answers("poor", {GOOD: 6, wrong: 4}, **fields)
+    option = ("--field", "expected=expected")
+    browser.open(write_page(holdform, records, *option), width=375)
+    terminal = holdform.analyze(*option).stdout
+
+    assert browser.each("h1")[0].startswith("90.0% of the values are right")
+    assert " ".join(terminal.split()).startswith(browser.each("h1")[0])
+    rows = re.findall(r"^(All|poor|fine) +(\S+) \((\S+)-(\S+)\) +\d", terminal, re.MULTILINE)
+    assert browser.each("#accuracy .name bdi") == [row[0] for row in rows] + ["/name"]
+    assert browser.each("#accuracy .plot + .figure")[:3] == ["{1}{2}–{3}%".format(*r) for r in rows]
+    assert browser.each("#accuracy .example dd")[:2] == [json.dumps(MARKUP), '"a"']
+    assert set(browser.each("#accuracy .prompt pre")) == {"Who is SECRET?"}
+    assert browser.each("img") == []
+    assert browser.evaluate("document.documentElement.scrollWidth") == 375
+    redacted = write_page(holdform, records, *option, "--redact").read_text()
+    assert "onerror" not in redacted
+    assert "SECRET" not in redacted
+
+
+def test_cost_is_shown_as_lost_to_each_cause_and_saved_by_each_change(holdform, browser):
+    usage = {"input_tokens": 90, "output_tokens": 10, "cost": 0.5}
+    browser.open(write_page(holdform, answers("m", {GOOD: 5, LONG: 3, CUT: 2}, **usage)))
+    spends = ["300 tokens costing 1.50", "200 tokens costing 1.00"]
+    assert browser.each("header .card:last-child :is(dt, b, small)") == [
+        "Cost lost",
+        "2.50",
+        "of 5.00",
+    ]
+    assert browser.each("#groups td:last-child") == spends
+    assert browser.each(".spend") == [f"Those attempts took {spend}." for spend in spends]
+    assert all(spend in " ".join(holdform.analyze().stdout.split()) for spend in spends)
+
+
+def test_the_top_says_what_was_left_out_and_commands_keep_the_filter(holdform, browser):
+    def call(model, **request):
+        messages = [{"role": "user", "content": "Who?"}]
+        reply = {"choices": [{"message": {"content": LONG}, "finish_reason": "stop"}]}
+        return {"request": {"model": model, "messages": messages, **request}, "response": reply}
+
+    schema = {"name": "Person", "schema": {"properties": {"name": {"maxLength": 5}}}}
+    asked = {"response_format": {"type": "json_schema", "json_schema": schema}}
+    holdform.save_log([call("a b", **asked), call("a b"), call("c", **asked)])
+    holdform.run("analyze", "log.jsonl", "--where", "model=a b", "--html", "report.html")
+    browser.open(holdform.folder / "report.html")
+
+    (note,) = browser.each("header .selection")
+    assert "model=a b" in note
+    assert "1 call asked for no schema" in note
+    assert browser.each(".commands code") == [
+        "holdform analyze log.jsonl --where 'model=a b' --suggest advised",
+        "holdform compare log.jsonl --where 'model=a b' --against advised",
+    ]
+    assert holdform.run("analyze", "log.jsonl", "--suggest", "advised").returncode == 0
+    assert "fixes 2" in holdform.run("compare", "log.jsonl", "--against", "advised").stdout
