@@ -10,6 +10,7 @@
 #include "logs/layouts.hpp"
 #include "logs/messages.hpp"
 #include "logs/unknown_layout.hpp"
+#include "records/nan_cells.hpp"
 #include "records/totals.hpp"
 #include "text/utf8.hpp"
 
@@ -29,11 +30,12 @@ bool is_name_of_a_page(std::string_view key) {
   return key == "data" || key == "results" || key == "records" || key == "rows" || key == "runs";
 }
 
-/// Whether a row of a table has text in just one of several cells, or holds totals.
+/// Whether a row of a table has text in just one of several cells, or holds totals or units.
 bool is_caption(json::Value row) {
   std::size_t filled = 0;
   for (const json::Member cell : row.members()) filled += cell.value.string().empty() ? 0 : 1;
-  return (filled == 1 && row.size() > 2) || records::looks_like_totals(row);
+  return (filled == 1 && row.size() > 2) || records::looks_like_totals(row) ||
+         records::looks_like_units(row);
 }
 
 std::string describe_entry(json::SyntaxError error, const records::Entry& entry) {
@@ -63,7 +65,12 @@ class Record::State {
     listed_.clear();
     next_listed_ = counted_to_ = 0;
     if (entry.form == records::Entry::Form::broken) return refuse(std::string(entry.text));
-    if (const auto error = document_.read(entry.text)) return refuse(describe_entry(*error, entry));
+    if (const auto error = document_.read(entry.text)) {
+      mended_ = records::with_nan_as_null(entry.text);
+      if (mended_ == entry.text || document_.read(mended_))
+        return refuse(describe_entry(*error, entry));
+      entry.text = mended_;
+    }
 
     const Cursor root(document_.root(), entry.text);
     if (!list_known(root)) {
@@ -250,7 +257,7 @@ class Record::State {
     if (attempt.finish == Finish::unknown && call.record["error"]) {
       call.fail(call.record["error"]);
     } else if (is_caption(call.record.value())) {
-      call.leave_out(Skip::Kind::not_recorded, "the row holds only totals or a note");
+      call.leave_out(Skip::Kind::not_recorded, "the row holds only totals, units or a note");
     }
     if (call.skip) settle();
   }
@@ -320,6 +327,7 @@ class Record::State {
   }
 
   const records::FieldMap& fields_;
+  std::string mended_;
   json::Document document_;
   std::vector<Listed> listed_;
   std::size_t next_listed_ = 0;

@@ -136,7 +136,14 @@ void Prompts::read_source(json::Value record, Item& item) const {
 std::vector<Message> Prompts::read_messages(json::Value record) const {
   if (templates_.text) return {provider::text_message(Role::user, templates_.text->fill(record))};
   const json::Value prompt = find_field(record, "prompt");
-  const json::Value messages = find_field(record, "messages");
+  json::Value messages = find_field(record, "messages");
+  // A table holds the list as JSON text.
+  json::Document cell;
+  if (records::is_blank_cell(messages)) {
+    messages = {};
+  } else if (messages.is_string() && !cell.read(messages.string())) {
+    messages = cell.root();
+  }
   const bool lacks_prompt = records::is_blank_cell(prompt);
   // A record's source is its whole question, unless all records share it.
   const bool has_own_source = templates_.source_file || !templates_.source_field.empty();
@@ -147,10 +154,10 @@ std::vector<Message> Prompts::read_messages(json::Value record) const {
   if (prompt.is_null() && messages.is_null()) {
     throw RecordError(R"(no field "prompt" or "messages"; use other fields with --template)");
   }
-  if (!prompt.is_null() && messages.is_array()) {
+  if (!lacks_prompt && messages.is_array()) {
     throw RecordError(R"(has both "prompt" and "messages"; keep one)");
   }
-  if (prompt.is_null()) return provider::parse_messages(messages);
+  if (lacks_prompt && !messages.is_null()) return provider::parse_messages(messages);
   if (prompt.is_array()) return provider::parse_messages(prompt);
   if (prompt.string().find_first_not_of(" \t\r\n") == std::string_view::npos) {
     throw RecordError("the prompt is empty, or is not text");

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "files/encoding.hpp"
+#include "records/nan_cells.hpp"
 #include "records/no_table.hpp"
 #include "records/totals.hpp"
 
@@ -35,12 +36,13 @@ Rows::Rows(const std::filesystem::path& path, std::string name,
 std::optional<json::Value> Rows::next() {
   while (has_entry()) {
     const json::Value row = read_entry();
-    if (!is_totals(row)) {
+    const std::string_view reason = why_left_out(row);
+    if (reason.empty()) {
       filled_before_ = filled_cells(row);
       return row;
     }
     left_out_.emplace_back(
-        fault("left out as a row of totals; if it is none, give it an id of its own").what());
+        fault(fmt::format("left out as {}; to send it, give it an id", reason)).what());
   }
   return std::nullopt;
 }
@@ -76,8 +78,8 @@ json::Value Rows::read_entry() {
   const records::Entry& entry = entries_.entries[next_entry_++];
   place_.assign(name_).append(entry.file.substr(reader_.name().size()));
   line_ = entry.line;
-  text_ = entry.text;
-  if (entry.form == records::Entry::Form::broken) throw fault(text_);
+  if (entry.form == records::Entry::Form::broken) throw fault(std::string(entry.text));
+  text_ = records::with_nan_as_null(entry.text);
   if (const auto error = document_.read(text_)) {
     throw fault(error->fault == json::Fault::bad_utf8
                     ? fmt::format("not UTF-8; {}", files::encoding_advice)
@@ -85,6 +87,12 @@ json::Value Rows::read_entry() {
   }
   if (!document_.root().is_object()) throw fault("not a JSON object");
   return document_.root();
+}
+
+std::string_view Rows::why_left_out(json::Value row) {
+  if (row.size() > 1 && filled_cells(row) == 0) return "an empty row";
+  if (filled_before_ == 0 && records::looks_like_units(row)) return "a row of units";
+  return is_totals(row) ? "a row of totals" : "";
 }
 
 /// Among the other rows, "total,12" may be a word and its count.

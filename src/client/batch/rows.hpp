@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "holdform/files.hpp"
@@ -26,12 +27,14 @@ class Rows {
   [[nodiscard]] std::size_t line() const { return line_; }
   /// An error at the line of the last record.
   [[nodiscard]] FileError fault(const std::string& problem) const;
-  /// At the end: a message for each row of totals and each sheet that was passed over.
+  /// At the end: a message for each row and each sheet that was passed over.
   [[nodiscard]] std::vector<std::string> left_out() const;
 
  private:
   [[nodiscard]] bool has_entry();
   [[nodiscard]] json::Value read_entry();
+  /// Empty for a row of data.
+  [[nodiscard]] std::string_view why_left_out(json::Value row);
   [[nodiscard]] bool is_totals(json::Value row);
 
   std::string name_;

@@ -76,6 +76,11 @@ bool is_stamped(std::string_view line) {
                                    "info:", "debug:", "[info", "[debug", "level="});
 }
 
+/// Someone has set this line of JSONL aside, so its mark is no prefix.
+bool is_comment(std::string_view line) {
+  return line.starts_with('#') || line.starts_with("//");
+}
+
 /// Where an object opens, or a list of them. Python's spelling and an escaped one count, so that
 /// they are reported and not passed over.
 std::size_t find_opening(std::string_view words) {
@@ -212,6 +217,7 @@ std::unique_ptr<Splitter> logger_splitter(std::string_view head) {
       has_json = true;
       continue;
     }
+    if (is_comment(line)) continue;
     const std::size_t opening = find_opening(line);
     const std::string_view before = line.substr(0, opening);
     const bool is_cell = opening != nowhere && before.ends_with('"');

@@ -186,8 +186,9 @@ Names response_columns(const FieldMap& fields) {
   if (mapped == fields.end()) {
     return {"response", "output", "outputs", "attributes", "gen_ai.output.messages"};
   }
-  // "a.b" may lead into the JSON in column "a".
   const std::string column = column_of(mapped->second);
+  if (column == "prompt") return {column, "messages"};
+  // "a.b" may lead into the JSON in column "a".
   return {column, column.substr(0, column.find('.', 1))};
 }
 

@@ -1,6 +1,7 @@
 #include "records/totals.hpp"
 
 #include <algorithm>
+#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -13,9 +14,9 @@ namespace {
 
 /// Such as "Total", "TOTAL:", "Total (3 rows)" and "Total: 12".
 bool is_label_of_totals(std::string_view cell) {
-  const std::string label = text::lowered(cell.substr(0, cell.find_first_of(":(0123456789")));
+  const std::string label = text::lowered(cell.substr(0, cell.find_first_of(":(")));
   const std::string_view rest = cell.substr(label.size());
-  if (rest.size() > 16) return false;
+  if (rest.size() > 16 || rest.find_first_of("+*=?") != std::string_view::npos) return false;
   return text::is_one_of(
       text::trimmed(label),
       {"total",         "totals",      "grand total",    "subtotal", "sub-total", "sum",
@@ -33,10 +34,30 @@ bool is_figure(json::Value cell) {
           std::ranges::count_if(written, text::is_letter) <= 5);
 }
 
+bool is_unit(std::string_view cell) {
+  const bool is_bracketed = (cell.starts_with('(') && cell.ends_with(')')) ||
+                            (cell.starts_with('[') && cell.ends_with(']'));
+  return (is_bracketed && cell.size() <= 12 && std::ranges::none_of(cell, text::is_digit)) ||
+         text::is_one_of(cell, {"-", "#", "%", "$", "€", "£", "¥", "₩", "USD", "EUR", "GBP", "s",
+                                "ms", "kg", "tokens"});
+}
+
 }  // namespace
 
 bool is_blank_cell(json::Value cell) {
   return cell.is_null() || (cell.is_string() && text::is_blank_text(cell.string()));
+}
+
+bool looks_like_units(json::Value row) {
+  std::size_t blanks = 0;
+  for (const json::Member cell : row.members()) {
+    if (is_blank_cell(cell.value)) {
+      ++blanks;
+    } else if (!is_unit(cell.value.string())) {
+      return false;
+    }
+  }
+  return blanks > 0 && blanks < row.size();
 }
 
 bool looks_like_totals(json::Value row) {

@@ -470,6 +470,8 @@ def test_files_of_format_version_1_still_resume_and_analyze(batch, root):
         ('id,name,more\n,Zoë,"{""n"": 1}"\n,,\n,Bo,\n'.encode("cp1252"), ("--encoding", "cp1252")),
         ('name,more\nZoë,"{""n"": 1}"\nBo,\n'.encode("utf-16"), ()),
         ('{"name": "Zoë", "more": {"n": 1}}\n{"name": "Bo", "more": null}'.encode(), ()),
+        ('{"name": "Zoë", "more": {"n": 1}}\n{"name": "Bo", "more": NaN}'.encode(), ()),
+        ('name,more\n,(kg)\nZoë,"{""n"": 1}"\nBo,\n'.encode(), ()),
         ('{"name": {"0": "Zoë", "1": "Bo"}, "more": {"0": {"n": 1}, "1": null}}'.encode(), ()),
     ],
 )
@@ -487,6 +489,7 @@ def test_the_same_data_gives_the_same_prompts(batch, content, options):
         ('a,x,1\nTOTAL,1,"1.234,50 €"', ["a"], 3),
         ("a,1,1\ntotal,2,2\nb,3,3", ["a", "b", "total"], None),
         ("a,x,1\nTotal,an oil company,2", ["Total", "a"], None),
+        ("a,x,1\nSum: 2 + 3,,5", ["Sum: 2 + 3", "a"], None),
         ("a,x,1\nTotal recall,,", ["Total recall", "a"], None),
     ],
 )
@@ -496,3 +499,10 @@ def test_a_row_of_totals_is_left_out_with_a_warning(batch, rows, asked, line):
     assert batch.asked() == asked
     assert done.stderr.count("row of totals") == (1 if line else 0)
     assert not line or f"line {line}: left out" in done.stderr
+
+
+def test_a_cell_may_hold_the_messages(batch):
+    cell = json.dumps([{"role": "user", "content": "a"}]).replace('"', '""')
+    batch.holdform.save("in.jsonl", f'id,messages\n1,"{cell}"\n'.encode())
+    batch.run()
+    assert batch.asked() == ["a"]

@@ -227,6 +227,18 @@ def test_tool_input_with_the_keys_of_a_reply_is_judged_whole(holdform):
     assert analyze(holdform, jsonl([record]))[1] == [(None, "valid")]
 
 
+def test_nan_is_a_gap_in_a_record_but_not_in_an_answer(holdform):
+    nan = float("nan")
+    records = [{"id": '"NaN', "cost": nan, "response": GOOD}, {"response": {"name": nan}}]
+    found, verdicts = analyze(holdform, jsonl(records))
+    assert (verdicts, found["skipped"]) == ([('"NaN', "valid")], 1)
+
+
+def test_rows_of_units_and_totals_are_no_calls(holdform):
+    found, verdicts = analyze(holdform, b"id,cost,wait,response\n,$,ms,\na,1,2,{}\nTotal,1,2,\n")
+    assert (verdicts, found["skips"]) == ([("a", "invalid")], {"not_recorded": 2})
+
+
 def test_characters_survive_the_edges_of_blocks(holdform):
     records = [{"id": "😀" * (n % 7) + "é" * 90, "response": GOOD} for n in range(8000)]
     text = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
