@@ -47,6 +47,7 @@ class Worker {
         key_(job.by.size()) {}
 
   void work(const records::Batch& batch, Yield& yield) {
+    record_.begin_batch();
     for (const records::Entry& entry : batch.entries) {
       record_.read(entry);
       measure(entry, yield.damage);

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "json/writer.hpp"
+#include "logs/dotted_keys.hpp"
+#include "logs/envelope.hpp"
 #include "recover/unambiguous_text.hpp"
 #include "text/strings.hpp"
 #include "text/utf8.hpp"
@@ -16,43 +18,14 @@ Cursor error_in(const Cursor& reply) {
   return reply["error"].otherwise(reply["status"]);
 }
 
-/// Spares nearly every response a second parse. Each reply has a key that ends in one of these,
-/// and their first characters are rare enough to be found at the speed of memchr.
-bool may_hold_reply(std::string_view text) {
-  return text.starts_with('{') &&
-         (text::holds(text, "_reason\"") || text::holds(text, "Reason\"") ||
-          text::holds(text, "_tokens\"") || text::holds(text, "_text\""));
-}
-
-bool is_message(const Cursor& value) {
-  return value["role"].text() == "assistant" &&
-         (value["content"].exists() || value["tool_calls"] || value["function_call"]);
-}
-
-bool is_content_block(const Cursor& value) {
-  const std::string_view type = value["type"].text();
-  return (type == "text" && value["text"]->is_string() && value->size() <= 3) ||
-         (type == "tool_use" && value["input"].exists()) ||
-         (type == "thinking" && value["thinking"].exists());
-}
-
-/// Whether `text` opens as a reply or a message does, and as no answer of a model would.
-bool opens_like_an_envelope(std::string_view text) {
-  if (!text.starts_with('{') || text.ends_with('}')) return false;
-  std::string head;
-  for (const char c : text.substr(0, 48)) {
-    if (c != ' ' && c != '\n') head += c;
-  }
-  return head.starts_with(R"({"id":"chatcmpl-)") || head.starts_with(R"({"id":"resp_)") ||
-         head.starts_with(R"({"id":"msg_)") || head.starts_with(R"({"role":"assistant")");
-}
-
 }  // namespace
 
 void Call::open(const Cursor& new_record) {
   record = new_record;
   unpacker.clear();
-  id = model = finish_reason = shared = reply_ = {};
+  id = model = finish_reason = shared = parent = attributes = reply_ = {};
+  step = Step::none;
+  is_otlp = false;
   requests.clear();
   usage = {};
   is_request_read_ = false;
@@ -64,16 +37,38 @@ void Call::open(const Cursor& new_record) {
   is_journal = false;
 }
 
+Cursor Call::find_elsewhere(std::string_view path) {
+  // A span's attributes may be a list or columns, and are named as if they were an object.
+  for (const std::string_view prefix : {"/attributes/", "attributes."}) {
+    if (!attributes || !path.starts_with(prefix)) continue;
+    return find_in(attributes, path.substr(prefix.size() - (prefix.front() == '/' ? 1 : 0)));
+  }
+  for (const Cursor& scope : scopes) {
+    if (const Cursor value = find_in(scope, path)) return value;
+  }
+  if (text::holds(path, ".")) {
+    if (const Cursor nested = find_in(record, path)) return nested;
+  }
+  return shared ? find_in(shared, path) : Cursor();
+}
+
+Cursor Call::find_in(const Cursor& owner, std::string_view path) {
+  const bool is_dotted = !path.starts_with('/') && path.find('.') != std::string_view::npos;
+  return is_dotted ? at_dotted(owner, path, unpacker) : unpacker.follow(owner, path);
+}
+
 void Call::take_response(const Cursor& response) {
   const std::string_view text = response->string();
-  const Cursor body = may_hold_reply(text) ? unpacker.open(response) : response;
-  if (body->is_object() && take_reply(body)) return;
-  if (response->is_object() && provider::is_error(response)) return fail(response["error"]);
-  if (response->is_object() && response["object"].text() == "chat.completion.chunk") {
-    return leave_out(Skip::Kind::unreadable, "this is one chunk of a stream, not a whole reply");
-  }
-  if (opens_like_an_envelope(text) && !unpacker.open(response)->is_object()) {
-    return leave_out(Skip::Kind::clipped, "the logger cut the reply short");
+  if (response->is_container() || may_be_envelope(text)) {
+    const Cursor body = unpacker.open(response);
+    if (take_envelope(*this, body, Place::anywhere)) return;
+    if (opens_like_an_envelope(text) && !body->is_container() && !text.ends_with('}')) {
+      return leave_out(Skip::Kind::clipped, "the logger cut the reply short");
+    }
+    if (opens_like_an_envelope(text) && !text.starts_with('{') && !text.starts_with('[')) {
+      return leave_out(Skip::Kind::unreadable,
+                       "this is how Python prints an object of an SDK; log its JSON instead");
+    }
   }
   const bool is_parsed = response->is_container();
   const Cursor judged = is_parsed && recover::has_doubtful_escape(response.written())
@@ -83,20 +78,9 @@ void Call::take_response(const Cursor& response) {
 }
 
 void Call::take_output(const Cursor& output) {
-  Cursor value = unpacker.open(output);
-  if (value->is_array() && value->size() == 1 && is_message(value.item(0))) value = value.item(0);
+  const Cursor value = unpacker.open(output);
   if (!value) return lack_text();
-  if (take_reply(value)) return;
-  if (is_message(value)) return take_answers({provider::decode_message(value)});
-
-  // Some store a message's content or its tool calls alone.
-  const Cursor first = value->is_array() ? value.item(0) : value;
-  const bool has_calls = first["type"].text() == "function" && first["function"]["name"];
-  if (!has_calls && !(value->is_array() && is_content_block(first))) return take_response(output);
-  const std::string list(value.written());
-  const std::string message = std::string(has_calls ? "{\"tool_calls\":" : "{\"content\":") +
-                              (value->is_array() ? list : "[" + list + "]") + "}";
-  take_answers({provider::decode_message(unpacker.parse(message))});
+  if (!take_envelope(*this, value, Place::output_of_logger)) take_response(output);
 }
 
 bool Call::take_reply(const Cursor& body) {
@@ -143,7 +127,7 @@ RequestReader& Call::request() {
   if (std::exchange(is_request_read_, true)) return request_;
   request_.clear();
   if (!request_path.empty()) {
-    request_.read(at(request_path));
+    request_.read(at(request_path).otherwise(find_elsewhere(request_path)));
     return request_;
   }
   for (const Cursor& part : requests) request_.read(part);

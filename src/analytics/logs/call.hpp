@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,13 +28,18 @@ class Call {
     bool discarded = false;
   };
 
+  /// What the record is, if it is a step of a trace.
+  enum class Step : std::uint8_t { none, model_call, of_no_kind, of_other_kind };
+
   void open(const Cursor& new_record);
   /// Follows a key or a pointer from the record.
   [[nodiscard]] Cursor at(std::string_view path) { return unpacker.follow(record, path); }
+  /// For a field that is not there: looks in the attributes, the scopes and what is shared.
+  [[nodiscard]] Cursor find_elsewhere(std::string_view path);
 
-  /// Takes text, a tool's input or a provider's reply, the last also from inside a string.
+  /// Takes text, a tool's input or an envelope, the last also from inside a string.
   void take_response(const Cursor& response);
-  /// The same, or a bare assistant message, for a place where a logger puts those.
+  /// The same, for a place where a logger puts envelopes.
   void take_output(const Cursor& output);
   /// False, and nothing taken, unless `body` is a provider's reply.
   [[nodiscard]] bool take_reply(const Cursor& body);
@@ -60,6 +66,10 @@ class Call {
   std::vector<Cursor> scopes;
   /// The object that lists this call among others. Fields are looked for there last.
   Cursor shared;
+  /// Of a step of a trace.
+  Cursor attributes, parent;
+  Step step = Step::none;
+  bool is_otlp = false;
   /// The request or its parts, where a layout keeps them under names of its own.
   std::vector<Cursor> requests;
   /// Zero unless the record has a provider's whole reply.
@@ -71,6 +81,8 @@ class Call {
   std::string_view request_path;
 
  private:
+  [[nodiscard]] Cursor find_in(const Cursor& owner, std::string_view path);
+
   RequestReader request_{unpacker};
   bool is_request_read_ = false;
   Cursor reply_;

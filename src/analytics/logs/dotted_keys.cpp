@@ -27,6 +27,20 @@ bool is_below(std::string_view key, std::string_view path) {
   return key.size() > path.size() + 1 && key[path.size()] == '.' && key.starts_with(path);
 }
 
+void add_leaves(const Cursor& value, const std::string& path, int depth, json::Writer& out) {
+  if (value->size() == 0 || depth == deepest_key) {
+    out.key(path).value(value.value());
+    return;
+  }
+  for (const json::Member member : value->members()) {
+    add_leaves(value.with(member.value), path + "." + std::string(member.name()), depth + 1, out);
+  }
+  std::size_t index = 0;
+  for (const Cursor& item : value.items()) {
+    add_leaves(item, path + "." + std::to_string(index++), depth + 1, out);
+  }
+}
+
 void write_tree(std::span<Leaf> leaves, int depth, json::Writer& out) {
   // The length comes first, so that item 10 follows item 9.
   std::ranges::stable_sort(
@@ -64,7 +78,7 @@ Cursor at_dotted(const Cursor& owner, std::string_view path, Unpacker& unpacker)
       if (value) return value;
       exact = value;
     } else if (is_below(key, path)) {
-      if (value) leaves.push_back({key.substr(path.size() + 1), value});
+      if (!value->is_null()) leaves.push_back({key.substr(path.size() + 1), value});
     } else {
       for (auto dot = path.find('.'); dot != std::string::npos; dot = path.find('.', dot + 1)) {
         if (!json::same_name(key, path.substr(0, dot))) continue;
@@ -78,6 +92,19 @@ Cursor at_dotted(const Cursor& owner, std::string_view path, Unpacker& unpacker)
   json::Writer out(text);
   write_tree(leaves, 0, out);
   return unpacker.parse(text);
+}
+
+Cursor with_keys_nested(const Cursor& value, Unpacker& unpacker) {
+  const auto members = value.item(0)->members();
+  const auto is_dotted = [](json::Member each) {
+    return each.name().find('.') != std::string::npos;
+  };
+  if (std::none_of(members.begin(), members.end(), is_dotted)) return value;
+  std::string text;
+  json::Writer out(text);
+  add_leaves(value, "tree", 0, out.begin_object());
+  out.end_object();
+  return at_dotted(unpacker.parse(text), "tree", unpacker);
 }
 
 }  // namespace holdform::logs

@@ -13,4 +13,7 @@ namespace holdform::logs {
 /// there is not opened.
 [[nodiscard]] Cursor at_dotted(const Cursor& owner, std::string_view path, Unpacker& unpacker);
 
+/// A list whose items have dotted keys, with these made into trees at any depth.
+[[nodiscard]] Cursor with_keys_nested(const Cursor& value, Unpacker& unpacker);
+
 }  // namespace holdform::logs

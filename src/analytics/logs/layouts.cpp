@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "logs/envelope.hpp"
 #include "logs/messages.hpp"
+#include "logs/name_table.hpp"
 
 namespace holdform::logs {
 
@@ -12,32 +14,105 @@ bool is_blank(const Cursor& value) {
   return !value || (value->is_object() && value->size() == 0);
 }
 
-std::vector<provider::Answer> decode_generations(const Cursor& generations, Unpacker& unpacker) {
-  std::vector<provider::Answer> answers;
-  for (const Cursor& group : generations.items()) {
-    for (const Cursor& generation : group->is_array() ? group.items() : std::vector{group}) {
-      answers.push_back(decode_logged_message(generation, unpacker));
-    }
+/// A record that keeps the text in `response`, and the rest of the reply beside it, as `llm` does.
+void read_text_and_reply(Call& call, const Cursor& response) {
+  const Cursor reply = call.unpacker.open(first_of(call.record, {"response_json", "raw_response"}));
+  if (!response && call.take_reply(reply)) return;
+  if (!response && call.unpacker.open(call.record["tool_calls"]).item(0)) {
+    return take_messages(call, {call.record});
   }
-  return answers;
+  if (reply->is_object()) {
+    call.scopes.push_back(reply);
+    call.finish_reason =
+        finish_reason_of(call.record)
+            .otherwise(finish_reason_of(reply))
+            .otherwise(finish_reason_of(first_of(reply, {"choices", "candidates"}).item(0)));
+  }
+  read_response(call, response);
+}
+
+bool is_named_like_an_output(std::string_view key) {
+  static const NameTable<bool> names = {
+      {true,
+       {"output", "outputs", "response_body", "response_json", "response_data", "raw_response",
+        "llm_response", "provider_response", "completion", "result", "reply", "answer", "raw",
+        "generation", "prediction", "model_output", "output_text", "response_text"}}};
+  return names[key];
+}
+
+/// A record of any other tool that holds a whole envelope, or the error that came in its place.
+bool read_exchange(Call& call) {
+  const Cursor& record = call.record;
+  // A bare message may be any turn of a conversation.
+  if (!record["role"] && !record["error"] && take_envelope(call, record, Place::anywhere))
+    return true;
+  if (const Cursor model = first_of(record, {"model_id", "request_model"});
+      model && !record["model"]) {
+    call.model = model;
+  }
+  bool has_output = false;
+  for (const json::Member member : record->members()) {
+    const Cursor stored = record.with(member.value);
+    if (!is_named_like_an_output(member.name())) {
+      if (stored->is_object() && call.take_reply(stored)) return true;
+      continue;
+    }
+    const Cursor value = call.unpacker.open(stored);
+    if (take_envelope(call, value["outputBodyJson"].otherwise(value), Place::anywhere)) {
+      if (value["outputBodyJson"]) call.scopes.insert(call.scopes.end(), {value, record["input"]});
+      if (!record["id"]) call.id = record["request_id"];
+      return true;
+    }
+    if (value->size() == 1 && value["error"]) {
+      call.fail(value["error"]);
+      return true;
+    }
+    has_output = has_output || !is_blank(value);
+  }
+  if (has_output) return false;
+
+  const Cursor messages = call.unpacker.open(first_of(record, {"messages", "conversation"}));
+  const Cursor last = messages.item(messages->size() - 1);
+  const Cursor error = first_of(record, {"error", "error_code", "exception"});
+  if (error && (last || call.request().input())) {
+    call.fail(error);
+  } else if (speaker_of(last) == Speaker::model) {
+    take_messages(call, {last});  // The turns before it may be examples or history.
+  } else if (speaker_of(last) != Speaker::nobody) {
+    call.leave_out(Skip::Kind::not_recorded, "the conversation does not end with an answer");
+  } else {
+    return false;
+  }
+  return true;
 }
 
 }  // namespace
 
+bool is_plain_record(json::Value record) {
+  bool has_text = false;
+  for (const json::Member member : record.members()) {
+    const std::string_view key = member.name();
+    has_text = has_text || (key == "response" && !member.value.string().empty());
+    if (key == "call_type" || key == "custom_id" || key == "key" || key == "spans" ||
+        key == "response_json" || key == "raw_response") {
+      return false;
+    }
+  }
+  return has_text;
+}
+
 bool read_layout(Call& call) {
   if (read_journal(call)) return true;
   const Cursor response = call.record["response"];
-  // Nearly every record holds text, and then only a table's cell can hide another layout.
-  const bool is_plain = !response->string().empty() && !call.record->find("call_type") &&
-                        !call.record->find("custom_id") && !call.record->find("key");
-  if (!is_plain && (read_batch_result(call) || read_litellm(call) || read_promptfoo(call))) {
+  if (is_plain_record(call.record.value())) {
+    call.take_response(response);
     return true;
   }
+  if (read_batch_result(call) || read_litellm(call) || read_promptfoo(call)) return true;
   if (!response.exists()) {
-    return call.take_reply(call.record) || read_langsmith(call) || read_langfuse(call) ||
-           read_span(call);
+    return call.take_reply(call.record) || read_trace_step(call) || read_exchange(call);
   }
-  read_response(call, response);
+  read_text_and_reply(call, response);
   return true;
 }
 
@@ -86,60 +161,6 @@ bool read_batch_result(Call& call) {
     return false;
   }
   call.id = id;
-  return true;
-}
-
-bool read_langfuse(Call& call) {
-  const Cursor& record = call.record;
-  const Cursor type = record["type"];
-  const bool is_generation =
-      is_any(type, {"generation"}) || (!type && record["provided_model_name"]);
-  const bool is_other = is_any(type, {"span", "event", "agent", "tool", "chain", "retriever",
-                                      "evaluator", "embedding", "guardrail"}) &&
-                        has_any(record, {"trace_id", "start_time", "output"});
-  if (!is_generation && !is_other) return false;
-
-  call.model = record["provided_model_name"];
-  call.finish_reason = finish_reason_of(call.unpacker.open(record["metadata"]));
-  call.scopes.push_back(call.unpacker.open(record["metadata"]));
-  const Cursor output = call.unpacker.open(record["output"]);
-  const bool has_only_null = output["role"] && output["content"].exists() &&
-                             output["content"]->is_null() && !output["tool_calls"] &&
-                             !output["function_call"] && !output["refusal"];
-  if (is_other) {
-    call.leave_out(Skip::Kind::not_a_call, {});
-  } else if (!output && is_any(record["level"], {"error"})) {
-    call.fail(record["status_message"]);
-  } else if (has_only_null && !call.finish_reason) {
-    call.lack_text();  // The OpenAI wrapper drops a refusal.
-  } else {
-    call.take_output(record["output"]);
-  }
-  return true;
-}
-
-bool read_langsmith(Call& call) {
-  const Cursor type = call.record["run_type"];
-  if (!type || !has_any(call.record, {"outputs", "inputs", "trace_id", "start_time"})) return false;
-  const Cursor metadata = call.at("/extra/metadata");
-  call.model = metadata["ls_model_name"]
-                   .otherwise(call.at("/extra/invocation_params/model"))
-                   .otherwise(call.at("/extra/invocation_params/model_name"));
-  call.scopes.push_back(metadata);
-
-  const Cursor outputs = call.unpacker.open(call.record["outputs"]);
-  const Cursor inner =
-      outputs->size() == 1 ? outputs["output"].otherwise(outputs["message"]) : Cursor();
-  if (!is_any(type, {"llm"})) {
-    call.leave_out(Skip::Kind::not_a_call, {});
-  } else if (outputs["generations"].exists()) {
-    call.take_answers(decode_generations(outputs["generations"], call.unpacker));
-  } else if (is_blank(outputs) || (outputs->size() == 1 && outputs["output"].exists() && !inner)) {
-    call.lack_text();
-  } else {
-    call.take_output(inner.otherwise(outputs));
-  }
-  if (call.skip && call.skip->kind == Skip::Kind::not_recorded) call.miss_answer();
   return true;
 }
 

@@ -16,7 +16,7 @@ using provider::text_to_judge;
 /// Takes off a choice's or OpenInference's "message", and then LangChain's "kwargs" or "data".
 Cursor bare_message(const Cursor& value) {
   const Cursor message = value["message"]->is_object() ? value["message"] : value;
-  if (message["lc"] && message["kwargs"]->is_object()) return message["kwargs"];
+  if (has_any(message["kwargs"], {"content", "tool_calls"})) return message["kwargs"];
   return message["type"] && message["data"]["content"].exists() ? message["data"] : message;
 }
 

@@ -6,12 +6,15 @@
 
 #include "files/encoding.hpp"
 #include "json/writer.hpp"
+#include "logs/attributes.hpp"
 #include "logs/common_fields.hpp"
 #include "logs/layouts.hpp"
 #include "logs/messages.hpp"
+#include "logs/traces.hpp"
 #include "logs/unknown_layout.hpp"
 #include "records/nan_cells.hpp"
 #include "records/totals.hpp"
+#include "text/strings.hpp"
 #include "text/utf8.hpp"
 
 namespace holdform::logs {
@@ -28,6 +31,14 @@ constexpr std::string_view known_lists[] = {
 
 bool is_name_of_a_page(std::string_view key) {
   return key == "data" || key == "results" || key == "records" || key == "rows" || key == "runs";
+}
+
+/// Whether `source` is where tracing tools put any step's output, which a parent may repeat.
+bool is_common_to_steps(std::string_view source) {
+  if (source.starts_with('/')) source.remove_prefix(1);
+  return source.starts_with("output") || source.starts_with("body") ||
+         text::holds_one_of(source, {"output.value", "output/value", "observation.output",
+                                     "gen_ai.", "spanOutputs", "ai.response", "entity.output"});
 }
 
 /// Whether a row of a table has text in just one of several cells, or holds totals or units.
@@ -63,6 +74,7 @@ class Record::State {
     entry = new_entry;
     line = entry.line;
     listed_.clear();
+    lists_.clear();
     next_listed_ = counted_to_ = 0;
     if (entry.form == records::Entry::Form::broken) return refuse(std::string(entry.text));
     if (const auto error = document_.read(entry.text)) {
@@ -74,9 +86,14 @@ class Record::State {
 
     const Cursor root(document_.root(), entry.text);
     if (!list_known(root)) {
-      if (open({root})) return settle();
+      if (open({root})) {
+        pass_over_if_counted();
+        return settle();
+      }
       if (!list_others(root)) return explain();
     }
+    link_steps(listed_,
+               [&](const Listed& step) { return open(step) ? reading() : Reading::no_call; });
     if (!open_next_listed()) {
       call.open({});
       call.leave_out(Skip::Kind::not_a_call, {});
@@ -114,6 +131,7 @@ class Record::State {
   Call call;
   Call::Attempt attempt;
   std::optional<Skip> skip;
+  CountedCalls counted_calls;
 
  private:
   /// Returns whether the record's layout is understood.
@@ -122,14 +140,10 @@ class Record::State {
     attempt_index_ = 0;
     common_fields_.reset();
     if (!call.record->is_object()) return false;
+    call.is_otlp = listed.is_otlp;
+    call.parent = listed.parent;
+    call.shared = listed.is_otlp ? attributes_of(listed.shared, call.unpacker) : listed.shared;
     bool understood = read_layout(call);
-    if (!understood && listed.is_otlp) {
-      call.leave_out(Skip::Kind::not_a_call, {});
-      return true;
-    }
-    if (listed.shared) {
-      call.shared = listed.is_otlp ? attributes_of(listed.shared, call.unpacker) : listed.shared;
-    }
     if (const auto mapped = fields_.find("response"); mapped != fields_.end()) {
       understood = take_mapped_response(mapped->second);
     } else if (call.attempts.empty() && fields_.contains("finish_reason") &&
@@ -140,14 +154,33 @@ class Record::State {
     return understood || call.skip;
   }
 
+  void pass_over_if_counted() {
+    if (call.step == Call::Step::model_call && !counted_calls.add(call.record, reading())) {
+      call.leave_out(Skip::Kind::not_a_call, {});
+    }
+  }
+
+  [[nodiscard]] Reading reading() const {
+    if (is_no_call()) return Reading::no_call;
+    const bool lacks_text = call.skip && call.skip->kind != Skip::Kind::provider_error;
+    return lacks_text ? Reading::call_without_text : Reading::call;
+  }
+
+  [[nodiscard]] bool is_no_call() const {
+    return call.skip && call.skip->kind == Skip::Kind::not_a_call;
+  }
+
   /// The layout still gives the other fields, and says what is no model call.
   bool take_mapped_response(std::string_view source) {
-    if (call.skip && call.skip->kind == Skip::Kind::not_a_call) return true;
     Cursor response = call.at(source);
-    for (const Cursor& scope : call.scopes) {
-      if (!response.exists()) response = call.unpacker.follow(scope, source);
+    if (!response) response = call.find_elsewhere(source).otherwise(response);
+    if (is_no_call()) {
+      // A program's own attribute makes a step a call, unless steps of every kind have it.
+      const bool is_claimed =
+          call.step == Call::Step::of_no_kind ||
+          (call.step == Call::Step::of_other_kind && !is_common_to_steps(source));
+      if (!is_claimed || !response) return true;
     }
-    if (!response.exists()) response = call.unpacker.follow(call.shared, source);
     const Call::Attempt first = call.attempts.empty() ? Call::Attempt() : call.attempts.front();
     call.attempts.clear();
     if (!response.exists()) {
@@ -168,8 +201,8 @@ class Record::State {
 
   bool list_known(const Cursor& root) {
     if (root->is_array()) return list(root, {});
-    if (root->find("response").value_or(json::Value()).is_string()) return false;
-    if (list_spans(root, listed_)) return true;
+    if (is_plain_record(root.value())) return false;
+    if (list_steps(root, lists_, listed_)) return true;
     return std::any_of(std::begin(known_lists), std::end(known_lists), [&](std::string_view path) {
       const auto items = root->at(path);
       return items && items->is_array() && list(root.with(*items), {});
@@ -180,7 +213,10 @@ class Record::State {
   bool list_others(const Cursor& root) {
     for (const json::Member member : root->members()) {
       const auto items = root.with(member.value).items();
-      const auto is_record = [&](const Cursor& item) { return open({item}); };
+      const auto is_record = [&](const Cursor& item) {
+        std::vector<Listed> steps;
+        return list_steps(item, lists_, steps) || open({item});
+      };
       // A mapped name such as "content" would also fit the messages of a prompt.
       const bool is_page =
           is_name_of_a_page(member.name()) && !items.empty() && items[0]->is_object();
@@ -194,23 +230,35 @@ class Record::State {
   }
 
   bool list(const Cursor& items, const Cursor& shared) {
-    for (const Cursor& item : items.items()) listed_.push_back({item, shared});
+    for (const Cursor& item : items.items()) {
+      if (!list_steps(item, lists_, listed_)) listed_.push_back({item, shared});
+    }
     return true;
   }
 
   bool open_next_listed() {
     if (next_listed_ == listed_.size()) return false;
     const Listed& listed = listed_[next_listed_++];
-    const std::string_view passed =
-        entry.text.substr(counted_to_, listed.record->span().begin - counted_to_);
-    line += std::size_t(std::count(passed.begin(), passed.end(), '\n'));
-    counted_to_ += passed.size();
+    count_lines_to(listed.record);
     if (open(listed)) {
+      if (!listed.parent) pass_over_if_counted();
       settle();
     } else {
       explain();
     }
     return true;
+  }
+
+  /// A record that had to be unpacked has no place of its own in the entry.
+  void count_lines_to(const Cursor& record) {
+    const std::size_t begin = record->span().begin;
+    if (begin < counted_to_ || begin >= entry.text.size() ||
+        (record->is_container() && record.written().data() != entry.text.data() + begin)) {
+      return;
+    }
+    line +=
+        std::size_t(std::ranges::count(entry.text.substr(counted_to_, begin - counted_to_), '\n'));
+    counted_to_ = begin;
   }
 
   void explain() {
@@ -273,10 +321,7 @@ class Record::State {
     if (name == "id" && !call.reply_id.empty()) return as_value(call.reply_id);
     if (name == "model" && !call.reply_model.empty()) return as_value(call.reply_model);
     if (name == "tool" && !attempt.tool.empty()) return as_value(attempt.tool);
-    for (const Cursor& scope : call.scopes) {
-      if (const Cursor shared = call.unpacker.follow(scope, name)) return shared;
-    }
-    return call.shared ? call.unpacker.follow(call.shared, name) : Cursor();
+    return call.find_elsewhere(name);
   }
 
   Cursor look_up(CommonField field) {
@@ -330,6 +375,7 @@ class Record::State {
   std::string mended_;
   json::Document document_;
   std::vector<Listed> listed_;
+  Unpacker lists_;
   std::size_t next_listed_ = 0;
   std::size_t counted_to_ = 0;  // The line ends before this offset are in `line`.
   std::size_t attempt_index_ = 0;
@@ -340,6 +386,10 @@ Record::Record(const records::FieldMap& fields) : state_(std::make_unique<State>
 Record::Record(Record&&) noexcept = default;
 Record& Record::operator=(Record&&) noexcept = default;
 Record::~Record() = default;
+
+void Record::begin_batch() {
+  state_->counted_calls.clear();
+}
 
 void Record::read(const records::Entry& entry) {
   state_->read(entry);

@@ -48,6 +48,9 @@ class Record {
   Record& operator=(Record&&) noexcept;
   ~Record();
 
+  /// A call that two nearby entries both trace is counted once. This forgets those seen so far, so
+  /// that memory stays flat and no count depends on which thread had the batch before.
+  void begin_batch();
   /// Goes to the first attempt of `entry`, whose batch must outlive its use.
   void read(const records::Entry& entry);
   /// Goes to the entry's next attempt, if it has one. Earlier texts and values die.

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include "logs/dotted_keys.hpp"
 #include "logs/messages.hpp"
 #include "logs/name_table.hpp"
 #include "text/ascii.hpp"
@@ -32,8 +33,8 @@ Holds what_is_in(std::string_view key) {
   static const NameTable<Holds> table = {
       {Holds::request,
        {"request", "request_body", "request_json", "proxy_server_request", "model_parameters",
-        "invocation_params", "invocation_parameters", "inputBodyJson", "llm_request", "kwargs",
-        "model_request_parameters", "request_data", "options_json"}},
+        "invocation_params", "invocation_parameters", "provider_request", "inputBodyJson",
+        "llm_request", "kwargs", "model_request_parameters", "request_data", "options_json"}},
       {Holds::settings,
        {"body", "call", "config", "extra", "extra_body", "generation_config", "generation_kwargs",
         "metadata", "model_config", "model_kwargs", "optional_params", "options", "output_config",
@@ -166,7 +167,7 @@ void RequestReader::read_tool(const Cursor& stored, int depth) {
   }
   // OpenInference calls a tool's whole definition its "json_schema".
   const Cursor inner = first_of(tool, {"function", "tool_spec"});
-  if (const Cursor whole = inner.otherwise(tool["tool"]["json_schema"])) {
+  if (const Cursor whole = inner.otherwise(at_dotted(tool, "tool.json_schema", unpacker_))) {
     return read_tool(whole, depth + 1);
   }
   Cursor schema = unpacker_.open(first_of(

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "json/pointer.hpp"
+#include "json/writer.hpp"
 #include "logs/python_repr.hpp"
 
 namespace holdform::logs {
@@ -17,7 +18,8 @@ Cursor Unpacker::open(const Cursor& value) {
   if (text[first] != '{' && text[first] != '[' && !is_nested && !first_keyword_of_repr(text)) {
     return value;
   }
-  for (std::size_t index = 0; index < used_; ++index) {
+  // A trace may have thousands of strings, and only the last few are asked for again.
+  for (std::size_t index = used_ - std::min<std::size_t>(used_, 64); index < used_; ++index) {
     const Slot& slot = slots_[index];
     if (slot.origin == value->node()) return {slot.document.root(), slot.text};
   }
@@ -37,6 +39,17 @@ Cursor Unpacker::parse(std::string_view text) {
   slot.text = text;
   ++used_;
   return {slot.document.root(), slot.text};
+}
+
+Cursor Unpacker::object_of(std::initializer_list<std::pair<std::string_view, Cursor>> members) {
+  std::string text;
+  json::Writer out(text);
+  out.begin_object();
+  for (const auto& [key, value] : members) {
+    if (value) out.key(key).value(value.value());
+  }
+  out.end_object();
+  return text == "{}" ? Cursor() : parse(text);
 }
 
 Cursor Unpacker::follow(Cursor from, std::string_view path) {

@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <deque>
+#include <initializer_list>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "json/cursor.hpp"
 
@@ -21,6 +23,9 @@ class Unpacker {
   [[nodiscard]] Cursor open(const Cursor& value);
   /// Absent unless `text` is JSON.
   [[nodiscard]] Cursor parse(std::string_view text);
+  /// An object of those members that have a value; absent if none has.
+  [[nodiscard]] Cursor object_of(
+      std::initializer_list<std::pair<std::string_view, Cursor>> members);
   /// Follows a key, or a JSON Pointer that may lead into strings.
   [[nodiscard]] Cursor follow(Cursor from, std::string_view path);
 

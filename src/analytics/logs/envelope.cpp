@@ -1,0 +1,250 @@
+#include "logs/envelope.hpp"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "logs/messages.hpp"
+#include "logs/name_table.hpp"
+#include "logs/python_repr.hpp"
+#include "text/ascii.hpp"
+#include "text/strings.hpp"
+
+namespace holdform::logs {
+
+namespace {
+
+constexpr int deepest_envelope = 4;
+
+bool is_by_model(const Cursor& message) {
+  return speaker_of(message) == Speaker::model;
+}
+
+bool is_choice(const Cursor& value) {
+  return value["message"]["role"].text() == "assistant" &&
+         has_any(value, {"index", "finish_reason"});
+}
+
+bool is_stream_event(const Cursor& value) {
+  return value["object"].text() == "chat.completion.chunk" ||
+         is_any(value["type"], {"message_start", "response.created"}) || value["messageStart"];
+}
+
+bool counts_tokens(const Cursor& value) {
+  return has_any(value["usage"], {"total_tokens", "input_tokens", "prompt_tokens", "tokens"});
+}
+
+/// For a message that names no role.
+bool has_marks_of_a_result(const Cursor& value) {
+  return (first_of(value, {"text", "content"})->is_string() || value["tool_calls"]) &&
+         (parse_finish_reason(finish_reason_of(value).text()) != Finish::unknown ||
+          counts_tokens(value) || has_any(value, {"additional_kwargs", "tool_calls"}));
+}
+
+/// A model may be asked to write a list of blocks or a call, but is not asked for a provider's id.
+bool is_content_at(const Cursor& value, Place place) {
+  if (!is_bare_content(value)) return false;
+  const Cursor first = value->is_array() ? value.item(0) : value;
+  return place == Place::output_of_logger ||
+         has_any(first, {"id", "tool_call_id", "signature", "citations", "annotations"}) ||
+         (value->size() == 1 && first["text"].text().find('{') != std::string_view::npos);
+}
+
+bool take_generations(Call& call, const Cursor& result) {
+  std::vector<Cursor> generations;
+  for (const Cursor& group : result["generations"].items()) {
+    for (const Cursor& each : group->is_array() ? group.items() : std::vector{group}) {
+      generations.push_back(each);
+    }
+  }
+  if (generations.empty()) return false;
+  const Cursor first = generations.front();
+  if (!result["generations"].item(0)->is_array() &&
+      !has_any(first, {"generation_info", "message"})) {
+    return false;
+  }
+  // If the SDK raised, as it does at the token cap, the reply is kept here and the text is empty.
+  const Cursor message = first["message"]["kwargs"].otherwise(first["message"]);
+  if (call.take_reply(call.unpacker.open(message["response_metadata"]["body"]))) return true;
+  call.scopes.push_back(result["llm_output"]);
+  take_messages(call, generations);
+  return true;
+}
+
+bool take_list(Call& call, const Cursor& list, Place place) {
+  std::vector<Cursor> items = list.items();
+  if (items.empty()) return false;
+  if (is_stream_event(items.front())) {
+    call.leave_out(Skip::Kind::unreadable, "these are the chunks of a stream, not a whole reply");
+    return true;
+  }
+  if (is_content_at(list, place)) {
+    call.take_answers({decode_bare_content(list)});
+    return true;
+  }
+  if (items.size() == 1 && call.take_reply(items.front())) return true;
+  if (!std::ranges::all_of(items, is_choice)) {
+    if (place == Place::anywhere && (items.size() > 1 || !is_by_model(items.front()))) return false;
+    if (speaker_of(items.back()) == Speaker::nobody) return false;
+    // In a conversation, the turns before the last were sent to the model.
+    if (!std::ranges::all_of(items, is_by_model)) items.erase(items.begin(), items.end() - 1);
+    if (!is_by_model(items.back())) items.clear();
+  }
+  take_messages(call, items);
+  return true;
+}
+
+bool take_wrapped(Call& call, const Cursor& value, Place place, int depth);
+
+bool take_any(Call& call, const Cursor& value, Place place, int depth) {
+  if (value->is_array()) return take_list(call, value, place);
+  if (!value->is_object() || depth > deepest_envelope) return false;
+  if (call.take_reply(value) || take_generations(call, value)) return true;
+  if (is_stream_event(value)) {
+    call.leave_out(Skip::Kind::unreadable, "this is one chunk of a stream, not a whole reply");
+  } else if (provider::is_error(value)) {
+    call.fail(value["error"]);
+  } else if (const Cursor choices = value["choices"]; is_by_model(choices.item(0))) {
+    call.scopes.push_back(value);
+    take_messages(call, choices.items());
+  } else if (is_by_model(value) || is_choice(value)) {
+    take_messages(call, {value});
+  } else if (is_content_at(value, place)) {
+    call.take_answers({decode_bare_content(value)});
+  } else if (!take_wrapped(call, value, place, depth)) {
+    if (place == Place::anywhere) return false;
+    if (has_marks_of_a_result(value) && !is_hollow(value)) {
+      take_messages(call, {value});
+    } else if (counts_tokens(value) || finish_reason_of(choices.item(0))) {
+      call.leave_out(
+          Skip::Kind::unreadable,
+          "the reply is of an unknown kind; say where its text is with --field response=");
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool take_wrapped(Call& call, const Cursor& value, Place place, int depth) {
+  static const NameTable<bool> wrappers = {
+      {true,
+       {"output", "outputBodyJson", "body", "response", "raw", "raw_response", "result", "data",
+        "content", "messages", "replies", "completion"}}};
+  const Cursor reason = finish_reason_of(value);
+  const bool is_marked = reason || has_any(value, {"status_code", "status", "headers", "usage"});
+  if (place == Place::anywhere && !is_marked) return false;
+  for (const json::Member member : value->members()) {
+    if (!wrappers[member.name()]) continue;
+    if (!take_any(call, call.unpacker.open(value.with(member.value)), place, depth + 1)) continue;
+    call.finish_reason = call.finish_reason.otherwise(reason);
+    call.scopes.push_back(value);
+    return true;
+  }
+  return false;
+}
+
+/// The first key of a JSON object or a Python dict, or of the first one in a list.
+std::string_view opening_key(std::string_view text) {
+  const std::string_view head = text.substr(0, 64);
+  const std::size_t quote = head.find_first_not_of("[{ \r\n");
+  if (quote == std::string_view::npos || (head[quote] != '"' && head[quote] != '\'')) return {};
+  return head.substr(quote + 1, head.find(head[quote], quote + 1) - quote - 1);
+}
+
+bool opens_messages(std::string_view key) {
+  static const NameTable<bool> keys = {{true,
+                                        {"id",
+                                         "role",
+                                         "content",
+                                         "type",
+                                         "lc",
+                                         "parts",
+                                         "message",
+                                         "choices",
+                                         "candidates",
+                                         "index",
+                                         "finish_reason",
+                                         "generations",
+                                         "annotations",
+                                         "audio",
+                                         "citations",
+                                         "refusal",
+                                         "text",
+                                         "tool_calls",
+                                         "function",
+                                         "model",
+                                         "object",
+                                         "sdk_http_response",
+                                         "ResponseMetadata",
+                                         "output",
+                                         "error",
+                                         "automatic_function_calling_history",
+                                         "arguments"}}};
+  return keys[key];
+}
+
+/// Whether `text` opens as in ChatCompletion(id=, [TextBlock(citations= or content=.
+bool opens_like_an_object_of_an_sdk(std::string_view text) {
+  if (text.starts_with('[')) text.remove_prefix(1);
+  const auto key = first_keyword_of_repr(text.substr(0, 96));
+  return key && opens_messages(*key);
+}
+
+}  // namespace
+
+bool take_envelope(Call& call, const Cursor& value, Place place) {
+  return take_any(call, value, place, 0);
+}
+
+void take_messages(Call& call, const std::vector<Cursor>& messages) {
+  std::vector<provider::Answer> answers;
+  for (const Cursor& stored : messages) {
+    const Cursor message = call.unpacker.open(stored);
+    if (is_hollow(message)) continue;
+    provider::Answer answer = decode_logged_message(message, call.unpacker);
+    if (answer.finish_reason.empty()) answer.end_with(call.finish_reason.text());
+    // Langfuse's wrapper for OpenAI drops a refusal, and leaves this.
+    const bool has_only_null = message["content"].exists() && message["content"]->is_null() &&
+                               answer.tool_calls.empty() && answer.finish == Finish::unknown;
+    if (has_only_null) continue;
+    answers.push_back(std::move(answer));
+    const Cursor inner = message["message"].otherwise(message);
+    const Cursor bare = inner["kwargs"].otherwise(inner);
+    if (answers.size() > 1) continue;
+    for (const Cursor& scope : {bare, bare["response_metadata"], bare["meta"]}) {
+      if (scope->is_object()) call.scopes.push_back(scope);
+    }
+  }
+  call.take_answers(std::move(answers));
+}
+
+bool may_be_envelope(std::string_view text) {
+  if (!text.starts_with('{') && !text.starts_with('[')) {
+    return !text.empty() && text::is_letter(text.front()) && opens_like_an_object_of_an_sdk(text);
+  }
+  // Each reply has a key that ends in one of these, and their first characters are rare enough to
+  // be found at the speed of memchr.
+  return opens_messages(opening_key(text)) ||
+         text::holds_one_of(text, {"_reason\"", "Reason\"", "_tokens\"", "_text\""}) ||
+         text.starts_with("{'") || (text.front() == '[' && opens_like_an_object_of_an_sdk(text));
+}
+
+bool opens_like_an_envelope(std::string_view text) {
+  if (const auto key = first_keyword_of_repr(text.substr(0, 96))) {
+    const std::string_view name = text.substr(0, text.find_first_of("(="));
+    const auto ends_so = [&](std::string_view end) { return name.ends_with(end); };
+    return opens_messages(*key) &&
+           (ends_so("Completion") || ends_so("Message") || ends_so("Response"));
+  }
+  std::string head;
+  for (const char c : text.substr(0, 48)) {
+    if (c != ' ' && c != '\n' && c != '[') head += c == '\'' ? '"' : c;
+  }
+  return head.starts_with(R"({"id":"chatcmpl-)") || head.starts_with(R"({"id":"resp_)") ||
+         head.starts_with(R"({"id":"msg_)") || head.starts_with(R"({"role":"assistant")") ||
+         head.starts_with(R"({"candidates":{"content")") || head.starts_with(R"({"lc":1,)") ||
+         head.starts_with(R"({"generations":{"text")") || head.starts_with(R"({"sdk_http_resp)");
+}
+
+}  // namespace holdform::logs
