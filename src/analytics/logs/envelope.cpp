@@ -104,7 +104,8 @@ bool take_any(Call& call, const Cursor& value, Place place, int depth) {
     call.leave_out(Skip::Kind::unreadable, "this is one chunk of a stream, not a whole reply");
   } else if (provider::is_error(value)) {
     call.fail(value["error"]);
-  } else if (const Cursor choices = value["choices"]; is_by_model(choices.item(0))) {
+  } else if (const Cursor choices = call.unpacker.open(value["choices"]);
+             is_by_model(choices.item(0))) {
     call.scopes.push_back(value);
     take_messages(call, choices.items());
   } else if (is_by_model(value) || is_choice(value)) {

@@ -184,7 +184,20 @@ class TableSplitter final : public Splitter {
 Names response_columns(const FieldMap& fields) {
   const auto mapped = fields.find("response");
   if (mapped == fields.end()) {
-    return {"response", "output", "outputs", "attributes", "gen_ai.output.messages"};
+    return {"response",
+            "output",
+            "outputs",
+            "attributes",
+            "gen_ai.output.messages",
+            "response_body",
+            "messages",
+            "spans",
+            "span_attributes",
+            "span_data",
+            "choices",
+            "attributes.llm.output_messages",
+            "attributes.output.value",
+            "attributes.gen_ai.output.messages"};
   }
   const std::string column = column_of(mapped->second);
   if (column == "prompt") return {column, "messages"};

@@ -36,6 +36,7 @@ def run_check(root, program, *arguments):
         "cases",
         "reports",
         "logs",
+        "loggers",
         "log-formats",
         "paper",
         "dialects",
