@@ -78,7 +78,7 @@ fuzz:
 bench: all
 	@scripts/setup test python bench
 	cmake --preset test --log-level=WARNING $(CMAKE_FLAGS)
-	cmake --build --preset test -j $(JOBS) --target native_worker evidence_worker _core
+	cmake --build --preset test -j $(JOBS) --target native_worker evidence_worker changes_worker _core
 	python3 -m venv build/bench/venv
 	build/bench/venv/bin/pip install --quiet --disable-pip-version-check -r bench/requirements.txt \
 	  $(if $(filter masks,$(or $(PARTS),masks)),-r bench/requirements-masks.txt)

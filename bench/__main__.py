@@ -7,7 +7,17 @@ import sys
 
 from bench.common import ROOT, WORK
 
-PARTS = ("responses", "scaling", "program", "calls", "python", "client", "masks", "evidence")
+PARTS = (
+    "responses",
+    "scaling",
+    "program",
+    "calls",
+    "python",
+    "client",
+    "masks",
+    "evidence",
+    "changes",
+)
 
 
 def print_versions() -> None:

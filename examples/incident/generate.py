@@ -7,9 +7,9 @@ holdform analyze incident.jsonl --schema examples/tickets/schema.json
 import json
 import math
 import random
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 
-START = datetime(2026, 3, 2, tzinfo=timezone.utc)
+START = datetime(2026, 3, 2, tzinfo=UTC)
 DEPLOY = START + timedelta(days=8, hours=14, minutes=5)
 END = START + timedelta(days=14)
 

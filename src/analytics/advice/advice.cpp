@@ -102,6 +102,7 @@ class Adviser {
     const Need& need = evidence_.need(remedy);
     const Script& script = scripts[std::size_t(remedy)];
     Item item{script.kind, script.place, need.alone, false, std::string(script.action)};
+    item.remedy = remedy;
     if (remedy != Remedy::raise_caps) add_notes(need, item);
     tailor(remedy, need, item);
     if (const std::size_t at = item.action.find('@');

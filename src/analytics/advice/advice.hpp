@@ -11,6 +11,7 @@
 namespace holdform::advice {
 
 class Evidence;
+enum class Remedy : std::uint8_t;
 
 enum class Place : std::uint8_t { parser, schema, prompt, feedback, token_cap };
 
@@ -49,6 +50,8 @@ struct Item {
   std::vector<Line> evidence;
   /// What `suggest` applies.
   std::vector<Change> changes;
+  /// Absent if the item mends no fault of a response.
+  std::optional<Remedy> remedy;
 };
 
 /// The lengths that were written where a schema has a cap, passing ones included.

@@ -1,7 +1,6 @@
 #include "advice/evidence.hpp"
 
 #include <algorithm>
-#include <bitset>
 
 #include "advice/field.hpp"
 #include "diagnose/categories.hpp"
@@ -12,7 +11,6 @@ namespace holdform::advice {
 namespace {
 
 using diagnosis::Record;
-using Remedies = std::bitset<remedy_count>;
 using Needs = std::array<Need, remedy_count>;
 
 constexpr std::size_t most_topics = 1000;
@@ -64,6 +62,8 @@ class Reading {
     if (value) meter.count_passing(*value, caps);
     join_field_faults();
   }
+
+  [[nodiscard]] Remedies remedies() const { return remedies_; }
 
   void count(Needs& needs) const {
     const bool recovery = has(Remedy::recovery);
@@ -139,8 +139,8 @@ class Reading {
 
 }  // namespace
 
-void Evidence::add(std::string_view name, const Schema& schema, const Verdict& verdict,
-                   Finish finish, Enforcement enforcement) {
+Remedies Evidence::add(std::string_view name, const Schema& schema, const Verdict& verdict,
+                       Finish finish, Enforcement enforcement) {
   auto meter = meters_.find(name);
   if (meter == meters_.end() || !meter->second.lengths.measures(schema)) {
     LengthMeter lengths(schema);
@@ -157,10 +157,11 @@ void Evidence::add(std::string_view name, const Schema& schema, const Verdict& v
     reading.weigh(meter->second.lengths, caps);
     merge_caps(caps_.find(name)->second, caps);
   }
-  if (verdict.outcome() == Outcome::valid) return;
+  if (verdict.outcome() == Outcome::valid) return {};
   reading.count(needs_);
   if (enforcement != Enforcement::unknown) reading.count(enforcement, enforcements_);
   reading.take_notes(name, schema, redact_, needs_);
+  return reading.remedies();
 }
 
 Enforcements Evidence::enforcements(Remedy remedy) const {

@@ -64,8 +64,9 @@ class Evidence {
   explicit Evidence(bool redact = false) : redact_(redact) {}
 
   /// `name` may be empty if there is only one schema. Schemas of one name share equal caps.
-  void add(std::string_view name, const Schema& schema, const Verdict& verdict,
-           Finish finish = Finish::unknown, Enforcement enforcement = Enforcement::unknown);
+  /// Returns what the attempt needs.
+  Remedies add(std::string_view name, const Schema& schema, const Verdict& verdict,
+               Finish finish = Finish::unknown, Enforcement enforcement = Enforcement::unknown);
   void merge(const Evidence& other);
 
   [[nodiscard]] const Need& need(Remedy remedy) const { return needs_[std::size_t(remedy)]; }

@@ -1,6 +1,7 @@
 // Sorts findings by the change that would mend them.
 #pragma once
 
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -42,6 +43,7 @@ enum class Remedy : std::uint8_t {
   not_found,
 };
 inline constexpr std::size_t remedy_count = std::size_t(Remedy::not_found) + 1;
+using Remedies = std::bitset<remedy_count>;
 
 /// Never `raise_caps` or `field_names`, which take more than one finding's word.
 [[nodiscard]] Remedy remedy_for(const diagnosis::Record& record, Finish finish);

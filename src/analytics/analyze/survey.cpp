@@ -7,6 +7,7 @@
 
 #include "analyze/filter.hpp"
 #include "analyze/judge.hpp"
+#include "analyze/occasion_reader.hpp"
 #include "analyze/pipeline.hpp"
 #include "json/writer.hpp"
 #include "text/strings.hpp"
@@ -151,14 +152,16 @@ using Problem = std::optional<logs::Skip>;
 
 struct CountVerdict {
   Judge judge;
+  OccasionReader occasions;
   bool keeps_verdicts;
   bool redact;
 
   Problem operator()(const logs::Record& record, const statistics::GroupKey& key, Verdicts& tally,
                      Yield& yield) {
-    const auto judged = judge.judge(record);
+    auto judged = judge.judge(record);
     if (const auto* problem = std::get_if<logs::Skip>(&judged)) return *problem;
-    const auto& attempt = std::get<statistics::Attempt>(judged);
+    auto& attempt = std::get<statistics::Attempt>(judged);
+    attempt.occasion = occasions.read(record);
     tally.add(key, attempt);
     if (keeps_verdicts)
       yield.verdicts.append(statistics::verdict_line(attempt, redact)).append("\n");
@@ -201,7 +204,8 @@ bool groups_by_text(const Job& job) {
 Verdicts analyze(const Job& job, logs::SchemaSet& schemas, const Observer& observer) {
   LoggedSchemas logged(schemas.options(), job.options.strict);
   return tally_logs<Verdicts>(job, observer, [&] {
-    return CountVerdict{{job, schemas, schemas, logged}, bool(observer.verdicts), job.redact};
+    return CountVerdict{
+        {job, schemas, schemas, logged}, OccasionReader(job), bool(observer.verdicts), job.redact};
   });
 }
 

@@ -455,4 +455,10 @@ std::string_view Record::text(std::string_view name) const {
   return state_->field(name).text();
 }
 
+void Record::list_scopes(std::vector<json::Value>& scopes) const {
+  scopes.assign(1, state_->call.record.value());
+  for (const Cursor& scope : state_->call.scopes) scopes.push_back(scope.value());
+  if (state_->call.shared) scopes.push_back(state_->call.shared.value());
+}
+
 }  // namespace holdform::logs

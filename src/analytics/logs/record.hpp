@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "diagnose/options.hpp"
 #include "logs/request.hpp"
@@ -83,6 +84,8 @@ class Record {
   [[nodiscard]] json::Value label(std::string_view name) const;
   /// A string or number as text, so that 2 and "2" are alike; empty for anything else.
   [[nodiscard]] std::string_view text(std::string_view name) const;
+  /// The objects whose members `field` finds by name, the record itself first.
+  void list_scopes(std::vector<json::Value>& scopes) const;
 
  private:
   class State;

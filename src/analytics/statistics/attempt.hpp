@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "advice/enforcement.hpp"
+#include "changes/history.hpp"
 #include "holdform/diagnose.hpp"
 #include "statistics/paper.hpp"
 #include "statistics/schema_version.hpp"
@@ -51,6 +52,7 @@ struct Attempt {
   std::string_view file;
   std::uint64_t line = 0;
   std::optional<json::Value> id;
+  changes::Occasion occasion;
   std::string_view question;
   /// The record's `attempt`, and with it a fingerprint of the chain and the message sent back.
   std::optional<std::uint16_t> number;

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "advice/archive.hpp"
+#include "statistics/culprits.hpp"
+#include "statistics/random.hpp"
 
 namespace holdform::statistics {
 
@@ -63,6 +65,11 @@ advice::Context context_of(const RetryAudit& audit, const TallyOptions& options)
           .redact = options.redact};
 }
 
+std::optional<std::uint64_t> cluster_hash(const Attempt& attempt) {
+  if (!attempt.question.empty()) return fingerprint(attempt.question);
+  return attempt.number ? std::optional(attempt.chain) : std::nullopt;
+}
+
 /// A recovered fault neither gave nor took a value.
 std::vector<FieldRow> decisive_rows(const FieldTable& table) {
   std::vector<FieldRow> rows = table.finish();
@@ -80,8 +87,11 @@ void Tally::add(const GroupKey& key, const Attempt& attempt) {
   fields_.add(key, attempt);
   examples_.add(key, attempt, options_.redact);
   chains_.add(attempt);
-  evidence_.add(attempt.schema_name, *attempt.schema, *attempt.verdict, attempt.finish,
-                attempt.enforcement);
+  const advice::Remedies needed = evidence_.add(
+      attempt.schema_name, *attempt.schema, *attempt.verdict, attempt.finish, attempt.enforcement);
+  const auto& [time, traits] = attempt.occasion;
+  blame_.add(traits, needed);
+  if (time) history_.add(*time, traits, !attempt.summary.has_value(), cluster_hash(attempt));
 }
 
 void Tally::merge(const Tally& other) {
@@ -92,6 +102,8 @@ void Tally::merge(const Tally& other) {
   examples_.merge(other.examples_);
   chains_.merge(other.chains_);
   evidence_.merge(other.evidence_);
+  history_.merge(other.history_);
+  blame_.merge(other.blame_);
 }
 
 Report Tally::report() {
@@ -108,17 +120,20 @@ Report Tally::report() {
       advice::advise(evidence_, context_of(report.retries.value_or(RetryAudit()), options_));
   report.advice = std::move(items);
   report.histograms = std::move(histograms);
+  report.timeline = history_.finish(report.total.attempts);
+  name_culprits(report, blame_, evidence_);
   return report;
 }
 
 std::string Tally::save() const {
-  return saved(archive_tag, options_, skips_, counts_, fields_, chains_, evidence_, examples_);
+  return saved(archive_tag, options_, skips_, counts_, fields_, chains_, evidence_, examples_,
+               history_, blame_);
 }
 
 Tally Tally::load(std::string_view bytes) {
   Tally tally({});
   load_into(bytes, archive_tag, tally.options_, tally.skips_, tally.counts_, tally.fields_,
-            tally.chains_, tally.evidence_, tally.examples_);
+            tally.chains_, tally.evidence_, tally.examples_, tally.history_, tally.blame_);
   return tally;
 }
 

@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "advice/evidence.hpp"
+#include "changes/blame.hpp"
+#include "changes/history.hpp"
 #include "statistics/counts.hpp"
 #include "statistics/examples.hpp"
 #include "statistics/fields.hpp"
@@ -55,6 +57,8 @@ class Tally {
   Chains chains_;
   advice::Evidence evidence_;
   GroupExamples examples_;
+  changes::History history_;
+  changes::Blame blame_;
 };
 
 /// The same for `compare`.

@@ -8,6 +8,7 @@
 #include "statistics/next_step.hpp"
 #include "statistics/wording.hpp"
 #include "terminal/table.hpp"
+#include "terminal/timeline.hpp"
 
 namespace holdform::terminal {
 
@@ -160,7 +161,9 @@ std::string group_section(const Report& report, SummaryOptions options) {
 std::string render_summary(const Report& report, SummaryOptions options) {
   const Palette palette = options.palette;
   return palette.paint(Tone::strong, paragraph(statistics::headline(report))) +
+         (report.timeline ? change_lines(*report.timeline, options) : "") +
          advice_section(report, options) + rate_section(report, palette) +
+         (report.timeline ? timeline_section(*report.timeline, palette) : "") +
          category_section(report.total, palette) +
          field_section("Where it fails", report.fields, options) +
          (report.retries ? retry_section(*report.retries, palette) : "") +
