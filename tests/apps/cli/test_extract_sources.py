@@ -75,7 +75,7 @@ def test_a_doubt_is_asked_again_or_only_shown(holdform):
     assert "ungrounded" in done.stderr
 
 
-@pytest.mark.parametrize("content", [None, b"", b" \n", b"\xff\xfeA\x00"])
+@pytest.mark.parametrize("content", [None, b"", b" \n", b"\xff\xfeA", b"Zo\xeb"])
 def test_an_unusable_source_is_an_error_before_any_call(holdform, content):
     if content is not None:
         holdform.save("bad.txt", content)

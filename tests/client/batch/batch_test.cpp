@@ -27,8 +27,12 @@ TEST(Template, FillsNamesAndLeavesOtherBracesAlone) {
   for (const auto& [text, expected] : cases) EXPECT_EQ(filled(text, record), expected);
 }
 
-TEST(Template, RefusesAFieldThatIsMissingNullOrAmbiguous) {
-  for (const char* record : {"{}", R"({"ab": null})", R"({"AB": 1, "a_b": 2})"}) {
+TEST(Template, FillsNullAsABlank) {
+  EXPECT_EQ(filled("<{ab}{ab.c}>", R"({"ab": null})"), "<>");
+}
+
+TEST(Template, RefusesAFieldThatIsMissingOrAmbiguous) {
+  for (const char* record : {"{}", R"({"AB": 1, "a_b": 2})"}) {
     EXPECT_THROW(filled("{ab}", record), RecordError) << record;
   }
 }
