@@ -17,6 +17,7 @@ PARTS = (
     "masks",
     "evidence",
     "changes",
+    "accuracy",
 )
 
 

@@ -3,7 +3,7 @@
 from typing import Any, Literal, TypeVar
 
 from holdform import _core
-from holdform._analysis.rows import field_rows, group_rows, shift_rows
+from holdform._analysis.rows import accuracy_rows, field_rows, group_rows, shift_rows
 from holdform._cached import cached_property
 from holdform._json import loads
 from holdform._review import framed
@@ -62,13 +62,17 @@ class Report(_Result):
     def _finished(self) -> _core.Report:
         return _core.Report(self._partial.tally)
 
-    def rows(self, table: Literal["groups", "fields"] = "groups") -> list[dict[str, Any]]:
-        """Flat rows for a data frame: one for each group, or for each kind of fault at a field."""
+    def rows(
+        self, table: Literal["groups", "fields", "accuracy"] = "groups"
+    ) -> list[dict[str, Any]]:
+        """Flat rows for a data frame: groups, kinds of fault at a field, or scored fields."""
         if table == "groups":
             return group_rows(self.to_dict())
         if table == "fields":
             return field_rows(self.to_dict()["fields"])
-        raise ValueError(f"rows takes groups or fields; not {table!r}")
+        if table == "accuracy":
+            return accuracy_rows(self.to_dict())
+        raise ValueError(f"rows takes groups, fields or accuracy; not {table!r}")
 
     def to_html(self) -> str:
         """One self-contained page, which loads nothing."""

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
+from holdform._analysis.answers import Answers, Expected
 from holdform._analysis.logs import FilePath, Files, Logs, parts_of
 from holdform._analysis.survey import Survey, schemas_of
 from holdform._json import loads
@@ -26,6 +27,7 @@ class AnalysisOptions(TypedDict, total=False):
     where: str | Iterable[str] | Mapping[str, object] | None
     fields: Mapping[str, str]
     encoding: str | None
+    expected: Expected | None
     taxonomy: Literal["holdform", "paper"]
     redact: bool
     strict: bool
@@ -43,7 +45,7 @@ class AnalysisOptions(TypedDict, total=False):
 
 
 class LogWarning(UserWarning):
-    """Records were skipped, or none has a field that is grouped by."""
+    """Records were skipped or had no right answer, or none has a field that is grouped by."""
 
 
 _MOST_THREADS = 256
@@ -129,7 +131,12 @@ def _survey(given: Sequence[object], options: AnalysisOptions) -> Survey:
         "threads", 1 if alone else min(os.cpu_count() or 1, _MOST_DEFAULT_THREADS)
     )
     threads = _count("threads", threads, 1, _MOST_THREADS)
-    return Survey(_rules(options), schemas, options.get("context"), threads)
+    rules = _rules(options)
+    expected = options.get("expected")
+    answers = (
+        None if expected is None else Answers(expected, rules.fields, options.get("encoding") or "")
+    )
+    return Survey(rules, schemas, options.get("context"), threads, answers)
 
 
 def _rules(options: AnalysisOptions) -> Rules:
@@ -190,6 +197,15 @@ def _review(result: Report | Comparison, options: AnalysisOptions) -> None:
         warnings.warn(message, LogWarning, stacklevel=3)
     for miss in result._finished.misses():
         warnings.warn(f"where: {miss}", LogWarning, stacklevel=3)
+    unmatched = result._finished.unmatched()
+    if (found.get("total") or found["after"]).get("scored") == 0:
+        raise ValueError(
+            'no record has a right answer. expected= is joined by "id", and '
+            'fields={"expected": NAME} names a field that holds the answer'
+            + "".join(f"\n  {note}" for note in unmatched)
+        )
+    for note in unmatched:
+        warnings.warn(note, LogWarning, stacklevel=3)
     for name in result._partial.rules.by if options.get("by") is not None else ():
         if all(group["key"][name] is None for group in found["groups"]):
             warnings.warn(f'by: no record has "{name}"', LogWarning, stacklevel=3)

@@ -49,7 +49,7 @@ class ByteRange(NamedTuple):
 
 def parts_of(logs: Logs, encoding: str = "") -> Files | Iterator[Lines]:
     """Records are taken as they are needed, on the thread that asks for the next part."""
-    items = iter(_items_of(logs))
+    items = iter(items_of(logs))
     head = list(itertools.islice(items, 1))
     if not head:
         raise ValueError("there is no log or record to analyse")
@@ -63,7 +63,7 @@ def parts_of(logs: Logs, encoding: str = "") -> Files | Iterator[Lines]:
     return _as_lines(items)
 
 
-def _items_of(logs: Any) -> Any:
+def items_of(logs: Any) -> Any:
     if isinstance(logs, Mapping) and all(map(_is_column, logs.values())):
         raise TypeError("a dict of columns is not a record; pass a data frame, or a list of dicts")
     if isinstance(logs, str | os.PathLike | Mapping):
@@ -106,7 +106,7 @@ def _as_line(number: int, record: object) -> bytes:
     return line.encode(errors="backslashreplace") + b"\n"  # A lone surrogate becomes its escape.
 
 
-def _plain(value: Any) -> object:
+def plain(value: Any) -> object:
     from decimal import Decimal
     from enum import Enum
     from uuid import UUID
@@ -127,4 +127,4 @@ def _plain(value: Any) -> object:
     raise TypeError(f"it holds a {type(value).__name__}")
 
 
-_encoder = json.JSONEncoder(ensure_ascii=False, default=_plain)
+_encoder = json.JSONEncoder(ensure_ascii=False, default=plain)

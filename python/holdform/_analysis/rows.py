@@ -19,6 +19,7 @@ def group_rows(report: Json) -> list[Row]:
             first = group.get("first_attempt", {})
             row |= {"first_attempts": first.get("attempts", 0), **_rates("first_", first)}
         row |= {f"fenced_{kind}": group["fenced"][kind] for kind in ("pure_formatting", "compound")}
+        row |= _accuracy("", group)
         for name in categories:
             row |= {f"{kind}_{name}": group[kind].get(name, 0) for kind in ("primary", "cause")}
         rows.append(row)
@@ -30,6 +31,8 @@ def shift_rows(comparison: Json) -> list[Row]:
         {count: shift[count] for count in ("records", "fixed", "broken")}
         | _rates("before_", shift["before"])
         | _rates("after_", shift["after"])
+        | _accuracy("before_", shift["before"])
+        | _accuracy("after_", shift["after"])
         for shift in comparison["groups"]
     ]
     return _with_keys(rows, comparison["groups"])
@@ -43,9 +46,27 @@ def field_rows(fields: Sequence[Json]) -> list[Row]:
     ]
 
 
-def _rates(prefix: str, group: Json) -> Row:
+def accuracy_rows(report: Json) -> list[Row]:
+    return [
+        {name: _text(field[name]) for name in ("schema", "field")}
+        | {name: field[name] for name in ("right", "wrong", "missed", "invented")}
+        | _rates("", field, ("accuracy",))
+        for field in report.get("field_accuracy", ())
+    ]
+
+
+def _accuracy(prefix: str, group: Json) -> Row:
+    if "accuracy" not in group:
+        return {}
+    counts = {"scored": group["scored"], **group["accuracy"]}
+    # A group with nothing to score has no rate, which is not a rate of 0.
+    rates = _rates(prefix, group if group["scored"] else {}, ("accuracy", "perfect"))
+    return {prefix + name: count for name, count in counts.items()} | rates
+
+
+def _rates(prefix: str, group: Json, names: Sequence[str] = ("failure", "residual")) -> Row:
     row: Row = {}
-    for name in ("failure", "residual"):
+    for name in names:
         rate = group.get(f"{name}_rate", {})
         for column, part in (("rate", "value"), ("low", "low"), ("high", "high")):
             row[f"{prefix}{name}_{column}"] = float(rate.get(part, math.nan))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from holdform import _core
+from holdform._analysis.answers import Answers
 from holdform._analysis.logs import Files, Lines
 from holdform._schema import Schema, _Reading, as_schema
 from holdform._survey import Partial, Rules
@@ -93,6 +94,7 @@ class Survey(NamedTuple):
     """One to analyse with, or two to compare."""
     context: object
     threads: int
+    answers: Answers | None
 
     def job(self) -> _core.Job:
         job = _core.Job(*self.rules[:8], self.rules.doubts == "warn", self.threads)
@@ -104,6 +106,8 @@ class Survey(NamedTuple):
         self, part: Files | Lines, on_verdicts: Callable[[str], object] | None = None
     ) -> Partial:
         job = self.job()
+        if self.answers is not None:
+            job.expect(self.answers.read())
         if isinstance(part, Files):
             job.read_files(*part)
         else:

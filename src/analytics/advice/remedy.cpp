@@ -1,11 +1,11 @@
 #include "advice/remedy.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "diagnose/finding_messages.hpp"
 #include "json/writer.hpp"
 #include "text/ascii.hpp"
+#include "text/edit_distance.hpp"
 #include "text/strings.hpp"
 
 namespace holdform::advice {
@@ -30,28 +30,14 @@ std::string without_separators(std::string_view text) {
   return bare;
 }
 
-std::size_t edit_distance(std::string_view left, std::string_view right) {
-  std::vector<std::size_t> row(right.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char c : left) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t replaced = diagonal + (c == right[i - 1] ? 0 : 1);
-      diagonal = row[i];
-      row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
-    }
-  }
-  return row.back();
-}
-
 /// 0 for letter case, 1 for separators, more for edits; nothing if the two are far apart.
 std::optional<std::size_t> nearness(std::string_view sent, std::string_view choice) {
   if (sent.size() > longest_choice || choice.size() > longest_choice) return std::nullopt;
   if (regex::equal_ignoring_case(sent, choice)) return 0;
   const std::string bare = without_separators(choice);
-  const std::size_t edits = edit_distance(without_separators(sent), bare);
-  return edits <= std::min<std::size_t>(2, bare.size() / 4) ? std::optional(edits + 1)
-                                                            : std::nullopt;
+  const std::size_t most = std::min<std::size_t>(2, bare.size() / 4);
+  const std::size_t edits = text::edit_distance<char>(without_separators(sent), bare, most);
+  return edits <= most ? std::optional(edits + 1) : std::nullopt;
 }
 
 std::string describe_choice(const Violation& violation) {

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <stdexcept>
 
+#include "analyze/recorded_findings.hpp"
 #include "parts/question.hpp"
 #include "provider/response.hpp"
 #include "provider/route_schema.hpp"
@@ -125,6 +126,8 @@ std::variant<statistics::Attempt, logs::Skip> Judge::judge(const logs::Record& r
     attempt.chain = chain_of(record, attempt.question);
     attempt.feedback = feedback_of(record, feedback_);
   }
+  attempt.is_result = record.is_result();
+  if (job_.is_scored()) attempt.grade = grader_.grade(record, attempt);
   return attempt;
 }
 
@@ -151,7 +154,7 @@ const Schema& Judge::asked_schema(const Schema& whole, const logs::Record& recor
 
 const diagnosis::Restorer* Judge::restorer_for(const logs::Record& record) {
   if (record.is_journal()) return restorer_of_journal(record);
-  if (!job_.target) return nullptr;
+  if (!job_.target || record.is_result()) return nullptr;
   const std::string_view name = name_in(sent_, record);
   auto known = compilations_.find(name);
   if (known == compilations_.end()) {
@@ -203,8 +206,9 @@ statistics::Summary Judge::summary_of(const Known& known, const logs::Record& re
   options.restorer = restorer_for(record);
   if (source_) options.source = source_;
   options.arbiter = options.is_part ? nullptr : known.arbiter.get();
-  if (job_.taxonomy == Taxonomy::holdform) {
+  if (job_.taxonomy == Taxonomy::holdform || record.is_result()) {
     diagnose(schema, record.response(), options, verdict_);
+    if (record.is_result()) restore_findings(record, verdict_);
     return statistics::summarise(verdict_);
   }
   const statistics::PaperLabel label =

@@ -8,6 +8,7 @@
 #include <string>
 #include <variant>
 
+#include "analyze/grader.hpp"
 #include "analyze/logged_schemas.hpp"
 #include "analyze/survey.hpp"
 #include "logs/record.hpp"
@@ -21,7 +22,7 @@ class Judge {
   /// `sent` are the schemas that the models were given, compiled if the job has a target. All
   /// must outlive the judge.
   Judge(const Job& job, logs::SchemaSet& schemas, logs::SchemaSet& sent, LoggedSchemas& logged)
-      : job_(job), schemas_(schemas), sent_(sent), logged_(logged) {}
+      : job_(job), schemas_(schemas), sent_(sent), logged_(logged), grader_(job) {}
 
   /// The attempt, which lives until the next call, or why the record does not count.
   [[nodiscard]] std::variant<statistics::Attempt, logs::Skip> judge(const logs::Record& record);
@@ -67,6 +68,7 @@ class Judge {
   std::optional<Source> source_;
   Verdict verdict_;
   std::string feedback_;
+  Grader grader_;
 };
 
 }  // namespace holdform::analyze

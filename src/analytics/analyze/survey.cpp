@@ -24,6 +24,13 @@ statistics::TallyOptions tally_options(const Job& job) {
   return {job.by, job.redact, job.options.strict};
 }
 
+statistics::AnswerIds answer_ids(const Job& job) {
+  if (!job.expected) return {};
+  statistics::AnswerIds ids{.repeated = job.expected->repeated()};
+  for (const auto& [id, row] : job.expected->rows()) ids.all.insert(ids.all.end(), id);
+  return ids;
+}
+
 std::string_view name(logs::Skip::Kind kind) {
   switch (kind) {
     case logs::Skip::Kind::clipped: return "clipped";
@@ -128,6 +135,7 @@ class Worker {
 template <typename Tally>
 Tally tally_logs(const Job& job, const Observer& observer, auto make_count) {
   Tally whole(tally_options(job), job.where);
+  if (job.is_scored()) whole.expect(answer_ids(job));
   std::mutex merging;
   std::deque<Worker<Tally, decltype(make_count())>> workers;
   std::vector<Pipeline::Work> work;
@@ -193,7 +201,7 @@ bool groups_by_text(const Job& job) {
     return (name.starts_with('/') ? "" : "/") + text::lowered(name) + "/";
   };
   for (const std::string& field : job.by) {
-    for (const char* const text : {"response", "feedback"}) {
+    for (const char* const text : {"response", "feedback", "expected"}) {
       const std::string key = place_of(field);
       if (key.starts_with(place_of(text)) || place_of(text).starts_with(key)) return true;
     }

@@ -6,11 +6,13 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "accuracy/answers.hpp"
 #include "compile/compilation.hpp"
 #include "diagnose/options.hpp"
 #include "logs/schema_set.hpp"
@@ -39,6 +41,10 @@ struct Job {
   Taxonomy taxonomy = Taxonomy::holdform;
   bool redact = false;
   std::size_t threads = 1;
+  /// Right answers by id. Without them, each record holds its own if `fields` maps "expected".
+  std::shared_ptr<const accuracy::RightAnswers> expected;
+
+  [[nodiscard]] bool is_scored() const { return expected || fields.contains("expected"); }
 };
 
 /// Whether a group's key would hold the text of a response, or a message that quotes it, which

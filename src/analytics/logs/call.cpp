@@ -34,7 +34,7 @@ void Call::open(const Cursor& new_record) {
   scopes.clear();
   attempts.clear();
   skip.reset();
-  is_journal = false;
+  is_journal = is_result = false;
 }
 
 Cursor Call::find_elsewhere(std::string_view path) {

@@ -77,6 +77,7 @@ class Call {
   std::vector<Attempt> attempts;
   std::optional<Skip> skip;
   bool is_journal = false;
+  bool is_result = false;
   /// Where the user says that the request is; empty for the usual places. `open` keeps it.
   std::string_view request_path;
 

@@ -110,6 +110,7 @@ bool read_layout(Call& call) {
   }
   if (read_batch_result(call) || read_litellm(call) || read_promptfoo(call)) return true;
   if (!response.exists()) {
+    if (read_result(call)) return true;
     return call.take_reply(call.record) || read_trace_step(call) || read_exchange(call);
   }
   read_text_and_reply(call, response);

@@ -19,6 +19,7 @@ void read_response(Call& call, const Cursor& response);
 [[nodiscard]] bool read_journal(Call& call);
 [[nodiscard]] bool read_litellm(Call& call);
 [[nodiscard]] bool read_promptfoo(Call& call);
+[[nodiscard]] bool read_result(Call& call);
 [[nodiscard]] bool read_trace_step(Call& call);
 
 /// Adds what a journal's record says about how its response was judged.

@@ -286,7 +286,7 @@ class Record::State {
       return;
     }
     attempt = call.attempts[attempt_index_];
-    skip = call.is_journal ? std::nullopt : mark_of_logger(attempt.text);
+    skip = call.is_journal || call.is_result ? std::nullopt : mark_of_logger(attempt.text);
     if (entry.form == records::Entry::Form::row && attempt.text.size() >= spreadsheet_cell_limit &&
         text::count_code_points(attempt.text) == spreadsheet_cell_limit) {
       skip = {Skip::Kind::clipped, "a spreadsheet clipped the cell at 32,767 characters"};
@@ -425,6 +425,10 @@ bool Record::is_discarded() const {
 
 bool Record::is_journal() const {
   return state_->call.is_journal;
+}
+
+bool Record::is_result() const {
+  return state_->call.is_result;
 }
 
 diagnosis::Options Record::options(diagnosis::Options base) const {

@@ -67,6 +67,8 @@ class Record {
   [[nodiscard]] bool is_discarded() const;
   /// Whether holdform wrote the record, so that fields such as `dialect` mean what it means.
   [[nodiscard]] bool is_journal() const;
+  /// Whether it is a line of `extract --output`. Its response is its value, or empty.
+  [[nodiscard]] bool is_result() const;
   /// `base`, with what the record knows of how the response ended and was judged.
   [[nodiscard]] diagnosis::Options options(diagnosis::Options base) const;
 

@@ -110,4 +110,7 @@ struct Scoring {
   IdSample repeated;
 };
 
+/// A sentence for each kind of id that did not join as it should.
+[[nodiscard]] std::vector<std::string> unmatched_notes(const Scoring& scoring);
+
 }  // namespace holdform::statistics

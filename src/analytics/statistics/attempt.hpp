@@ -38,6 +38,8 @@ struct Summary {
 [[nodiscard]] Summary summarise(const Verdict& verdict);
 [[nodiscard]] Summary summarise(const PaperLabel& label, Outcome outcome);
 
+struct Grade;
+
 /// A judged record. It borrows all that it names.
 struct Attempt {
   Summary summary;
@@ -64,6 +66,10 @@ struct Attempt {
   std::optional<SchemaVersion> version;
   /// Looked up only for an attempt that has no value.
   advice::Enforcement enforcement = advice::Enforcement::unknown;
+  /// Whether the record is a result, which has its findings but not the text that they are about.
+  bool is_result = false;
+  /// Set if right answers are in use, unless the record is no answer to its question.
+  const Grade* grade = nullptr;
 };
 
 /// One line of `--verdicts`, without its line end.

@@ -41,6 +41,7 @@ class LogTally {
     trim_names();
   }
   void skip(std::string_view kind) { plain_.skip(kind); }
+  void expect(const AnswerIds& ids) { plain_.expect(ids); }
   [[nodiscard]] Selection& selection() { return selection_; }
 
   void merge(const LogTally& other);

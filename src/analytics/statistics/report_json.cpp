@@ -1,6 +1,7 @@
 // Reports as `analyze --json` and `compare --json` print them. docs/analyze/analysis.md lists the
 // fields.
 #include "json/writer.hpp"
+#include "statistics/accuracy_json.hpp"
 #include "statistics/report.hpp"
 #include "statistics/timeline_report.hpp"
 
@@ -77,6 +78,7 @@ void write_group(Writer& out, const Fields& by, const Group& group) {
   out.key("fenced").begin_object().key("total").integer(group.fenced_pure + group.fenced_compound);
   out.key("pure_formatting").integer(group.fenced_pure);
   out.key("compound").integer(group.fenced_compound).end_object();
+  if (group.accuracy) write_accuracy(out, *group.accuracy);
 }
 
 void write_group_as(Writer& out, std::string_view title, const Fields& by, const Group& group) {
@@ -173,6 +175,7 @@ std::string to_json(const Report& report, int indent) {
                 [&](const Group& group) { write_group(out, report.by, group); });
   if (report.timeline) write_timeline(out, *report.timeline);
   write_fields(out.key("fields"), report.fields);
+  if (report.scoring) write_scoring(out, *report.scoring);
   if (report.retries) write_retries(out.key("retries"), *report.retries);
   write_objects(out.key("advice"), report.advice,
                 [&](const advice::Item& item) { write_advice(out, item); });
@@ -194,6 +197,7 @@ std::string to_json(const Comparison& comparison, int indent) {
   });
   write_fields(out.key("fixed_fields"), comparison.fixed_fields);
   write_fields(out.key("broken_fields"), comparison.broken_fields);
+  if (comparison.scoring) write_scoring(out, *comparison.scoring);
   out.end_object();
   return text;
 }

@@ -80,13 +80,18 @@ std::vector<FieldRow> decisive_rows(const FieldTable& table) {
 }  // namespace
 
 Tally::Tally(TallyOptions options)
-    : options_(std::move(options)), fields_(options_.redact), evidence_(options_.redact) {}
+    : options_(std::move(options)),
+      fields_(options_.redact),
+      evidence_(options_.redact),
+      accuracy_(options_.redact) {}
 
 void Tally::add(const GroupKey& key, const Attempt& attempt) {
   counts_.add(key, attempt);
   fields_.add(key, attempt);
   examples_.add(key, attempt, options_.redact);
   chains_.add(attempt);
+  accuracy_.add(key, attempt);
+  if (attempt.is_result) return;
   const advice::Remedies needed = evidence_.add(
       attempt.schema_name, *attempt.schema, *attempt.verdict, attempt.finish, attempt.enforcement);
   const auto& [time, traits] = attempt.occasion;
@@ -104,6 +109,7 @@ void Tally::merge(const Tally& other) {
   evidence_.merge(other.evidence_);
   history_.merge(other.history_);
   blame_.merge(other.blame_);
+  accuracy_.merge(other.accuracy_);
 }
 
 Report Tally::report() {
@@ -116,6 +122,7 @@ Report Tally::report() {
                 .fields = fields_.finish(),
                 .retries = chains_.finish()};
   report_skips(skips_, report);
+  report.scoring = accuracy_.finish(report.total, report.groups);
   auto [items, histograms] =
       advice::advise(evidence_, context_of(report.retries.value_or(RetryAudit()), options_));
   report.advice = std::move(items);
@@ -127,22 +134,29 @@ Report Tally::report() {
 
 std::string Tally::save() const {
   return saved(archive_tag, options_, skips_, counts_, fields_, chains_, evidence_, examples_,
-               history_, blame_);
+               history_, blame_, accuracy_);
 }
 
 Tally Tally::load(std::string_view bytes) {
   Tally tally({});
   load_into(bytes, archive_tag, tally.options_, tally.skips_, tally.counts_, tally.fields_,
-            tally.chains_, tally.evidence_, tally.examples_, tally.history_, tally.blame_);
+            tally.chains_, tally.evidence_, tally.examples_, tally.history_, tally.blame_,
+            tally.accuracy_);
   return tally;
 }
 
 ComparisonTally::ComparisonTally(TallyOptions options)
-    : options_(std::move(options)), fixed_(options_.redact), broken_(options_.redact) {}
+    : options_(std::move(options)),
+      fixed_(options_.redact),
+      broken_(options_.redact),
+      accuracy_before_(options_.redact),
+      accuracy_after_(options_.redact) {}
 
 void ComparisonTally::add(const GroupKey& key, const Attempt& before, const Attempt& after) {
   before_.add(key, before);
   after_.add(key, after);
+  accuracy_before_.add(key, before);
+  accuracy_after_.add(key, after);
   if (before.summary.has_value() == after.summary.has_value()) return;
   if (after.summary.has_value()) {
     ++moves_[key].fixed;
@@ -164,16 +178,21 @@ void ComparisonTally::merge(const ComparisonTally& other) {
   }
   fixed_.merge(other.fixed_);
   broken_.merge(other.broken_);
+  accuracy_before_.merge(other.accuracy_before_);
+  accuracy_after_.merge(other.accuracy_after_);
 }
 
 Comparison ComparisonTally::report() {
   GroupCounts::Finished before = before_.finish();
   GroupCounts::Finished after = after_.finish();
+  static_cast<void>(accuracy_before_.finish(before.total, before.groups));
+  std::optional<Scoring> scoring = accuracy_after_.finish(after.total, after.groups);
   Comparison comparison{.by = options_.by,
                         .total = {0, 0, std::move(before.total), std::move(after.total)},
                         .fixed_fields = decisive_rows(fixed_),
                         .broken_fields = decisive_rows(broken_)};
   report_skips(skips_, comparison);
+  comparison.scoring = std::move(scoring);
   for (std::size_t at = 0; at < before.groups.size(); ++at) {
     const Moves moves = moves_[before.groups[at].key];
     comparison.total.fixed += moves.fixed;
@@ -185,13 +204,15 @@ Comparison ComparisonTally::report() {
 }
 
 std::string ComparisonTally::save() const {
-  return saved(comparison_tag, options_, skips_, before_, after_, moves_, fixed_, broken_);
+  return saved(comparison_tag, options_, skips_, before_, after_, moves_, fixed_, broken_,
+               accuracy_before_, accuracy_after_);
 }
 
 ComparisonTally ComparisonTally::load(std::string_view bytes) {
   ComparisonTally tally({});
   load_into(bytes, comparison_tag, tally.options_, tally.skips_, tally.before_, tally.after_,
-            tally.moves_, tally.fixed_, tally.broken_);
+            tally.moves_, tally.fixed_, tally.broken_, tally.accuracy_before_,
+            tally.accuracy_after_);
   return tally;
 }
 

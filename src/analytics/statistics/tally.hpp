@@ -11,6 +11,7 @@
 #include "advice/evidence.hpp"
 #include "changes/blame.hpp"
 #include "changes/history.hpp"
+#include "statistics/accuracy_tally.hpp"
 #include "statistics/counts.hpp"
 #include "statistics/examples.hpp"
 #include "statistics/fields.hpp"
@@ -39,6 +40,8 @@ class Tally {
 
   void add(const GroupKey& key, const Attempt& attempt);
   void skip(std::string_view kind) { ++skips_[std::string(kind)]; }
+  /// See AccuracyTally.
+  void expect(const AnswerIds& ids) { accuracy_.expect(ids); }
   /// Throws std::invalid_argument if the options differ.
   void merge(const Tally& other);
   /// More may be added afterwards.
@@ -59,6 +62,7 @@ class Tally {
   GroupExamples examples_;
   changes::History history_;
   changes::Blame blame_;
+  AccuracyTally accuracy_;
 };
 
 /// The same for `compare`.
@@ -68,6 +72,10 @@ class ComparisonTally {
 
   void add(const GroupKey& key, const Attempt& before, const Attempt& after);
   void skip(std::string_view kind) { ++skips_[std::string(kind)]; }
+  void expect(const AnswerIds& ids) {
+    accuracy_before_.expect(ids);
+    accuracy_after_.expect(ids);
+  }
   void merge(const ComparisonTally& other);
   [[nodiscard]] Comparison report();
 
@@ -90,6 +98,8 @@ class ComparisonTally {
   std::map<GroupKey, Moves> moves_;
   FieldTable fixed_;
   FieldTable broken_;
+  AccuracyTally accuracy_before_;
+  AccuracyTally accuracy_after_;
 };
 
 }  // namespace holdform::statistics

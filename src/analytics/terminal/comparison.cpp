@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "statistics/wording.hpp"
+#include "terminal/accuracy.hpp"
 #include "terminal/summary.hpp"
 #include "terminal/table.hpp"
 
@@ -82,7 +83,7 @@ std::string render_comparison(const statistics::Comparison& comparison, SummaryO
       counted(total.before.attempts, "response"), grouped(total.fixed), grouped(total.broken),
       leader_sentence(total), skip_note(comparison.skips) + printable(comparison.selection.note()));
   return options.palette.paint(Tone::strong, paragraph(verdict)) +
-         before_and_after(total, options.palette) +
+         before_and_after(total, options.palette) + accuracy_section(comparison, options) +
          field_section("Broken", comparison.broken_fields, options) +
          field_section("Fixed", comparison.fixed_fields, options) +
          shift_section(comparison, options);

@@ -61,6 +61,19 @@ class Sheet {
   std::string rows_;
 };
 
+void add_accuracy(Sheet& sheet, const std::string& prefix, const statistics::Group& group) {
+  if (!group.accuracy) return;
+  const statistics::Accuracy& accuracy = *group.accuracy;
+  sheet.count(prefix + "scored", accuracy.records);
+  sheet.count(prefix + "right", accuracy.values.right);
+  sheet.count(prefix + "wrong", accuracy.values.wrong);
+  sheet.count(prefix + "missed", accuracy.values.missed);
+  sheet.count(prefix + "invented", accuracy.values.invented);
+  sheet.count(prefix + "perfect", accuracy.perfect);
+  sheet.rate(prefix + "accuracy", accuracy.values.all() > 0 ? &accuracy.rate : nullptr);
+  sheet.rate(prefix + "perfect", accuracy.records > 0 ? &accuracy.perfect_rate : nullptr);
+}
+
 void add_categories(Sheet& sheet, const statistics::Group& total, const statistics::Group& group) {
   for (const statistics::CategoryRow& column : total.categories) {
     const auto found = std::find_if(group.categories.begin(), group.categories.end(),
@@ -90,6 +103,7 @@ std::string to_csv(const statistics::Report& report) {
     }
     sheet.count("fenced_pure_formatting", group.fenced_pure);
     sheet.count("fenced_compound", group.fenced_compound);
+    add_accuracy(sheet, "", group);
     add_categories(sheet, report.total, group);
     sheet.end_row();
   }
@@ -107,6 +121,8 @@ std::string to_csv(const statistics::Comparison& comparison) {
     sheet.rate("after_failure", &shift.after.failure_rate);
     sheet.rate("before_residual", &shift.before.residual_rate);
     sheet.rate("after_residual", &shift.after.residual_rate);
+    add_accuracy(sheet, "before_", shift.before);
+    add_accuracy(sheet, "after_", shift.after);
     sheet.end_row();
   }
   return sheet.whole();

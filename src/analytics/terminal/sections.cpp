@@ -13,25 +13,11 @@ namespace holdform::terminal {
 namespace {
 
 constexpr std::size_t usual_fields = 5;
-constexpr std::string_view example_indent = "        ";
 
 std::string on_one_line(std::string text) {
   std::replace_if(
       text.begin(), text.end(), [](char byte) { return byte == '\n' || byte == '\r'; }, ' ');
   return text;
-}
-
-/// The file's name and the line matter most, then the id, then the folder.
-std::string origin_of(const statistics::Example& example, std::size_t width) {
-  const std::string place = printable(fmt::format("{}:{}", example.file, example.line));
-  const std::string id =
-      example.id == "null" ? "" : ", id " + printable(statistics::key_text(example.id));
-  const std::size_t slash = place.rfind('/');
-  const std::size_t needed =
-      display_width(slash == std::string::npos ? place : "…" + place.substr(slash));
-  const std::size_t left = width - std::min(width, display_width(id));
-  return keep_start(
-      keep_end(place, std::min(width, std::max(needed, left))) + (needed < width ? id : ""), width);
 }
 
 std::string example_lines(const statistics::Example& example, Palette palette) {
@@ -50,6 +36,19 @@ std::string example_lines(const statistics::Example& example, Palette palette) {
 }
 
 }  // namespace
+
+/// The file's name and the line matter most, then the id, then the folder.
+std::string origin_of(const statistics::Example& example, std::size_t width) {
+  const std::string place = printable(fmt::format("{}:{}", example.file, example.line));
+  const std::string id =
+      example.id == "null" ? "" : ", id " + printable(statistics::key_text(example.id));
+  const std::size_t slash = place.rfind('/');
+  const std::size_t needed =
+      display_width(slash == std::string::npos ? place : "…" + place.substr(slash));
+  const std::size_t left = width - std::min(width, display_width(id));
+  return keep_start(
+      keep_end(place, std::min(width, std::max(needed, left))) + (needed < width ? id : ""), width);
+}
 
 std::string paragraph(std::string_view text, std::string_view lead) {
   const std::size_t indent = display_width(lead);

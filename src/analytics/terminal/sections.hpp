@@ -34,6 +34,10 @@ struct SummaryOptions {
 /// Says what was skipped, if anything was.
 [[nodiscard]] std::string skip_note(const std::vector<statistics::Named>& skips);
 
+inline constexpr std::string_view example_indent = "        ";
+/// "FILE:LINE, id ID", in at most `width` columns.
+[[nodiscard]] std::string origin_of(const statistics::Example& example, std::size_t width);
+
 /// Each row with its first example.
 [[nodiscard]] std::string field_section(std::string_view title,
                                         const std::vector<statistics::FieldRow>& rows,

@@ -7,6 +7,7 @@
 #include "advice/suggest.hpp"
 #include "statistics/next_step.hpp"
 #include "statistics/wording.hpp"
+#include "terminal/accuracy.hpp"
 #include "terminal/table.hpp"
 #include "terminal/timeline.hpp"
 
@@ -164,7 +165,7 @@ std::string render_summary(const Report& report, SummaryOptions options) {
          (report.timeline ? change_lines(*report.timeline, options) : "") +
          advice_section(report, options) + rate_section(report, palette) +
          (report.timeline ? timeline_section(*report.timeline, palette) : "") +
-         category_section(report.total, palette) +
+         accuracy_section(report, options) + category_section(report.total, palette) +
          field_section("Where it fails", report.fields, options) +
          (report.retries ? retry_section(*report.retries, palette) : "") +
          group_section(report, options);

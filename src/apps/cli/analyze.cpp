@@ -90,12 +90,14 @@ class Analyze : public Command {
     files::OutputFile* const html = outputs.open(html_);
     if (!suggests_folder(schemas)) outputs.open(suggest_);
     outputs.protect(job.logs);
+    outputs.protect(reporting_.answer_files());
     outputs.protect(schemas.files_read());
     require_fit_for_verdicts(verdicts_);
     require_fit_for_page(html_);
 
     const statistics::Report found = survey_logs(job, schemas, verdicts);
     ReportOptions::require_records(found.total, found.skips, found.selection);
+    ReportOptions::require_scores(found.total, found.scoring);
     reporting_.warn_of_absent_fields(found.by, statistics::worst_first(found.groups));
     if (html != nullptr)
       html->write(html::render(found, invocation_of(given, schemas.is_folder())));

@@ -27,6 +27,7 @@ class Compare : public Command {
     bar.erase();
 
     ReportOptions::require_records(comparison.total.after, comparison.skips, comparison.selection);
+    ReportOptions::require_scores(comparison.total.after, comparison.scoring);
     std::vector<const statistics::Group*> groups;
     for (const statistics::Shift& shift : comparison.groups) groups.push_back(&shift.after);
     reporting_.warn_of_absent_fields(comparison.by, groups);

@@ -24,6 +24,11 @@ analyze::Taxonomy taxonomy_named(const std::string& word) {
   throw UsageError(fmt::format("--taxonomy takes holdform or paper; not \"{}\"", word));
 }
 
+std::string counting(std::uint64_t unjudged) {
+  if (unjudged == 0) return {};
+  return ", counting " + terminal::counted(unjudged, "record") + " that could not be judged";
+}
+
 }  // namespace
 
 std::vector<Option> ReportOptions::declare(const std::vector<Option>& own) {
@@ -48,6 +53,7 @@ std::vector<Option> ReportOptions::declare(const std::vector<Option>& own) {
        {"--field", "NAME=POINTER", "Read a field from another place in the record; repeatable",
         &fields_},
        {"--encoding", "NAME", "Of logs that are not UTF-8, such as windows-1252", &encoding_},
+       {"--expected", "FILE", "Score values against these right answers, joined by id", &expected_},
        {"--taxonomy", "NAME", "holdform (the default), or paper for Verma (2026)", &taxonomy_},
        {"--all", "", "Show long lists whole", &all_},
        {"--json", "", "Print the report as JSON", &json_},
@@ -58,6 +64,10 @@ std::vector<Option> ReportOptions::declare(const std::vector<Option>& own) {
         &failures_.text},
        {residual_.option, "RATE", "Exit 1 if a greater share has no value after recovery",
         &residual_.text},
+       {accuracy_.option, "RATE", "Exit 1 if a smaller share of the values is right",
+        &accuracy_.text},
+       {perfect_.option, "RATE", "Exit 1 if a smaller share of the records is perfect",
+        &perfect_.text},
        {"-j,--threads", "N", "The default is one for each core, up to 16", &threads_}});
   judging_.declare(options);
   return options;
@@ -87,7 +97,36 @@ analyze::Job ReportOptions::job() const {
   }
   job.encoding = encoding_;
   job.logs = records::find_logs({logs_.begin(), logs_.end()});
+  add_right_answers(job);
   return job;
+}
+
+void ReportOptions::add_right_answers(analyze::Job& job) const {
+  for (const Threshold* threshold : {&accuracy_, &perfect_}) {
+    if (threshold->text.empty()) continue;
+    static_cast<void>(threshold->share());
+    if (job.is_scored() || !expected_.empty()) continue;
+    throw UsageError(threshold->option + " needs --expected FILE or --field expected=NAME");
+  }
+  if (expected_.empty()) return;
+  job.expected = std::make_shared<const accuracy::RightAnswers>(
+      accuracy::RightAnswers::from_file(expected_, job.fields, encoding_));
+  // The right answers may lie in the folder of the logs. A file that is named as both stays.
+  if (std::ranges::count(logs_, expected_) > 0) return;
+  std::erase_if(job.logs, [&](const std::filesystem::path& log) {
+    std::error_code not_a_file;
+    return job.logs.size() > 1 && std::filesystem::equivalent(log, expected_, not_a_file);
+  });
+}
+
+void ReportOptions::require_scores(const statistics::Group& total,
+                                   const std::optional<statistics::Scoring>& scoring) {
+  if (!scoring || !total.accuracy) return;
+  for (const std::string& note : statistics::unmatched_notes(*scoring)) print_warning(note);
+  if (total.accuracy->records > 0) return;
+  throw UsageError(
+      "no record has a right answer. --expected FILE is joined by \"id\", which --field id=NAME "
+      "finds elsewhere; --field expected=NAME names a field that holds the answer as JSON");
 }
 
 std::vector<std::string> ReportOptions::group_by() const {
@@ -180,12 +219,18 @@ bool ReportOptions::Threshold::is_passed_by(const statistics::Rate& rate, std::s
   const double failed = std::round(rate.value * double(judged)) + double(unjudged);
   const double value = failed / double(judged + unjudged);
   if (value <= share()) return false;
-  const std::string counting =
-      unjudged == 0
-          ? ""
-          : ", counting " + terminal::counted(unjudged, "record") + " that could not be judged";
   print_note(fmt::format("holdform: the {} rate, {}, is over {} {}{}", name,
-                         statistics::percent_text(value), option, text, counting));
+                         statistics::percent_text(value), option, text, counting(unjudged)));
+  return true;
+}
+
+bool ReportOptions::Threshold::is_missed_by(const statistics::Rate& rate, std::string_view name,
+                                            std::uint64_t scored, std::uint64_t unjudged) const {
+  // A record that could not be judged counts as one of the usual size, with nothing right.
+  const double value = rate.value * (double(scored) / double(scored + unjudged));
+  if (text.empty() || value >= share()) return false;
+  print_note(fmt::format("holdform: the share of {}, {}, is under {} {}{}", name,
+                         statistics::percent_text(value), option, text, counting(unjudged)));
   return true;
 }
 
@@ -196,9 +241,13 @@ ExitStatus ReportOptions::status(const statistics::Group& total,
     // A call that got no answer says nothing about how well answers meet the schema.
     if (kind != "provider_error") unjudged += count;
   }
+  const std::optional<statistics::Accuracy>& scores = total.accuracy;
   const bool passed =
       failures_.is_passed_by(total.failure_rate, "failure", total.attempts, unjudged) ||
-      residual_.is_passed_by(total.residual_rate, "residual", total.attempts, unjudged);
+      residual_.is_passed_by(total.residual_rate, "residual", total.attempts, unjudged) ||
+      (scores &&
+       (accuracy_.is_missed_by(scores->rate, "right values", scores->records, unjudged) ||
+        perfect_.is_missed_by(scores->perfect_rate, "perfect records", scores->records, unjudged)));
   return passed ? ExitStatus::negative_answer : ExitStatus::success;
 }
 

@@ -39,6 +39,14 @@ class ReportOptions {
   void warn_of_absent_fields(const std::vector<std::string>& by,
                              const std::vector<const statistics::Group*>& groups) const;
 
+  /// Warns of ids that did not join. Throws UsageError if right answers were given, and none did.
+  static void require_scores(const statistics::Group& total,
+                             const std::optional<statistics::Scoring>& scoring);
+  /// The file of right answers, if there is one.
+  [[nodiscard]] std::vector<std::filesystem::path> answer_files() const {
+    return std::vector<std::filesystem::path>(expected_.empty() ? 0 : 1, expected_);
+  }
+
   /// Writes a report to standard output in the form that was asked for.
   void print(const auto& found, auto render) const {
     if (json_) {
@@ -63,9 +71,13 @@ class ReportOptions {
     [[nodiscard]] double share() const;
     [[nodiscard]] bool is_passed_by(const statistics::Rate& rate, std::string_view name,
                                     std::uint64_t judged, std::uint64_t unjudged) const;
+    /// For a rate that must be reached, if `text` is not empty.
+    [[nodiscard]] bool is_missed_by(const statistics::Rate& rate, std::string_view name,
+                                    std::uint64_t scored, std::uint64_t unjudged) const;
   };
 
   [[nodiscard]] std::vector<std::string> group_by() const;
+  void add_right_answers(analyze::Job& job) const;
   [[nodiscard]] std::size_t thread_count() const;
 
   std::vector<std::string> logs_;
@@ -78,6 +90,9 @@ class ReportOptions {
   std::string encoding_;
   Threshold failures_{"--fail-above", "100%"};
   Threshold residual_{"--residual-above", "100%"};
+  std::string expected_;
+  Threshold accuracy_{"--accuracy-below", ""};
+  Threshold perfect_{"--perfect-below", ""};
   std::uint64_t hidden_records_ = 0;
   bool redact_ = false;
   bool all_ = false;

@@ -32,8 +32,8 @@ class Study : public Command {
         "  holdform study plan.toml --journal study.jsonl --max-calls 500",
         {{"PLAN", "", "A TOML file of questions, steps and arms", &plan_, true},
          {"--model", "PROVIDER/NAME", "In place of the plan's models; repeatable", &models_},
-         {"--field", "source=NAME", "The field of each question that values must be found in",
-          &fields_},
+         {"--field", "ROLE=NAME",
+          "The field of each question that is its source or its expected answer", &fields_},
          {"--encoding", "NAME", "Of the questions, if not UTF-8", &encoding_},
          {"--base-url", "URL", "The address of every model, as its SDK takes it", &base_url_},
          {"--journal", "FILE", "Every answer, to resume from; default PLAN's name + .journal.jsonl",
@@ -97,7 +97,16 @@ class Study : public Command {
   [[nodiscard]] study::PlanFile read_plan() const {
     study::PlanFile file = study::read_plan_file(plan_);
     file.encoding = encoding_;
-    if (!fields_.empty()) file.source = {source_field(fields_)};
+    std::vector<std::string> sources;
+    for (const std::string& text : fields_) {
+      const auto [role, field] = split_assignment(text, "--field source=NAME or expected=NAME");
+      if (role == "expected") {
+        file.expected = {field};
+      } else {
+        sources.push_back(text);
+      }
+    }
+    if (!sources.empty()) file.source = {source_field(sources)};
     if (!models_.empty()) file.models.clear();
     for (const std::string& model : models_) {
       if (std::count(models_.begin(), models_.end(), model) > 1) {

@@ -136,9 +136,32 @@ nb::class_<Result> bind_result(nb::module_& module, const char* name,
            [](const Result& self) {
              return lenient_str(why_none_judged(self.selection, self.skips, "schema="));
            })
+      .def("unmatched",
+           [](const Result& self) {
+             return statistics::unmatched_notes(self.scoring.value_or(statistics::Scoring()));
+           })
       .def("csv", [](const Result& self) { return terminal::to_csv(self); })
       .def("text", [render](const Result& self, bool all) { return render(self, {all}); });
   return type;
+}
+
+struct SharedAnswers {
+  std::shared_ptr<const accuracy::RightAnswers> all;
+};
+
+void bind_answers(nb::module_& module) {
+  using accuracy::RightAnswers;
+  nb::class_<SharedAnswers>(module, "RightAnswers")
+      .def_static("from_file",
+                  [](const std::filesystem::path& path, const records::FieldMap& fields,
+                     const std::string& encoding) {
+                    return SharedAnswers{std::make_shared<const RightAnswers>(
+                        RightAnswers::from_file(path, fields, encoding))};
+                  })
+      .def_static("from_lines", [](const nb::bytes& text, const records::FieldMap& fields) {
+        records::LogReader reader(records::Lines{"<expected>", 1, view_of(text)});
+        return SharedAnswers{std::make_shared<const RightAnswers>(reader, fields)};
+      });
 }
 
 void bind_job(nb::module_& module) {
@@ -149,6 +172,8 @@ void bind_job(nb::module_& module) {
            [](analyze::Job& self, const std::string& condition) {
              self.where.push_back(statistics::Condition::parse(condition));
            })
+      .def("expect",
+           [](analyze::Job& self, const SharedAnswers& answers) { self.expected = answers.all; })
       .def("read_files",
            [](analyze::Job& self, Paths logs, std::filesystem::path folder, std::string encoding) {
              self.encoding = std::move(encoding);
@@ -216,6 +241,7 @@ void bind_analysis(nb::module_& module) {
              new (self) logs::SchemaSet(loader_of(formats, draft, {}).options());
            })
       .def("sources", sources_of);
+  bind_answers(module);
   bind_job(module);
   bind_logs(module);
   bind_result<statistics::LogTally<statistics::ComparisonTally>>(module, "Comparison",

@@ -1,5 +1,6 @@
 #include <stdexcept>
 
+#include "diagnose/categories.hpp"
 #include "python/schema.hpp"
 #include "python/screen.hpp"
 
@@ -9,10 +10,8 @@ namespace nb = nanobind;
 
 namespace {
 
-Category category_named(std::string_view word) {
-  for (std::size_t index = 0; index < category_count; ++index) {
-    if (name(Category(index)) == word) return Category(index);
-  }
+Category known_category(std::string_view word) {
+  if (const auto category = diagnosis::category_named(word)) return *category;
   throw std::invalid_argument("there is no category " + std::string(word));
 }
 
@@ -74,7 +73,7 @@ void ClassArbiter::ask(json::Value value, std::string_view json, Review& review)
   review.objections.clear();
   for (const nb::handle fault : nb::borrow<nb::list>(answer[1])) {
     const auto fields = nb::borrow<nb::tuple>(fault);
-    review.objections.push_back({category_named(utf8_of(fields[0])), utf8_of(fields[1]),
+    review.objections.push_back({known_category(utf8_of(fields[0])), utf8_of(fields[1]),
                                  utf8_of(fields[2]), nb::cast<bool>(fields[3])});
   }
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "accuracy/cells.hpp"
 #include "batch/row_source.hpp"
 #include "files/input.hpp"
 #include "yaml/reader.hpp"
@@ -45,6 +46,7 @@ Design::Design(PlanFile file, const provider::Access& access,
   digest_.add(file_.extra_body);
   load_schemas();
   load_questions();
+  if (is_scored()) check_right_answers();
   cross_arms(access, environment);
 }
 
@@ -57,6 +59,34 @@ std::vector<std::filesystem::path> Design::files_read() const {
 std::optional<Source> Design::source_of(const Question& question) const {
   if (file_.source.text.empty()) return std::nullopt;
   return batch::source_in(question.record.root(), file_.source.text);
+}
+
+json::Value Design::right_answer(const Question& question, const Schema& schema,
+                                 json::Document& buffer) const {
+  if (!is_scored()) return {};
+  const std::string& field = file_.expected.text;
+  const json::Value record = question.record.root();
+  try {
+    const json::Value cell = field.starts_with('/') ? record.at(field).value_or(json::Value())
+                                                    : batch::find_field(record, field);
+    return accuracy::answer_in_cell(cell, schema, buffer);
+  } catch (const std::runtime_error& error) {
+    throw file_.fault(file_.expected.line, fmt::format("{}: line {}: {}", file_.questions.text,
+                                                       question.line, error.what()));
+  }
+}
+
+void Design::check_right_answers() const {
+  json::Document buffer;
+  bool has_any = false;
+  for (const auto& [variant, file] : file_.steps.back().schema) {
+    for (const Question& question : questions_) {
+      if (!right_answer(question, schema_at(file), buffer).is_null()) has_any = true;
+    }
+  }
+  if (has_any) return;
+  throw file_.fault(file_.expected.line,
+                    fmt::format("no question has a right answer in \"{}\"", file_.expected.text));
 }
 
 const Schema& Design::schema_at(const Text& file) const {

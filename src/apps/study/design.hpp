@@ -53,6 +53,10 @@ class Design {
   [[nodiscard]] const std::vector<std::string>& left_out() const { return left_out_; }
   /// Made anew each time, so that only the running steps hold an index.
   [[nodiscard]] std::optional<Source> source_of(const Question& question) const;
+  [[nodiscard]] bool is_scored() const { return !file_.expected.text.empty(); }
+  /// Null if there is none. It is no part of the digest, so a finished study can be scored.
+  [[nodiscard]] json::Value right_answer(const Question& question, const Schema& schema,
+                                         json::Document& buffer) const;
   [[nodiscard]] std::size_t step_count() const { return file_.steps.size(); }
   [[nodiscard]] unsigned max_attempts() const { return file_.max_attempts; }
   /// Of all that decides what is asked and how it is judged.
@@ -70,6 +74,7 @@ class Design {
   void check_reference(std::string_view path, std::size_t step, std::size_t line) const;
   void check_rules(json::Value schema, std::size_t step, std::size_t line) const;
   void load_questions();
+  void check_right_answers() const;
   void cross_arms(const provider::Access& access, const provider::Environment& environment);
   void add_arm(const std::vector<Text>& levels, const provider::Access& access,
                const provider::Environment& environment);

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "statistics/random.hpp"
+#include "study/scores.hpp"
 
 namespace holdform::study {
 
@@ -115,6 +116,33 @@ Pair compare_arms(const Arm& first, const Arm& second, const RunPairs& runs,
   return pair;
 }
 
+using RunScores = std::map<const Run*, RunScore>;
+
+RunScores score_arms(const Design& design, const std::vector<Run>& runs, Findings& findings) {
+  RunScores scores;
+  for (ArmTotals& totals : findings.arms) {
+    std::vector<RunScore> own;
+    for (const Run& run : runs) {
+      if (run.arm != totals.arm || run.state == Run::State::open) continue;
+      if (const auto score = score_run(design, run)) own.push_back(scores[&run] = *score);
+    }
+    totals.accuracy = accuracy_of(own);
+  }
+  return scores;
+}
+
+void compare_scores(Pair& pair, RunPairs runs, const RunScores& scores,
+                    PairedBootstrap& bootstrap) {
+  std::erase_if(runs, [&](const auto& both) {
+    return !scores.contains(both.first) || !scores.contains(both.second);
+  });
+  pair.accuracy = bootstrap.compare(runs, [&](const Run& run, const Run&) {
+    return Term(scores.at(&run).values.right, scores.at(&run).values.all());
+  });
+  pair.perfect = bootstrap.compare(
+      runs, [&](const Run& run, const Run&) { return Term(scores.at(&run).is_perfect, 1); });
+}
+
 void add_run(ArmTotals& totals, const Run& run) {
   ++totals.runs;
   totals.completed += completions(run);
@@ -140,6 +168,7 @@ Findings summarize(const Design& design, const std::vector<Run>& runs) {
       ++findings.runs_left;
     }
   }
+  const RunScores scores = design.is_scored() ? score_arms(design, runs, findings) : RunScores();
   PairedBootstrap bootstrap;
   for (std::size_t first = 0; first < arms.size(); ++first) {
     for (std::size_t second = first + 1; second < arms.size(); ++second) {
@@ -150,6 +179,7 @@ Findings summarize(const Design& design, const std::vector<Run>& runs) {
         }
       }
       findings.pairs.push_back(compare_arms(arms[first], arms[second], both, bootstrap));
+      if (design.is_scored()) compare_scores(findings.pairs.back(), both, scores, bootstrap);
     }
   }
   return findings;

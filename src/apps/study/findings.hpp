@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "statistics/accuracy.hpp"
 #include "study/runs.hpp"
 
 namespace holdform::study {
@@ -17,6 +18,8 @@ struct ArmTotals {
   std::uint64_t calls = 0;
   std::uint64_t tokens = 0;
   Mix mix;
+  /// Absent without right answers.
+  std::optional<statistics::Accuracy> accuracy;
 };
 
 /// The second arm's figure less the first's, with its 95% interval. What would divide by zero is
@@ -55,6 +58,9 @@ struct Pair {
   Difference tokens_per_completed;
   /// For arms that differ in the prompt alone.
   std::optional<Violations> violations;
+  /// The shares of right values and of perfect runs, if there are right answers.
+  std::optional<Difference> accuracy;
+  std::optional<Difference> perfect;
 };
 
 struct Findings {

@@ -31,10 +31,11 @@ class PlanReader {
     const toml::node& version = required(root, "version");
     if (version.value_exact<std::int64_t>() != 1) refuse(version, "this release reads version = 1");
     table(root, "the plan",
-          {"version", "questions", "source", "system", "max_attempts", "max_tokens", "temperature",
-           "enforce_limits", "extra_body", "arms", "steps"});
+          {"version", "questions", "source", "expected", "system", "max_attempts", "max_tokens",
+           "temperature", "enforce_limits", "extra_body", "arms", "steps"});
     plan_.questions = text(required(root, "questions"), "questions");
     if (const toml::node* source = root.get("source")) plan_.source = text(*source, "source");
+    if (const toml::node* node = root.get("expected")) plan_.expected = text(*node, "expected");
     read_settings(root);
     const toml::table no_arms;
     read_arms(root.contains("arms") ? *root.get("arms") : no_arms);

@@ -36,6 +36,8 @@ struct PlanFile {
   std::string encoding;
   /// The field of each question that holds its source, or empty.
   Text source;
+  /// The field that holds the right answer to the last step, or empty.
+  Text expected;
   Variants system;
   unsigned max_attempts = 3;
   std::optional<std::uint64_t> max_tokens;

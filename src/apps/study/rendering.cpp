@@ -6,6 +6,8 @@
 #include <cmath>
 
 #include "json/writer.hpp"
+#include "statistics/accuracy_json.hpp"
+#include "terminal/accuracy.hpp"
 #include "terminal/table.hpp"
 
 namespace holdform::study {
@@ -68,6 +70,15 @@ std::string arms_section(const Findings& findings, terminal::Palette palette) {
   return text + "\n" + terminal::render_table(rows, palette);
 }
 
+std::string scores_section(const Findings& findings, terminal::Palette palette) {
+  std::vector<terminal::Row> rows{terminal::accuracy_titles("arm")};
+  for (const ArmTotals& each : findings.arms) {
+    if (each.accuracy) rows.push_back(terminal::accuracy_row(each.arm->name, *each.accuracy));
+  }
+  if (rows.size() == 1) return {};
+  return heading("Accuracy", palette) + terminal::render_table(rows, palette);
+}
+
 std::string mix_section(const Findings& findings, terminal::Palette palette) {
   std::string text = heading("Answers with each fault", palette);
   for (const ArmTotals& each : findings.arms) {
@@ -105,6 +116,8 @@ std::string pair_block(const Pair& pair, terminal::Palette palette) {
                     difference.sign() == 0 ? shown : palette.paint(terminal::Tone::strong, shown));
   };
   add("completed, points", pair.completed, 1, 100);
+  if (pair.accuracy) add("right values, points", *pair.accuracy, 1, 100);
+  if (pair.perfect) add("perfect runs, points", *pair.perfect, 1, 100);
   add("calls/run", pair.calls_per_run, 2, 1);
   add("calls/completed", pair.calls_per_completed, 2, 1);
   add("tokens/completed", pair.tokens_per_completed, 0, 1);
@@ -160,6 +173,7 @@ void write_arm(json::Writer& out, const ArmTotals& totals) {
   out.key("calls").integer(totals.calls).key("tokens").integer(totals.tokens);
   out.key("calls_per_completed").real(quotient(totals.calls, totals.completed));
   out.key("tokens_per_completed").real(quotient(totals.tokens, totals.completed));
+  if (totals.accuracy) statistics::write_accuracy(out, *totals.accuracy);
   out.key("categories").begin_object();
   for (const auto& [category, found] : totals.mix) {
     out.key(category).begin_object().key("any").integer(found.any);
@@ -177,6 +191,8 @@ void write_pair(json::Writer& out, const Pair& pair) {
   write_difference(out, "calls_per_run", pair.calls_per_run);
   write_difference(out, "calls_per_completed", pair.calls_per_completed);
   write_difference(out, "tokens_per_completed", pair.tokens_per_completed);
+  if (pair.accuracy) write_difference(out, "accuracy", *pair.accuracy);
+  if (pair.perfect) write_difference(out, "perfect", *pair.perfect);
   if (pair.violations) {
     out.key("violations").begin_object();
     write_difference(out, "seen", pair.violations->seen);
@@ -197,7 +213,8 @@ std::string render(const Findings& findings, terminal::SummaryOptions options) {
         fmt::format(" Unfinished, and left out: {}.", terminal::counted(findings.runs_left, "run"));
   }
   return paragraph(opening) + arms_section(findings, options.palette) +
-         mix_section(findings, options.palette) + pairs_section(findings, options);
+         scores_section(findings, options.palette) + mix_section(findings, options.palette) +
+         pairs_section(findings, options);
 }
 
 std::string to_json(const Findings& findings, int indent) {

@@ -34,7 +34,7 @@ void write_without_rules(json::Writer& out, json::Value value, bool keys_are_nam
     const std::string_view keyword = keys_are_names ? "" : member.name();
     if (text::is_one_of(keyword, {"const", "enum", "default", "examples"})) {
       out.key(keyword).value(member.value);
-    } else if (keyword != "x-rules") {
+    } else if (keyword != "x-rules" && keyword != "x-compare") {
       write_without_rules(
           out.key(member.name()), member.value,
           text::is_one_of(keyword, {"properties", "patternProperties", "$defs", "definitions",

@@ -1,5 +1,8 @@
 #include "schema/compiler.hpp"
 
+#include <stdexcept>
+
+#include "schema/comparison.hpp"
 #include "schema/uri.hpp"
 
 namespace holdform::schema {
@@ -76,6 +79,13 @@ void Compiler::fill(Node& node) {
       sources_.refuse(*mark, "x-grounded must be true or false, not " + cite(*mark));
     }
     node.grounded = mark->is_true();
+  }
+  if (const auto mark = node.source.find(compare_keyword)) {
+    try {
+      static_cast<void>(read_comparison(*mark));
+    } catch (const std::invalid_argument& error) {
+      sources_.refuse(*mark, error.what());
+    }
   }
   if (written.has_any(Key::unevaluated_items, Key::unevaluated_properties)) {
     node.unevaluated = std::make_unique<Unevaluated>(Unevaluated{

@@ -30,6 +30,13 @@ enum class Layer : std::uint8_t {
 /// The category of a value that breaks `keyword`, for the matcher, which names no schema::Check.
 [[nodiscard]] Category category_of_keyword(std::string_view keyword);
 
+[[nodiscard]] inline std::optional<Category> category_named(std::string_view word) {
+  for (std::size_t index = 0; index < category_count; ++index) {
+    if (name(Category(index)) == word) return Category(index);
+  }
+  return std::nullopt;
+}
+
 [[nodiscard]] inline bool is_response_level(Category category) {
   return layer_of(category) == Layer::response;
 }

@@ -13,6 +13,7 @@
 #include "dialect/check.hpp"
 #include "json/pointer.hpp"
 #include "recover/unambiguous_text.hpp"
+#include "schema/keywords.hpp"
 
 namespace holdform::compile {
 namespace {
@@ -105,6 +106,12 @@ std::string first_fault(const Verdict& verdict) {
   return (finding.path().empty() ? "" : finding.path() + ": ") + finding.message();
 }
 
+bool has_rules(const schema::Program& program) {
+  return std::ranges::any_of(program.nodes(), [](const schema::Node& node) {
+    return node.source.find(schema::rules_keyword).has_value();
+  });
+}
+
 }  // namespace
 
 struct Compilation::State {
@@ -125,8 +132,10 @@ struct Compilation::State {
       }
     }
     if (compiled.root() != schema.source()) {
-      changes.push_back(
-          {"described", "", "x-rules is not sent; its messages are in the descriptions"});
+      changes.push_back({"described", "",
+                         has_rules(schema.program())
+                             ? "x-rules is not sent; its messages are in the descriptions"
+                             : "x-compare is not sent"});
     }
     if (options.enforce_limits) return;
     compiled =

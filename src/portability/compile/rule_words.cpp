@@ -4,6 +4,7 @@
 #include <array>
 
 #include "json/builder.hpp"
+#include "schema/comparison.hpp"
 #include "schema/keywords.hpp"
 
 namespace holdform::compile {
@@ -26,7 +27,8 @@ void copy_schemas(json::Value value, bool keys_are_names, json::Builder& out) {
   for (const json::Value item : value.items()) copy_schemas(item, false, out);
   for (const json::Member member : value.members()) {
     const std::string_view keyword = keys_are_names ? "" : member.name();
-    if (keyword == schema::rules_keyword || (keyword == "description" && rules.size() > 0))
+    if (keyword == schema::rules_keyword || keyword == schema::compare_keyword ||
+        (keyword == "description" && rules.size() > 0))
       continue;
     out.copy(member.key);
     is_among(data_keywords, keyword)

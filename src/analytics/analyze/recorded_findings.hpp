@@ -1,0 +1,12 @@
+#pragma once
+
+#include "holdform/verdict.hpp"
+#include "logs/record.hpp"
+
+namespace holdform::analyze {
+
+/// A line of `--output` has no response, but says what was found in it. `verdict` is that of the
+/// line's value, if it has one, and gets those findings, so that the outcome is what it was.
+void restore_findings(const logs::Record& record, Verdict& verdict);
+
+}  // namespace holdform::analyze
