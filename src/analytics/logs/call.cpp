@@ -144,6 +144,11 @@ void Call::fail(const Cursor& error) {
   leave_out(Skip::Kind::provider_error, std::move(reason));
 }
 
+void Call::miss_text_in_reply() {
+  leave_out(Skip::Kind::unreadable,
+            "the reply is cut off or of an unknown kind; --field response= says where its text is");
+}
+
 void Call::lack_text() {
   leave_out(Skip::Kind::not_recorded, "the logger did not record the response");
 }

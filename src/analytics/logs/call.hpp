@@ -51,6 +51,8 @@ class Call {
   [[nodiscard]] RequestReader& request();
 
   void leave_out(Skip::Kind kind, std::string reason) { skip = {kind, std::move(reason)}; }
+  /// For an envelope in which no answer was found.
+  void miss_text_in_reply();
   void fail(const Cursor& error);
   void lack_text();
   /// One of those two, as the record has an "error" or not.

@@ -17,7 +17,10 @@ namespace {
 constexpr int deepest_envelope = 4;
 
 bool is_by_model(const Cursor& message) {
-  return speaker_of(message) == Speaker::model;
+  // With content switched off, a logger may keep no more than the role and the finish reason.
+  const bool is_only_role = message["role"].text() == "assistant" &&
+                            message->size() == (message["finish_reason"].exists() ? 2 : 1);
+  return is_only_role || speaker_of(message) == Speaker::model;
 }
 
 bool is_choice(const Cursor& value) {
@@ -83,9 +86,14 @@ bool take_list(Call& call, const Cursor& list, Place place) {
     return true;
   }
   if (items.size() == 1 && call.take_reply(items.front())) return true;
+  if (place == Place::output_of_logger && items.size() == 1 &&
+      has_marks_of_a_result(items.front())) {
+    take_messages(call, items);
+    return true;
+  }
   if (!std::ranges::all_of(items, is_choice)) {
     if (place == Place::anywhere && (items.size() > 1 || !is_by_model(items.front()))) return false;
-    if (speaker_of(items.back()) == Speaker::nobody) return false;
+    if (speaker_of(items.back()) == Speaker::nobody && !is_by_model(items.back())) return false;
     // In a conversation, the turns before the last were sent to the model.
     if (!std::ranges::all_of(items, is_by_model)) items.erase(items.begin(), items.end() - 1);
     if (!is_by_model(items.back())) items.clear();
@@ -108,7 +116,8 @@ bool take_any(Call& call, const Cursor& value, Place place, int depth) {
              is_by_model(choices.item(0))) {
     call.scopes.push_back(value);
     take_messages(call, choices.items());
-  } else if (is_by_model(value) || is_choice(value)) {
+  } else if (is_choice(value) || (place == Place::anywhere ? speaker_of(value) == Speaker::model
+                                                           : is_by_model(value))) {
     take_messages(call, {value});
   } else if (is_content_at(value, place)) {
     call.take_answers({decode_bare_content(value)});
@@ -117,9 +126,7 @@ bool take_any(Call& call, const Cursor& value, Place place, int depth) {
     if (has_marks_of_a_result(value) && !is_hollow(value)) {
       take_messages(call, {value});
     } else if (counts_tokens(value) || finish_reason_of(choices.item(0))) {
-      call.leave_out(
-          Skip::Kind::unreadable,
-          "the reply is of an unknown kind; say where its text is with --field response=");
+      call.miss_text_in_reply();
     } else {
       return false;
     }

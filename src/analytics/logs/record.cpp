@@ -126,6 +126,10 @@ class Record::State {
     return value->is_number() ? as_count(value) : value;
   }
 
+  Request request_of(const Call::Attempt& answer) {
+    return call.request().request(answer.tool, answer.is_tool_call || answer.tools_offered > 0);
+  }
+
   records::Entry entry;
   std::size_t line = 0;
   Call call;
@@ -160,10 +164,13 @@ class Record::State {
     }
   }
 
-  [[nodiscard]] Reading reading() const {
+  [[nodiscard]] Reading reading() {
     if (is_no_call()) return Reading::no_call;
-    const bool lacks_text = call.skip && call.skip->kind != Skip::Kind::provider_error;
-    return lacks_text ? Reading::call_without_text : Reading::call;
+    if (call.skip) {
+      return call.skip->kind == Skip::Kind::provider_error ? Reading::call
+                                                           : Reading::call_without_text;
+    }
+    return request_of(call.attempts.front()).schema ? Reading::call_with_schema : Reading::call;
   }
 
   [[nodiscard]] bool is_no_call() const {
@@ -440,9 +447,7 @@ diagnosis::Options Record::options(diagnosis::Options base) const {
 }
 
 Request Record::request() const {
-  const Call::Attempt& attempt = state_->attempt;
-  return state_->call.request().request(attempt.tool,
-                                        attempt.is_tool_call || attempt.tools_offered > 0);
+  return state_->request_of(state_->attempt);
 }
 
 std::optional<json::Value> Record::field(std::string_view name) const {

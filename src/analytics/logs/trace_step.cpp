@@ -145,9 +145,10 @@ class Step {
 
   bool shows_a_model_call() {
     if (attribute({"gen_ai.request.model", "gen_ai.response.model", "gen_ai.output.messages",
-                   "gen_ai.completion", "llm.model_name", "llm.output_messages", "response_data",
-                   "langfuse.observation.model.name", "llm.model", "llm.response",
-                   "llm.completion"}) ||
+                   "gen_ai.completion", "llm.model_name", "llm.output_messages",
+                   "request_data.messages", "request_data.prompt", "response_data.message",
+                   "response_data.output", "langfuse.observation.model.name", "llm.model",
+                   "llm.response", "llm.completion"}) ||
         provider::recognise(logged_body()) != nullptr ||
         attribute({"haystack.component.type"}).text().ends_with("Generator")) {
       return true;
@@ -250,14 +251,16 @@ class Step {
                              "span_data.output", "meta.output"}) {
       outputs.push_back(own({path}));
     }
-    for (const auto* path :
-         {"output.value", "mlflow.spanOutputs", "langfuse.observation.output", "response_data",
-          "gcp.vertex.agent.llm_response", "braintrust.output_json", "haystack.component.output",
-          "llm.response", "llm.completion"}) {
+    for (const auto* path : {"output.value", "mlflow.spanOutputs", "langfuse.observation.output",
+                             "response_data.combined_chunk_content", "braintrust.output_json",
+                             "llm.response", "llm.completion"}) {
       outputs.push_back(attribute({path}));
     }
     if (const Cursor body = logged_body(); provider::recognise(body) != nullptr)
       outputs.push_back(body);
+    const Cursor envelope =
+        attribute({"response_data", "gcp.vertex.agent.llm_response", "haystack.component.output"});
+    outputs.push_back(envelope);
     std::erase_if(outputs, [&](const Cursor& output) { return is_blank_output(opened(output)); });
     // A provider's own reply has what a logger's summary of it drops, such as a refusal.
     const auto take_reply = [&](const Cursor& output) { return call_.take_reply(opened(output)); };
@@ -267,6 +270,11 @@ class Step {
     }
     if (outputs.empty()) return false;
     const Cursor output = outputs.front();
+    if (output->node() == envelope->node()) {
+      if (!take_envelope(call_, opened(envelope), Place::output_of_logger))
+        call_.miss_text_in_reply();
+      return true;
+    }
     const Cursor only = opened(output)->size() == 1 ? opened(output)["output"] : Cursor();
     // LangSmith needs an object, and puts anything else under this key.
     call_.take_output(only && record_["outputs"] ? only : output);

@@ -205,21 +205,21 @@ void link_steps(std::vector<Listed>& steps, const std::function<Reading(const Li
 }
 
 void CountedCalls::clear() {
-  ids_.clear();
-  parent_ids_.clear();
+  by_id_.clear();
+  by_parent_.clear();
 }
 
 bool CountedCalls::add(const Cursor& step, Reading reading) {
   const std::string id(id_of_step(step));
   const std::string parent(id_of_parent(step));
-  const bool is_around = parent_ids_.contains(id);
-  // A step around several calls has stood for one of them.
-  const bool is_inside = ids_.erase(parent) > 0;
-  if (reading == Reading::call || is_around) {
-    if (!id.empty()) ids_.insert(id);
-    if (!parent.empty()) parent_ids_.insert(parent);
-  }
-  return !is_around && !is_inside;
+  Reading counted = Reading::no_call;
+  if (const auto inner = by_parent_.find(id); inner != by_parent_.end()) counted = inner->second;
+  // A step around several calls has stood for only one of them.
+  if (const auto outer = by_id_.extract(parent)) counted = std::max(counted, outer.mapped());
+  const Reading best = std::max(counted, reading);
+  if (!id.empty()) by_id_[id] = best;
+  if (!parent.empty()) by_parent_[parent] = std::max(by_parent_[parent], best);
+  return reading > counted;
 }
 
 }  // namespace holdform::logs

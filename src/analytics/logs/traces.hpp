@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
-#include <unordered_set>
+#include <unordered_map>
 #include <vector>
 
 #include "logs/unpacker.hpp"
@@ -25,21 +25,22 @@ struct Listed {
 /// be unpacked lives in `unpacker`.
 [[nodiscard]] bool list_steps(const Cursor& root, Unpacker& unpacker, std::vector<Listed>& steps);
 
-enum class Reading : std::uint8_t { no_call, call_without_text, call };
+/// How much a step tells, from the least to the most.
+enum class Reading : std::uint8_t { no_call, call_without_text, call, call_with_schema };
 
 /// Sets each step's `parent`. A framework and the SDK below it may both trace one call, as two
-/// steps of which one is inside the other. Only the inner is kept, unless it lacks the text.
+/// steps of which one is inside the other. Only the inner is kept, unless it tells less.
 void link_steps(std::vector<Listed>& steps, const std::function<Reading(const Listed&)>& read);
 
 /// Does the same for steps that are entries of their own, where the first of the two must be kept.
 class CountedCalls {
  public:
   void clear();
-  /// Notes a model call. False if it is one that was added before as its parent or its child.
+  /// Notes a model call. False if its parent or its child was added before, and told as much.
   [[nodiscard]] bool add(const Cursor& step, Reading reading);
 
  private:
-  std::unordered_set<std::string> ids_, parent_ids_;
+  std::unordered_map<std::string, Reading> by_id_, by_parent_;
 };
 
 }  // namespace holdform::logs

@@ -206,6 +206,8 @@ def test_a_reply_that_python_printed_keeps_its_text(holdform, name):
     [
         ({"response": repr(chat(GOOD))[:90]}, "clipped"),
         ({"response": "ChatCompletion(id='chatcmpl-1', choices=[Choice(fini"}, "clipped"),
+        ({"type": "GENERATION", "output": {"role": "assistant"}}, "not_recorded"),
+        (span({"request_data": REQUEST, "response_data": {"said": GOOD}}), "unreadable"),
         ({"messages": TURNS}, "not_recorded"),
         ({"messages": TURNS, "error": "Timed out"}, "provider_error"),
         ({"messages": [*TURNS, message("{")], "answer": GOOD}, "unreadable"),
@@ -246,6 +248,18 @@ def test_a_call_that_two_layers_traced_counts_once(holdform, pack, order):
     ]
     found, outcomes = analyze(holdform, pack(spans[::order]))
     assert (outcomes, found["skipped"]) == (["valid", "valid"], 0)
+
+
+def test_of_two_layers_the_one_with_the_schema_is_judged(holdform):
+    reply = {"content": {"role": "model", "parts": [{"text": GOOD}]}, "finish_reason": "STOP"}
+    outer = {
+        "gen_ai.request.model": "m",
+        "gcp.vertex.agent.llm_request": json.dumps({"config": {"response_schema": SCHEMA}}),
+        "gcp.vertex.agent.llm_response": json.dumps(reply),
+    }
+    inner = {"gen_ai.output.messages": json.dumps([message(GOOD)])}
+    found, outcomes = analyze(holdform, [otlp(span(inner, "inner", "outer"), span(outer, "outer"))])
+    assert (outcomes, found["unstructured"]) == (["valid"], 0)
 
 
 def test_a_run_that_is_sent_at_its_start_and_its_end_counts_once(holdform):
