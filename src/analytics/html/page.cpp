@@ -43,7 +43,8 @@ void write_verdict(Html& html, const Report& report) {
   const auto header = html.open("header");
   html.leaf("p", "brand", "holdform · failure analysis");
   html.leaf("h1", "", statistics::headline(report));
-  if (const std::string note = report.selection.note(); !note.empty()) html.leaf("p", "note", note);
+  if (const std::string note = report.selection.note(); !note.empty())
+    html.leaf("p", "selection", note);
   if (has_changes(report)) write_incidents(html, report.timeline->changes);
   const auto tiles = html.open("dl", "tiles");
   write_tile(html, "Attempts", grouped(total.attempts),

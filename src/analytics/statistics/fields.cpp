@@ -14,18 +14,20 @@ void FieldTable::add(const GroupKey& key, const Attempt& attempt) {
     return finding.category() == Category::schema_mirroring;
   });
   // A row counts an attempt once, by its first unrecovered finding if it has one.
-  std::map<Place, const Finding*> faults;
+  std::map<std::pair<std::string, Category>, const Finding*> faults;
   for (const Finding& finding : findings) {
     const Category category = finding.category();
     // What an echo of the schema lacks says nothing about the fields.
     if (is_echo && diagnosis::layer_of(category) > diagnosis::Layer::echo) continue;
     const Finding*& first =
-        faults[{std::string(attempt.schema_name),
-                advice::schema_field(*attempt.schema, finding.field(), category), category}];
+        faults[{advice::schema_field(*attempt.schema, finding.field(), category), category}];
     if (first == nullptr || (!first->withholds_value() && finding.withholds_value()))
       first = &finding;
   }
-  for (const auto& [place, finding] : faults) {
+  if (faults.empty()) return;
+  Place place{std::string(attempt.schema_name)};
+  for (const auto& [fault, finding] : faults) {
+    std::tie(place.field, place.category) = fault;
     Row& row = rows_[place];
     ++row.attempts;
     if (finding->withholds_value()) ++row.unrecovered;

@@ -99,8 +99,7 @@ class Analyze : public Command {
     ReportOptions::require_records(found.total, found.skips, found.selection);
     ReportOptions::require_scores(found.total, found.scoring);
     reporting_.warn_of_absent_fields(found.by, statistics::worst_first(found.groups));
-    if (html != nullptr)
-      html->write(html::render(found, invocation_of(given, schemas.is_folder())));
+    if (html != nullptr) html->write(html::render(found, invocation_of(given, schemas, found)));
     Suggestions suggestions;
     if (!suggest_.empty()) suggestions = write_suggestions(found, schemas, outputs);
     // Only now is it known which schemas the records named.

@@ -20,10 +20,20 @@ bool can_be_read_again(const std::string& path) {
   return path != "-" && !path.starts_with("/dev/") && !std::filesystem::is_fifo(path);
 }
 
+/// `--suggest` replaces no other schema, and the one in use may itself be an advised one.
+std::string unused_name(const std::string& ending) {
+  std::string name = "advised" + ending;
+  for (int number = 2; std::filesystem::exists(name); ++number) {
+    name = "advised-" + std::to_string(number) + ending;
+  }
+  return name;
+}
+
 }  // namespace
 
 std::optional<statistics::Invocation> invocation_of(const std::vector<Given>& given,
-                                                    bool has_schema_folder) {
+                                                    const logs::SchemaSet& schemas,
+                                                    const statistics::Report& report) {
   const auto has = [&](std::string_view option) {
     return std::ranges::find(given, option, &Given::name) != given.end();
   };
@@ -48,16 +58,14 @@ std::optional<statistics::Invocation> invocation_of(const std::vector<Given>& gi
     } else {
       words.insert(words.end(), {name, *value});
     }
-    if (name != "--schema") continue;
-    if (!has_schema_folder) invocation.schema = *value;
-    // The name must not be that of the schema itself, which may be an advised one.
-    const std::string_view ending = has_schema_folder ? "" : ".json";
-    std::string stem = "advised";
-    for (int number = 2; std::filesystem::exists(stem + std::string(ending)); ++number) {
-      stem = "advised-" + std::to_string(number);
-    }
-    invocation.advised = stem.append(ending);
+    if (name == "--schema") invocation.schema = *value;
   }
+  if (schemas.is_from_requests()) {
+    if (!report.logged_schemas.empty()) invocation.advised = unused_name("");
+    return invocation;
+  }
+  if (schemas.is_folder()) invocation.schema = schemas.members().begin()->second.file.string();
+  invocation.advised = unused_name(schemas.is_folder() ? "" : ".json");
   return invocation;
 }
 

@@ -364,6 +364,7 @@ def test_the_top_says_what_was_left_out_and_commands_keep_the_filter(holdform, b
     def call(model, **request):
         messages = [{"role": "user", "content": "Who?"}]
         reply = {"choices": [{"message": {"content": LONG}, "finish_reason": "stop"}]}
+        reply["model"] = model
         return {"request": {"model": model, "messages": messages, **request}, "response": reply}
 
     schema = {"name": "Person", "schema": {"properties": {"name": {"maxLength": 5}}}}
