@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "json/cursor.hpp"
+#include "json/writer.hpp"
 #include "text/strings.hpp"
 
 namespace holdform::analyze {
@@ -43,13 +44,19 @@ OccasionReader::OccasionReader(const Job& job)
   }
 }
 
-changes::Occasion OccasionReader::read(const logs::Record& record) {
+changes::Occasion OccasionReader::read(const logs::Record& record,
+                                       const std::optional<statistics::SchemaVersion>& schema) {
   const std::optional<Moment> time = time_of(record);
   record.list_scopes(scopes_);
   traits_.begin();
   traits_.add("model", record.label("model"));
   for (const std::string& name : mapped_) traits_.add(name, record.label(name));
   if (time) {
+    // The mark tells an edited schema from the one that had its name before.
+    if (schema &&
+        !schema_name_.read(json::quoted(statistics::marked_name(schema->name, schema->mark)))) {
+      traits_.add("schema", schema_name_.root());
+    }
     add_all(record);
   } else {
     for (const json::Value scope : scopes_) add_versions(scope);

@@ -7,6 +7,7 @@
 #include "analyze/survey.hpp"
 #include "changes/history.hpp"
 #include "logs/record.hpp"
+#include "statistics/schema_version.hpp"
 
 namespace holdform::analyze {
 
@@ -17,7 +18,8 @@ class OccasionReader {
 
   /// The result lives until the next call. Without a time it has only the model and the versions,
   /// as all the other fields could explain no change.
-  [[nodiscard]] changes::Occasion read(const logs::Record& record);
+  [[nodiscard]] changes::Occasion read(const logs::Record& record,
+                                       const std::optional<statistics::SchemaVersion>& schema);
 
  private:
   [[nodiscard]] std::optional<changes::Moment> time_of(const logs::Record& record) const;
@@ -29,6 +31,7 @@ class OccasionReader {
   std::vector<std::string> mapped_;
   changes::TraitReader traits_;
   std::vector<json::Value> scopes_;
+  json::Document schema_name_;
 };
 
 }  // namespace holdform::analyze

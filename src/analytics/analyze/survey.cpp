@@ -169,7 +169,7 @@ struct CountVerdict {
     auto judged = judge.judge(record);
     if (const auto* problem = std::get_if<logs::Skip>(&judged)) return *problem;
     auto& attempt = std::get<statistics::Attempt>(judged);
-    attempt.occasion = occasions.read(record);
+    attempt.occasion = occasions.read(record, attempt.version);
     tally.add(key, attempt);
     if (keeps_verdicts)
       yield.verdicts.append(statistics::verdict_line(attempt, redact)).append("\n");

@@ -180,6 +180,19 @@ def test_a_date_from_a_spreadsheet_is_read_only_if_the_log_settles_it(holdform, 
     assert "whether the day or the month comes first" in report["timeline"]["notes"][0]
 
 
+def test_an_edit_of_the_logged_schema_explains_a_change(holdform):
+    def call(day, _):
+        schema = {"properties": {"level": {"maxLength": 4 if day >= 7 else 40}}}
+        form = {"type": "json_schema", "json_schema": {"name": "Person", "schema": schema}}
+        return {"request": {"messages": [], "response_format": form}}, 0.3
+
+    holdform.save_log(log_of(call))
+    report = json.loads(holdform.run("analyze", "--json", "log.jsonl").stdout)
+    ((day, how, field, value),) = story(report)
+    assert (day, how, field) == (7, "appeared", "schema")
+    assert value.startswith("Person#")
+
+
 def test_a_table_gives_the_same_changes(holdform):
     records = log_of(two_causes)
     table = io.StringIO()
