@@ -38,6 +38,7 @@ void Call::open(const Cursor& new_record) {
 }
 
 Cursor Call::find_elsewhere(std::string_view path) {
+  if (scopes.empty() && !shared && !text::holds(path, ".")) return {};
   // A span's attributes may be a list or columns, and are named as if they were an object.
   for (const std::string_view prefix : {"/attributes/", "attributes."}) {
     if (!attributes || !path.starts_with(prefix)) continue;

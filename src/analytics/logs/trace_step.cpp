@@ -14,6 +14,7 @@
 #include "logs/envelope.hpp"
 #include "logs/layouts.hpp"
 #include "logs/messages.hpp"
+#include "logs/name_table.hpp"
 #include "text/strings.hpp"
 
 namespace holdform::logs {
@@ -353,7 +354,23 @@ class Step {
 }  // namespace
 
 bool read_trace_step(Call& call) {
-  return Step(call).read();
+  // Every step has one of these, and a flat log that has none is spared the search.
+  static const NameTable<bool> marks = {{true, {"attributes",    "span_id",
+                                                "context",       "span_attributes",
+                                                "span_data",     "run_type",
+                                                "type",          "span_kind",
+                                                "span_type",     "meta",
+                                                "op_name",       "event",
+                                                "event_name",    "provided_model_name",
+                                                "dotted_order",  "workflow_name",
+                                                "severity_text", "severity_number",
+                                                "gen_ai",        "openinference",
+                                                "langfuse",      "ai"}}};
+  const auto members = call.record->members();
+  const bool is_marked = std::any_of(members.begin(), members.end(), [](json::Member member) {
+    return marks[member.name().substr(0, member.name().find('.'))];
+  });
+  return (is_marked || call.is_otlp) && Step(call).read();
 }
 
 }  // namespace holdform::logs
