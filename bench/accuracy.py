@@ -80,25 +80,28 @@ def seconds_of(command: Sequence[str]) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def compare_set(name: str) -> tuple[list[str], list[list[str]]]:
+def compare_set(name: str) -> tuple[list[list[str]], list[list[str]]]:
     records, schemas = read_set(name)
     models = {
         key: StructuredModel.from_json_schema(strictly_compared(one))
         for key, one in schemas.items()
     }
-    start = time.process_time()
-    theirs = [stickler_counts(models[record["schema"]], record) for record in records]
-    their_time = time.process_time() - start
+    speed = []
+    for log in (records, records * 10):
+        start = time.process_time()
+        theirs = [stickler_counts(models[record["schema"]], record) for record in log]
+        their_time = time.process_time() - start
+        command = write_log(log)
+        our_time = min(seconds_of(command) for _ in range(5))
+        times = [f"{our_time * 1e3:.0f} ms", f"{their_time * 1e3:,.0f} ms"]
+        speed.append([f"`{name}`", f"{len(log):,}", *times, f"{their_time / our_time:,.0f}x"])
+    theirs = theirs[: len(records)]
     ours = [{kind: record["ours"][kind] for kind in COUNTS} for record in records]
-    command = write_log(records)
-    our_time = min(seconds_of(command) for _ in range(5))
     alike = sum(one == other for one, other in zip(ours, theirs, strict=True))
-    speed = [f"`{name}`", f"{len(records)}", f"{alike}", f"{our_time * 1e3:.0f} ms"]
-    speed += [f"{their_time * 1e3:,.0f} ms", f"{their_time / our_time:,.0f}x"]
     totals = []
     for tool, counts in (("holdform", ours), ("stickler", theirs)):
         total = sum(map(collections.Counter, counts), collections.Counter[str]())
-        totals.append([f"`{name}`, {tool}", *(f"{total[kind]:,}" for kind in COUNTS)])
+        totals.append([f"`{name}`, {tool}", f"{alike}", *(f"{total[kind]:,}" for kind in COUNTS)])
     return speed, totals
 
 
@@ -121,9 +124,13 @@ def run() -> None:
         print("This part needs HOLDFORM_TEST_DATA.\n")
         return
     logging.getLogger("stickler").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
         results = [compare_set(name) for name in SETS]
-    titles = ("Set", "Responses", "Same counts", "holdform", "stickler", "Ratio")
-    print_table(titles, [speed for speed, _ in results])
-    print_table(("Set", *map(str.title, COUNTS)), [row for _, rows in results for row in rows])
+    titles = ("Set", "Responses", "holdform", "stickler", "Ratio")
+    print_table(titles, [row for rows, _ in results for row in rows])
+    print_table(
+        ("Set", "Same counts", *map(str.title, COUNTS)),
+        [row for _, rows in results for row in rows],
+    )
     compare_sizes()
