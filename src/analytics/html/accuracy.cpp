@@ -87,11 +87,14 @@ void write_mistake(Html& html, const statistics::Mistake& mistake) {
     html.leaf("small", "", origin_of(mistake.file, mistake.line, mistake.id));
   }
   if (mistake.got.empty()) return;
-  const auto values = html.open("dl");
-  html.leaf("dt", "", "Got");
-  html.leaf("dd", "", mistake.got);
-  html.leaf("dt", "", "Expected");
-  html.leaf("dd", "", mistake.expected);
+  {
+    const auto values = html.open("dl");
+    html.leaf("dt", "", "Got");
+    html.leaf("dd", "", mistake.got);
+    html.leaf("dt", "", "Expected");
+    html.leaf("dd", "", mistake.expected);
+  }
+  write_prompt(html, mistake.prompt);
 }
 
 void write_scored_field(Html& html, const FieldAccuracy& field, std::uint64_t most, bool open) {

@@ -66,7 +66,7 @@ struct Accuracy {
   std::optional<DoubtEffect> doubts;
 };
 
-/// One real mistake. In a redacted report, `path` is the field, and both values are empty.
+/// One real mistake. In a redacted report, `path` is the field, and it has no values or prompt.
 struct Mistake {
   /// The record's id as JSON text; "null" if it has none.
   std::string id;
@@ -79,8 +79,10 @@ struct Mistake {
   /// As JSON text, and "null" for none. "…" stands where a long one was cut.
   std::string got;
   std::string expected;
+  /// As in an Example.
+  std::string prompt;
 
-  void archive(auto& each) { each(id, file, line, kind, path, got, expected); }
+  void archive(auto& each) { each(id, file, line, kind, path, got, expected, prompt); }
 };
 
 struct FieldAccuracy {

@@ -8,6 +8,7 @@
 
 #include "advice/archive.hpp"
 #include "json/pointer.hpp"
+#include "statistics/examples.hpp"
 #include "statistics/random.hpp"
 #include "text/strings.hpp"
 
@@ -187,7 +188,10 @@ void AccuracyTally::offer_examples(const Attempt& attempt, const Waiting& entry)
     if (candidates.size() == mistakes_kept && candidates.rbegin()->first < rank) continue;
     Mistake mistake{json::to_string(attempt.id.value_or(json::Value())), std::string(attempt.file),
                     attempt.line, kinds.at(std::size_t(field.first_mistake->score)), name};
-    if (!redact_) quoter.quote(*field.first_mistake, mistake);
+    if (!redact_) {
+      quoter.quote(*field.first_mistake, mistake);
+      mistake.prompt = quoted_prompt(attempt);
+    }
     keep(candidates, rank, {std::move(mistake), entry});
   }
 }
