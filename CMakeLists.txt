@@ -51,7 +51,8 @@ holdform_embed_each(quantities words "${quantities}/cldr/words.txt" "${quantitie
 holdform_carries(cldr "${quantities}/cldr")
 holdform_module(judge/align USES json LINKS PkgConfig::UTF8PROC)
 holdform_module(judge/evidence USES quantities HEADERS source.hpp LINKS PkgConfig::UTF8PROC)
-holdform_module(judge/diagnose USES schema recover align evidence HEADERS diagnose.hpp verdict.hpp)
+holdform_module(judge/loops USES text)
+holdform_module(judge/diagnose USES schema recover align evidence loops HEADERS diagnose.hpp verdict.hpp)
 holdform_module(judge/parts USES diagnose align)
 
 holdform_module(io/files USES schema evidence HEADERS files.hpp LINKS $<$<PLATFORM_ID:Darwin>:iconv>)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from holdform._analysis.answers import Answers, Expected
 from holdform._analysis.logs import FilePath, Files, Logs, parts_of
+from holdform._analysis.prices import Prices, price_table
 from holdform._analysis.survey import Survey, schemas_of
 from holdform._json import loads
 from holdform._options import Doubts, accept_flags, only_warns
@@ -39,6 +40,7 @@ class AnalysisOptions(TypedDict, total=False):
     draft: str | int
     ref_dirs: Mapping[str, FilePath]
     context: object
+    prices: Prices | None
     threads: int
     cluster: Any
     part_bytes: int
@@ -136,7 +138,9 @@ def _survey(given: Sequence[object], options: AnalysisOptions) -> Survey:
     answers = (
         None if expected is None else Answers(expected, rules.fields, options.get("encoding") or "")
     )
-    return Survey(rules, schemas, options.get("context"), threads, answers)
+    return Survey(
+        rules, schemas, options.get("context"), threads, answers, price_table(options.get("prices"))
+    )
 
 
 def _rules(options: AnalysisOptions) -> Rules:

@@ -22,6 +22,8 @@ def group_rows(report: Json) -> list[Row]:
         row |= _accuracy("", group)
         for name in categories:
             row |= {f"{kind}_{name}": group[kind].get(name, 0) for kind in ("primary", "cause")}
+        if "money" in total:
+            row |= _spend("spent", group, "spent") | _spend("lost", group, "lost")
         rows.append(row)
     return _with_keys(rows, report["groups"])
 
@@ -33,6 +35,7 @@ def shift_rows(comparison: Json) -> list[Row]:
         | _rates("after_", shift["after"])
         | _accuracy("before_", shift["before"])
         | _accuracy("after_", shift["after"])
+        | (_losses(shift) if "money" in comparison["before"] else {})
         for shift in comparison["groups"]
     ]
     return _with_keys(rows, comparison["groups"])
@@ -72,6 +75,20 @@ def _rates(prefix: str, group: Json, names: Sequence[str] = ("failure", "residua
             row[f"{prefix}{name}_{column}"] = float(rate.get(part, math.nan))
         row[f"{prefix}{name}_method"] = rate.get("method", "")
     return row
+
+
+def _spend(title: str, group: Json, part: str) -> Row:
+    spend = group.get("money", {}).get(part, {})
+    return {
+        f"{title}_{name}": math.nan if spend.get(name) is None else float(spend[name])
+        for name in ("input_tokens", "output_tokens", "cost")
+    }
+
+
+def _losses(shift: Json) -> Row:
+    return _spend("before_lost", shift["before"], "lost") | _spend(
+        "after_lost", shift["after"], "lost"
+    )
 
 
 def _with_keys(rows: list[Row], groups: Sequence[Json]) -> list[Row]:

@@ -95,9 +95,12 @@ class Survey(NamedTuple):
     context: object
     threads: int
     answers: Answers | None
+    prices: str = "{}"
+    """As the JSON of a price file."""
 
     def job(self) -> _core.Job:
         job = _core.Job(*self.rules[:8], self.rules.doubts == "warn", self.threads)
+        job.set_prices(self.prices)
         for condition in self.rules.where:
             job.keep(condition)
         return job

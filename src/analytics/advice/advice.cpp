@@ -57,6 +57,9 @@ constexpr auto scripts = std::to_array<Script>({
     {"free_text", Place::schema, "If @ is free text, exempt it with \"x-grounded\": false"},
     {"disputes", Place::prompt, "Say more exactly what @ means: the answers disagree"},
     {"not_found", Place::schema, "Allow null for @, if a source may lack it"},
+    {"loops", Place::prompt,
+     "Stop the loops, which would fill any token cap: raise the temperature, set a repetition "
+     "penalty, or use a stronger model"},
 });
 static_assert(scripts.size() == remedy_count);
 
@@ -223,6 +226,10 @@ std::vector<Histogram> histograms_of(const Evidence& evidence) {
 std::string_view name(Place place) {
   constexpr std::string_view names[] = {"parser", "schema", "prompt", "feedback", "token cap"};
   return names[std::size_t(place)];
+}
+
+std::string_view kind_of(Remedy remedy) {
+  return scripts[std::size_t(remedy)].kind;
 }
 
 Advice advise(const Evidence& evidence, const Context& context) {

@@ -1,6 +1,7 @@
 #include "advice/remedy.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "diagnose/finding_messages.hpp"
 #include "json/writer.hpp"
@@ -123,6 +124,12 @@ bool is_unwanted_null(const Record& record) {
 
 }  // namespace
 
+std::optional<Remedy> sole_remedy(Remedies needed) {
+  if (needed.count() > 1) needed.reset(std::size_t(Remedy::recovery));
+  if (needed.count() != 1) return std::nullopt;
+  return Remedy(std::countr_zero(needed.to_ullong()));
+}
+
 Remedy remedy_for(const Record& record, Finish finish) {
   if (record.recovered) return Remedy::recovery;
   if (is_unwanted_null(record)) return Remedy::nulls;
@@ -139,6 +146,7 @@ Remedy remedy_for(const Record& record, Finish finish) {
       if (record.lacks_items()) return Remedy::truncation;
       if (finish == Finish::aborted) return Remedy::no_answer;
       return finish == Finish::stop ? Remedy::syntax : Remedy::truncation;
+    case Category::repetition: return Remedy::loops;
     case Category::empty_response:
     case Category::no_json:
     case Category::no_tool_call: return Remedy::no_answer;

@@ -4,7 +4,9 @@
 #include <bitset>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "holdform/diagnose.hpp"
 
@@ -41,9 +43,15 @@ enum class Remedy : std::uint8_t {
   free_text,
   disputes,
   not_found,
+  loops,
 };
-inline constexpr std::size_t remedy_count = std::size_t(Remedy::not_found) + 1;
+inline constexpr std::size_t remedy_count = std::size_t(Remedy::loops) + 1;
 using Remedies = std::bitset<remedy_count>;
+
+/// The `kind` of its item.
+[[nodiscard]] std::string_view kind_of(Remedy remedy);
+/// The one of `needed` that would save an attempt by itself, given recovery.
+[[nodiscard]] std::optional<Remedy> sole_remedy(Remedies needed);
 
 /// Never `raise_caps` or `field_names`, which take more than one finding's word.
 [[nodiscard]] Remedy remedy_for(const diagnosis::Record& record, Finish finish);

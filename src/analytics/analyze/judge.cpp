@@ -122,6 +122,7 @@ std::variant<statistics::Attempt, logs::Skip> Judge::judge(const logs::Record& r
   attempt.prompt = [&record] { return record.field("prompt"); };
   attempt.version = version;
   if (!attempt.summary.has_value()) attempt.enforcement = enforcement_of(record);
+  attempt.spend = job_.prices.spend_of(record);
   if (attempt.number) {
     attempt.chain = chain_of(record, attempt.question);
     attempt.feedback = feedback_of(record, feedback_);

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "accuracy/answers.hpp"
+#include "analyze/prices.hpp"
 #include "compile/compilation.hpp"
 #include "diagnose/options.hpp"
 #include "logs/schema_set.hpp"
@@ -41,6 +42,7 @@ struct Job {
   Taxonomy taxonomy = Taxonomy::holdform;
   bool redact = false;
   std::size_t threads = 1;
+  Prices prices;
   /// Right answers by id. Without them, each record holds its own if `fields` maps "expected".
   std::shared_ptr<const accuracy::RightAnswers> expected;
 

@@ -116,8 +116,9 @@ void Call::take_answers(std::vector<provider::Answer> answers, const Cursor& rep
   for (std::size_t index = 0; index < responses_.size(); ++index) {
     const provider::Response& response = responses_[index];
     Attempt& attempt = attempts[first + index];
-    attempt = {response.text,         response.tool_call,     response.tool,     response.finish,
-               attempt.finish_reason, response.tools_offered, response.discarded};
+    attempt = {response.text,      response.tool_call,      response.tool,
+               response.finish,    attempt.finish_reason,   response.tools_offered,
+               response.discarded, response.reasoning_loops};
   }
   if (attempts.empty()) {
     fail(error_in(reply).otherwise(unpacker.parse(json::quoted(answers_[0].finish_reason))));

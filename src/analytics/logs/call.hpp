@@ -26,6 +26,7 @@ class Call {
     /// See provider::Response.
     std::size_t tools_offered = 0;
     bool discarded = false;
+    bool reasoning_loops = false;
   };
 
   /// What the record is, if it is a step of a trace.

@@ -442,6 +442,7 @@ diagnosis::Options Record::options(diagnosis::Options base) const {
   base.finish = state_->attempt.finish;
   base.tool_call = state_->attempt.is_tool_call;
   base.tools_offered = state_->attempt.tools_offered;
+  base.reasoning_loops = state_->attempt.reasoning_loops;
   if (is_journal()) add_journal_options(state_->call.record, base);
   return base;
 }

@@ -11,6 +11,7 @@
 #include "advice/enforcement.hpp"
 #include "changes/history.hpp"
 #include "holdform/diagnose.hpp"
+#include "statistics/money.hpp"
 #include "statistics/paper.hpp"
 #include "statistics/schema_version.hpp"
 
@@ -70,6 +71,7 @@ struct Attempt {
   bool is_result = false;
   /// Set if right answers are in use, unless the record is no answer to its question.
   const Grade* grade = nullptr;
+  Spend spend;
 };
 
 /// One line of `--verdicts`, without its line end.

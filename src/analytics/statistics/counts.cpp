@@ -97,6 +97,7 @@ class Sample {
 void Counts::add(const Attempt& attempt) {
   const Summary& summary = attempt.summary;
   ++outcomes_[std::size_t(summary.outcome)];
+  if (attempt.spend.is_known()) spending_.add(attempt);
   const auto number = std::min<std::size_t>(attempt.number.value_or(2), 2);
   if (number < numbered_.size()) ++numbered_[number];
   const auto kind = std::bit_cast<std::uint32_t>(
@@ -129,6 +130,7 @@ void Counts::merge(const Counts& other) {
     sum.hidden += more.hidden;
   }
   fenced_pure_ += other.fenced_pure_;
+  spending_.merge(other.spending_);
   questions_.merge(other.questions_);
   for (const auto& [kind, count] : other.loners_) loners_[kind] += count;
 }
@@ -141,6 +143,7 @@ Group Counts::finish(bool from_zero, KnownRates& known) {
               .failure_rate = sample.rate(is_failure, any_attempt),
               .residual_rate = sample.rate(is_residual, any_attempt),
               .fenced_pure = fenced_pure_};
+  group.money = spending_.finish(group.attempts);
   const std::size_t first = from_zero ? 0 : 1;
   if (numbered_[first] > 0) {
     const auto is_first = [&](RateKind kind) { return kind.number == first; };

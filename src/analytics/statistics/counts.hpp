@@ -8,6 +8,7 @@
 #include "statistics/attempt.hpp"
 #include "statistics/ledger.hpp"
 #include "statistics/report.hpp"
+#include "statistics/spending.hpp"
 
 namespace holdform::statistics {
 
@@ -19,6 +20,7 @@ class Counts {
 
   void add(const Attempt& attempt);
   void merge(const Counts& other);
+  [[nodiscard]] Spending& spending() { return spending_; }
 
   /// A log that counts from 0 has at least as many attempts numbered 0 as 1.
   [[nodiscard]] bool counts_from_zero() const {
@@ -29,6 +31,7 @@ class Counts {
   void archive(auto& each) {
     each.by_enumerator(outcomes_, 5);
     each(numbered_, labels_, fenced_pure_, questions_, loners_);
+    each.since(3, spending_);
   }
 
  private:
@@ -47,6 +50,7 @@ class Counts {
   std::uint64_t fenced_pure_ = 0;
   Ledger questions_;
   std::map<std::uint32_t, std::uint64_t> loners_;  // Attempts without a question, by kind.
+  Spending spending_;
 };
 
 /// The counts of a log, by group.
@@ -59,6 +63,7 @@ class GroupCounts {
   };
 
   void add(const GroupKey& key, const Attempt& attempt) { groups_[key].add(attempt); }
+  [[nodiscard]] Spending& spending(const GroupKey& key) { return groups_[key].spending(); }
   void merge(const GroupCounts& other);
   [[nodiscard]] Finished finish();
 

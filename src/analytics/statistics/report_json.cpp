@@ -2,6 +2,7 @@
 // fields.
 #include "json/writer.hpp"
 #include "statistics/accuracy_json.hpp"
+#include "statistics/money_json.hpp"
 #include "statistics/report.hpp"
 #include "statistics/timeline_report.hpp"
 
@@ -75,6 +76,7 @@ void write_group(Writer& out, const Fields& by, const Group& group) {
     out.end_object();
   }
   write_categories(out, group);
+  if (group.money) write_money(out.key("money"), *group.money);
   out.key("fenced").begin_object().key("total").integer(group.fenced_pure + group.fenced_compound);
   out.key("pure_formatting").integer(group.fenced_pure);
   out.key("compound").integer(group.fenced_compound).end_object();

@@ -94,6 +94,9 @@ void Tally::add(const GroupKey& key, const Attempt& attempt) {
   if (attempt.is_result) return;
   const advice::Remedies needed = evidence_.add(
       attempt.schema_name, *attempt.schema, *attempt.verdict, attempt.finish, attempt.enforcement);
+  if (const auto remedy = attempt.spend.is_known() ? advice::sole_remedy(needed) : std::nullopt) {
+    counts_.spending(key).add_saving(*remedy, attempt.spend);
+  }
   const auto& [time, traits] = attempt.occasion;
   blame_.add(traits, needed);
   if (time) history_.add(*time, traits, !attempt.summary.has_value(), cluster_hash(attempt));

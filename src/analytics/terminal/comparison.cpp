@@ -6,6 +6,7 @@
 
 #include "statistics/wording.hpp"
 #include "terminal/accuracy.hpp"
+#include "terminal/money.hpp"
 #include "terminal/summary.hpp"
 #include "terminal/table.hpp"
 
@@ -86,7 +87,7 @@ std::string render_comparison(const statistics::Comparison& comparison, SummaryO
          before_and_after(total, options.palette) + accuracy_section(comparison, options) +
          field_section("Broken", comparison.broken_fields, options) +
          field_section("Fixed", comparison.fixed_fields, options) +
-         shift_section(comparison, options);
+         shift_section(comparison, options) + money_section(total, options.palette);
 }
 
 }  // namespace holdform::terminal

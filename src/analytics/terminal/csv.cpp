@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "terminal/text.hpp"
 
@@ -24,6 +25,17 @@ class Sheet {
     cell(title + "_low", share(&statistics::Rate::low));
     cell(title + "_high", share(&statistics::Rate::high));
     text(title + "_method", value != nullptr ? value->method : "");
+  }
+
+  /// A figure that no attempt of the group has stays empty.
+  void spend(const std::string& title, const std::optional<statistics::Money>& money,
+             statistics::Spend statistics::Money::*part) {
+    const statistics::Spend known = money ? money->spent : statistics::Spend();
+    const statistics::Spend value = money ? (*money).*part : known;
+    const bool has_tokens = known.with_tokens > 0;
+    cell(title + "_input_tokens", has_tokens ? std::to_string(value.input_tokens) : "");
+    cell(title + "_output_tokens", has_tokens ? std::to_string(value.output_tokens) : "");
+    cell(title + "_cost", known.with_cost > 0 ? statistics::exact_text(value.cost) : "");
   }
 
   void key(const std::vector<std::string>& by, const statistics::GroupKey& values) {
@@ -105,6 +117,10 @@ std::string to_csv(const statistics::Report& report) {
     sheet.count("fenced_compound", group.fenced_compound);
     add_accuracy(sheet, "", group);
     add_categories(sheet, report.total, group);
+    if (report.total.money) {
+      sheet.spend("spent", group.money, &statistics::Money::spent);
+      sheet.spend("lost", group.money, &statistics::Money::lost);
+    }
     sheet.end_row();
   }
   return sheet.whole();
@@ -123,6 +139,10 @@ std::string to_csv(const statistics::Comparison& comparison) {
     sheet.rate("after_residual", &shift.after.residual_rate);
     add_accuracy(sheet, "before_", shift.before);
     add_accuracy(sheet, "after_", shift.after);
+    if (comparison.total.before.money) {
+      sheet.spend("before_lost", shift.before.money, &statistics::Money::lost);
+      sheet.spend("after_lost", shift.after.money, &statistics::Money::lost);
+    }
     sheet.end_row();
   }
   return sheet.whole();

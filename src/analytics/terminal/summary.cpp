@@ -8,6 +8,7 @@
 #include "statistics/next_step.hpp"
 #include "statistics/wording.hpp"
 #include "terminal/accuracy.hpp"
+#include "terminal/money.hpp"
 #include "terminal/table.hpp"
 #include "terminal/timeline.hpp"
 
@@ -46,9 +47,12 @@ std::string advice_section(const Report& report, SummaryOptions options) {
   std::string text = heading("What to change", options.palette, shown, items.size());
   for (std::size_t index = 0; index < shown; ++index) {
     const advice::Item& item = items[index];
+    const auto* const saving =
+        report.total.money ? report.total.money->saved_by(item.kind) : nullptr;
     const std::string action =
-        fmt::format("{} [{}; saves {}{}]", item.action, name(item.place),
-                    item.proven ? "" : "up to ", counted(item.saved, "attempt"));
+        fmt::format("{} [{}; saves {}{}{}]", item.action, name(item.place),
+                    item.proven ? "" : "up to ", counted(item.saved, "attempt"),
+                    saving != nullptr ? " and " + statistics::spend_text(*saving) : "");
     text += paragraph(printable(action), fmt::format("{:>2}. ", index + 1));
     for (std::size_t at = 0; at < options.shown(item.evidence.size(), usual_evidence); ++at) {
       const advice::Line& line = item.evidence[at];
@@ -168,7 +172,7 @@ std::string render_summary(const Report& report, SummaryOptions options) {
          accuracy_section(report, options) + category_section(report.total, palette) +
          field_section("Where it fails", report.fields, options) +
          (report.retries ? retry_section(*report.retries, palette) : "") +
-         group_section(report, options);
+         group_section(report, options) + money_section(report, options);
 }
 
 }  // namespace holdform::terminal

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <stdexcept>
 #include <thread>
 
 #include "cli/schema_source.hpp"
+#include "files/input.hpp"
 #include "records/log_reader.hpp"
 
 namespace holdform::cli {
@@ -15,6 +17,7 @@ namespace holdform::cli {
 namespace {
 
 constexpr std::size_t most_threads = 256;
+constexpr std::size_t largest_price_file = std::size_t{16} << 20;
 /// Each thread holds a few batches, so memory would otherwise grow with the machine.
 constexpr std::size_t most_default_threads = 16;
 
@@ -54,6 +57,9 @@ std::vector<Option> ReportOptions::declare(const std::vector<Option>& own) {
         &fields_},
        {"--encoding", "NAME", "Of logs that are not UTF-8, such as windows-1252", &encoding_},
        {"--expected", "FILE", "Score values against these right answers, joined by id", &expected_},
+       {"--price", "[MODEL=]IN,OUT",
+        "The price of a million tokens of input and of output; repeatable", &prices_},
+       {"--prices", "FILE", R"(Such prices as JSON: {"MODEL": [IN, OUT]})", &price_file_},
        {"--taxonomy", "NAME", "holdform (the default), or paper for Verma (2026)", &taxonomy_},
        {"--all", "", "Show long lists whole", &all_},
        {"--json", "", "Print the report as JSON", &json_},
@@ -87,6 +93,7 @@ analyze::Job ReportOptions::job() const {
     throw UsageError("--for needs --schema: a logged request holds the schema as it was sent");
   }
   for (const std::string& text : where_) job.where.push_back(statistics::Condition::parse(text));
+  job.prices = prices();
   if (!group_by_.empty()) job.by = group_by();
   for (const std::string& text : fields_) {
     const auto [name, source] = split_assignment(text, "--field NAME=POINTER");
@@ -136,6 +143,20 @@ std::vector<std::string> ReportOptions::group_by() const {
     if (std::find(fields.begin(), fields.end(), field) == fields.end()) fields.push_back(field);
   }
   return fields;
+}
+
+analyze::Prices ReportOptions::prices() const {
+  analyze::Prices prices;
+  std::string place = price_file_;
+  try {
+    if (!price_file_.empty())
+      prices.add_table(files::Input(price_file_).read_text(largest_price_file));
+    place = "--price";
+    for (const std::string& text : prices_) prices.add(text);
+  } catch (const std::invalid_argument& error) {
+    throw UsageError(place + ": " + error.what());
+  }
+  return prices;
 }
 
 std::size_t ReportOptions::thread_count() const {

@@ -79,6 +79,7 @@ class ReportOptions {
   [[nodiscard]] std::vector<std::string> group_by() const;
   void add_right_answers(analyze::Job& job) const;
   [[nodiscard]] std::size_t thread_count() const;
+  [[nodiscard]] analyze::Prices prices() const;
 
   std::vector<std::string> logs_;
   std::string schema_;
@@ -88,6 +89,8 @@ class ReportOptions {
   std::string taxonomy_ = "holdform";
   std::string threads_;
   std::string encoding_;
+  std::vector<std::string> prices_;
+  std::string price_file_;
   Threshold failures_{"--fail-above", "100%"};
   Threshold residual_{"--residual-above", "100%"};
   std::string expected_;

@@ -174,6 +174,8 @@ void bind_job(nb::module_& module) {
            })
       .def("expect",
            [](analyze::Job& self, const SharedAnswers& answers) { self.expected = answers.all; })
+      .def("set_prices",
+           [](analyze::Job& self, std::string_view table) { self.prices.add_table(table); })
       .def("read_files",
            [](analyze::Job& self, Paths logs, std::filesystem::path folder, std::string encoding) {
              self.encoding = std::move(encoding);

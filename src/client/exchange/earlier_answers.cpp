@@ -118,7 +118,13 @@ void EarlierAnswers::add(const Plan& plan, unsigned attempt, std::size_t answer_
   options.opinions.clear();
   const Verdict verdict = diagnose(schema, response, options);
   const bool cut = verdict.outcome() == Outcome::truncated;
-  const std::optional<json::Value> judged = verdict.state().judged;
+  std::optional<json::Value> judged = verdict.state().judged;
+  last_was_loop_ = verdict.cause() == Category::repetition;
+  // What a loop wrote is no fact that a later answer must keep.
+  if (last_was_loop_) {
+    judged.reset();
+    response = response.substr(0, verdict.findings().front().span().begin);
+  }
   const auto read = judged ? std::optional(json::Document::copy_of(*judged))
                            : read_unfinished(response, options.restorer);
   if (!read) return;

@@ -20,6 +20,7 @@ class EarlierAnswers {
   void add(const Plan& plan, unsigned attempt, std::size_t answer_type, std::string_view response,
            diagnosis::Options options);
 
+  [[nodiscard]] bool last_was_loop() const { return last_was_loop_; }
   [[nodiscard]] diagnosis::CutLists cut_lists(std::size_t answer_type) const;
 
   /// Each path comes once, with the first answer that differed there. The changes point into this
@@ -38,6 +39,7 @@ class EarlierAnswers {
   std::deque<Said> answers_;
   /// By answer type.
   std::map<std::size_t, diagnosis::CutLists> cut_lists_;
+  bool last_was_loop_ = false;
 };
 
 }  // namespace holdform::exchange

@@ -23,6 +23,15 @@ void check_json(const std::string& text, bool must_be_object, const std::string&
   }
 }
 
+bool is_loop(const Attempt& attempt) {
+  return attempt.verdict.cause() == Category::repetition;
+}
+
+/// A model that is shown its loop goes on with it.
+std::string_view shown_again(const Attempt& attempt) {
+  return is_loop(attempt) ? std::string_view() : attempt.response;
+}
+
 }  // namespace
 
 Exchange::Machine::Machine(Run& shared, Prompt asked, std::uint64_t seed)
@@ -142,8 +151,9 @@ void Exchange::Machine::begin_conversation() {
 
 Action Exchange::Machine::listen(std::string_view bytes) {
   receiver_->take(bytes);
-  if (!may_close_stream()) return Listen{};
-  stream_watcher_->follow(*receiver_->stream());
+  const provider::StreamDecoder* const stream = receiver_->stream();
+  if (!stream_watcher_ || stream == nullptr || stream->is_whole()) return Listen{};
+  stream_watcher_->follow(*stream);
   return stream_watcher_->has_early_fault() && may_close_stream() ? Action(CloseStream{})
                                                                   : Listen{};
 }
@@ -157,7 +167,8 @@ bool Exchange::Machine::may_close_stream() const {
     return false;
   }
   // Signed reasoning must go back with the call that followed it, and half a call cannot.
-  const bool goes_back = turn_.attempts + 1 < plan.options().max_attempts;
+  const bool goes_back =
+      !stream_watcher_->is_in_loop() && turn_.attempts + 1 < plan.options().max_attempts;
   return !goes_back || stage().route.mode != provider::Mode::tool ||
          !stream->has_signed_reasoning();
 }
@@ -195,11 +206,10 @@ Action Exchange::Machine::take_early_fault() {
   result.usage.output_tokens += attempt->usage.output_tokens;
   stream_watcher_->judge(*attempt);
   attempt->finish_reason = "cancelled";
-  attempt->options.finish = Finish::aborted;
   Attempt& kept = count(std::move(attempt));
   if (turn_.attempts >= plan.options().max_attempts) return give_up_on_model({});
   kept.feedback = feedback_for(plan, kept);
-  if (!kept.feedback.empty()) turn_.conversation->reply_to_text(kept.response, kept.feedback);
+  if (!kept.feedback.empty()) turn_.conversation->reply_to_text(shown_again(kept), kept.feedback);
   return proceed();
 }
 
@@ -287,8 +297,8 @@ Attempt& Exchange::Machine::count(std::unique_ptr<Attempt> attempt) {
 }
 
 Action Exchange::Machine::ask_again(Attempt& attempt) {
-  // These two were no fault of the model's, so it gets no feedback.
-  if (attempt.outcome() == Outcome::truncated) {
+  // These two were no fault of the model's, so it gets no feedback. A loop would fill any cap.
+  if (attempt.outcome() == Outcome::truncated && !is_loop(attempt)) {
     if (attempt.options.finish == Finish::length && make_room(attempt.usage)) return proceed();
     if (attempt.options.finish == Finish::aborted) {
       wake_at_ = now_ + back_off(turn_.attempts, jitter_);
@@ -297,10 +307,12 @@ Action Exchange::Machine::ask_again(Attempt& attempt) {
   }
   attempt.feedback = feedback_for(plan, attempt);
   if (attempt.feedback.empty()) return proceed();
-  if (receiver_) {
-    turn_.conversation->reply_to(receiver_->body(), receiver_->answer(), attempt.feedback);
+  if (!receiver_) {
+    turn_.recalled.push_back({std::string(shown_again(attempt)), attempt.feedback});
+  } else if (is_loop(attempt)) {
+    turn_.conversation->reply_to_text("", attempt.feedback);
   } else {
-    turn_.recalled.push_back({attempt.response, attempt.feedback});
+    turn_.conversation->reply_to(receiver_->body(), receiver_->answer(), attempt.feedback);
   }
   return proceed();
 }

@@ -68,6 +68,7 @@ void read_answer(const diagnosis::Options& judging, const provider::Answer& answ
       judging_options(judging, prompt, stage, attempt.answer_type, response.tool_call);
   options.finish = attempt.withheld ? Finish::refusal : response.finish;
   options.forced = answer.forced;
+  options.reasoning_loops = response.reasoning_loops;
 }
 
 void judge(Attempt& attempt) {

@@ -84,12 +84,13 @@ bool Exchange::Machine::recall(json::Value line, bool is_last) {
   if (++turn_.attempts == plan.options().max_attempts) return next_model();
   if (!may_ask_again(diagnosis::read_forced(field_of(line, "/forced")))) return next_model();
   const bool cut = finish_in(line) == Finish::length;
+  const bool looped = earlier_.last_was_loop();
   turn_.accepted_cap = turn_.cap;
   if (const auto feedback = line.find("feedback")) {
-    const bool whole = !cut && !line.find("forced");
+    const bool whole = !cut && !looped && !line.find("forced");
     turn_.recalled.push_back({std::string(whole ? field_of(line, "/response").string() : ""),
                               std::string(feedback->string())});
-  } else if (cut) {
+  } else if (cut && !looped) {
     static_cast<void>(make_room(usage));
   }
   return true;
@@ -110,6 +111,7 @@ bool Exchange::Machine::recall_last_answer(json::Value line, const provider::Usa
   attempt.options = judging_options(judging_, prompt, *then, attempt.answer_type,
                                     field_of(line, "/tool_call").is_true());
   attempt.options.finish = finish_in(line);
+  attempt.options.reasoning_loops = field_of(line, "/reasoning_loops").is_true();
   attempt.options.forced = diagnosis::read_forced(field_of(line, "/forced"));
   return true;
 }

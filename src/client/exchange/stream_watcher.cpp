@@ -16,6 +16,7 @@ constexpr std::size_t least_growth = 128;
 }  // namespace
 
 void StreamWatcher::follow(const provider::StreamDecoder& stream) {
+  if (!loop_) look_for_loop(stream);
   const std::string_view answer = wants_call() ? stream.arguments() : stream.text();
   if (answer.size() == read_) return;
   if (!watcher_) begin(stream.tool());
@@ -25,6 +26,20 @@ void StreamWatcher::follow(const provider::StreamDecoder& stream) {
   const std::size_t safe = withheld_.size() - plan_.start_of_key_at_end(withheld_);
   watcher_->feed(std::string_view(withheld_).substr(0, safe));
   withheld_.erase(0, safe);
+}
+
+void StreamWatcher::look_for_loop(const provider::StreamDecoder& stream) {
+  const auto look = [&](loops::Detector& detector, std::string_view text, bool is_call) {
+    const auto size = detector.read_until_certain(text);
+    if (size) loop_ = Looped{plan_.redact_data(std::string(text.substr(0, *size))), is_call};
+  };
+  if (wants_call() && !stream.arguments().empty()) {
+    look(in_call_, stream.arguments(), true);
+  } else if (!stream.text().empty()) {
+    look(in_text_, stream.text(), false);
+  } else if (in_reasoning_.read_until_certain(stream.reasoning())) {
+    loop_ = Looped{.in_reasoning = true};
+  }
 }
 
 void StreamWatcher::begin(std::string_view tool) {
@@ -38,12 +53,19 @@ void StreamWatcher::begin(std::string_view tool) {
 }
 
 void StreamWatcher::judge(Attempt& attempt) const {
-  if (!watcher_ || !watcher_->early_fault())
-    throw std::logic_error("the answer has no early fault");
+  if (!has_early_fault()) throw std::logic_error("the answer has no early fault");
   attempt.answer_type = answer_type_;
-  attempt.response = watcher_->text();
-  attempt.options = options_;
-  attempt.options.early_fault = watcher_->early_fault();
+  if (is_in_loop()) {
+    // As an aborted answer its text shows the loop again, here and in a journal.
+    attempt.response = loop_->response;
+    attempt.options = judging_options(options_, prompt_, stage_, answer_type_, loop_->is_call);
+    attempt.options.reasoning_loops = loop_->in_reasoning;
+  } else {
+    attempt.response = watcher_->text();
+    attempt.options = options_;
+    attempt.options.early_fault = watcher_->early_fault();
+  }
+  attempt.options.finish = Finish::aborted;
   diagnose(plan_.answer_types()[answer_type_].schema, attempt.response, attempt.options,
            attempt.verdict);
 }

@@ -1,6 +1,7 @@
 // Reads the answer in a stream while it arrives, for two purposes. One is to find an early fault:
 // once `{"age": "` has come where a number is required, no ending can make the answer valid, so the
-// stream can be closed and the model asked again. The other is to show the value so far.
+// stream can be closed and the model asked again. So can one that is caught in a loop. The other
+// purpose is to show the value so far.
 #pragma once
 
 #include <cstddef>
@@ -10,6 +11,7 @@
 
 #include "diagnose/options.hpp"
 #include "exchange/exchange.hpp"
+#include "loops/detector.hpp"
 #include "prefix/watcher.hpp"
 #include "provider/stream.hpp"
 
@@ -25,7 +27,9 @@ class StreamWatcher {
   /// Reads what is new in `stream`.
   void follow(const provider::StreamDecoder& stream);
 
-  [[nodiscard]] bool has_early_fault() const { return watcher_ && watcher_->early_fault(); }
+  [[nodiscard]] bool has_early_fault() const { return breaks_schema() || loop_; }
+  /// Whether the early fault is a loop.
+  [[nodiscard]] bool is_in_loop() const { return loop_ && !breaks_schema(); }
   /// Fills in the response, its answer type and its verdict. There must be an early fault.
   void judge(Attempt& attempt) const;
 
@@ -34,7 +38,16 @@ class StreamWatcher {
 
  private:
   [[nodiscard]] bool wants_call() const { return stage_.route.mode == provider::Mode::tool; }
+  [[nodiscard]] bool breaks_schema() const { return watcher_ && watcher_->early_fault(); }
   void begin(std::string_view tool);
+  void look_for_loop(const provider::StreamDecoder& stream);
+
+  /// What is judged of a stream that loops.
+  struct Looped {
+    std::string response;
+    bool is_call = false;
+    bool in_reasoning = false;
+  };
 
   const Plan& plan_;
   const Prompt& prompt_;
@@ -47,6 +60,8 @@ class StreamWatcher {
   std::string withheld_;
   std::size_t shown_bytes_ = 0;
   std::string shown_;
+  loops::Detector in_reasoning_, in_text_, in_call_;
+  std::optional<Looped> loop_;
 };
 
 }  // namespace holdform::exchange

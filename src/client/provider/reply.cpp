@@ -89,8 +89,16 @@ Answer decode_message(const Cursor& message) {
   if (const Cursor call = message["function_call"]; call && answer.tool_calls.empty()) {
     add_call({}, call["name"], call["arguments"], answer);
   }
+  if (answer.text.empty() && answer.reasoning.empty()) answer.reasoning = reasoning_in(message);
   answer.end_with({});
   return answer;
+}
+
+std::string_view reasoning_in(const Cursor& message) {
+  return message["reasoning_content"]
+      .otherwise(message["reasoning"])
+      .otherwise(message["thinking"])
+      .text();
 }
 
 void add_content(const Cursor& content, Answer& answer) {
@@ -99,6 +107,7 @@ void add_content(const Cursor& content, Answer& answer) {
     const std::string_view type = block["type"].text();
     if (block->is_string()) answer.text += block.text();
     if (type == "text" || type == "output_text") answer.text += block["text"].text();
+    if (type == "thinking") answer.reasoning = block["thinking"].text();
     if (type == "refusal") answer.refusal += block["refusal"].text();
     if (type == "tool_use") add_call(block["id"], block["name"], block["input"], answer);
   }

@@ -33,7 +33,7 @@ enum class Mishap : std::uint8_t {
   resumable,       // The answer is paused or pending.
 };
 
-/// One choice or candidate, without its reasoning and commentary.
+/// One choice or candidate. Its text holds no reasoning or commentary.
 struct Answer {
   std::string text;
   std::vector<ToolCall> tool_calls;
@@ -45,8 +45,10 @@ struct Answer {
   std::string finish_reason;
   /// Where token masks chose the text.
   std::vector<Forced> forced;
+  /// The last block of reasoning, where the provider shows it. It points into the body.
+  std::string_view reasoning;
 
-  /// Sets the last three from `word`. A refusal that is already there outranks it.
+  /// Sets how it ended from `word`. A refusal that is already there outranks it.
   void end_with(std::string_view word);
 };
 

@@ -23,6 +23,7 @@ class ReplyBuilder {
   [[nodiscard]] virtual std::string body() const = 0;
 
   std::string text;
+  std::string reasoning;
   std::string tool;
   std::string arguments;
   bool has_signed_reasoning = false;

@@ -17,5 +17,7 @@ void add_call(const Cursor& id, const Cursor& name, const Cursor& arguments, Ans
 [[nodiscard]] inline std::uint64_t tokens(const Cursor& count) {
   return std::uint64_t(std::max<std::int64_t>(count->to_integer().value_or(0), 0));
 }
+/// The reasoning that stands beside the content of a message, or of a piece of one.
+[[nodiscard]] std::string_view reasoning_in(const Cursor& message);
 
 }  // namespace holdform::provider

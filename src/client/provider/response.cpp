@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "loops/detector.hpp"
+
 namespace holdform::provider {
 
 namespace {
@@ -64,6 +66,8 @@ Response response_in(const Answer& answer, const Expected& expected) {
   }
   if (first == nullptr) {
     response.text = answer.text.empty() ? answer.refusal : answer.text;
+    response.reasoning_loops = response.text.empty() && answer.finish == Finish::length &&
+                               loops::find_loop(answer.reasoning);
     if (response.tools_offered == 1) response.tool = expected.tools[0];
   } else if (!expected.requires_call()) {
     response.tool_call = true;

@@ -54,6 +54,8 @@ struct Response {
   /// The provider reports that it failed to generate this. Its faults are worth telling, but a
   /// value in it may be incomplete, so see `leaves_no_answer`.
   bool discarded = false;
+  /// As in diagnosis::Options.
+  bool reasoning_loops = false;
 };
 
 inline constexpr std::string_view discarded_answer = "the provider discarded its answer";

@@ -112,6 +112,10 @@ std::string_view StreamDecoder::text() const {
   return state_->builder().text;
 }
 
+std::string_view StreamDecoder::reasoning() const {
+  return state_->builder().reasoning;
+}
+
 std::string_view StreamDecoder::arguments() const {
   return state_->builder().arguments;
 }

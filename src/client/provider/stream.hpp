@@ -43,6 +43,8 @@ class StreamDecoder {
   [[nodiscard]] bool is_over() const;
   /// The answer's text so far, without reasoning. It only grows, and lives until the next feed.
   [[nodiscard]] std::string_view text() const;
+  /// Likewise, the reasoning that is sent apart from the text.
+  [[nodiscard]] std::string_view reasoning() const;
   /// Likewise, the arguments of the first tool call.
   [[nodiscard]] std::string_view arguments() const;
   /// The name in that call.

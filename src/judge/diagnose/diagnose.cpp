@@ -23,6 +23,7 @@
 #include "diagnose/checks.hpp"
 #include "diagnose/choose_answer.hpp"
 #include "diagnose/options.hpp"
+#include "diagnose/repetition.hpp"
 #include "diagnose/verdict_state.hpp"
 #include "json/compare.hpp"
 #include "recover/answer_rule.hpp"
@@ -307,6 +308,7 @@ void diagnose(const Schema& schema, std::string_view response, const Options& op
   try {
     value = Diagnosis(state, response, options).run();
     run_final_checks(state, options, value);
+    if (!state.records.empty()) name_repetition(state, schema, response, options);
   } catch (const std::length_error&) {
     state.records.clear();
     state.located.clear();

@@ -106,6 +106,11 @@ std::string Verdict::feedback() const {
             fault->feedback() + way_out(*state_, *fault) + "\n";
   }
   append_folded(text, std::span(faults).subspan(in_full));
+  if (cause() == Category::repetition) {
+    return text +
+           "Stop repeating yourself. Send the whole JSON value again on one line, and nothing "
+           "else. Keep every fact and item, and say each only once.";
+  }
   // To ask for every fact to be kept would be to ask for the invention again.
   const auto is_ungrounded = [](const Finding* one) {
     return one->category() == Category::ungrounded;

@@ -11,6 +11,7 @@ namespace {
 /// Each flag of `options`, which may be const, with its key.
 auto journal_flags(auto& options) {
   return std::array{std::pair{"tool_call", &options.tool_call},
+                    std::pair{"reasoning_loops", &options.reasoning_loops},
                     std::pair{"strict", &options.strict},
                     std::pair{"strict_rules", &options.rules_when_strict},
                     std::pair{"accept_enum_case", &options.accept.enum_case},

@@ -54,6 +54,8 @@ struct Options {
   CutLists cut_lists;
   /// The model was shown a source that is no longer at hand, as in a journal.
   bool had_source = false;
+  /// The model never came to its answer: its reasoning, which is sent apart, ended in a loop.
+  bool reasoning_loops = false;
 
   /// Whether null in a field may say that the source does not state it; see unstated.hpp.
   [[nodiscard]] bool null_is_unstated() const { return had_source || (source && !marked_only); }

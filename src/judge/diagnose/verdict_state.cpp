@@ -49,8 +49,8 @@ void VerdictState::close(std::optional<json::Value> value) {
   answer = value;
   if (answer) return;
   const Category first = records.front().category;
-  outcome = first == Category::refusal     ? Outcome::refused
-            : first == Category::truncated ? Outcome::truncated
+  outcome = first == Category::refusal                                      ? Outcome::refused
+            : first == Category::truncated || first == Category::repetition ? Outcome::truncated
             : std::ranges::count(records, Category::not_found, &Record::category) > 0
                 ? Outcome::not_found
                 : Outcome::invalid;

@@ -238,6 +238,7 @@ class AnthropicReplyBuilder final : public ReplyBuilder {
       } else if (name != "type" && member.value.is_string()) {
         block.members.append_text(name, piece);
         if (name == "text") text += piece;
+        if (name == "thinking") reasoning += piece;
       }
     }
     return true;

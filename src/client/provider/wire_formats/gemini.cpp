@@ -130,7 +130,10 @@ bool replay_gemini(std::vector<std::string>& turns, const Target& /*target*/, co
 Answer decode_candidate(const Cursor& candidate) {
   Answer answer;
   for (const Cursor& part : candidate["content"]["parts"].items()) {
-    if (part["thought"]->is_true()) continue;
+    if (part["thought"]->is_true()) {
+      answer.reasoning = part["text"].text();
+      continue;
+    }
     answer.text += part["text"].text();
     if (const Cursor call = part["functionCall"]) {
       add_call(call["id"], call["name"], call["args"], answer);
@@ -239,7 +242,12 @@ class GeminiReplyBuilder final : public ReplyBuilder {
       if (piece["finishReason"]) candidate.has_ended = true;
       for (const Cursor& part : piece["content"]["parts"].items()) {
         candidate.add_part(part);
-        if (index == 0 && !part["thought"]->is_true()) show(part);
+        if (index != 0) continue;
+        if (part["thought"]->is_true()) {
+          reasoning += part["text"].text();
+        } else {
+          show(part);
+        }
       }
     }
     return true;

@@ -134,6 +134,7 @@ class OllamaReplyBuilder final : public ReplyBuilder {
     envelope_.merge(event, "message");
     const Cursor piece = event["message"];
     text += piece["content"].text();
+    reasoning += reasoning_in(piece);
     if (piece["thinking"]) message_.append_text("thinking", piece["thinking"].text());
     // A call always comes whole.
     for (const Cursor& call : piece["tool_calls"].items()) {

@@ -219,6 +219,7 @@ class ChatReplyBuilder final : public ReplyBuilder {
 
  private:
   void add_delta(const Cursor& delta, StreamedChoice& choice, bool is_first) {
+    if (is_first) reasoning += reasoning_in(delta);
     for (const json::Member member : delta->members()) {
       const std::string_view name = member.name();
       const Cursor value = delta.with(member.value);

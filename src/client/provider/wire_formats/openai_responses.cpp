@@ -151,6 +151,8 @@ class ResponsesReplyBuilder final : public ReplyBuilder {
       if (tool.empty() && item["type"].text() == "function_call") tool = item["name"].text();
     } else if (type == "response.output_text.delta") {
       if (!commentary_.contains(index)) text += event["delta"].text();
+    } else if (type == "response.reasoning_text.delta") {
+      reasoning += event["delta"].text();
     } else if (type == "response.function_call_arguments.delta") {
       if (!first_call_) first_call_ = index;
       if (first_call_ == index) arguments += event["delta"].text();
