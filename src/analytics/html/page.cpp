@@ -51,9 +51,9 @@ void write_verdict(Html& html, const Report& report) {
              report.skipped > 0 ? counted(report.skipped, "record") + " skipped"
                                 : grouped(total.of(Outcome::valid)) + " valid as sent");
   write_rate_tile(html, "Not valid as sent", total.failure_rate);
-  write_rate_tile(html, "No value after recovery", total.residual_rate);
+  write_rate_tile(html, "Lost after recovery", total.residual_rate);
   if (total.first && total.first->attempts < total.attempts) {
-    write_rate_tile(html, "No value at the first try", total.first->residual_rate);
+    write_rate_tile(html, "Lost at the first try", total.first->residual_rate);
   }
   if (total.accuracy && total.accuracy->values.all() > 0) {
     write_rate_tile(html, "Right values", total.accuracy->rate);
@@ -128,6 +128,9 @@ void write_method(Html& html, const Report& report) {
                 ? "Ranges are 95% Wilson intervals, which take attempts to be independent."
                 : "Ranges are 95% intervals from a bootstrap over questions, or Wilson intervals "
                   "where a group allows none.");
+  if (report.total.accuracy && report.total.accuracy->rate.method != "wilson") {
+    html.text(" Those of accuracy allow for values that go wrong together.");
+  }
   if (!report.skips.empty()) html.text(" Skipped records: " + listed(report.skips) + ".");
   if (report.total.money) html.text(" " + left_out_text(*report.total.money));
   html.text(report.redacted

@@ -64,7 +64,7 @@ std::vector<Option> ReportOptions::declare(const std::vector<Option>& own) {
        {"--all", "", "Show long lists whole", &all_},
        {"--json", "", "Print the report as JSON", &json_},
        {"--csv", "", "Print one row of CSV for each group", &csv_},
-       {"--redact", "", "Leave all response text out of every output", &redact_},
+       {"--redact", "", "Leave all prompt and response text out of every output", &redact_},
        {failures_.option, "RATE",
         "Exit 1 if a greater share is not valid as sent or cannot be judged, as in 0.05 or 5%",
         &failures_.text},
