@@ -16,7 +16,8 @@ constexpr std::size_t long_value = 400;
 constexpr std::size_t likely_white_space = 200;
 constexpr std::size_t certain_white_space = 4096;
 constexpr std::size_t deepest_nesting = 1024;
-constexpr std::size_t longest_forced_ending = 256;
+constexpr std::size_t forced_ending_steps = 32;
+constexpr std::size_t forced_step_bytes = 8;
 
 }  // namespace
 
@@ -151,14 +152,12 @@ bool Detector::is_certain(std::string_view text) const {
 
 std::optional<Loop> find_loop(std::string_view response, bool was_closed) {
   Detector detector;
-  std::size_t end = response.size();
-  if (was_closed) end -= std::min(end, longest_forced_ending);
-  for (; end <= response.size(); ++end) {
-    const bool may_be_cut = end == response.size() ||
-                            std::string_view("\"]}").find(response[end]) != std::string_view::npos;
-    if (!may_be_cut) continue;
-    detector.read(response.substr(0, end));
-    if (const auto loop = detector.likely_loop(response.substr(0, end))) return loop;
+  // Where the forced ending begins is not known, and it may start with any token.
+  for (std::size_t step = was_closed ? forced_ending_steps : 1; step-- > 0;) {
+    const std::string_view written =
+        response.substr(0, response.size() - std::min(response.size(), step * forced_step_bytes));
+    detector.read(written);
+    if (const auto loop = detector.likely_loop(written)) return loop;
   }
   return std::nullopt;
 }

@@ -60,7 +60,7 @@ TEST(Loops, RandomLabelsAreNoLoopWhereverTheyAreCut) {
 }
 
 TEST(Loops, ALoopIsFoundBehindTheEndingThatMasksForced) {
-  const std::string text = R"({"a": ")" + repeated("It is what it is. ", 40) + R"(It","b":0})";
+  const std::string text = R"({"a": ")" + repeated("It is what it is. ", 40) + R"(It:","b":0})";
   EXPECT_FALSE(find_loop(text));
   EXPECT_TRUE(find_loop(text, true));
 }
