@@ -90,6 +90,10 @@ CommonField common_field_called(std::string_view name) {
   return CommonField::none;
 }
 
+std::string_view name_of(CommonField field) {
+  return paths_of_fields[std::size_t(field)].front();
+}
+
 unsigned common_fields_in(const Cursor& record) {
   static const NameTable<unsigned> table = fields_by_first_step();
   unsigned fields = 0;
@@ -101,7 +105,7 @@ Cursor find_common_field(CommonField field, Call& call) {
   if (field == CommonField::prompt) return find_prompt(call);
   const bool is_input = field == CommonField::input_tokens;
   if (is_input || field == CommonField::output_tokens) {
-    if (const Cursor own = call.record[paths_of_fields[std::size_t(field)].front()]) return own;
+    if (const Cursor own = call.record[name_of(field)]) return own;
     // The wire formats know which of a provider's counts add up.
     const std::uint64_t count = is_input ? call.usage.input_tokens : call.usage.output_tokens;
     if (count > 0) return call.unpacker.parse(std::to_string(count));

@@ -11,6 +11,8 @@ namespace holdform::logs {
 enum class CommonField : std::uint8_t { none, time, prompt, input_tokens, output_tokens, cost };
 
 [[nodiscard]] CommonField common_field_called(std::string_view name);
+/// Not for `none`.
+[[nodiscard]] std::string_view name_of(CommonField field);
 
 /// A bit for each field that some key of `record` may lead to. One pass settles all that it lacks.
 [[nodiscard]] unsigned common_fields_in(const Cursor& record);

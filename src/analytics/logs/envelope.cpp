@@ -233,8 +233,9 @@ bool may_be_envelope(std::string_view text) {
   }
   // Each reply has a key that ends in one of these, and their first characters are rare enough to
   // be found at the speed of memchr.
-  return opens_messages(opening_key(text)) ||
-         text::holds_one_of(text, {"_reason\"", "Reason\"", "_tokens\"", "_text\""}) ||
+  const std::string_view rest = text.substr(std::min(text.find('_'), text.size()));
+  return opens_messages(opening_key(text)) || text::holds(text, "Reason\"") ||
+         (!rest.empty() && text::holds_one_of(rest, {"_reason\"", "_tokens\"", "_text\""})) ||
          text.starts_with("{'") || (text.front() == '[' && opens_like_an_object_of_an_sdk(text));
 }
 

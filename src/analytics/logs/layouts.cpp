@@ -88,7 +88,8 @@ bool read_exchange(Call& call) {
 
 }  // namespace
 
-bool is_plain_record(json::Value record) {
+// Flattened, or each comparison of a key would be a call.
+[[gnu::flatten]] bool is_plain_record(json::Value record) {
   bool has_text = false;
   for (const json::Member member : record.members()) {
     const std::string_view key = member.name();

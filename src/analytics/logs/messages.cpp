@@ -119,7 +119,10 @@ Cursor first_of(const Cursor& object, std::initializer_list<std::string_view> ke
 }
 
 Cursor finish_reason_of(const Cursor& record) {
-  return first_of(record, {"finish_reason", "stop_reason", "done_reason"});
+  for (const std::string_view key : finish_reason_keys) {
+    if (const Cursor reason = record[key]) return reason;
+  }
+  return {};
 }
 
 Speaker speaker_of(const Cursor& value) {

@@ -12,6 +12,9 @@
 
 namespace holdform::logs {
 
+inline constexpr std::string_view finish_reason_keys[] = {"finish_reason", "stop_reason",
+                                                          "done_reason"};
+
 enum class Speaker : std::uint8_t { nobody, user, model, other };
 
 /// Who wrote a message; `nobody` if `value` is no message.

@@ -8,6 +8,7 @@
 #include "json/writer.hpp"
 #include "logs/attributes.hpp"
 #include "logs/common_fields.hpp"
+#include "logs/key_index.hpp"
 #include "logs/layouts.hpp"
 #include "logs/messages.hpp"
 #include "logs/traces.hpp"
@@ -31,6 +32,10 @@ constexpr std::string_view known_lists[] = {
 
 bool is_name_of_a_page(std::string_view key) {
   return key == "data" || key == "results" || key == "records" || key == "rows" || key == "runs";
+}
+
+bool is_count(std::string_view field) {
+  return field == "attempt" || field == "step";
 }
 
 /// Whether `source` is where tracing tools put any step's output, which a parent may repeat.
@@ -108,17 +113,13 @@ class Record::State {
   }
 
   Cursor field(std::string_view name) {
-    const bool is_count = name == "attempt" || name == "step";
-    const auto mapped = fields_.find(name);
-    const CommonField common = common_field_called(name);
-    if (mapped != fields_.end()) name = mapped->second;
-    const bool is_supplied = common != CommonField::none && mapped == fields_.end();
-    const Cursor value = is_supplied ? look_up(common) : look_up(name);
-    if (!value) return value;
-    if (common >= CommonField::input_tokens) return share_of(value);
-    if (common == CommonField::prompt) return value;
-    if (is_count) return as_count(value);
-    return entry.form == records::Entry::Form::row && value->is_string() ? typed(value) : value;
+    const bool is_as_written = has_only_own_fields_ && (fields_.empty() || !fields_.contains(name));
+    if (const auto known = is_as_written ? keys_.find(name) : std::nullopt) {
+      if (known->is_null()) return {};
+      const Cursor value = call.record.with(*known);
+      if (value && entry.form != records::Entry::Form::row && !is_count(name)) return value;
+    }
+    return search(name);
   }
 
   Cursor label(std::string_view name) {
@@ -142,7 +143,6 @@ class Record::State {
   bool open(const Listed& listed) {
     call.open(listed.record);
     attempt_index_ = 0;
-    common_fields_.reset();
     if (!call.record->is_object()) return false;
     call.is_otlp = listed.is_otlp;
     call.parent = listed.parent;
@@ -290,9 +290,10 @@ class Record::State {
       call.attempts.clear();
       attempt = {};
       skip = call.skip;
-      return;
+      return index_keys();
     }
     attempt = call.attempts[attempt_index_];
+    index_keys();
     skip = call.is_journal || call.is_result ? std::nullopt : mark_of_logger(attempt.text);
     if (entry.form == records::Entry::Form::row && attempt.text.size() >= spreadsheet_cell_limit &&
         text::count_code_points(attempt.text) == spreadsheet_cell_limit) {
@@ -307,6 +308,15 @@ class Record::State {
     if (entry.form == records::Entry::Form::row && attempt.text.empty()) doubt_empty_cell();
   }
 
+  void index_keys() {
+    is_flat_ =
+        call.scopes.empty() && call.requests.empty() && call.request_path.empty() && !call.shared;
+    if (is_flat_) keys_.read(call.record);
+    has_only_own_fields_ = is_flat_ && !call.id && !call.model && !call.finish_reason &&
+                           !call.attributes && call.reply_id.empty() && call.reply_model.empty() &&
+                           attempt.tool.empty() && attempt.finish_reason.empty();
+  }
+
   /// A table has no null, so an empty cell is an empty response unless its row says otherwise.
   void doubt_empty_cell() {
     if (attempt.finish == Finish::unknown && call.record["error"]) {
@@ -315,6 +325,20 @@ class Record::State {
       call.leave_out(Skip::Kind::not_recorded, "the row holds only totals, units or a note");
     }
     if (call.skip) settle();
+  }
+
+  Cursor search(std::string_view name) {
+    const bool counts = is_count(name);
+    const auto mapped = fields_.find(name);
+    const CommonField common = common_field_called(name);
+    if (mapped != fields_.end()) name = mapped->second;
+    const bool is_supplied = common != CommonField::none && mapped == fields_.end();
+    const Cursor value = is_supplied ? look_up(common) : look_up(name);
+    if (!value) return value;
+    if (common >= CommonField::input_tokens) return share_of(value);
+    if (common == CommonField::prompt) return value;
+    if (counts) return as_count(value);
+    return entry.form == records::Entry::Form::row && value->is_string() ? typed(value) : value;
   }
 
   Cursor look_up(std::string_view name) {
@@ -332,10 +356,7 @@ class Record::State {
   }
 
   Cursor look_up(CommonField field) {
-    if (call.scopes.empty() && call.requests.empty() && call.request_path.empty() && !call.shared) {
-      if (!common_fields_) common_fields_ = common_fields_in(call.record);
-      if ((*common_fields_ & bit_of(field)) == 0) return {};
-    }
+    if (is_flat_ && (keys_.common_fields() & bit_of(field)) == 0) return {};
     return find_common_field(field, call);
   }
 
@@ -386,7 +407,11 @@ class Record::State {
   std::size_t next_listed_ = 0;
   std::size_t counted_to_ = 0;  // The line ends before this offset are in `line`.
   std::size_t attempt_index_ = 0;
-  std::optional<unsigned> common_fields_;
+  /// Whether no other object than the record holds its fields. Only then is `keys_` about it.
+  bool is_flat_ = false;
+  /// Whether, besides, its layout supplies none.
+  bool has_only_own_fields_ = false;
+  KeyIndex keys_;
 };
 
 Record::Record(const records::FieldMap& fields) : state_(std::make_unique<State>(fields)) {}
@@ -438,13 +463,14 @@ bool Record::is_result() const {
   return state_->call.is_result;
 }
 
-diagnosis::Options Record::options(diagnosis::Options base) const {
-  base.finish = state_->attempt.finish;
-  base.tool_call = state_->attempt.is_tool_call;
-  base.tools_offered = state_->attempt.tools_offered;
-  base.reasoning_loops = state_->attempt.reasoning_loops;
-  if (is_journal()) add_journal_options(state_->call.record, base);
-  return base;
+diagnosis::Options Record::options(const diagnosis::Options& base) const {
+  diagnosis::Options options = base;
+  options.finish = state_->attempt.finish;
+  options.tool_call = state_->attempt.is_tool_call;
+  options.tools_offered = state_->attempt.tools_offered;
+  options.reasoning_loops = state_->attempt.reasoning_loops;
+  if (is_journal()) add_journal_options(state_->call.record, options);
+  return options;
 }
 
 Request Record::request() const {

@@ -70,7 +70,7 @@ class Record {
   /// Whether it is a line of `extract --output`. Its response is its value, or empty.
   [[nodiscard]] bool is_result() const;
   /// `base`, with what the record knows of how the response ended and was judged.
-  [[nodiscard]] diagnosis::Options options(diagnosis::Options base) const;
+  [[nodiscard]] diagnosis::Options options(const diagnosis::Options& base) const;
 
   /// What the logged request asked of this attempt. It is looked for only now.
   [[nodiscard]] Request request() const;
