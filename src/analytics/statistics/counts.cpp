@@ -111,7 +111,9 @@ void Counts::add(const Attempt& attempt) {
 
   if (summary.primary != Label::none) ++labels_[summary.primary].primary;
   if (summary.cause != Label::none) ++labels_[summary.cause].cause;
-  for (std::size_t label = 0; label < label_count; ++label) {
+  static_assert(label_count <= 64);
+  for (auto rest = (summary.any | summary.hidden).to_ullong(); rest != 0; rest &= rest - 1) {
+    const auto label = std::size_t(std::countr_zero(rest));
     if (summary.any[label]) ++labels_[Label(label)].any;
     if (summary.hidden[label]) ++labels_[Label(label)].hidden;
   }

@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 
 #include "json/scan.hpp"
 #include "text/utf8.hpp"
@@ -17,16 +18,16 @@ void append_code_unit(std::string& out, unsigned unit) {
 
 /// The first byte that append_quoted cannot copy as it is.
 std::size_t find_unusual(std::string_view text, std::size_t at) {
+  const auto first_unusual = [](Chunk c) {
+    return first_lane((c == '"') | (c == '\\') | (c < ' ') | (c == 0x7F));
+  };
   for (; at + chunk_bytes <= text.size(); at += chunk_bytes) {
-    const Chunk c = load_chunk(text.data() + at);
-    const std::size_t lane = first_lane((c == '"') | (c == '\\') | (c < ' ') | (c == 0x7F));
+    const std::size_t lane = first_unusual(load_chunk(text.data() + at));
     if (lane != chunk_bytes) return at + lane;
   }
-  for (; at < text.size(); ++at) {
-    const auto c = static_cast<unsigned char>(text[at]);
-    if (c == '"' || c == '\\' || c < ' ' || c >= 0x7F) break;
-  }
-  return at;
+  Chunk rest{};  // Its zeros stop the search at the end of the text.
+  std::memcpy(&rest, text.data() + at, text.size() - at);
+  return at + first_unusual(rest);
 }
 
 void append_ascii(std::string& out, std::string_view text, std::size_t at, SpellOut spell_out) {

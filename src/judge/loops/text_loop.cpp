@@ -47,18 +47,36 @@ std::string_view last_bytes(std::string_view text, std::size_t count) {
   return text.substr(text.size() - std::min(text.size(), count));
 }
 
+/// How many of its last bytes `shorter` shares with `text`.
+std::size_t shared_end(std::string_view shorter, std::string_view text) {
+  constexpr std::size_t block = 128;
+  const std::size_t size = shorter.size();
+  while (shorter.size() >= block && text.ends_with(last_bytes(shorter, block))) {
+    shorter.remove_suffix(block);
+    text.remove_suffix(block);
+  }
+  const auto differs = std::mismatch(shorter.rbegin(), shorter.rend(), text.rbegin()).first;
+  return size - std::size_t(shorter.rend() - differs);
+}
+
+/// As `text.rfind(probe, from)`, which would compare the whole probe at each place.
+std::size_t find_back(std::string_view text, std::string_view probe, std::size_t from) {
+  for (std::size_t at = from + 1; at-- > 0;) {
+    if (text[at] == probe.front() && text.substr(at).starts_with(probe)) return at;
+  }
+  return std::string_view::npos;
+}
+
 Repetition repetition_at_end(std::string_view text) {
   text = last_bytes(text, window_bytes);
   const std::string_view probe = last_bytes(text, probe_bytes);
   Repetition longest;
   std::size_t place = text.size() - probe.size();
   for (std::size_t tried = 0; tried < most_probes && place > 0; ++tried) {
-    place = text.rfind(probe, place - 1);
+    place = find_back(text, probe, place - 1);
     if (place == std::string_view::npos) break;
     const std::size_t period = text.size() - probe.size() - place;
-    const auto earlier = text.rbegin() + std::ptrdiff_t(period);
-    const auto bytes =
-        std::size_t(std::mismatch(earlier, text.rend(), text.rbegin()).first - text.rbegin());
+    const std::size_t bytes = period + shared_end(text.substr(0, text.size() - period), text);
     if (bytes < 2 * period) continue;
     if (bytes > longest.bytes) longest = {last_bytes(text, period), bytes};
     // Within this repetition, the probe could only find multiples of its unit.
@@ -69,14 +87,15 @@ Repetition repetition_at_end(std::string_view text) {
 
 /// The end of `text` with "0" for each run of digits. The last number may be unfinished.
 std::string without_numbers(std::string_view text) {
-  std::string folded;
-  for (const char c : last_bytes(text, window_bytes)) {
-    if (!text::is_digit(c)) {
-      folded += c;
-    } else if (!folded.ends_with('0')) {
-      folded += '0';
-    }
+  std::string folded(last_bytes(text, window_bytes));
+  char* end = folded.data();
+  bool follows_digit = false;
+  for (const char c : folded) {
+    const bool is_digit = text::is_digit(c);
+    if (!is_digit || !follows_digit) *end++ = is_digit ? '0' : c;
+    follows_digit = is_digit;
   }
+  folded.resize(std::size_t(end - folded.data()));
   return folded;
 }
 
@@ -205,6 +224,7 @@ std::optional<std::size_t> likely_text_loop(std::string_view text, Surroundings 
       return exact.bytes;
     }
   }
+  if (text.size() < likely_counting.bytes) return std::nullopt;
   const std::string folded = without_numbers(text);
   const Repetition counting = repetition_at_end(folded);
   return counting.reaches(likely_counting) && is_likely_loop(text, makeup_of(folded, counting))

@@ -43,7 +43,10 @@ class PhraseSet {
       if (index == Count) [[likely]]
         continue;
       for (const std::size_t at = last - 2; last >= 2 && index != Count; index = next_[index]) {
-        if (has_at(text, at, phrases_[index]) && test(at, phrases_[index])) return true;
+        const std::string_view phrase = phrases_[index];
+        // Dozens of phrases may share their first three bytes, as those that open a sentence do.
+        if (phrase.size() > 3 && phrase[3] != byte_at(text, last + 1)) continue;
+        if (has_at(text, at, phrase) && test(at, phrase)) return true;
       }
     }
     return false;

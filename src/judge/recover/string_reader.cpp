@@ -36,7 +36,7 @@ StringToken StringReader::read_slowly(std::size_t begin, const Quotes& quotes, b
     }
 
     if (c == '\\') {
-      read_escape();
+      if (!take_plain_escape()) read_escape();
     } else if (c == '"') {
       if (may_end_curly_string(mark_at(text_, skip_space(text_, at_ + 1)))) {
         return {at_, two_kinds_of_quotes};
@@ -106,19 +106,14 @@ StringToken StringReader::read_escaped_twice(bool is_key) {
 
 /// Leaves room in the buffer for the one character or escape that follows.
 void StringReader::copy_ordinary(char quote) {
-  for (std::size_t lane = json::chunk_bytes; lane == json::chunk_bytes;
-       at_ += lane, size_ += lane) {
-    if (size_ + 2 * json::chunk_bytes > buffer_.size())
-      buffer_.resize(2 * (size_ + json::chunk_bytes));
-    const char* const run = text_.data() + at_;
-    if (at_ + json::chunk_bytes <= text_.size()) {
-      lane = json::first_special(json::load_chunk(run), quote);
-      std::memcpy(&buffer_[size_], run, json::chunk_bytes);
-    } else {
-      lane = std::size_t(json::find_special(run, text_.data() + text_.size(), quote) - run);
-      std::memcpy(&buffer_[size_], run, lane);
-    }
-  }
+  const char* const run = text_.data() + at_;
+  const auto length =
+      std::size_t(json::find_special(run, text_.data() + text_.size(), quote) - run);
+  const std::size_t needed = size_ + length + json::chunk_bytes;
+  if (needed > buffer_.size()) buffer_.resize(2 * needed);
+  std::memcpy(&buffer_[size_], run, length);
+  at_ += length;
+  size_ += length;
 }
 
 std::string_view StringReader::read_non_ascii() {
@@ -133,6 +128,16 @@ std::string_view StringReader::read_non_ascii() {
   }
   for (std::size_t count = 0; count < length; ++count) put(text_[at_++]);
   return {};
+}
+
+bool StringReader::take_plain_escape() {
+  const char letter = byte_at(text_, at_ + 1);
+  const char meaning = json::simple_escape(letter);
+  if (meaning == 0 || unescaped_ || may_be_doubted(text_, at_)) return false;
+  depended_on_escaping_ |= letter != '"';
+  put(meaning);
+  at_ += 2;
+  return true;
 }
 
 void StringReader::read_escape() {
@@ -170,8 +175,6 @@ void StringReader::read_escape() {
 }
 
 Backslash StringReader::meaning_of_backslash() {
-  const bool is_simple = json::simple_escape(byte_at(text_, at_ + 1)) != 0;
-  if (is_simple && !unescaped_ && !may_be_doubted(text_, at_)) return Backslash::as_json;
   if (!backslashes_) backslashes_.emplace(body());
   return backslashes_->meaning_at(at_ - begin_ - quotes_.open.size(), unescaped_);
 }

@@ -48,6 +48,8 @@ class StringReader {
   void copy_ordinary(char quote);
   void put(char c) { buffer_[size_++] = c; }
   [[nodiscard]] std::string_view read_non_ascii();
+  /// Most escapes can only mean what they do in JSON. False, and nothing read, for any other.
+  [[nodiscard]] bool take_plain_escape();
   void read_escape();
   [[nodiscard]] Backslash meaning_of_backslash();
   void read_as_json();
