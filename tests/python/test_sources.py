@@ -333,3 +333,8 @@ def test_analyze_and_compare_hold_each_record_to_its_source(shape):
     free = Free[Invoice]
     assert holdform.compare(records, shape, free, fields=fields).rows("fixed")
     assert not holdform.compare(records, shape, free, fields=fields, doubts="warn").rows("broken")
+
+
+def test_a_source_in_another_encoding_gets_advice_for_python():
+    with pytest.raises(ValueError, match=r"not UTF-8 .*\.read_text"):
+        holdform.Source("Zoë".encode("cp1252"))

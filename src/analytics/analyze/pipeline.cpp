@@ -5,6 +5,8 @@
 #include <system_error>
 #include <utility>
 
+#include "text/strings.hpp"
+
 namespace holdform::analyze {
 
 namespace {
@@ -17,6 +19,26 @@ std::optional<std::uint64_t> size_of(const std::vector<std::filesystem::path>& l
     if (not_a_file || log == "-") return std::nullopt;
   }
   return bytes > 0 ? std::optional(bytes) : std::nullopt;
+}
+
+/// The two spans of one call begin and end together, so only other threads' spans come between.
+std::vector<std::string> last_steps_of(const records::Batch& batch) {
+  constexpr std::size_t most_bytes = std::size_t{128} << 10;
+  constexpr int most_other_entries = 4;
+  std::vector<std::string> steps;
+  std::size_t bytes = 0;
+  int others = 0;
+  for (auto entry = batch.entries.rbegin(); entry != batch.entries.rend(); ++entry) {
+    bytes += entry->text.size();
+    if (bytes > most_bytes || others == most_other_entries) break;
+    if (text::holds_one_of(entry->text, {"\"parent", "span_id\"", "spanId\""})) {
+      steps.emplace_back(entry->text);
+    } else {
+      ++others;
+    }
+  }
+  std::reverse(steps.begin(), steps.end());
+  return steps;
 }
 
 }  // namespace
@@ -42,7 +64,7 @@ Pipeline::Pipeline(const Job& job, const Observer& observer)
   if (job.lines) reader_.emplace(*job.lines);
 }
 
-void Pipeline::run(const std::vector<Work>& workers) {
+std::size_t Pipeline::run(const std::vector<Work>& workers) {
   std::vector<std::future<void>> others;
   for (std::size_t index = 1; index < workers.size(); ++index) {
     try {
@@ -54,13 +76,15 @@ void Pipeline::run(const std::vector<Work>& workers) {
   serve(workers.front());
   for (std::future<void>& other : others) other.get();
   if (fault_) std::rethrow_exception(fault_);
+  for (const auto& [id, message] : open_runs_) announce_skip(message);
+  return open_runs_.size();
 }
 
 void Pipeline::serve(const Work& work) {
-  records::Batch batch;
-  while (std::optional<Turn> turn = take(batch)) {
+  Portion portion;
+  while (std::optional<Turn> turn = take(portion)) {
     try {
-      if (!turn->fault) work(batch, turn->yield);
+      if (!turn->fault) work(portion, turn->yield);
     } catch (...) {
       turn->fault = std::current_exception();
     }
@@ -68,13 +92,14 @@ void Pipeline::serve(const Work& work) {
   }
 }
 
-std::optional<Pipeline::Turn> Pipeline::take(records::Batch& batch) {
+std::optional<Pipeline::Turn> Pipeline::take(Portion& portion) {
   const std::lock_guard lock(reading_);
   if (read_to_end_) return std::nullopt;
   Turn turn{turns_taken_};
   try {
-    read_to_end_ = !read(batch);
+    read_to_end_ = !read(portion.batch);
     if (read_to_end_) return std::nullopt;
+    portion.earlier_steps = std::exchange(last_steps_, last_steps_of(portion.batch));
     turn.bytes_done = earlier_bytes_ + reader_->bytes_consumed();
   } catch (...) {
     read_to_end_ = true;
@@ -109,10 +134,14 @@ bool Pipeline::hand_in(Turn turn) {
   return !fault_;
 }
 
+void Pipeline::announce_skip(const std::string& message) {
+  if (observer_.skipped && skips_named_++ < max_skips_named) observer_.skipped(message);
+}
+
 void Pipeline::announce(const Turn& turn) {
-  for (const std::string& skip : turn.yield.skips) {
-    if (observer_.skipped && skips_named_++ < max_skips_named) observer_.skipped(skip);
-  }
+  for (const std::string& skip : turn.yield.skips) announce_skip(skip);
+  open_runs_.insert(turn.yield.runs_started.begin(), turn.yield.runs_started.end());
+  for (const std::string& id : turn.yield.runs_ended) open_runs_.erase(id);
   if (observer_.verdicts) observer_.verdicts(turn.yield.verdicts);
   if (turn.fault) std::rethrow_exception(turn.fault);
 

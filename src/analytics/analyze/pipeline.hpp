@@ -32,25 +32,34 @@ class Damage {
   std::uint64_t bytes_ = 0;
 };
 
+/// A batch, and the last steps of traces before it, which may tell of the same calls.
+struct Portion {
+  records::Batch batch;
+  std::vector<std::string> earlier_steps;
+};
+
 /// What one batch has for the observer.
 struct Yield {
   std::uint64_t records = 0;
   std::string verdicts;
   std::vector<std::string> skips;
   Damage damage;
+  /// The ids of runs, and for a start, what to say if no end follows.
+  std::map<std::string, std::string> runs_started;
+  std::vector<std::string> runs_ended;
 };
 
 /// Shares out the batches of a job's logs, and passes on what they yield in the order of the input.
 /// Workers take turns to read, and wait rather than run far ahead, so memory is bounded.
 class Pipeline {
  public:
-  using Work = std::function<void(const records::Batch&, Yield&)>;
+  using Work = std::function<void(const Portion&, Yield&)>;
 
   Pipeline(const Job& job, const Observer& observer);
 
   /// Runs each of `workers` on a thread of its own until the logs end. Throws the fault that comes
-  /// first in the input.
-  void run(const std::vector<Work>& workers);
+  /// first in the input. Returns how many runs were started and never ended.
+  [[nodiscard]] std::size_t run(const std::vector<Work>& workers);
 
  private:
   struct Turn {
@@ -61,11 +70,12 @@ class Pipeline {
   };
 
   void serve(const Work& work);
-  [[nodiscard]] std::optional<Turn> take(records::Batch& batch);
+  [[nodiscard]] std::optional<Turn> take(Portion& portion);
   [[nodiscard]] bool read(records::Batch& batch);
   /// False once the run has failed.
   [[nodiscard]] bool hand_in(Turn turn);
   void announce(const Turn& turn);
+  void announce_skip(const std::string& message);
 
   const Job& job_;
   const Observer& observer_;
@@ -77,6 +87,7 @@ class Pipeline {
   std::uint64_t earlier_bytes_ = 0;
   std::uint64_t turns_taken_ = 0;
   bool read_to_end_ = false;
+  std::vector<std::string> last_steps_;
 
   std::mutex announcing_;
   std::condition_variable caught_up_;
@@ -84,6 +95,7 @@ class Pipeline {
   std::uint64_t turns_announced_ = 0;
   std::uint64_t records_ = 0;
   Damage damage_;
+  std::map<std::string, std::string> open_runs_;
   std::size_t skips_named_ = 0;
   std::exception_ptr fault_;
 };

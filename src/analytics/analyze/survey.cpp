@@ -54,9 +54,9 @@ class Worker {
         record_(job.fields),
         key_(job.by.size()) {}
 
-  void work(const records::Batch& batch, Yield& yield) {
-    record_.begin_batch();
-    for (const records::Entry& entry : batch.entries) {
+  void work(const Portion& portion, Yield& yield) {
+    record_.begin_batch(portion.earlier_steps);
+    for (const records::Entry& entry : portion.batch.entries) {
       record_.read(entry);
       measure(entry, yield.damage);
       do {
@@ -95,7 +95,16 @@ class Worker {
     return !passes_filter(record_, job_.redact, part_.selection());
   }
 
+  void note_run(const logs::Run& run, Yield& yield) {
+    if (run.has_ended) return yield.runs_ended.push_back(std::string(run.id));
+    statistics::Selection uncounted = part_.selection();
+    if (passes_filter(record_, job_.redact, uncounted)) {
+      yield.runs_started.emplace(run.id, skip_message("the run has no end in the log"));
+    }
+  }
+
   void count_record(Yield& yield) {
+    if (const auto& run = record_.run()) note_run(*run, yield);
     if (is_filtered_out()) return;
     if (const auto& why = record_.skip()) {
       if (why->kind != logs::Skip::Kind::not_a_call) skip(name(why->kind), why->reason, yield);
@@ -120,8 +129,11 @@ class Worker {
     part_.skip(kind);
     if (yield.skips.size() == max_skips_named) return;
     // A reason may quote the record.
-    yield.skips.push_back(fmt::format("{}:{}: skipped: {}", record_.file(), record_.line(),
-                                      job_.redact ? kind : reason));
+    yield.skips.push_back(skip_message(job_.redact ? kind : reason));
+  }
+
+  [[nodiscard]] std::string skip_message(std::string_view reason) const {
+    return fmt::format("{}:{}: skipped: {}", record_.file(), record_.line(), reason);
   }
 
   const Job& job_;
@@ -140,16 +152,18 @@ Tally tally_logs(const Job& job, const Observer& observer, auto make_count) {
   std::deque<Worker<Tally, decltype(make_count())>> workers;
   std::vector<Pipeline::Work> work;
   do {
-    work.emplace_back([&, worker = &workers.emplace_back(job, make_count())](
-                          const records::Batch& batch, Yield& yield) {
+    work.emplace_back([&, worker = &workers.emplace_back(job, make_count())](const Portion& portion,
+                                                                             Yield& yield) {
       if (observer.checkpoint) observer.checkpoint();
-      worker->work(batch, yield);
+      worker->work(portion, yield);
       if (!worker->is_full()) return;
       const std::lock_guard lock(merging);
       worker->empty_into(whole);
     });
   } while (work.size() < job.threads);
-  Pipeline(job, observer).run(work);
+  for (auto unended = Pipeline(job, observer).run(work); unended > 0; --unended) {
+    whole.skip(name(logs::Skip::Kind::not_recorded));
+  }
   for (auto& worker : workers) worker.empty_into(whole);
   return whole;
 }

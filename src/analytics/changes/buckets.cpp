@@ -35,6 +35,13 @@ void Buckets::merge(const Buckets& other) {
   while (all().size() > most_buckets) widen(wider(width_));
 }
 
+void Buckets::forget_questions() {
+  constexpr std::uint64_t many = ~std::uint64_t{0};
+  for (const auto& [start, bucket] : all()) {
+    all_.add(start, {{}, many, bucket.count.lost > 0 ? many : 0});
+  }
+}
+
 void Buckets::widen(std::int64_t width) {
   width_ = width;
   all_.widen(width);

@@ -82,6 +82,8 @@ class Buckets {
   /// `time` must be positive.
   void add(std::int64_t time, const Bucket& attempt, std::span<const Trait> traits);
   void merge(const Buckets& other);
+  /// Takes every attempt for a question of its own.
+  void forget_questions();
 
   [[nodiscard]] std::int64_t width() const { return width_; }
   [[nodiscard]] const std::vector<Series<Bucket>::Entry>& all() const { return all_.entries(); }

@@ -1,5 +1,6 @@
 #include "changes/history.hpp"
 
+#include <bit>
 #include <numeric>
 
 #include "changes/find_changes.hpp"
@@ -30,6 +31,13 @@ std::span<const Series<Bucket>::Entry> without_strays(const Buckets& buckets) {
   return std::span(all).subspan(first, last + 1 - first);
 }
 
+/// A log with under about 60 prompts may hold their templates, and a bad template is an incident.
+bool has_few_questions(const Buckets& buckets) {
+  std::uint64_t asked = 0;
+  for (const auto& entry : buckets.all()) asked |= entry.second.asked;
+  return std::popcount(asked) < 40;
+}
+
 void add_points(const Buckets& buckets, Timeline& timeline) {
   const auto shown = without_strays(buckets);
   std::int64_t step = buckets.width();
@@ -57,7 +65,8 @@ void History::Reading::merge(const Reading& other) {
 }
 
 void History::add(const Moment& time, std::span<const Trait> traits, bool lost,
-                  std::optional<std::uint64_t> question) {
+                  std::optional<std::uint64_t> question, bool is_prompt) {
+  has_prompts_ = has_prompts_ || is_prompt;
   ++by_kind_[std::size_t(time.kind)];
   const std::uint64_t bits = question ? std::uint64_t{1} << (*question % 64) : ~std::uint64_t{0};
   const Bucket attempt{{1, lost ? 1U : 0U}, bits, lost ? bits : 0};
@@ -71,6 +80,7 @@ void History::add(const Moment& time, std::span<const Trait> traits, bool lost,
 
 void History::merge(const History& other) {
   for (std::size_t kind = 0; kind < by_kind_.size(); ++kind) by_kind_[kind] += other.by_kind_[kind];
+  has_prompts_ = has_prompts_ || other.has_prompts_;
   certain_.merge(other.certain_);
   day_first_.merge(other.day_first_);
   month_first_.merge(other.month_first_);
@@ -99,6 +109,7 @@ std::optional<Timeline> History::finish(std::uint64_t attempts) const {
   note(count(Moment::Kind::implausible), "dated before 1973 or after 2199");
   note(attempts - timed, "without a time");
   if (buckets.all().empty()) return timeline;
+  if (has_prompts_ && has_few_questions(buckets)) buckets.forget_questions();
   add_points(buckets, timeline);
   timeline.changes = find_changes(buckets);
   return timeline;

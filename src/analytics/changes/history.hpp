@@ -22,14 +22,17 @@ struct Occasion {
 
 class History {
  public:
-  /// `question` is a hash of what ties the attempt to others, if anything does.
+  /// `question` is a hash of what ties the attempt to others, if anything does. With `is_prompt`,
+  /// only its prompt does.
   void add(const Moment& time, std::span<const Trait> traits, bool lost,
-           std::optional<std::uint64_t> question);
+           std::optional<std::uint64_t> question, bool is_prompt = false);
   void merge(const History& other);
   /// Nothing if no record has a time. `attempts` is the number in the whole log.
   [[nodiscard]] std::optional<Timeline> finish(std::uint64_t attempts) const;
 
-  void archive(auto& each) { each.since(3, by_kind_, certain_, day_first_, month_first_); }
+  void archive(auto& each) {
+    each.since(3, by_kind_, certain_, day_first_, month_first_, has_prompts_);
+  }
 
  private:
   /// One way to read dates such as 03/04/2026. Both are counted until a date rules one out.
@@ -49,6 +52,7 @@ class History {
   Buckets certain_;
   Reading day_first_;
   Reading month_first_;
+  bool has_prompts_ = false;
 };
 
 }  // namespace holdform::changes

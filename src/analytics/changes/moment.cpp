@@ -137,6 +137,10 @@ Moment read_moment(std::string_view text) {
   double number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (error == std::errc() && end == text.data() + text.size()) {
+    // As milliseconds, 202603091405 would be in 1976.
+    if (text.size() == 12 && text.starts_with("20")) {
+      if (const Seconds seconds = year_first(TextReader(text))) return moment_at(seconds);
+    }
     // 20260309 and 20260309140500 are no plausible count of any unit.
     const Moment epoch = from_epoch(number);
     if (epoch.kind != Moment::Kind::unreadable || (text.size() != 8 && text.size() != 14)) {

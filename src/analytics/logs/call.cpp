@@ -7,6 +7,7 @@
 #include "logs/dotted_keys.hpp"
 #include "logs/envelope.hpp"
 #include "recover/unambiguous_text.hpp"
+#include "text/ascii.hpp"
 #include "text/strings.hpp"
 #include "text/utf8.hpp"
 
@@ -35,6 +36,7 @@ void Call::open(const Cursor& new_record) {
   attempts.clear();
   skip.reset();
   is_journal = is_result = false;
+  run.reset();
 }
 
 Cursor Call::find_elsewhere(std::string_view path) {
@@ -66,7 +68,7 @@ void Call::take_response(const Cursor& response) {
     if (opens_like_an_envelope(text) && !body->is_container() && !text.ends_with('}')) {
       return leave_out(Skip::Kind::clipped, "the logger cut the reply short");
     }
-    if (opens_like_an_envelope(text) && !text.starts_with('{') && !text.starts_with('[')) {
+    if (opens_like_an_envelope(text) && text::is_letter(text.front())) {
       return leave_out(Skip::Kind::unreadable,
                        "this is how Python prints an object of an SDK; log its JSON instead");
     }
@@ -162,6 +164,18 @@ std::optional<Skip> mark_of_logger(std::string_view text) {
   if ((text::holds(text, "_truncated") && text::holds(text, "(litellm_truncated")) ||
       text.starts_with("<truncated due to size exceeding limit>")) {
     return Skip{Skip::Kind::clipped, "the logger clipped the response"};
+  }
+  // This is how the SDKs of OpenAI and Anthropic print an exception.
+  if (text.starts_with("Error code: ") && text.size() > 18 && text.substr(15, 3) == " - ") {
+    return Skip{Skip::Kind::provider_error, "the call got no answer: " + std::string(text, 0, 15)};
+  }
+  if ((text.starts_with("data: {") || text.starts_with("event: ")) &&
+      text::holds_one_of(
+          text, {"chat.completion.chunk", "message_start", "response.created", "\"candidates\""})) {
+    return Skip{Skip::Kind::unreadable, "these are the chunks of a stream, not a whole reply"};
+  }
+  if (text.starts_with("b'{")) {
+    return Skip{Skip::Kind::unreadable, "this is how Python prints bytes; log their text instead"};
   }
   return std::nullopt;
 }

@@ -73,6 +73,7 @@ class Call {
   Cursor attributes, parent;
   Step step = Step::none;
   bool is_otlp = false;
+  std::optional<Run> run;
   /// The request or its parts, where a layout keeps them under names of its own.
   std::vector<Cursor> requests;
   /// Zero unless the record has a provider's whole reply.

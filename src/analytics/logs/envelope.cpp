@@ -37,11 +37,62 @@ bool counts_tokens(const Cursor& value) {
   return has_any(value["usage"], {"total_tokens", "input_tokens", "prompt_tokens", "tokens"});
 }
 
+/// Whether `value` says how a call ended or what it took, which no model is asked to write.
+bool tells_of_a_call(const Cursor& value) {
+  static const NameTable<bool> measures = {
+      {true,
+       {"completion_tokens", "output_tokens", "total_tokens", "generation_token_count",
+        "tokens_used", "token_usage", "usage_metadata", "latency_ms", "completion_reason"}}};
+  const auto members = value->members();
+  return std::any_of(members.begin(), members.end(),
+                     [](json::Member member) { return measures[member.name()]; }) ||
+         counts_tokens(value) ||
+         (value["model"] && has_any(value, {"usage", "tokens", "latency", "duration_ms"})) ||
+         parse_finish_reason(finish_reason_of(value).text()) != Finish::unknown;
+}
+
 /// For a message that names no role.
 bool has_marks_of_a_result(const Cursor& value) {
   return (first_of(value, {"text", "content"})->is_string() || value["tool_calls"]) &&
-         (parse_finish_reason(finish_reason_of(value).text()) != Finish::unknown ||
-          counts_tokens(value) || has_any(value, {"additional_kwargs", "tool_calls"}));
+         (tells_of_a_call(value) || has_any(value, {"additional_kwargs", "tool_calls"}));
+}
+
+/// A text beside the facts of its call, as smaller providers and home-made wrappers return it.
+bool take_result(Call& call, const Cursor& value) {
+  Cursor content;
+  for (const auto* key :
+       {"generated_text", "output_text", "text", "content", "completion", "generation", "output"}) {
+    if (!content.exists() && value[key]->is_string()) content = value[key];
+  }
+  // Strands Agents keeps the content blocks here.
+  const bool has_blocks = value["message"].text().starts_with("[{") && finish_reason_of(value);
+  if (has_blocks) content = value["message"];
+  if (!content.exists() || !(tells_of_a_call(value) || value["generated_text"].exists()))
+    return false;
+  call.scopes.push_back(value);
+  call.finish_reason = call.finish_reason.otherwise(finish_reason_of(value))
+                           .otherwise(value["completion_reason"])
+                           .otherwise(finish_reason_of(value["details"]));
+  if (has_blocks) {
+    take_messages(call, {call.unpacker.object_of({{"content", call.unpacker.open(content)}})});
+  } else if (value["tool_calls"]->size() > 0) {
+    take_messages(call, {value});
+  } else {
+    call.take_response(content);
+  }
+  return true;
+}
+
+bool is_failed_exchange(const Cursor& value) {
+  const auto status = first_of(value, {"status_code", "status"})->to_integer().value_or(0);
+  if (status >= 400 && status < 600 && has_any(value, {"body", "headers"})) return true;
+  const Cursor error = value["error"];
+  return provider::is_error(value) ||
+         (value->size() == 1 && error["message"] && error["code"]->to_integer().value_or(0) >= 400);
+}
+
+bool is_list_of_embeddings(const Cursor& value) {
+  return value["object"].text() == "list" && value["data"].item(0)["embedding"];
 }
 
 /// A model may be asked to write a list of blocks or a call, but is not asked for a provider's id.
@@ -86,6 +137,9 @@ bool take_list(Call& call, const Cursor& list, Place place) {
     return true;
   }
   if (items.size() == 1 && call.take_reply(items.front())) return true;
+  if (items.size() == 1 && items.front()["generated_text"].exists()) {
+    return take_result(call, items.front());
+  }
   if (place == Place::output_of_logger && items.size() == 1 &&
       has_marks_of_a_result(items.front())) {
     take_messages(call, items);
@@ -110,10 +164,12 @@ bool take_any(Call& call, const Cursor& value, Place place, int depth) {
   if (call.take_reply(value) || take_generations(call, value)) return true;
   if (is_stream_event(value)) {
     call.leave_out(Skip::Kind::unreadable, "this is one chunk of a stream, not a whole reply");
-  } else if (provider::is_error(value)) {
-    call.fail(value["error"]);
+  } else if (is_failed_exchange(value)) {
+    call.fail(first_of(value, {"error", "body", "status_code", "status"}));
+  } else if (is_list_of_embeddings(value)) {
+    call.leave_out(Skip::Kind::not_a_call, {});
   } else if (const Cursor choices = call.unpacker.open(value["choices"]);
-             is_by_model(choices.item(0))) {
+             is_by_model(choices.item(0)) || choices.item(0)["message"]["content"].exists()) {
     call.scopes.push_back(value);
     take_messages(call, choices.items());
   } else if (is_choice(value) || (place == Place::anywhere ? speaker_of(value) == Speaker::model
@@ -122,13 +178,14 @@ bool take_any(Call& call, const Cursor& value, Place place, int depth) {
   } else if (is_content_at(value, place)) {
     call.take_answers({decode_bare_content(value)});
   } else if (!take_wrapped(call, value, place, depth)) {
-    if (place == Place::anywhere) return false;
-    if (has_marks_of_a_result(value) && !is_hollow(value)) {
+    if (place == Place::output_of_logger && has_marks_of_a_result(value) && !is_hollow(value)) {
       take_messages(call, {value});
-    } else if (counts_tokens(value) || finish_reason_of(choices.item(0))) {
+    } else if (!take_result(call, value["results"].item(0)["completionReason"]
+                                      ? value["results"].item(0)
+                                      : value)) {
+      if (place == Place::anywhere || !(counts_tokens(value) || finish_reason_of(choices.item(0))))
+        return false;
       call.miss_text_in_reply();
-    } else {
-      return false;
     }
   }
   return true;
@@ -138,13 +195,19 @@ bool take_wrapped(Call& call, const Cursor& value, Place place, int depth) {
   static const NameTable<bool> wrappers = {
       {true,
        {"output", "outputBodyJson", "body", "response", "raw", "raw_response", "result", "data",
-        "content", "messages", "replies", "completion"}}};
+        "content", "messages", "replies", "completion", "json", "text"}}};
   const Cursor reason = finish_reason_of(value);
-  const bool is_marked = reason || has_any(value, {"status_code", "status", "headers", "usage"});
-  if (place == Place::anywhere && !is_marked) return false;
+  const bool is_marked =
+      place == Place::output_of_logger || reason ||
+      has_any(value, {"status_code", "status", "headers", "usage", "parsing_error", "mime_type"});
   for (const json::Member member : value->members()) {
     if (!wrappers[member.name()]) continue;
-    if (!take_any(call, call.unpacker.open(value.with(member.value)), place, depth + 1)) continue;
+    const Cursor stored = value.with(member.value);
+    // The model's own text may well look like a list of blocks.
+    const bool takes_any = is_marked && member.name() != "text";
+    if (!takes_any && stored->is_string() && !opens_like_an_envelope(stored.text())) continue;
+    const Cursor inner = call.unpacker.open(stored);
+    if (!(takes_any ? take_any(call, inner, place, depth + 1) : call.take_reply(inner))) continue;
     call.finish_reason = call.finish_reason.otherwise(reason);
     call.scopes.push_back(value);
     return true;
@@ -188,6 +251,8 @@ bool opens_messages(std::string_view key) {
                                          "output",
                                          "error",
                                          "automatic_function_calling_history",
+                                         "generated_text",
+                                         "status_code",
                                          "arguments"}}};
   return keys[key];
 }
@@ -228,6 +293,7 @@ void take_messages(Call& call, const std::vector<Cursor>& messages) {
 }
 
 bool may_be_envelope(std::string_view text) {
+  if (text.starts_with('"')) return opens_like_an_envelope(text);
   if (!text.starts_with('{') && !text.starts_with('[')) {
     return !text.empty() && text::is_letter(text.front()) && opens_like_an_object_of_an_sdk(text);
   }
@@ -246,9 +312,10 @@ bool opens_like_an_envelope(std::string_view text) {
     return opens_messages(*key) &&
            (ends_so("Completion") || ends_so("Message") || ends_so("Response"));
   }
+  if (text.starts_with('"')) text.remove_prefix(1);  // It was encoded twice.
   std::string head;
   for (const char c : text.substr(0, 48)) {
-    if (c != ' ' && c != '\n' && c != '[') head += c == '\'' ? '"' : c;
+    if (c != ' ' && c != '\n' && c != '[' && c != '\\') head += c == '\'' ? '"' : c;
   }
   return head.starts_with(R"({"id":"chatcmpl-)") || head.starts_with(R"({"id":"resp_)") ||
          head.starts_with(R"({"id":"msg_)") || head.starts_with(R"({"role":"assistant")") ||

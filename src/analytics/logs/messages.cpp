@@ -128,7 +128,8 @@ Cursor finish_reason_of(const Cursor& record) {
 Speaker speaker_of(const Cursor& value) {
   const Cursor message = bare_message(value);
   if (!has_any(message, {"content", "parts", "contents", "blocks", "tool_calls", "function_call",
-                         "function_call_name", "refusal"})) {
+                         "function_call_name", "refusal"}) &&
+      !(message["role"] && value["text"]->is_string())) {
     return Speaker::nobody;
   }
   if (const Cursor role = message["role"]) return speaker_called(role.text());

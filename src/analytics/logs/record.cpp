@@ -270,6 +270,10 @@ class Record::State {
 
   void explain() {
     const json::Value record = call.record.value();
+    if (entry.is_from_a_program && !may_tell_of_a_call(record)) {
+      call.leave_out(Skip::Kind::not_a_call, {});
+      return settle();
+    }
     const auto mapped = fields_.find("response");
     refuse(record.is_object()
                ? explain_unknown_layout(record, mapped == fields_.end()
@@ -305,9 +309,10 @@ class Record::State {
       const std::string_view word = field("finish_reason").text();
       if (!word.empty()) attempt.finish = parse_finish_reason(word);
     }
-    if (entry.form == records::Entry::Form::row && attempt.text.empty()) doubt_empty_cell();
+    if (attempt.text.empty() && !call.is_journal && !call.is_result) doubt_empty_text();
   }
 
+<<<<<<< HEAD
   void index_keys() {
     is_flat_ =
         call.scopes.empty() && call.requests.empty() && call.request_path.empty() && !call.shared;
@@ -319,9 +324,14 @@ class Record::State {
 
   /// A table has no null, so an empty cell is an empty response unless its row says otherwise.
   void doubt_empty_cell() {
+=======
+  /// Tables and many programs have "" for null, so it is an empty response unless its record says
+  /// otherwise.
+  void doubt_empty_text() {
+>>>>>>> 1f95873 (Take more wrappers off logged answers, and count each call once)
     if (attempt.finish == Finish::unknown && call.record["error"]) {
       call.fail(call.record["error"]);
-    } else if (is_caption(call.record.value())) {
+    } else if (entry.form == records::Entry::Form::row && is_caption(call.record.value())) {
       call.leave_out(Skip::Kind::not_recorded, "the row holds only totals, units or a note");
     }
     if (call.skip) settle();
@@ -419,8 +429,12 @@ Record::Record(Record&&) noexcept = default;
 Record& Record::operator=(Record&&) noexcept = default;
 Record::~Record() = default;
 
-void Record::begin_batch() {
+void Record::begin_batch(const std::vector<std::string>& earlier) {
   state_->counted_calls.clear();
+  for (const std::string& text : earlier) {
+    read({.text = text});
+    while (next()) continue;
+  }
 }
 
 void Record::read(const records::Entry& entry) {
@@ -433,6 +447,10 @@ bool Record::next() {
 
 const std::optional<Skip>& Record::skip() const {
   return state_->skip;
+}
+
+const std::optional<Run>& Record::run() const {
+  return state_->call.run;
 }
 
 std::string_view Record::file() const {

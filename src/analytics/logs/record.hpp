@@ -32,6 +32,12 @@ struct Skip {
   std::string reason;
 };
 
+/// LangSmith's SDK sends the start of a model call ahead of its end, which may never come.
+struct Run {
+  std::string_view id;
+  bool has_ended = false;
+};
+
 /// One attempt in a log. Reading another reuses the memory, so keep one for each thread.
 ///
 /// An entry can hold several: a reply with two tool calls, or an export that wraps a list.
@@ -49,15 +55,17 @@ class Record {
   Record& operator=(Record&&) noexcept;
   ~Record();
 
-  /// A call that two nearby entries both trace is counted once. This forgets those seen so far, so
-  /// that memory stays flat and no count depends on which thread had the batch before.
-  void begin_batch();
+  /// A call that two nearby entries both trace is counted once. This forgets those seen so far but
+  /// for the `earlier` entries, so that memory stays flat and no count depends on which thread had
+  /// the batch before.
+  void begin_batch(const std::vector<std::string>& earlier);
   /// Goes to the first attempt of `entry`, whose batch must outlive its use.
   void read(const records::Entry& entry);
   /// Goes to the entry's next attempt, if it has one. Earlier texts and values die.
   [[nodiscard]] bool next();
 
   [[nodiscard]] const std::optional<Skip>& skip() const;
+  [[nodiscard]] const std::optional<Run>& run() const;
   [[nodiscard]] std::string_view file() const;
   [[nodiscard]] std::size_t line() const;
 

@@ -33,6 +33,9 @@ class Step {
   bool read() {
     const StepKind kind = stated_kind();
     const Cursor model = find_model();
+    if (record_["dotted_order"] && has_any(record_, {"end_time", "status"})) {
+      call_.run = {record_["id"].text(), true};
+    }
     const Cursor span_id = own({"span_id", "context.span_id"});
     const bool is_span = span_id && (call_.is_otlp || attributes_ || has_start());
     const bool shows_call = kind == StepKind::unstated && shows_a_model_call();
@@ -50,7 +53,10 @@ class Step {
     }
     find_request();
     find_finish_reason();
-    if (kind == StepKind::model_call || shows_call) {
+    if (text::holds(model.text(), "embed")) {
+      call_.leave_out(Skip::Kind::not_a_call, {});  // Langfuse calls these generations too.
+      call_.step = Call::Step::of_other_kind;
+    } else if (kind == StepKind::model_call || shows_call) {
       call_.step = Call::Step::model_call;
       read_call();
     } else {
@@ -228,8 +234,10 @@ class Step {
   void read_call() {
     const Cursor error = find_error();
     const bool is_taken = take_output();
-    const auto is_empty = [](const Call::Attempt& attempt) {
-      return attempt.text.empty() && attempt.finish == Finish::unknown;
+    // Some put the error's message in the place of the output.
+    const auto is_empty = [&](const Call::Attempt& attempt) {
+      return (attempt.text.empty() || attempt.text == error.text()) &&
+             attempt.finish == Finish::unknown;
     };
     const bool lacks_text = call_.skip && call_.skip->kind == Skip::Kind::not_recorded;
     if (error && (lacks_text || (!call_.skip && std::ranges::all_of(call_.attempts, is_empty)))) {
@@ -240,7 +248,8 @@ class Step {
       call_.fail(record_["status"]);
     } else if (record_["dotted_order"] && !has_any(record_, {"end_time", "status"})) {
       call_.step = Call::Step::none;
-      call_.leave_out(Skip::Kind::not_a_call, {});  // LangSmith's SDK sends the end on its own.
+      call_.run = {record_["id"].text(), false};
+      call_.leave_out(Skip::Kind::not_a_call, {});
     } else {
       call_.lack_text();
     }
@@ -278,8 +287,18 @@ class Step {
     }
     const Cursor only = opened(output)->size() == 1 ? opened(output)["output"] : Cursor();
     // LangSmith needs an object, and puts anything else under this key.
-    call_.take_output(only && record_["outputs"] ? only : output);
+    call_.take_output(only && record_["outputs"] ? only : without_encoding(output));
     return true;
+  }
+
+  /// An export that writes each value as JSON puts a text in quotes, as its input shows.
+  Cursor without_encoding(const Cursor& output) {
+    if (!output->string().starts_with('"')) return output;
+    const std::string_view input = record_["input"]->string();
+    const bool is_encoded = attribute({"output.mime_type"}).text() == "application/json" ||
+                            attribute({"braintrust.output_json"}) ||
+                            (!input.empty() && call_.unpacker.parse(input));
+    return is_encoded ? call_.unpacker.parse(output.text()).otherwise(output) : output;
   }
 
   static bool is_blank_output(const Cursor& output) {

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "json/cursor.hpp"
 #include "json/pointer.hpp"
+#include "text/strings.hpp"
 #include "text/utf8.hpp"
 
 namespace holdform::logs {
@@ -48,6 +50,19 @@ struct Guess {
 };
 
 }  // namespace
+
+bool may_tell_of_a_call(json::Value record) {
+  const auto tells = [](json::Member member) {
+    return is_named_like_a_response(member.name()) || may_tell_of_a_call(member.value) ||
+           text::holds_one_of(text::lowered(member.name()), {"response", "output", "prompt", "llm",
+                                                             "completion", "tokens", "content"});
+  };
+  const auto members = record.members();
+  const auto items = record.items();
+  return text::holds_one_of(record.string(), {"{\"", "{\n", "```"}) ||
+         std::any_of(members.begin(), members.end(), tells) ||
+         std::any_of(items.begin(), items.end(), may_tell_of_a_call);
+}
 
 std::string explain_unknown_layout(json::Value record, std::string_view source) {
   Guess guess;

@@ -70,6 +70,12 @@ std::optional<std::uint64_t> cluster_hash(const Attempt& attempt) {
   return attempt.number ? std::optional(attempt.chain) : std::nullopt;
 }
 
+std::optional<std::uint64_t> prompt_hash(const Attempt& attempt) {
+  const auto prompt = attempt.prompt ? attempt.prompt() : std::nullopt;
+  return prompt && prompt->is_string() ? std::optional(fingerprint(prompt->string()))
+                                       : std::nullopt;
+}
+
 /// A recovered fault neither gave nor took a value.
 std::vector<FieldRow> decisive_rows(const FieldTable& table) {
   std::vector<FieldRow> rows = table.finish();
@@ -99,7 +105,11 @@ void Tally::add(const GroupKey& key, const Attempt& attempt) {
   }
   const auto& [time, traits] = attempt.occasion;
   blame_.add(traits, needed);
-  if (time) history_.add(*time, traits, !attempt.summary.has_value(), cluster_hash(attempt));
+  if (!time) return;
+  const auto cluster = cluster_hash(attempt);
+  const auto prompt = cluster ? std::nullopt : prompt_hash(attempt);
+  history_.add(*time, traits, !attempt.summary.has_value(), cluster ? cluster : prompt,
+               prompt.has_value());
 }
 
 void Tally::merge(const Tally& other) {

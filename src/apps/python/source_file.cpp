@@ -62,10 +62,12 @@ void bind_source_file(nb::module_& module) {
   files::host_table_reader() = read_table;
   module.attr("max_source_file_bytes") = files::max_source_file_bytes;
   module.def("source_text", [](const nb::bytes& content, nb::handle convert) {
-    return files::source_text(std::string(content.c_str(), content.size()),
-                              [&](files::FileKind kind, std::string_view) {
-                                return utf8_of(convert(kind.name, content));
-                              });
+    return files::source_text(
+        std::string(content.c_str(), content.size()),
+        [&](files::FileKind kind, std::string_view) {
+          return utf8_of(convert(kind.name, content));
+        },
+        "pass its text, as in path.read_text(encoding=\"windows-1252\")");
   });
 }
 

@@ -12,7 +12,7 @@
 namespace holdform::files {
 namespace {
 
-void require_utf8_text(std::string_view content) {
+void require_utf8_text(std::string_view content, std::string_view advice) {
   const auto place = [&](std::size_t offset) {
     const Position position = position_in(content, offset);
     return "line " + std::to_string(position.line) + ", column " + std::to_string(position.column);
@@ -27,7 +27,7 @@ void require_utf8_text(std::string_view content) {
   }
   if (good < content.size())
     throw std::invalid_argument("the source is not UTF-8 at " + place(good) + "; " +
-                                std::string(encoding_advice));
+                                std::string(advice));
 }
 
 }  // namespace
@@ -40,13 +40,14 @@ Source read_source(const std::filesystem::path& path, std::string_view encoding)
   if (content.size() > max_source_bytes && kind_of(content))
     input.append_to(content, max_source_file_bytes);
   try {
-    return Source(source_text(std::move(content), host_converter(), encoding));
+    return Source(source_text(std::move(content), host_converter(), encoding_advice, encoding));
   } catch (const std::invalid_argument& error) {
     throw FileError(input.name(), error.what());
   }
 }
 
-std::string source_text(std::string content, const Converter& convert, std::string_view encoding) {
+std::string source_text(std::string content, const Converter& convert, std::string_view advice,
+                        std::string_view encoding) {
   if (const std::optional<FileKind> kind = kind_of(content)) {
     if (content.size() > max_source_file_bytes)
       throw std::invalid_argument("the file is over 256 MiB; split it");
@@ -56,7 +57,7 @@ std::string source_text(std::string content, const Converter& convert, std::stri
   if (is_whole) content = decoded(std::move(content), encoding);
   if (content.size() > max_source_bytes)
     throw std::invalid_argument("the source is over 64 MiB; split it");
-  require_utf8_text(content);
+  require_utf8_text(content, advice);
   return content;
 }
 

@@ -85,11 +85,15 @@ Frame columns_frame(Value root) {
 }
 
 /// One record may hold objects with the same keys, such as a response and its right answer. But
-/// its id, model or prompt is no object, and the members of a response do not hold JSON.
+/// its id, model or prompt is no object, and only a wrapper of a response has a member with JSON.
 bool has_plain_columns(const json::Cursor& root) {
   const auto names = {"id", "model", "finish_reason", "prompt"};
-  return std::ranges::any_of(names, [&](const char* name) { return root[name].exists(); }) ||
-         std::ranges::any_of(root["response"]->members(), [](json::Member cell) {
+  if (std::ranges::any_of(names, [&](const char* name) { return root[name].exists(); }))
+    return true;
+  const auto wrapped = {"text", "content", "output", "body", "message", "generation", "completion"};
+  const json::Cursor response = root["response"];
+  return std::ranges::none_of(wrapped, [&](const char* name) { return response[name].exists(); }) &&
+         std::ranges::any_of(response->members(), [](json::Member cell) {
            return text::holds(cell.value.string(), "{\"");
          });
 }

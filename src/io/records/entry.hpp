@@ -28,6 +28,8 @@ struct Entry {
   std::string_view file;
   /// Of a broken entry: how much text it stands for, if that may be several records.
   std::size_t lost_bytes = 0;
+  /// It stood in a program's own log, where JSON may be about anything.
+  bool is_from_a_program = false;
 };
 
 }  // namespace holdform::records

@@ -153,6 +153,7 @@ class LoggerSplitter final : public Splitter {
     }
     rest_ = lines;  // The records are about to take its place.
     records_.move_to(batch);
+    for (Entry& entry : batch.entries) entry.is_from_a_program = true;
     return rest_;
   }
 

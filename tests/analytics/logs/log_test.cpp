@@ -146,7 +146,8 @@ TEST(Record, TellsTheKindsOfSkipApart) {
            {R"({"call_type": "completion", "spend": 0, "status": "failure", "response": {}})",
             Kind::provider_error},
            {R"({"testIdx": 0, "provider": {"id": "m"}, "error": "401"})", Kind::provider_error},
-           {R"({"type": "SPAN", "output": "x"})", Kind::not_a_call},
+           {R"({"type": "SPAN", "traceId": "t", "output": "x"})", Kind::not_a_call},
+           {R"({"type": "SPAN", "output": "x"})", Kind::unreadable},
            {R"({"run_type": "chain", "outputs": {"a": 1}})", Kind::not_a_call},
            {R"({"call_type": "embedding", "spend": 0, "response": {}})", Kind::not_a_call},
            {R"({"span_id": "1", "attributes": {"http.method": "GET"}})", Kind::not_a_call}}) {

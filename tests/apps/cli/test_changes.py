@@ -213,3 +213,28 @@ def test_advice_names_a_version_only_beyond_its_share_of_the_calls(holdform, tim
     assert first_evidence(deploy).startswith("prompt_version v8 has ")
     assert first_evidence(more_traffic).startswith("model small has ")
     assert "model" not in first_evidence(lambda day, _: ({"model": str(day > 1)}, 0.2))
+
+
+def test_a_time_of_twelve_digits_is_a_date(holdform):
+    records = log_of(deploy)
+    for record in records:
+        record["time"] = datetime.fromisoformat(record["time"]).strftime("%Y%m%d%H%M")
+    assert story(report_of(holdform, records)) == DEPLOYED
+
+
+def test_a_hard_prompt_that_is_repeated_is_no_incident(holdform):
+    def call(day, _):
+        is_hard = 7 <= day < 7.2
+        return {"prompt": "hard" if is_hard else f"easy {day}"}, 1 if is_hard else 0
+
+    records = log_of(call)
+    assert report_of(holdform, records)["changes"] == []
+    assert report_of(holdform, [record | {"prompt": None} for record in records])["changes"]
+
+
+def test_one_bad_template_of_twenty_is_an_incident(holdform):
+    def call(day, chance):
+        template = chance.randrange(20)
+        return {"prompt": f"Template {template}"}, 1 if template == 0 and day >= 7 else 0
+
+    assert [change[0] for change in story(report_of(holdform, log_of(call)))] == [7]

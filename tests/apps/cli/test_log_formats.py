@@ -332,3 +332,9 @@ def test_an_unusable_log_fails_and_names_the_cause(holdform, content, cause):
     done = holdform.analyze()
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
+
+
+def test_json_about_a_programs_other_work_is_no_record(holdform):
+    values = [{"port": 80, "pool": {"size": 4}}, {"response": GOOD}, {"ans": GOOD}]
+    found, verdicts = analyze(holdform, b"".join(b"INFO:app:" + jsonl([v]) for v in values))
+    assert (verdicts, found["skips"]) == ([(None, "valid")], {"unreadable": 1})

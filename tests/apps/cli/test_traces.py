@@ -300,3 +300,81 @@ def test_a_table_of_spans_that_pandas_wrote_is_read(holdform):
     done = holdform.run("analyze", "spans.csv", "--json")
     assert done.returncode == 0, done.stderr
     assert [json.loads(done.stdout)["total"]["outcomes"][each] for each in OUTCOMES] == [1, 1, 1]
+
+
+def generation(output, **fields):
+    return {"traceId": "t", "type": "GENERATION", "startTime": START, "output": output} | fields
+
+
+WRAPPERS = [
+    lambda text: {"response": {"text": text, "latency_ms": 3}},
+    lambda text: {"response": {"content": text, "usage": {"total_tokens": 4}}},
+    lambda text: {"response": {"output": text, "model": "m", "tokens": 4}},
+    lambda text: {"response": {"generation": text, "stop_reason": "stop"}},
+    lambda text: {"response": {"results": [{"outputText": text, "completionReason": "FINISH"}]}},
+    lambda text: {"response": [{"generated_text": text}]},
+    lambda text: {"response": {"choices": [{"message": {"content": text}}]}},
+    lambda text: {"response": {"data": chat(text)}},
+    lambda text: {"response": {"status_code": 200, "text": json.dumps(chat(text))}},
+    lambda text: {"response": {"raw": message(text), "parsed": None, "parsing_error": None}},
+    lambda text: {"response": json.dumps(json.dumps(chat(text)))},
+    lambda text: generation({"role": "assistant", "text": text}),
+    lambda text: generation({"message": json.dumps([{"text": text}]), "finish_reason": "end_turn"}),
+    lambda text: generation(json.dumps(text), input=json.dumps(TURNS)),
+]
+
+
+@pytest.mark.parametrize("wrap", WRAPPERS)
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_wrapper_is_taken_off(holdform, wrap, count):
+    records = [wrap(text) for text, _ in ANSWERS[:count]]
+    holdform.save("person.json", SCHEMA)
+    assert analyze(holdform, records, "--schema", "person.json")[1] == OUTCOMES[:count]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [{"message": "slow", "latency_ms": 900}, {"status": 404, "error": "gone"}, {"text": "{}"}],
+)
+def test_an_answer_with_a_word_of_a_wrapper_is_judged_whole(holdform, answer):
+    holdform.save("whole.json", {"const": answer})
+    records = [{"response": answer}, {"response": json.dumps(answer)}]
+    assert analyze(holdform, records, "--schema", "whole.json")[1] == ["valid"] * 2
+
+
+@pytest.mark.parametrize(
+    ("record", "kind"),
+    [
+        ({"response": "", "error": "timeout"}, "provider_error"),
+        ({"response": {"status_code": 502, "body": "Bad gateway"}}, "provider_error"),
+        ({"response": {"error": {"message": "slow down", "code": 429}}}, "provider_error"),
+        ({"response": "Error code: 429 - {'error': {}}"}, "provider_error"),
+        (generation("timed out", level="ERROR", statusMessage="timed out"), "provider_error"),
+        ({"response": 'data: {"object": "chat.completion.chunk"}\n\n'}, "unreadable"),
+        ({"response": repr(GOOD.encode())}, "unreadable"),
+        ({"response": {"object": "list", "data": [{"embedding": [0.5]}]}}, None),
+        (generation([0.5], model="text-embedding-3-small"), None),
+    ],
+)
+def test_what_no_model_answered_is_not_its_failure(holdform, record, kind):
+    holdform.save("person.json", SCHEMA)
+    report, outcomes = analyze(holdform, [record, {"response": GOOD}], "--schema", "person.json")
+    assert (outcomes, report["skips"]) == (["valid"], {kind: 1} if kind else {})
+
+
+def test_a_run_that_never_ends_is_counted(holdform):
+    def start(number):
+        inputs = REQUEST | {"padding": "x" * 9000}
+        return {"id": f"r{number}", "dotted_order": "d", "run_type": "llm", "inputs": inputs}
+
+    ends = [start(n) | {"end_time": START, "outputs": chat(GOOD)} for n in range(2, 200)]
+    report, outcomes = analyze(holdform, [*map(start, range(200)), *ends])
+    assert (outcomes, report["skips"]) == (["valid"] * 198, {"not_recorded": 2})
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_call_of_two_layers_counts_once_all_through_a_long_log(holdform, order):
+    traced = openinference(GOOD) | {"padding": "x" * 7000}
+    pairs = [[span(traced, f"in{n}", f"out{n}"), span(traced, f"out{n}")] for n in range(500)]
+    report, _ = analyze(holdform, [each for pair in pairs for each in pair[::order]])
+    assert (report["records"], report["skipped"]) == (500, 0)
