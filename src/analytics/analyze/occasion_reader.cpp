@@ -69,7 +69,13 @@ std::optional<Moment> OccasionReader::time_of(const logs::Record& record) const 
   if (!value) return std::nullopt;
   const Moment time = changes::read_moment(value->is_number() ? value->digits() : value->string());
   if (time_is_mapped_ || time.kind == Moment::Kind::certain) return time;
-  // "time" may also be how long the call took, or the time of day.
+  // A table may have the day and the time of day in a column each.
+  if (const std::string_view day = record.text("date"); !day.empty() && value->is_string()) {
+    const Moment joined =
+        changes::read_moment(std::string(day).append(" ").append(value->string()));
+    if (joined.kind != Moment::Kind::unreadable) return joined;
+  }
+  // "time" may also be how long the call took.
   for (const char* name : {"timestamp", "ts", "start_time", "created_at", "created", "date"}) {
     const Moment other = changes::read_moment(record.text(name));
     if (other.kind == Moment::Kind::certain) return other;

@@ -238,3 +238,13 @@ def test_one_bad_template_of_twenty_is_an_incident(holdform):
         return {"prompt": f"Template {template}"}, 1 if template == 0 and day >= 7 else 0
 
     assert [change[0] for change in story(report_of(holdform, log_of(call)))] == [7]
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d.%m.%Y"])
+def test_a_time_of_day_is_joined_to_its_date(holdform, form):
+    records = log_of(lambda day, chance: deploy(day - 0.5, chance))
+    for record in records:
+        time = datetime.fromisoformat(record["time"])
+        record |= {"date": time.strftime(form), "time": time.strftime("%H:%M:%S")}
+    (change,) = report_of(holdform, records)["changes"]
+    assert day_of(change["at"]) == pytest.approx(7.5, abs=0.01)
