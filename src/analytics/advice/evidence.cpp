@@ -1,6 +1,7 @@
 #include "advice/evidence.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "advice/field.hpp"
 #include "diagnose/categories.hpp"
@@ -67,8 +68,8 @@ class Reading {
 
   void count(Needs& needs) const {
     const bool recovery = has(Remedy::recovery);
-    for (std::size_t remedy = 0; remedy < remedy_count; ++remedy) {
-      if (!remedies_[remedy]) continue;
+    for (auto rest = remedies_.to_ullong(); rest != 0; rest &= rest - 1) {
+      const auto remedy = std::size_t(std::countr_zero(rest));
       const bool with_recovery = recovery && Remedy(remedy) != Remedy::recovery;
       ++needs[remedy].attempts;
       if (remedies_.count() > (with_recovery ? 2U : 1U)) continue;
@@ -149,6 +150,8 @@ Remedies Evidence::add(std::string_view name, const Schema& schema, const Verdic
     meter =
         meters_.insert_or_assign(std::string(name), Meter{std::move(lengths), has_all_caps}).first;
   }
+  const bool is_valid = verdict.outcome() == Outcome::valid;
+  if (is_valid && meter->second.has_all_caps && meter->second.lengths.caps().empty()) return {};
   Reading reading(verdict.state(), finish);
   if (meter->second.has_all_caps) {
     reading.weigh(meter->second.lengths, caps_.find(name)->second);
@@ -157,7 +160,7 @@ Remedies Evidence::add(std::string_view name, const Schema& schema, const Verdic
     reading.weigh(meter->second.lengths, caps);
     merge_caps(caps_.find(name)->second, caps);
   }
-  if (verdict.outcome() == Outcome::valid) return {};
+  if (is_valid) return {};
   reading.count(needs_);
   if (enforcement != Enforcement::unknown) reading.count(enforcement, enforcements_);
   reading.take_notes(name, schema, redact_, needs_);

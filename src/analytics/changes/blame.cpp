@@ -9,7 +9,8 @@ void Blame::Faults::merge(const Faults& other) {
   for (const auto& [remedy, count] : other.by_remedy) by_remedy[remedy] += count;
 }
 
-void Blame::add(std::span<const Trait> traits, advice::Remedies needed) {
+// Flattened, as it runs for every record and is little but comparisons of short strings.
+[[gnu::flatten]] void Blame::add(std::span<const Trait> traits, advice::Remedies needed) {
   for (const Trait& trait : traits) {
     Faults* const faults =
         trait.role < Role::build ? nullptr : table_.find(trait.field, trait.value);

@@ -158,7 +158,11 @@ void TraitReader::keep(std::string_view field, Role role, json::Value value) {
   trait.field = field;
   trait.role = role;
   trait.value.clear();
-  json::Writer(trait.value).value(value);
+  if (value.is_string()) {
+    json::append_quoted(trait.value, value.string());
+  } else {
+    json::Writer(trait.value).value(value);
+  }
   for (std::size_t at = size_; at > 0 && traits_[at - 1].field.data() == field.data(); --at) {
     if (traits_[at - 1].value == trait.value) return;
   }

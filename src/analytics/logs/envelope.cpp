@@ -218,8 +218,11 @@ bool take_wrapped(Call& call, const Cursor& value, Place place, int depth) {
 /// The first key of a JSON object or a Python dict, or of the first one in a list.
 std::string_view opening_key(std::string_view text) {
   const std::string_view head = text.substr(0, 64);
-  const std::size_t quote = head.find_first_not_of("[{ \r\n");
-  if (quote == std::string_view::npos || (head[quote] != '"' && head[quote] != '\'')) return {};
+  const auto leads_in = [](char c) {
+    return c == '[' || c == '{' || c == ' ' || c == '\r' || c == '\n';
+  };
+  const auto quote = std::size_t(std::ranges::find_if_not(head, leads_in) - head.begin());
+  if (quote == head.size() || (head[quote] != '"' && head[quote] != '\'')) return {};
   return head.substr(quote + 1, head.find(head[quote], quote + 1) - quote - 1);
 }
 

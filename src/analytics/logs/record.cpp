@@ -337,7 +337,8 @@ class Record::State {
     if (call.skip) settle();
   }
 
-  Cursor search(std::string_view name) {
+  // Out of line, so that `field` needs next to no stack frame.
+  [[gnu::noinline]] Cursor search(std::string_view name) {
     const bool counts = is_count(name);
     const auto mapped = fields_.find(name);
     const CommonField common = common_field_called(name);

@@ -166,6 +166,11 @@ Group Counts::finish(bool from_zero, KnownRates& known) {
   return group;
 }
 
+// Flattened, as it runs for every record and is little but comparisons of short strings.
+[[gnu::flatten]] void GroupCounts::add(const GroupKey& key, const Attempt& attempt) {
+  groups_[key].add(attempt);
+}
+
 void GroupCounts::merge(const GroupCounts& other) {
   for (const auto& [key, counts] : other.groups_) groups_[key].merge(counts);
 }

@@ -62,7 +62,7 @@ class GroupCounts {
     std::vector<Group> groups;
   };
 
-  void add(const GroupKey& key, const Attempt& attempt) { groups_[key].add(attempt); }
+  void add(const GroupKey& key, const Attempt& attempt);
   [[nodiscard]] Spending& spending(const GroupKey& key) { return groups_[key].spending(); }
   void merge(const GroupCounts& other);
   [[nodiscard]] Finished finish();

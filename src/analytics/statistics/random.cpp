@@ -1,5 +1,7 @@
 #include "statistics/random.hpp"
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -18,10 +20,20 @@ std::uint64_t scramble(std::uint64_t bits) {
 }
 
 /// Stirling's series, since lgamma writes to a global.
-double log_factorial(double count) {
+double stirling(double count) {
   if (count < 2) return 0;
   return (count + 0.5) * std::log(count) - count + std::log(2 * std::numbers::pi) / 2 +
          1 / (12 * count) - 1 / (360 * count * count * count);
+}
+
+/// A bootstrap asks for the same few small counts thousands of times.
+double log_factorial(double count) {
+  static const auto known = [] {
+    std::array<double, 2048> table{};
+    for (std::size_t at = 0; at < table.size(); ++at) table[at] = stirling(double(at));
+    return table;
+  }();
+  return count < double(known.size()) ? known[std::size_t(count)] : stirling(count);
 }
 
 }  // namespace
@@ -46,7 +58,7 @@ double Random::uniform() {
 }
 
 std::uint64_t Random::binomial(std::uint64_t trials, double chance) {
-  const double lesser = std::fmin(chance, 1 - chance);
+  const double lesser = std::min(chance, 1 - chance);
   std::uint64_t rarer = 0;
   if (trials > 0 && lesser > 0) {
     rarer = double(trials) * lesser < 10 ? by_inversion(trials, lesser)

@@ -1,5 +1,6 @@
 #include "recover/broken_values.hpp"
 
+#include "json/scan.hpp"
 #include "recover/fences_and_tags.hpp"
 #include "recover/text.hpp"
 #include "recover/tolerant_syntax.hpp"
@@ -23,11 +24,22 @@ bool ends_reasoning(std::string_view text, std::size_t at) {
   return tag && tag->kind == Tag::Kind::ends_reasoning;
 }
 
+/// Goes on towards the next `quote`, backslash or "<", but not to the end of the text.
+std::size_t skip_whole_chunks(std::string_view text, std::size_t at, char quote) {
+  for (std::size_t lane = json::chunk_bytes;
+       lane == json::chunk_bytes && at + json::chunk_bytes < text.size(); at += lane) {
+    const json::Chunk c = json::load_chunk(text.data() + at);
+    lane = json::first_lane((c == static_cast<signed char>(quote)) | (c == '\\') | (c == '<'));
+  }
+  return at;
+}
+
 /// Past the string that opens at `at`. Since quotes inside it may be unescaped, only one that
 /// stands before punctuation or at the end of a line closes it.
 std::size_t end_of_sloppy_string(std::string_view text, std::size_t at) {
   const char quote = text[at];
   for (++at; at < text.size(); ++at) {
+    at = skip_whole_chunks(text, at, quote);
     if (text[at] == '\\') {
       ++at;
     } else if (text[at] == quote) {

@@ -70,12 +70,12 @@ class PhraseSet {
   static_assert(Count < 256);
   static constexpr unsigned slot_bits = Count > 24 ? 13 : 11;
 
-  /// A window holds the last three bytes.
+  /// A window holds the last four bytes. The zeros that end the factor drop the oldest.
   static constexpr std::uint32_t shifted(std::uint32_t window, char c) {
-    return (window | static_cast<unsigned char>(c)) << 8U;
+    return window << 8U | static_cast<unsigned char>(c);
   }
   static constexpr std::size_t slot_of(std::uint32_t window) {
-    return ((window >> 8U) * 0x9E3779B1U) >> (32 - slot_bits);
+    return (window * 0x9E377900U) >> (32 - slot_bits);
   }
   static constexpr std::size_t slot_of(std::string_view text) {
     return slot_of(shifted(shifted(shifted(0, text[0]), text[1]), text[2]));

@@ -182,5 +182,32 @@ TEST(FindLogs, ListsTheLogsOfAFolderInOrderAndOnce) {
   EXPECT_THROW((void)find_logs({scratch.path() / "schemas"}), FileError);
 }
 
+TEST(Record, FindsEachFieldWhateverKeysCameBefore) {
+  // A key, and the field that it gives. Several share their first letters.
+  const std::vector<std::pair<std::string, std::string>> keys = {
+      {"model", "model"}, {"mode", "mode"},         {"Question-ID", "question_id"},
+      {"_id", "id"},      {"ts", "time"},           {"stop_reason", "finish_reason"},
+      {"spend", "cost"},  {"task", "task"},         {"tokens_in", "input_tokens"},
+      {"v_2", "v2"},      {"tag.name", "tag.name"}, {"attempt", "attempt"}};
+  std::mt19937 random(16);
+  const FieldMap fields;
+  Record record(fields);
+  auto chosen = random();
+  for (int round = 1; round <= 500; ++round) {
+    if (random() % 2 == 0) chosen = random();
+    const auto has = [&](std::size_t key) { return (chosen >> key & 1U) != 0; };
+    const auto value = [&](std::size_t key) { return std::to_string(100 * round + int(key)); };
+    std::string text = R"({"response":"a")";
+    for (std::size_t key = 0; key < keys.size(); ++key) {
+      if (has(key)) text.append(",").append(json::quoted(keys[key].first) + ":" + value(key));
+    }
+    text += "}";
+    record.read({text, 1});
+    for (std::size_t key = 0; key < keys.size(); ++key) {
+      ASSERT_EQ(record.text(keys[key].second), has(key) ? value(key) : "") << text;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace holdform::logs
