@@ -106,7 +106,7 @@ void TraitReader::begin() {
 }
 
 void TraitReader::add(std::string_view name, json::Value value) {
-  path_ = name;
+  if (path_ != name) path_ = name;
   visit(value, 0);
 }
 
@@ -158,11 +158,7 @@ void TraitReader::keep(std::string_view field, Role role, json::Value value) {
   trait.field = field;
   trait.role = role;
   trait.value.clear();
-  if (value.is_string()) {
-    json::append_quoted(trait.value, value.string());
-  } else {
-    json::Writer(trait.value).value(value);
-  }
+  json::Writer(trait.value).value(value);
   for (std::size_t at = size_; at > 0 && traits_[at - 1].field.data() == field.data(); --at) {
     if (traits_[at - 1].value == trait.value) return;
   }

@@ -161,8 +161,9 @@ std::optional<Skip> mark_of_logger(std::string_view text) {
   if (text == "redacted-by-litellm" || text == "[REDACTED]" || text == "<REDACTED>") {
     return Skip{Skip::Kind::not_recorded, "the logger redacted the response"};
   }
-  if ((text::holds(text, "_truncated") && text::holds(text, "(litellm_truncated")) ||
-      text.starts_with("<truncated due to size exceeding limit>")) {
+  if ((text.find("_truncated") != std::string_view::npos &&
+       text::holds(text, "(litellm_truncated")) ||
+      (text.starts_with('<') && text.starts_with("<truncated due to size exceeding limit>"))) {
     return Skip{Skip::Kind::clipped, "the logger clipped the response"};
   }
   // This is how the SDKs of OpenAI and Anthropic print an exception.

@@ -89,26 +89,30 @@ bool read_exchange(Call& call) {
 }  // namespace
 
 // Flattened, or each comparison of a key would be a call.
-[[gnu::flatten]] bool is_plain_record(json::Value record) {
+[[gnu::flatten]] Cursor plain_response(const Cursor& record) {
+  json::Value response;
   bool has_text = false;
-  for (const json::Member member : record.members()) {
+  for (const json::Member member : record->members()) {
     const std::string_view key = member.name();
-    has_text = has_text || (key == "response" && !member.value.string().empty());
+    if (key == "response") {
+      response = member.value;
+      has_text = has_text || !response.string().empty();
+    }
     if (key == "call_type" || key == "custom_id" || key == "key" || key == "spans" ||
         key == "response_json" || key == "raw_response") {
-      return false;
+      return {};
     }
   }
-  return has_text;
+  return has_text ? record.with(response) : Cursor();
 }
 
-bool read_layout(Call& call) {
+bool read_layout(Call& call, const Cursor& plain) {
   if (read_journal(call)) return true;
-  const Cursor response = call.record["response"];
-  if (is_plain_record(call.record.value())) {
-    call.take_response(response);
+  if (plain.exists()) {
+    call.take_response(plain);
     return true;
   }
+  const Cursor response = call.record["response"];
   if (read_batch_result(call) || read_litellm(call) || read_promptfoo(call)) return true;
   if (!response.exists()) {
     if (read_result(call)) return true;

@@ -6,11 +6,11 @@
 
 namespace holdform::logs {
 
-/// Whether `record` has text for a `response`, and no key that would make it another layout. Nearly
-/// every record is so, and is spared the search for one.
-[[nodiscard]] bool is_plain_record(json::Value record);
-/// Fills `call` from its record. False if no layout fits.
-[[nodiscard]] bool read_layout(Call& call);
+/// The `response` of a record that has text there, and no key that would make it another layout.
+/// Nearly every record is so, and is spared the search for one. Absent for any other.
+[[nodiscard]] Cursor plain_response(const Cursor& record);
+/// Fills `call` from its record, whose plain_response is `plain`. False if no layout fits.
+[[nodiscard]] bool read_layout(Call& call, const Cursor& plain);
 /// Takes a record's `response`, which may be null, as the plain layout does.
 void read_response(Call& call, const Cursor& response);
 

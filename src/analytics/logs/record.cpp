@@ -90,8 +90,9 @@ class Record::State {
     }
 
     const Cursor root(document_.root(), entry.text);
-    if (!list_known(root)) {
-      if (open({root})) {
+    const Cursor plain = plain_response(root);
+    if (plain.exists() || !list_known(root)) {
+      if (open({root}, plain)) {
         pass_over_if_counted();
         return settle();
       }
@@ -112,7 +113,7 @@ class Record::State {
     return true;
   }
 
-  Cursor field(std::string_view name) {
+  [[gnu::always_inline]] Cursor field(std::string_view name) {
     const bool is_as_written = has_only_own_fields_ && (fields_.empty() || !fields_.contains(name));
     if (const auto known = is_as_written ? keys_.find(name) : std::nullopt) {
       if (known->is_null()) return {};
@@ -140,14 +141,16 @@ class Record::State {
 
  private:
   /// Returns whether the record's layout is understood.
-  bool open(const Listed& listed) {
+  bool open(const Listed& listed) { return open(listed, plain_response(listed.record)); }
+
+  bool open(const Listed& listed, const Cursor& plain) {
     call.open(listed.record);
     attempt_index_ = 0;
     if (!call.record->is_object()) return false;
     call.is_otlp = listed.is_otlp;
     call.parent = listed.parent;
     call.shared = listed.is_otlp ? attributes_of(listed.shared, call.unpacker) : listed.shared;
-    bool understood = read_layout(call);
+    bool understood = read_layout(call, plain);
     if (const auto mapped = fields_.find("response"); mapped != fields_.end()) {
       understood = take_mapped_response(mapped->second);
     } else if (call.attempts.empty() && fields_.contains("finish_reason") &&
@@ -208,7 +211,6 @@ class Record::State {
 
   bool list_known(const Cursor& root) {
     if (root->is_array()) return list(root, {});
-    if (is_plain_record(root.value())) return false;
     if (list_steps(root, lists_, listed_)) return true;
     return std::any_of(std::begin(known_lists), std::end(known_lists), [&](std::string_view path) {
       const auto items = root->at(path);
@@ -337,8 +339,7 @@ class Record::State {
     if (call.skip) settle();
   }
 
-  // Out of line, so that `field` needs next to no stack frame.
-  [[gnu::noinline]] Cursor search(std::string_view name) {
+  Cursor search(std::string_view name) {
     const bool counts = is_count(name);
     const auto mapped = fields_.find(name);
     const CommonField common = common_field_called(name);
