@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <stdexcept>
+#include <utility>
 
 #include "analyze/recorded_findings.hpp"
 #include "parts/question.hpp"
@@ -203,20 +204,21 @@ const diagnosis::Restorer* Judge::restorer_of_journal(const logs::Record& record
 
 statistics::Summary Judge::summary_of(const Known& known, const logs::Record& record) {
   const Schema& schema = asked_schema(*known.schema, record);
-  diagnosis::Options options = record.options(job_.options);
-  options.restorer = restorer_for(record);
-  if (source_) options.source = source_;
-  options.arbiter = options.is_part ? nullptr : known.arbiter.get();
+  if (std::exchange(are_options_of_journal_, record.is_journal())) options_ = job_.options;
+  record.fill_in(options_);
+  options_.restorer = restorer_for(record);
+  if (source_) options_.source = source_;
+  options_.arbiter = options_.is_part ? nullptr : known.arbiter.get();
   if (job_.taxonomy == Taxonomy::holdform || record.is_result()) {
-    diagnose(schema, record.response(), options, verdict_);
+    diagnose(schema, record.response(), options_, verdict_);
     if (record.is_result()) restore_findings(record, verdict_);
     return statistics::summarise(verdict_);
   }
   const statistics::PaperLabel label =
-      paper_.classify(schema, record.response(), options, verdict_);
+      paper_.classify(schema, record.response(), options_, verdict_);
   const statistics::Summary summary = statistics::summarise(label, verdict_.outcome());
   // The fields, the audit and the advice need what a plain validator does not see.
-  if (!label.valid && !options.strict) diagnose(schema, record.response(), options, verdict_);
+  if (!label.valid && !options_.strict) diagnose(schema, record.response(), options_, verdict_);
   return summary;
 }
 

@@ -22,7 +22,12 @@ class Judge {
   /// `sent` are the schemas that the models were given, compiled if the job has a target. All
   /// must outlive the judge.
   Judge(const Job& job, logs::SchemaSet& schemas, logs::SchemaSet& sent, LoggedSchemas& logged)
-      : job_(job), schemas_(schemas), sent_(sent), logged_(logged), grader_(job) {}
+      : job_(job),
+        schemas_(schemas),
+        sent_(sent),
+        logged_(logged),
+        options_(job.options),
+        grader_(job) {}
 
   /// The attempt, which lives until the next call, or why the record does not count.
   [[nodiscard]] std::variant<statistics::Attempt, logs::Skip> judge(const logs::Record& record);
@@ -66,6 +71,9 @@ class Judge {
   std::map<const Schema*, Schema> part_schemas_;
   statistics::PaperClassifier paper_;
   std::optional<Source> source_;
+  /// Of the last record, which spares the next a copy of the job's.
+  diagnosis::Options options_;
+  bool are_options_of_journal_ = false;
   Verdict verdict_;
   std::string feedback_;
   Grader grader_;

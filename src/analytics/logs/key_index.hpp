@@ -22,7 +22,7 @@ class KeyIndex {
 
   /// The field of that name, or null if no key can give it. Nothing where it takes a search: for a
   /// path, another spelling, or a field that has several names.
-  [[nodiscard]] std::optional<json::Value> find(std::string_view name) const {
+  [[nodiscard, gnu::always_inline]] std::optional<json::Value> find(std::string_view name) const {
     if (name.size() < 2 || !text::is_letter(name[0]) || !text::is_letter(name[1])) return {};
     const std::size_t slot = slots_[opening_of(name)];
     if (slot == no_key) return json::Value();

@@ -483,14 +483,12 @@ bool Record::is_result() const {
   return state_->call.is_result;
 }
 
-diagnosis::Options Record::options(const diagnosis::Options& base) const {
-  diagnosis::Options options = base;
+void Record::fill_in(diagnosis::Options& options) const {
   options.finish = state_->attempt.finish;
   options.tool_call = state_->attempt.is_tool_call;
   options.tools_offered = state_->attempt.tools_offered;
   options.reasoning_loops = state_->attempt.reasoning_loops;
   if (is_journal()) add_journal_options(state_->call.record, options);
-  return options;
 }
 
 Request Record::request() const {

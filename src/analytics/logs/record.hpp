@@ -44,8 +44,7 @@ struct Run {
 ///
 ///   record.read(entry);
 ///   do {
-///     if (record.skip()) ...;
-///     else diagnose(schema, record.response(), record.options(options), verdict);
+///     if (!record.skip()) use(record.response(), record.field("model"));
 ///   } while (record.next());
 class Record {
  public:
@@ -77,8 +76,9 @@ class Record {
   [[nodiscard]] bool is_journal() const;
   /// Whether it is a line of `extract --output`. Its response is its value, or empty.
   [[nodiscard]] bool is_result() const;
-  /// `base`, with what the record knows of how the response ended and was judged.
-  [[nodiscard]] diagnosis::Options options(const diagnosis::Options& base) const;
+  /// Sets what the record knows of how the response ended and was judged. Only a journal's record
+  /// sets options that the next record would not overwrite.
+  void fill_in(diagnosis::Options& options) const;
 
   /// What the logged request asked of this attempt. It is looked for only now.
   [[nodiscard]] Request request() const;
