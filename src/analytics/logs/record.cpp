@@ -314,7 +314,6 @@ class Record::State {
     if (attempt.text.empty() && !call.is_journal && !call.is_result) doubt_empty_text();
   }
 
-<<<<<<< HEAD
   void index_keys() {
     is_flat_ =
         call.scopes.empty() && call.requests.empty() && call.request_path.empty() && !call.shared;
@@ -324,13 +323,9 @@ class Record::State {
                            attempt.tool.empty() && attempt.finish_reason.empty();
   }
 
-  /// A table has no null, so an empty cell is an empty response unless its row says otherwise.
-  void doubt_empty_cell() {
-=======
   /// Tables and many programs have "" for null, so it is an empty response unless its record says
   /// otherwise.
   void doubt_empty_text() {
->>>>>>> 1f95873 (Take more wrappers off logged answers, and count each call once)
     if (attempt.finish == Finish::unknown && call.record["error"]) {
       call.fail(call.record["error"]);
     } else if (entry.form == records::Entry::Form::row && is_caption(call.record.value())) {
