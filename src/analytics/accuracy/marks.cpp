@@ -5,11 +5,21 @@
 #include "accuracy/scalars.hpp"
 
 namespace holdform::accuracy {
+namespace {
+
+/// Pydantic lets the model write a `Decimal` as a number or as a string.
+bool is_decimal(const schema::Node& node) {
+  namespace types = schema::types;
+  return (node.types | types::null) == (types::number | types::string | types::null) &&
+         node.source.find("anyOf").has_value();
+}
+
+}  // namespace
 
 Marks::Marks(const schema::Program& program)
     : program_(program), comparisons_(program.nodes().size()) {
   for (const schema::Node& node : program.nodes()) {
-    has_any_ = has_any_ || (node.arrays && !node.arrays->prefix.empty());
+    has_any_ = has_any_ || is_decimal(node) || (node.arrays && !node.arrays->prefix.empty());
     const auto written = node.source.find(schema::compare_keyword);
     if (!written) continue;
     const auto& rule = (comparisons_.at(node.index) = schema::read_comparison(*written)).scalars;
@@ -21,6 +31,7 @@ Marks::Marks(const schema::Program& program)
 void Marks::read(json::Value got, json::Value expected) {
   if (!has_any_) return;
   marks_.clear();
+  numbers_.clear();
   for (const json::Value root : {got, expected}) {
     diagnosis::AppliedSchemas applied(program_, root);
     walk(applied, {&program_.root()}, root, {});
@@ -31,11 +42,17 @@ void Marks::walk(diagnosis::AppliedSchemas& applied, diagnosis::SchemaNodes node
                  json::Value value, Mark mark) {
   bool has_own = false;
   bool is_ordered = false;
+  bool may_spell_number = false;
   applied.add_in_place(nodes, value, [&](const schema::Node& node, std::size_t /*distance*/) {
     const schema::Comparison& comparison = comparisons_[node.index];
     if (comparison.scalars && !std::exchange(has_own, true)) mark.rule = &*comparison.scalars;
     is_ordered = is_ordered || comparison.ordered;
+    may_spell_number = may_spell_number || (value.is_string() && is_decimal(node));
   });
+  if (may_spell_number && !mark.rule->exact) {
+    json::Document& spelt = numbers_.emplace_back();
+    if (!spelt.read(value.string())) mark.number = spelt.root();
+  }
   mark.ordered_items = is_ordered ? json::max_values : diagnosis::tuple_size(nodes);
   marks_[value.node()] = mark;
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <unordered_map>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct Mark {
   std::size_t ordered_items = 0;
   /// A number for its positions among such items, or 0 if it is in none.
   std::uint32_t place = 0;
+  /// Of a string in a decimal field: the number that it spells. Otherwise null.
+  json::Value number;
 };
 
 /// Of one schema, which must outlive it.
@@ -34,6 +37,11 @@ class Marks {
     const auto found = marks_.find(value.node());
     return found == marks_.end() ? Mark() : found->second;
   }
+  /// What `scalar` is compared as.
+  [[nodiscard]] json::Value meant_by(json::Value scalar) const {
+    const json::Value number = of(scalar).number;
+    return number.is_number() ? number : scalar;
+  }
 
  private:
   void walk(diagnosis::AppliedSchemas& applied, diagnosis::SchemaNodes nodes, json::Value value,
@@ -44,6 +52,7 @@ class Marks {
   bool has_any_ = false;
   bool has_tolerance_ = false;
   std::unordered_map<const json::detail::Node*, Mark> marks_;
+  std::deque<json::Document> numbers_;
 };
 
 }  // namespace holdform::accuracy

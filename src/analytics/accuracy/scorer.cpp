@@ -58,8 +58,9 @@ void Scorer::compare(json::Value got, json::Value expected) {
   if (!expected.is_container()) {
     if (!is_scored(expected)) return;
     if (got.is_container() && got.size() == 0) return count(Score::missed, {}, expected);
-    return count(is_right(got, expected, *marks_.of(expected).rule) ? Score::right : Score::wrong,
-                 got, expected);
+    const bool is_same =
+        is_right(marks_.meant_by(got), marks_.meant_by(expected), *marks_.of(expected).rule);
+    return count(is_same ? Score::right : Score::wrong, got, expected);
   }
   if (got.type() != expected.type()) {
     const std::uint64_t before = card_.values.missed;
@@ -142,13 +143,13 @@ align::Equality Scorer::by_content() const {
   align::Equality equality{.key = [this](json::Value scalar) -> std::optional<std::string> {
     if (!is_scored(scalar)) return std::nullopt;
     const Mark mark = marks_.of(scalar);
-    return std::to_string(mark.place) + ":" + key_of(scalar, *mark.rule);
+    return std::to_string(mark.place) + ":" + key_of(marks_.meant_by(scalar), *mark.rule);
   }};
   if (!marks_.has_tolerance()) return equality;
   equality.is_near = [this](json::Value got, json::Value expected) {
     const Mark mark = marks_.of(expected);
     return has_tolerance(*mark.rule) && mark.place == marks_.of(got).place &&
-           is_within_tolerance(got, expected, *mark.rule);
+           is_within_tolerance(marks_.meant_by(got), marks_.meant_by(expected), *mark.rule);
   };
   return equality;
 }
