@@ -120,10 +120,19 @@ void EarlierAnswers::add(const Plan& plan, unsigned attempt, std::size_t answer_
   const bool cut = verdict.outcome() == Outcome::truncated;
   std::optional<json::Value> judged = verdict.state().judged;
   last_was_loop_ = verdict.cause() == Category::repetition;
-  // What a loop wrote is no fact that a later answer must keep.
+  // What a loop wrote is no fact that a later answer must keep. But a list of like items may have
+  // been honest, so the result must say if it comes back shorter.
   if (last_was_loop_) {
     judged.reset();
-    response = response.substr(0, verdict.findings().front().span().begin);
+    const std::size_t begin = verdict.findings().front().span().begin;
+    const auto with_list = response.substr(begin).starts_with('[')
+                               ? read_unfinished(response, options.restorer)
+                               : std::nullopt;
+    if (with_list) {
+      const json::Value said = without_wrapper(with_list->root(), schema.program());
+      answers_.push_back({attempt, answer_type, json::Document::copy_of(said), false});
+    }
+    response = response.substr(0, begin);
   }
   const auto read = judged ? std::optional(json::Document::copy_of(*judged))
                            : read_unfinished(response, options.restorer);

@@ -127,6 +127,20 @@ def test_the_items_before_a_loop_still_bind_a_retry(holdform):
     assert (result["outcome"], result["cause"]) == ("truncated", "truncated")
 
 
+@pytest.mark.parametrize("options", [[], ["--stream"]])
+@pytest.mark.parametrize(
+    ("kind", "count"), [("phrases", 900), ("rows", 400), ("a stuck list", 906)]
+)
+def test_a_list_that_comes_back_shorter_after_a_loop_is_reported(holdform, kind, count, options):
+    result, _ = ask(holdform, ANY, [Answer(LIKELY[kind], "length"), DONE], *options)
+    [change] = result["changed"]
+    assert (change["path"], len(change["before"]), change["after"]) == (
+        "/items",
+        count,
+        ["Ann Lee"],
+    )
+
+
 def test_analyze_has_other_advice_for_a_loop_than_for_a_cut(holdform):
     message = {"role": "assistant", "content": None, "reasoning_content": SENTENCE * 40}
     reply = {
