@@ -346,6 +346,19 @@ def test_accuracy_leads_the_page_with_the_terminals_figures(holdform, browser):
     assert "SECRET" not in redacted
 
 
+def test_the_page_says_what_doubts_did(holdform, browser):
+    holdform.save("schema.json", {"type": "object"})
+    gold = {"zip": "0150", "total": 12, "tags": ["tea", "milk"]}
+    response = json.dumps(gold | {"total": 99})
+    records = [{"response": response, "gold": gold, "text": "Tea for 12, sent to 0150"}] * 2
+    browser.open(write_page(holdform, records, "--field=expected=gold", "--field=source=text"))
+    assert browser.each("#accuracy .tiles :is(dt, b, small)")[-9:] == [
+        *["Wrong values caught", "2", "of 2"],
+        *["Right values doubted", "2", "of 6"],
+        *["Right values withheld", "6", "in answers that doubts rejected"],
+    ]
+
+
 def test_cost_is_shown_as_lost_to_each_cause_and_saved_by_each_change(holdform, browser):
     usage = {"input_tokens": 90, "output_tokens": 10, "cost": 0.5}
     browser.open(write_page(holdform, answers("m", {GOOD: 5, LONG: 3, CUT: 2}, **usage)))
