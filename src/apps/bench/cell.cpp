@@ -1,4 +1,5 @@
 #include "bench/cell.hpp"
+#include "provider/route_schema.hpp"
 
 #include <fmt/core.h>
 
@@ -25,7 +26,7 @@ batch::Digest digest_of(const exchange::Plan& plan) {
   batch::Digest digest;
   digest.add(options.model).add(options.system).add(options.extra_body);
   digest.add(plan.answer_types().front().name).add(stage.schemas.front().schema);
-  digest.add(json::to_string(plan.answer_types().front().schema.source()));
+  digest.add(provider::without_comparisons(plan.answer_types().front().schema.source()));
   // Stored keys without this mark are of runs whose limits were enforced.
   if (!options.enforce_limits) digest.add("limits in words");
   return digest.add(fmt::format("{} {} {} {} {} {} {}", options.as_written, name(stage.route.mode),

@@ -19,26 +19,28 @@
 #include "cli/protection.hpp"
 #include "cli/review_file.hpp"
 #include "cli/schema_source.hpp"
-#include "files/input.hpp"
+#include "files/schema_file.hpp"
+#include "provider/route_schema.hpp"
 #include "text/wording.hpp"
+#include "yaml/reader.hpp"
 
 namespace holdform::cli {
 
 namespace {
 
-/// Of the schema and the files that it refers to, whatever their white space.
+/// Of the schema and the files that it refers to, whatever their white space and `x-compare`.
 batch::Digest digest_of_schema(const logs::SchemaSet::Member& source,
                                const files::SchemaLoader& loader) {
   std::vector<std::string> referred;
   for (const auto& file : loader.files_read()) {
     if (file == files::SchemaPlace(source.file).file) continue;
-    const std::string text = files::Input(file).read_text(json::max_bytes);
+    const std::string text = files::SchemaFile(file, yaml::read_schema).json();
     json::Document document;
-    referred.push_back(document.read(text) ? text : json::to_string(document.root()));
+    referred.push_back(document.read(text) ? text : provider::without_comparisons(document.root()));
   }
   std::sort(referred.begin(), referred.end());
   batch::Digest digest;
-  digest.add(json::to_string(source.schema.source()));
+  digest.add(provider::without_comparisons(source.schema.source()));
   for (const std::string& text : referred) digest.add(text);
   return digest;
 }

@@ -7,7 +7,8 @@
 
 #include "accuracy/cells.hpp"
 #include "batch/row_source.hpp"
-#include "files/input.hpp"
+#include "files/schema_file.hpp"
+#include "provider/route_schema.hpp"
 #include "yaml/reader.hpp"
 
 namespace holdform::study {
@@ -111,9 +112,9 @@ void Design::load_schemas() {
     }
   }
   for (const std::filesystem::path& path : loader_.files_read()) {
-    const std::string text = files::Input(path).read_text(json::max_bytes);
+    const std::string text = files::SchemaFile(path, yaml::read_schema).json();
     json::Document document;
-    digest_.add(document.read(text) ? text : json::to_string(document.root()));
+    digest_.add(document.read(text) ? text : provider::without_comparisons(document.root()));
   }
 }
 

@@ -18,10 +18,11 @@ dialect::Dialect dialect_for_reading() {
 }
 
 /// Where `keys_are_names`, "x-rules" is the name of a property or a definition.
-void write_without_rules(json::Writer& out, json::Value value, bool keys_are_names) {
+void write_without(std::initializer_list<std::string_view> dropped, json::Writer& out,
+                   json::Value value, bool keys_are_names) {
   if (value.is_array()) {
     out.begin_array();
-    for (const json::Value item : value.items()) write_without_rules(out, item, false);
+    for (const json::Value item : value.items()) write_without(dropped, out, item, false);
     out.end_array();
     return;
   }
@@ -34,9 +35,9 @@ void write_without_rules(json::Writer& out, json::Value value, bool keys_are_nam
     const std::string_view keyword = keys_are_names ? "" : member.name();
     if (text::is_one_of(keyword, {"const", "enum", "default", "examples"})) {
       out.key(keyword).value(member.value);
-    } else if (keyword != "x-rules" && keyword != "x-compare") {
-      write_without_rules(
-          out.key(member.name()), member.value,
+    } else if (!text::is_one_of(keyword, dropped)) {
+      write_without(
+          dropped, out.key(member.name()), member.value,
           text::is_one_of(keyword, {"properties", "patternProperties", "$defs", "definitions",
                                     "dependencies", "dependentSchemas", "dependentRequired"}));
     }
@@ -63,7 +64,14 @@ compile::Compilation compile_for(const Schema& schema, const Route& route,
 std::string without_rules(const Schema& schema) {
   std::string text;
   json::Writer out(text);
-  write_without_rules(out, schema.source(), false);
+  write_without({"x-rules", "x-compare"}, out, schema.source(), false);
+  return text;
+}
+
+std::string without_comparisons(json::Value schema) {
+  std::string text;
+  json::Writer out(text);
+  write_without({"x-compare"}, out, schema, false);
   return text;
 }
 

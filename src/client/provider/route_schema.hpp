@@ -12,7 +12,11 @@ namespace holdform::provider {
 [[nodiscard]] compile::Compilation compile_for(const Schema& schema, const Route& route,
                                                compile::Options options);
 
-/// The schema as it was written, but for `x-rules`.
+/// The schema as it was written, but for `x-rules` and `x-compare`.
 [[nodiscard]] std::string without_rules(const Schema& schema);
+
+/// A schema's JSON for a digest. `x-compare` changes no request and no verdict, so adding it must
+/// not make stored answers stale.
+[[nodiscard]] std::string without_comparisons(json::Value schema);
 
 }  // namespace holdform::provider
