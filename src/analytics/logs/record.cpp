@@ -116,7 +116,7 @@ class Record::State {
   [[gnu::always_inline]] Cursor field(std::string_view name) {
     const bool is_as_written = has_only_own_fields_ && (fields_.empty() || !fields_.contains(name));
     if (const auto known = is_as_written ? keys_.find(name) : std::nullopt) {
-      if (known->is_null()) return {};
+      if (known->is_null()) return in_request(name);
       const Cursor value = call.record.with(*known);
       if (value && entry.form != records::Entry::Form::row && !is_count(name)) return value;
     }
@@ -359,7 +359,13 @@ class Record::State {
     if (name == "id" && !call.reply_id.empty()) return as_value(call.reply_id);
     if (name == "model" && !call.reply_model.empty()) return as_value(call.reply_model);
     if (name == "tool" && !attempt.tool.empty()) return as_value(attempt.tool);
-    return call.find_elsewhere(name);
+    const Cursor elsewhere = call.find_elsewhere(name);
+    return elsewhere ? elsewhere : in_request(name);
+  }
+
+  /// What the logged request supplies where a record and its reply say nothing.
+  Cursor in_request(std::string_view name) {
+    return name == "model" ? call.request().model() : Cursor();
   }
 
   Cursor look_up(CommonField field) {

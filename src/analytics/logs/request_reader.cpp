@@ -69,7 +69,7 @@ void RequestReader::clear() {
   facts_ = {};
   format_ = {};
   tools_.clear();
-  input_ = {};
+  input_ = model_ = {};
   is_logged_ = wants_json_ = false;
 }
 
@@ -117,7 +117,9 @@ void RequestReader::read_members(const Cursor& object, int depth) {
 void RequestReader::read_settings(const Cursor& stored, int depth) {
   const Cursor settings = unpacker_.open(stored);
   if (!settings->is_object()) return;
-  is_logged_ = is_logged_ || (settings["model"] && has_any(settings, {"messages", "contents"}));
+  const Cursor model = settings["model"];
+  if (!model_ && model->is_string()) model_ = model;
+  is_logged_ = is_logged_ || (model && has_any(settings, {"messages", "contents"}));
   read_members(settings, depth);
 }
 

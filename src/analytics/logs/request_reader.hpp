@@ -31,6 +31,8 @@ class RequestReader {
   [[nodiscard]] Request request(std::string_view tool, bool may_be_call);
   /// A list of messages, a message or a text; absent if none was found.
   [[nodiscard]] const Cursor& input() const { return input_; }
+  /// The name of the model that was asked; absent if none was found.
+  [[nodiscard]] const Cursor& model() const { return model_; }
 
  private:
   struct Asked {
@@ -52,6 +54,7 @@ class RequestReader {
   Asked format_;
   std::vector<Asked> tools_;
   Cursor input_;
+  Cursor model_;
   bool is_logged_ = false;
   bool wants_json_ = false;
 };

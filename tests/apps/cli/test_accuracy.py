@@ -401,3 +401,60 @@ steps = [{ name = "sum", prompt = "{q}", schema = "schema.json" }]"""
     difference = found["pairs"][0]["accuracy"]
     assert 0 < difference["low"] < difference["value"] == 0.5
     assert 'no question has a right answer in "gould"' in misnamed.stderr
+
+
+DECIMAL = {"anyOf": [{"type": "number"}, {"type": "string"}, {"type": "null"}]}
+
+
+@pytest.mark.parametrize(
+    ("got", "gold", "mark", "wanted"),
+    [
+        ("12.50", 12.5, DECIMAL, (1, 0, 0, 0)),
+        (12.5, "12.50", DECIMAL, (1, 0, 0, 0)),
+        ("12.5", "12.50", DECIMAL, (1, 0, 0, 0)),
+        ("12.51", 12.5, DECIMAL, (0, 1, 0, 0)),
+        ("true", True, DECIMAL, (0, 1, 0, 0)),
+        ("12.51", 12.5, DECIMAL | {"x-compare": {"tolerance": 0.01}}, (1, 0, 0, 0)),
+        ("12.5", "12.50", DECIMAL | {"x-compare": "exact"}, (0, 1, 0, 0)),
+        (["3.0", "1", 2], [1, "2.00", 3], {"items": DECIMAL}, (3, 0, 0, 0)),
+        ("1.10", "1.1", TEXT, (0, 1, 0, 0)),
+    ],
+)
+def test_a_decimal_may_be_written_as_a_string(holdform, got, gold, mark, wanted):
+    assert score(holdform, got, gold, mark) == wanted
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("s.json", '{"type": "object", "properties": {"total": {"type": "number"%s}}}'),
+        ("s.yaml", 'type: object\nproperties: {total: {"type": "number"%s}}'),
+    ],
+)
+@pytest.mark.parametrize("command", ["study", "extract"])
+def test_adding_a_comparison_keeps_the_answers_that_were_paid_for(holdform, command, file, text):
+    holdform.save_log([{"id": 1, "prompt": "Hi"}], "q.jsonl")
+    plan = f"""version = 1
+questions = "q.jsonl"
+arms = {{ models = ["openai/m"], modes = "prompt" }}
+steps = [{{ name = "sum", prompt = "{{prompt}}", schema = "{file}" }}]"""
+    holdform.save("plan.toml", plan.encode())
+    batch = ["--schema", file, "--model", "openai/m", "--input", "q.jsonl", "--output", "o.jsonl"]
+    arguments = ["plan.toml"] if command == "study" else [*batch, "--mode", "prompt"]
+    statuses = []
+    with Provider(lambda _: Answer('{"total": 1}')) as provider:
+        for added in ("", ', "x-compare": {"tolerance": 1}', ', "minimum": 0'):
+            holdform.save(file, (text % added).encode())
+            done = holdform.run(command, *arguments, "--base-url", provider.url, env=environment())
+            statuses.append(done.returncode)
+    assert (statuses, len(provider.requests)) == ([0, 0, 2], 1)
+
+
+def test_a_model_that_only_the_request_names_is_grouped_and_selected(holdform):
+    asked = [("a", 1), ("a", 1), ("b", 2)]
+    records = [record({"total": n}, {"total": 1}, request={"model": name}) for name, n in asked]
+    assert counts(inline(holdform, records, "--where", "model=a")["total"]) == (2, 0, 0, 0, 2)
+    assert sorted(map(counts, inline(holdform, records)["groups"])) == [
+        (0, 1, 0, 0, 0),
+        (2, 0, 0, 0, 2),
+    ]
