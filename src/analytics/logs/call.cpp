@@ -158,13 +158,14 @@ void Call::lack_text() {
 }
 
 std::optional<Skip> mark_of_logger(std::string_view text) {
-  if (text == "redacted-by-litellm" || text == "[REDACTED]" || text == "<REDACTED>") {
-    return Skip{Skip::Kind::not_recorded, "the logger redacted the response"};
-  }
   if ((text.find("_truncated") != std::string_view::npos &&
        text::holds(text, "(litellm_truncated")) ||
       (text.starts_with('<') && text.starts_with("<truncated due to size exceeding limit>"))) {
     return Skip{Skip::Kind::clipped, "the logger clipped the response"};
+  }
+  if (text.starts_with('{') || text.starts_with('`')) return std::nullopt;  // As most answers do.
+  if (text == "redacted-by-litellm" || text == "[REDACTED]" || text == "<REDACTED>") {
+    return Skip{Skip::Kind::not_recorded, "the logger redacted the response"};
   }
   // This is how the SDKs of OpenAI and Anthropic print an exception.
   if (text.starts_with("Error code: ") && text.size() > 18 && text.substr(15, 3) == " - ") {
