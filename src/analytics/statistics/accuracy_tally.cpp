@@ -134,10 +134,17 @@ void AccuracyTally::add(const GroupKey& key, const Attempt& attempt) {
 
   Waiting entry;
   if (grade.chain || (card != nullptr && !attempt.question.empty())) {
-    entry = waiting_.emplace_back(Waiting{
-        grade.chain.value_or(0), grade.chain ? attempt.number.value_or(0) : std::uint16_t{0},
-        merit_of(attempt.summary), fingerprint_or_zero(grade.id),
-        fingerprint_or_zero(attempt.question), card != nullptr ? file_sheet(key, attempt) : 0});
+    entry = {grade.chain.value_or(0),
+             grade.chain ? attempt.number.value_or(0) : std::uint16_t{0},
+             merit_of(attempt.summary),
+             fingerprint_or_zero(grade.id),
+             fingerprint_or_zero(attempt.question),
+             card != nullptr ? file_sheet(key, attempt) : 0};
+    if (grade.chain) {
+      waiting_.push_back(entry);
+    } else {
+      ++unchained_[{entry.question, entry.sheet}];
+    }
   } else if (card == nullptr) {
     ++sums_.unanswered;
   } else {
@@ -215,6 +222,7 @@ void AccuracyTally::merge(const AccuracyTally& other) {
   outlines_.insert(other.outlines_.begin(), other.outlines_.end());
   sheets_.insert(other.sheets_.begin(), other.sheets_.end());
   waiting_.insert(waiting_.end(), other.waiting_.begin(), other.waiting_.end());
+  for (const auto& [alike, times] : other.unchained_) unchained_[alike] += times;
   for (const auto& [place, candidates] : other.examples_) {
     for (const auto& [rank, candidate] : candidates) keep(examples_[place], rank, candidate);
   }
@@ -251,35 +259,47 @@ std::vector<AccuracyTally::Waiting> AccuracyTally::last_attempts() {
   return last;
 }
 
-AccuracyTally::Sums AccuracyTally::with_waiting(std::vector<Waiting> entries) const {
+AccuracyTally::Sums AccuracyTally::with_waiting(const std::vector<Waiting>& last) const {
+  struct Alike {
+    std::uint64_t question;
+    std::uint64_t sheet;
+    std::uint64_t times;
+  };
+  std::vector<Alike> entries;
+  entries.reserve(last.size() + unchained_.size());
+  for (const Waiting& entry : last) entries.push_back({entry.question, entry.sheet, 1});
+  for (const auto& [key, times] : unchained_) entries.push_back({key.first, key.second, times});
+
   Sums sums = sums_;
-  const auto add_cluster = [&](std::span<const Waiting> members) {
+  const auto add_cluster = [&](std::span<const Alike> members) {
     Sums cluster;
-    for (const Waiting& entry : members) {
+    for (const Alike& entry : members) {
       if (entry.sheet == 0) {
         ++cluster.unanswered;
         continue;
       }
       const Sheet& sheet = sheets_.at(entry.sheet);
       const Outline& outline = outlines_.at(sheet.outline);
-      advice::Loader counts(sheet.counts);
-      Sum record{.records = 1};
-      counts(record.perfect);
-      for (const std::string& field : outline.fields) {
-        Scores values;
-        counts(values);
-        record.values.add(values);
-        cluster.fields[{outline.schema, field}].values.add(values);
+      for (std::uint64_t time = 0; time < entry.times; ++time) {
+        advice::Loader counts(sheet.counts);
+        Sum record{.records = 1};
+        counts(record.perfect);
+        for (const std::string& field : outline.fields) {
+          Scores values;
+          counts(values);
+          record.values.add(values);
+          cluster.fields[{outline.schema, field}].values.add(values);
+        }
+        cluster.total.merge(record);
+        cluster.groups[outline.key].merge(record);
       }
-      cluster.total.merge(record);
-      cluster.groups[outline.key].merge(record);
     }
     sums.add_cluster(cluster);
   };
-  std::ranges::sort(entries, {}, &Waiting::question);
-  for_each_run(std::span(entries), &Waiting::question, [&](std::span<const Waiting> members) {
+  std::ranges::sort(entries, {}, &Alike::question);
+  for_each_run(std::span(entries), &Alike::question, [&](std::span<const Alike> members) {
     if (members[0].question != 0) return add_cluster(members);
-    for (const Waiting& alone : members) add_cluster({&alone, 1});
+    for (const Alike& alone : members) add_cluster({&alone, 1});
   });
   return sums;
 }

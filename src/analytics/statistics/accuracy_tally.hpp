@@ -3,7 +3,7 @@
 // A record that is in no retry chain and has no `question_id` is summed at once, and costs no
 // memory. Any other may be followed by a later attempt, or share a cluster, on any later line. It
 // waits for the report as a small entry, which names its counts by their fingerprint, so that
-// records with the same counts share them.
+// records with the same counts share them. Outside chains, a question's equal entries are one.
 #pragma once
 
 #include <cstdint>
@@ -39,7 +39,7 @@ class AccuracyTally {
 
   void archive(auto& each) {
     each.since(3, redact_, is_used_, sums_, outlines_, sheets_, waiting_, examples_, doubts_,
-               given_, joined_, repeated_, unanswered_);
+               given_, joined_, repeated_, unanswered_, unchained_);
   }
 
  private:
@@ -117,7 +117,7 @@ class AccuracyTally {
   static void keep(Candidates& candidates, std::uint64_t rank, const Candidate& candidate);
   /// The entries that no later attempt follows, sorted.
   [[nodiscard]] std::vector<Waiting> last_attempts();
-  [[nodiscard]] Sums with_waiting(std::vector<Waiting> entries) const;
+  [[nodiscard]] Sums with_waiting(const std::vector<Waiting>& last) const;
 
   bool redact_;
   bool is_used_ = false;
@@ -125,6 +125,8 @@ class AccuracyTally {
   std::map<std::uint64_t, Outline> outlines_;
   std::map<std::uint64_t, Sheet> sheets_;
   std::vector<Waiting> waiting_;
+  /// How many records that are in no chain have each question and sheet.
+  std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint64_t> unchained_;
   std::map<Place, Candidates> examples_;
   std::map<GroupKey, DoubtEffect> doubts_;
   std::set<std::string> given_;
