@@ -25,8 +25,9 @@ gguf:
 demo: all
 	@printf '\n== One synthetic response\n'
 	build/holdform check --schema examples/tickets/schema.json examples/tickets/response.txt
-	@printf '\n== A journal recorded from a small local model\n'
-	build/holdform analyze examples/study/recorded.jsonl --schema examples/study/schemas/person.json --html build/demo.html
+	@printf '\n== The journals of two small local models, with the right answers\n'
+	build/holdform analyze examples/study/recorded*.jsonl --schema examples/study/schemas/person.json \
+	  --expected examples/study/people.jsonl --html build/demo.html
 
 demo-live: all
 	@scripts/setup python

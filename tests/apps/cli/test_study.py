@@ -245,10 +245,16 @@ def test_the_example_plans_are_sound(holdform, root, name, calls):
     assert not (holdform.folder / "j.jsonl").exists()
 
 
-def test_the_recorded_journal_gives_the_published_result(holdform, root):
-    shutil.copy(root / "examples/study/recorded.jsonl", holdform.folder)
-    options = ["--journal", "recorded.jsonl", "--model", "llamacpp/SmolLM2-135M-Instruct"]
+@pytest.mark.parametrize(
+    ("journal", "size", "block"),
+    [("recorded.jsonl", "360M", 1), ("recorded-135M.jsonl", "135M", 2)],
+)
+def test_a_recorded_journal_gives_the_published_result(holdform, root, journal, size, block):
+    shutil.copy(root / "examples/study" / journal, holdform.folder)
+    options = ["--journal", journal, "--model", f"llamacpp/SmolLM2-{size}-Instruct"]
     done = holdform.run("study", root / "examples/study/feedback.toml", *options, "--max-calls=0")
     assert done.returncode == 0, done.stderr
-    published = (root / "docs/measure/study.md").read_text().split("```text\n")[1].split("```")[0]
+    published = (
+        (root / "docs/measure/study.md").read_text().split("```text\n")[block].split("```")[0]
+    )
     assert set(published.splitlines()) <= set(done.stdout.splitlines())
