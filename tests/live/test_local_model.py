@@ -42,25 +42,6 @@ def extract(base_url, journal, *options):
     return verdict, json.loads(journal.read_text())
 
 
-@pytest.mark.parametrize("name", ["invoice.txt", "lunch.txt"])
-def test_only_the_invoice_gives_an_invoice_and_its_evidence(base_url, name):
-    done = subprocess.run(
-        [PROGRAM, "extract", "--schema", INVOICE / "schema.json", "--model", f"llamacpp/{MODEL}"]
-        + ["--base-url", base_url, "--temperature", "0", "--max-tokens", "100", "--json"]
-        + ["--source", INVOICE / name],
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        timeout=300,
-    )
-    result = json.loads(done.stdout)
-    if name == "lunch.txt":
-        assert (done.returncode, "value" in result) == (1, False)
-    else:
-        found = [one["text"] for one in result["evidence"]]
-        assert found == ["INV-2041", "Example Paper Company", "2026-03-14", "185.50"]
-        assert result["value"]["total"] == 185.5
-
-
 def test_150_boxes_are_refused_and_not_bent_to_fit_the_maximum(base_url, tmp_path):
     boxes = {"type": "integer", "maximum": 100}
     schema = {"type": "object", "properties": {"boxes": boxes}, "required": ["boxes"]}
@@ -107,3 +88,23 @@ def test_a_real_model_is_asked_and_judged(base_url, tmp_path, mode, streaming):
     assert record["response"].strip()
     assert verdict["outcome"] == expected["outcome"]
     assert verdict.get("value") == expected.get("value")
+
+
+# Last, since what the server has cached can tip so small a model to another answer.
+@pytest.mark.parametrize("name", ["invoice.txt", "lunch.txt"])
+def test_only_the_invoice_gives_an_invoice_and_its_evidence(base_url, name):
+    done = subprocess.run(
+        [PROGRAM, "extract", "--schema", INVOICE / "schema.json", "--model", f"llamacpp/{MODEL}"]
+        + ["--base-url", base_url, "--temperature", "0", "--max-tokens", "100", "--json"]
+        + ["--source", INVOICE / name],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        timeout=300,
+    )
+    result = json.loads(done.stdout)
+    if name == "lunch.txt":
+        assert (done.returncode, "value" in result) == (1, False)
+    else:
+        found = [one["text"] for one in result["evidence"]]
+        assert found == ["INV-2041", "Example Paper Company", "2026-03-14", "185.50"]
+        assert result["value"]["total"] == 185.5

@@ -99,6 +99,7 @@ class AccuracyTally {
     std::uint64_t question = 0;
     std::uint64_t sheet = 0;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes a comparison's 0 for a pointer.
     friend auto operator<=>(const Waiting&, const Waiting&) = default;
     void archive(auto& each) { each(chain, number, merit, id, question, sheet); }
   };

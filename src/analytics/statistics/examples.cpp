@@ -94,7 +94,8 @@ bool Examples<Most>::wants(Rank rank, const Example& origin) const {
 
 template <std::size_t Most>
 void Examples<Most>::keep(Rank rank, Example example) {
-  kept_[rank].example = std::move(example);
+  Example& kept = kept_[rank].example;
+  kept = std::move(example);
   if (kept_.size() > Most) kept_.erase(std::prev(kept_.end()));
 }
 

@@ -20,6 +20,7 @@ struct Amount {
   Amount& operator+=(const Amount& other);
   [[nodiscard]] double to_double() const;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes a comparison's 0 for a pointer.
   friend auto operator<=>(const Amount&, const Amount&) = default;
   void archive(auto& each) { each(whole, parts); }
 };

@@ -150,6 +150,7 @@ TEST(Aligner, FindsEveryPartnerInLongShuffledListsWithLinearWork) {
 TEST(Aligner, ScoresALargeListOnceHoweverDeepItStands) {
   const auto nested = [](int sign) {
     std::vector<std::string> items;
+    items.reserve(1000);
     for (int i = 0; i < 1000; ++i) items.push_back(std::to_string(sign * i));
     return Document::parse(std::string(100, '[') + list_of(items) + std::string(100, ']'));
   };

@@ -29,6 +29,7 @@ inline Verdict merge_answers(const Schema& schema, const Source& source,
     EXPECT_TRUE(verdicts.back().value()) << answers[index] << verdicts.back().feedback();
   }
   std::vector<const Verdict*> judged;
+  judged.reserve(verdicts.size());
   for (const Verdict& verdict : verdicts) judged.push_back(&verdict);
   options.source = source;
   return merge(schema, parts, judged, options);

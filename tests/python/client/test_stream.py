@@ -1,5 +1,6 @@
 import enum
 import json
+import random
 from typing import Annotated, Literal
 
 import httpx
@@ -89,7 +90,9 @@ def test_no_part_of_the_key_is_shown(serve):
 
 
 def test_the_partials_of_a_long_answer_add_up_to_a_fixed_multiple_of_it():
-    text = json.dumps({"name": "word " * 20_000, "age": 1})
+    # One word over and over would be cancelled as a loop.
+    letters = random.Random(1).choices("abcdefgh ", k=100_000)
+    text = json.dumps({"name": "".join(letters), "age": 1})
     deltas = [{"content": text[at : at + 8]} for at in range(0, len(text), 8)]
     lines = event_lines([*({"choices": [{"delta": delta}]} for delta in deltas), "[DONE]"])
     reply = httpx.Response(200, content=(line.encode() for line in lines))
