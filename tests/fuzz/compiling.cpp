@@ -9,7 +9,7 @@
 namespace holdform::fuzz {
 namespace {
 
-constexpr DiagnoseOptions strictly{.strict = true};
+const DiagnoseOptions strictly{.strict = true};
 
 void require_written_value_returns(const compile::Compilation& compilation, const Schema& compiled,
                                    json::Value value) {
