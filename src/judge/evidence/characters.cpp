@@ -9,14 +9,11 @@
 #include "evidence/markup.hpp"
 #include "quantities/letters.hpp"
 #include "text/ascii.hpp"
+#include "text/code_points.hpp"
 #include "text/utf8.hpp"
 
 namespace holdform::evidence {
 namespace {
-
-constexpr bool within(char32_t code, char32_t first, char32_t last) {
-  return code >= first && code <= last;
-}
 
 utf8proc_category_t category_of(char32_t code) {
   return utf8proc_category(utf8proc_int32_t(code));
@@ -88,24 +85,29 @@ std::optional<Character> fold_exception(char32_t code) {
   }
   // clang-format on
   // Text from a PDF has these in place of the space between two directions of writing.
-  if (within(code, 0x202A, 0x202E) || within(code, 0x2066, 0x2069)) return separator('\0');
-  if (within(code, 0x2500, 0x259F) || within(code, 0x25AA, 0x25AB)) return separator('*');
-  if (within(code, 0xFE00, 0xFE0F) || within(code, 0xE0100, 0xE01EF)) return Character{};
+  if (text::within(code, 0x202A, 0x202E) || text::within(code, 0x2066, 0x2069))
+    return separator('\0');
+  if (text::within(code, 0x2500, 0x259F) || text::within(code, 0x25AA, 0x25AB))
+    return separator('*');
+  if (text::within(code, 0xFE00, 0xFE0F) || text::within(code, 0xE0100, 0xE01EF))
+    return Character{};
   return std::nullopt;
 }
 
 bool is_accent(char32_t code) {
-  return within(code, 0x0300, 0x036F) || within(code, 0x0591, 0x05C7) ||
-         within(code, 0x064B, 0x065F) || code == 0x0670;
+  return text::within(code, 0x0300, 0x036F) || text::within(code, 0x0591, 0x05C7) ||
+         text::within(code, 0x064B, 0x065F) || code == 0x0670;
 }
 
 Kind kind_of_letter(char32_t code) {
-  if (within(code, 0x1100, 0x115F)) return Kind::hangul;
-  if (within(code, 0x1160, 0x11FF)) return Kind::mark;  // The rest of a Hangul syllable.
-  if (within(code, 0x30A1, 0x30FF)) return Kind::katakana;
-  const bool is_han_or_kana = within(code, 0x3005, 0x9FFF) || within(code, 0xF900, 0xFAFF) ||
-                              within(code, 0x20000, 0x323AF);
-  const bool is_southeast_asian = within(code, 0x0E00, 0x109F) || within(code, 0x1780, 0x17FF);
+  if (text::within(code, 0x1100, 0x115F)) return Kind::hangul;
+  if (text::within(code, 0x1160, 0x11FF)) return Kind::mark;  // The rest of a Hangul syllable.
+  if (text::within(code, 0x30A1, 0x30FF)) return Kind::katakana;
+  const bool is_han_or_kana = text::within(code, 0x3005, 0x9FFF) ||
+                              text::within(code, 0xF900, 0xFAFF) ||
+                              text::within(code, 0x20000, 0x323AF);
+  const bool is_southeast_asian =
+      text::within(code, 0x0E00, 0x109F) || text::within(code, 0x1780, 0x17FF);
   return is_han_or_kana || is_southeast_asian ? Kind::unspaced : Kind::letter;
 }
 

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "text/ascii.hpp"
+#include "text/code_points.hpp"
 #include "text/utf8.hpp"
 
 namespace holdform::parts {
@@ -32,23 +33,17 @@ struct Cut {
   Break kind = Break::none;
 };
 
-bool is_among(char32_t code, std::u32string_view codes) {
-  return codes.find(code) != std::u32string_view::npos;
-}
-
 bool is_invisible(char32_t code) {
   return code <= U' ' || (code >= 0x7F && code <= 0xA0) || (code >= 0x2000 && code <= 0x200F) ||
-         is_among(code, U"\u00AD\u1680\u2028\u2029\u202F\u205F\u2060\u3000\uFEFF");
+         text::among(code, U"\u00AD\u1680\u2028\u2029\u202F\u205F\u2060\u3000\uFEFF");
 }
 
 /// Whether it changes the character before it, as an accent or a skin tone does.
 bool is_modifier(char32_t code) {
-  const auto within = [code](char32_t first, char32_t last) {
-    return code >= first && code <= last;
-  };
-  return within(0x300, 0x36F) || within(0xE30, 0xE3A) || within(0xE47, 0xE4E) ||
-         within(0x1160, 0x11FF) || within(0x3099, 0x309A) || within(0xFE00, 0xFE0F) ||
-         within(0x1F3FB, 0x1F3FF) || code == 0x200D;
+  return text::within(code, 0x300, 0x36F) || text::within(code, 0xE30, 0xE3A) ||
+         text::within(code, 0xE47, 0xE4E) || text::within(code, 0x1160, 0x11FF) ||
+         text::within(code, 0x3099, 0x309A) || text::within(code, 0xFE00, 0xFE0F) ||
+         text::within(code, 0x1F3FB, 0x1F3FF) || code == 0x200D;
 }
 
 bool is_numeral(char32_t code) {
@@ -58,7 +53,7 @@ bool is_numeral(char32_t code) {
 /// Whether it may stand inside a number, a date or a code.
 bool is_in_token(char32_t code) {
   return is_numeral(code) || (code < 0x80 && text::is_letter(char(code))) ||
-         is_among(code, U".,:/-'_%．，\u00A0\u202F〇一二三四五六七八九十百千万萬億亿年月日");
+         text::among(code, U".,:/-'_%．，\u00A0\u202F〇一二三四五六七八九十百千万萬億亿年月日");
 }
 
 class Cutter {
@@ -150,13 +145,13 @@ class Cutter {
       return ends_blank_line(offset) ? Break::paragraph : Break::line;
     }
     if (is_modifier(after) || before == 0x200D) return Break::code_point;
-    if (is_among(before, U"。！？।\u2028\u2029")) return Break::sentence;
+    if (text::among(before, U"。！？।\u2028\u2029")) return Break::sentence;
     const char32_t earlier = code_at(behind(previous, 1));
-    if (is_among(before, U" \t\u3000")) {
+    if (text::among(before, U" \t\u3000")) {
       if (is_numeral(earlier) && is_numeral(after)) return Break::digit_group;
-      return is_among(earlier, U".!?;؟") && !is_invisible(after) ? Break::sentence : Break::word;
+      return text::among(earlier, U".!?;؟") && !is_invisible(after) ? Break::sentence : Break::word;
     }
-    if (is_among(before, U",;、，；") && !(is_numeral(earlier) && is_numeral(after))) {
+    if (text::among(before, U",;、，；") && !(is_numeral(earlier) && is_numeral(after))) {
       return Break::word;
     }
     return is_in_token(before) && is_in_token(after) ? Break::code_point : Break::character;

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "text/ascii.hpp"
+#include "text/code_points.hpp"
 
 namespace holdform::quantities {
 namespace {
@@ -13,21 +14,13 @@ utf8proc_category_t category_at(char32_t code) {
   return utf8proc_category(static_cast<utf8proc_int32_t>(code));
 }
 
-constexpr bool within(char32_t code, char32_t first, char32_t last) {
-  return code >= first && code <= last;
-}
-
-constexpr bool among(char32_t code, std::u32string_view codes) {
-  return codes.find(code) != std::u32string_view::npos;
-}
-
 char32_t plain_mark(char32_t code) {
-  if (within(code, 0x2010, 0x2015) || among(code, U"−﹣")) return '-';
-  if (among(code, U"‘’´")) return '\'';
-  if (among(code, U"⁄∕")) return '/';
-  if (among(code, U"·⋅")) return U'·';
-  if (among(code, U"▲△")) return U'▲';
-  if (among(code, U"\u05F3\u0970")) return '.';  // They end an abbreviation.
+  if (text::within(code, 0x2010, 0x2015) || text::among(code, U"−﹣")) return '-';
+  if (text::among(code, U"‘’´")) return '\'';
+  if (text::among(code, U"⁄∕")) return '/';
+  if (text::among(code, U"·⋅")) return U'·';
+  if (text::among(code, U"▲△")) return U'▲';
+  if (text::among(code, U"\u05F3\u0970")) return '.';  // They end an abbreviation.
   if (code == U'〜') return '~';
   if (code == U'،') return ';';
   return code == U'٪' ? '%' : code;
@@ -44,9 +37,9 @@ char32_t plain_digit(char32_t code) {
 
 char32_t plain_letter(char32_t code) {
   if (code < 0x80) return static_cast<char32_t>(text::to_lower(static_cast<char>(code)));
-  if (among(code, U"\u093Cʼ")) return 0;
+  if (text::among(code, U"\u093Cʼ")) return 0;
   // From Devanagari on, marks are vowels, and Hangul would fall into its letters.
-  if (code >= 0x900 && !within(code, 0x1E00, 0x1FFF)) return code;
+  if (code >= 0x900 && !text::within(code, 0x1E00, 0x1FFF)) return code;
   if (code == U'ı') return 'i';
   std::array<utf8proc_int32_t, 8> parts{};
   constexpr auto options = UTF8PROC_DECOMPOSE | UTF8PROC_CASEFOLD | UTF8PROC_STRIPMARK;
@@ -56,11 +49,11 @@ char32_t plain_letter(char32_t code) {
 }
 
 Character classify(char32_t code) {
-  if (within(code, 0x3040, 0xD7FF) && code != U'・') {
+  if (text::within(code, 0x3040, 0xD7FF) && code != U'・') {
     return {Class::syllable, code};
   }
   if (code == U'〇') return {Class::syllable, code};
-  if (within(code, 0xFF01, 0xFF5E)) {
+  if (text::within(code, 0xFF01, 0xFF5E)) {
     // A wide comma mostly ends a clause or an item, so it is not taken for a plain one.
     if (code == U'，') return {Class::mark, code};
     const auto narrow = static_cast<char>(code - 0xFEE0);
@@ -68,8 +61,8 @@ Character classify(char32_t code) {
     if (text::is_letter(narrow)) return {Class::letter, plain};
     return {text::is_digit(narrow) ? Class::digit : Class::mark, plain};
   }
-  if (among(code, U"\u00A0\u2007\u2009\u200A\u202F")) return {Class::fixed_space};
-  if (among(code, U"\x85\u2028\u2029")) return {Class::line_break};
+  if (text::among(code, U"\u00A0\u2007\u2009\u200A\u202F")) return {Class::fixed_space};
+  if (text::among(code, U"\x85\u2028\u2029")) return {Class::line_break};
   const utf8proc_category_t category = category_at(code);
   if (category == UTF8PROC_CATEGORY_ZS) return {Class::space};
   if (category == UTF8PROC_CATEGORY_CF) return {Class::invisible};
