@@ -137,6 +137,10 @@ struct Attempt {
   std::string feedback;
 
   provider::Usage usage;
+  /// What the provider's support asks for, and its own name of the model that answered. Either may
+  /// be empty.
+  std::string request_id;
+  std::string served_model;
   /// From the request to the end of the reply.
   Duration latency{};
   /// Seconds since 1970 at which the reply began.

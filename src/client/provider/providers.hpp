@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string_view>
@@ -52,6 +53,18 @@ struct Provider {
   std::string_view token_cap_field;
   /// Set where the service has other modes than its wire format lists.
   std::span<const Route> own_routes;
+  /// A JSON object that is merged into each body before the user's own, or empty. A null in it
+  /// removes a field.
+  std::string_view body_changes;
+  /// The fields of a chat message, beyond the standard ones, that a retry may send back. Absent if
+  /// any may.
+  std::optional<std::span<const std::string_view>> returned_fields;
+  /// Whether the prompt shows the schema in every mode, since the service may not.
+  bool shows_schema = false;
+  /// The service's name in an AWS signature. Empty if it takes none.
+  std::string_view aws_service;
+  /// Whose library can make and renew its tokens: "azure", "google", or empty.
+  std::string_view token_issuer;
 
   /// Strongest first.
   [[nodiscard]] std::span<const Route> routes() const;

@@ -56,6 +56,11 @@ struct Answer {
 struct Usage {
   std::uint64_t input_tokens = 0;
   std::uint64_t output_tokens = 0;
+  /// Of the input, those read from the provider's cache, and those written to it.
+  std::uint64_t cached_tokens = 0;
+  std::uint64_t cache_write_tokens = 0;
+  /// Of the output.
+  std::uint64_t reasoning_tokens = 0;
 };
 
 struct Reply {

@@ -46,6 +46,8 @@ struct Target {
   /// Where a plain request goes, and a streamed one.
   std::string url;
   std::string stream_url;
+  /// Of a cloud that has regions, or empty.
+  std::string region;
   /// Those of every request, the key among them.
   std::vector<Header> headers;
   /// What `redact` must remove.

@@ -1,8 +1,8 @@
 // A wire format is the JSON and HTTP in which an API is spoken, such as Chat Completions. Several
 // providers may speak one.
 //
-// All that is particular to a format stands in its one file in wire_formats/, which ends by filling
-// in a WireFormat. The rest of holdform never asks which format it has. It follows a call through
+// All that is particular to a format stands in its folder in wire_formats/, whose files fill in
+// a WireFormat. The rest of holdform never asks which format it has. It follows a call through
 // the parts below:
 //
 //   modes    which ways of sending the schema to try     exchange/plan.cpp
@@ -138,9 +138,9 @@ struct WireFormat {
     bool (*is_blind)(const Cursor& body) = nullptr;
   };
 
-  Modes modes;
-  Http http;
-  RequestWriting request;
+  const Modes& modes;
+  const Http& http;
+  const RequestWriting& request;
   StreamReading stream;
   ReplyReading reply;
   ErrorSigns errors;

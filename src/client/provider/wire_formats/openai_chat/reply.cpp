@@ -21,84 +21,6 @@ namespace holdform::provider {
 
 namespace {
 
-// ---- Path and headers ----
-
-std::string chat_path(const PathInputs& inputs) {
-  const bool lacks_version = inputs.target.provider->local && inputs.base_path.empty();
-  return (lacks_version ? "/v1" : "") + missing_end(inputs.base_path, "/chat/completions");
-}
-
-// ---- Request ----
-
-/// The last is that of llama.cpp.
-constexpr std::string_view chat_token_caps[] = {"/max_tokens", "/max_completion_tokens",
-                                                "/n_predict"};
-
-void write_chat_fields(json::Writer& out, const RequestInputs& inputs) {
-  out.key("model").string(inputs.target.model);
-  const std::string_view own_cap = inputs.target.provider->token_cap_field;
-  write_sampling(out, inputs.settings, own_cap.empty() ? "max_completion_tokens" : own_cap);
-  if (inputs.settings.stream) {
-    out.key("stream").boolean(true).key("stream_options").raw(R"({"include_usage":true})");
-  }
-  if (inputs.settings.enforce_limits) out.key("enforce_limits").boolean(true);
-  if (inputs.settings.masks_follow_request) out.key("masks_follow_request").boolean(true);
-  if (inputs.route.mode == Mode::tool) write_chat_tools(out, inputs);
-  if (inputs.route.mode == Mode::json) out.key("response_format").raw(R"({"type":"json_object"})");
-  if (inputs.route.mode == Mode::native) {
-    out.key("response_format").begin_object().key("type").string("json_schema");
-    out.key("json_schema").begin_object().key("name").string(inputs.schemas[0].name);
-    out.key("schema").raw(inputs.schemas[0].schema).key("strict").boolean(true);
-    out.end_object().end_object();
-  }
-}
-
-void write_chat_part(json::Writer& out, const Part& part) {
-  out.begin_object().key("type");
-  if (part.kind == Part::Kind::text) {
-    out.string("text").key("text").string(part.data);
-  } else if (part.kind == Part::Kind::image) {
-    out.string("image_url").key("image_url").begin_object().key("url").string(url_of(part));
-    if (!part.detail.empty()) out.key("detail").string(part.detail);
-    out.end_object();
-  } else {
-    out.string("file").key("file").begin_object().key("filename").string(file_name_of(part));
-    out.key("file_data").string(url_of(part)).end_object();
-  }
-  out.end_object();
-}
-
-void write_chat_message(json::Writer& out, const Message& message) {
-  write_openai_message(out, message, write_chat_part);
-}
-
-bool replay_chat(std::vector<std::string>& turns, const Target& target, const Cursor& body,
-                 const Answer& answer, std::string_view result) {
-  // Local servers parse the arguments of earlier calls to fill their chat template.
-  const auto is_unusable = [&](const ToolCall& call) {
-    return call.id.empty() || (target.provider->local && json::Document().read(call.arguments));
-  };
-  if (std::any_of(answer.tool_calls.begin(), answer.tool_calls.end(), is_unusable)) return false;
-
-  json::Writer out(turns.emplace_back());
-  out.begin_object().key("role").string("assistant");
-  for (const json::Member member : body["choices"].item(0)["message"]->members()) {
-    // Replies hold nulls and empty lists that a request may not.
-    const bool empty = member.value.is_array() ? member.value.size() == 0 : member.value.is_null();
-    if (member.name() == "content" ||
-        (!empty && member.name() != "role" && member.name() != "annotations")) {
-      out.key(member.name()).value(member.value);
-    }
-  }
-  out.end_object();
-  for (const ToolCall& call : answer.tool_calls) {
-    json::Writer turn(turns.emplace_back());
-    turn.begin_object().key("role").string("tool").key("tool_call_id").string(call.id);
-    turn.key("content").string(result).end_object();
-  }
-  return true;
-}
-
 // ---- Reply ----
 
 bool is_openai_chat(const Cursor& body) {
@@ -335,16 +257,15 @@ bool chat_input_fits(std::string_view words) {
 
 }  // namespace
 
+// Defined in request.cpp.
+extern const WireFormat::Modes openai_chat_modes;
+extern const WireFormat::Http openai_chat_http;
+extern const WireFormat::RequestWriting openai_chat_request;
+
 extern constexpr WireFormat openai_chat_format{
-    .modes = {.routes = openai_routes, .as_written = openai_routes[0]},
-    .http = {.path = chat_path, .key_header = bearer_token_header},
-    .request = {.turns_field = "messages",
-                .system_text = SystemText::in_turns,
-                .token_cap_pointers = chat_token_caps,
-                .write_fields = write_chat_fields,
-                .write_message = write_chat_message,
-                .replay = replay_chat,
-                .extend_turn = extend_chat_turn},
+    .modes = openai_chat_modes,
+    .http = openai_chat_http,
+    .request = openai_chat_request,
     .stream = {make_sse_reader, make_builder<ChatReplyBuilder>},
     .reply = {is_openai_chat, decode_openai_chat, read_chat_request},
     .errors = {.matches = is_openai_error,
