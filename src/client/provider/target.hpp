@@ -4,6 +4,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,6 +13,8 @@
 #include "provider/providers.hpp"
 
 namespace holdform::provider {
+
+class ProviderTable;
 
 struct Header {
   std::string name;
@@ -36,11 +39,14 @@ struct Access {
   std::vector<Header> headers;
   /// For a dry run, a missing key is no error.
   bool key_optional = false;
+  /// With the rows of the user's file. Null for the built-in table.
+  std::shared_ptr<const ProviderTable> providers;
 };
 
 /// One model at one address.
 struct Target {
-  const Provider* provider = nullptr;
+  /// The row as it holds for this model at this address.
+  std::shared_ptr<const Provider> provider;
   /// Without the provider's name.
   std::string model;
   /// Where a plain request goes, and a streamed one.

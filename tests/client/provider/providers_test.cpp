@@ -124,7 +124,7 @@ bool mentions(std::string_view text, std::string_view part) {
 }
 
 TEST_P(EachProvider, IsFoundByItsNameAndGetsItsOwnKeyAlone) {
-  EXPECT_EQ(target.provider, &row);
+  EXPECT_EQ(target.provider->name, row.name);
   EXPECT_TRUE(target.url.starts_with(row.base_url)) << target.url;
   EXPECT_TRUE(target.stream_url.starts_with(row.base_url)) << target.stream_url;
   EXPECT_EQ(row.borrows_variables_of.empty(), find_provider(row.borrows_variables_of) == nullptr);

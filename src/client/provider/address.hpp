@@ -1,0 +1,32 @@
+// Where the requests for one model go, and which keys may go there.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "provider/target.hpp"
+#include "provider/wire_format.hpp"
+
+namespace holdform::provider {
+
+struct Address {
+  /// Without headers. Its secrets are those that the URL holds.
+  Target target;
+  /// The first that is set counts.
+  std::vector<KeyVariable> key_variables;
+  /// For a key that is no bearer token.
+  KeyHeader key_header;
+  /// False for a server that may need no key, and says so itself if it does.
+  bool needs_key = false;
+};
+
+/// Whether no address or header may hold it.
+[[nodiscard]] inline bool is_control_byte(char c) {
+  return (static_cast<unsigned char>(c) < ' ' && c != '\t') || c == '\x7f';
+}
+
+/// For "PROVIDER/NAME". Throws ConfigError.
+[[nodiscard]] Address find_address(std::string_view model, const Access& access,
+                                   const Environment& environment);
+
+}  // namespace holdform::provider
