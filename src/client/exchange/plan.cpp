@@ -45,10 +45,13 @@ std::string tool_description(const AnswerType& answer_type) {
   return std::string(given.empty() ? "Records the answer." : given);
 }
 
-std::string instructions_for(const Stage& stage, bool local, bool enforce_limits) {
+std::string instructions_for(const Stage& stage, const provider::Provider& provider,
+                             bool enforce_limits) {
   const Route& route = stage.route;
+  const bool local = provider.local;
+  const bool shows_schema = local || provider.shows_schema;
   if (route.mode != Mode::tool) {
-    if (route.mode == Mode::native && !local) return "";
+    if (route.mode == Mode::native && !shows_schema) return "";
     std::string text =
         "Answer with one JSON value that conforms to this JSON Schema, and nothing else. Give "
         "the data, not the schema.";
@@ -56,9 +59,9 @@ std::string instructions_for(const Stage& stage, bool local, bool enforce_limits
     if (!local && !enforce_limits) text += " Never change a fact or omit an item to fit a limit.";
     return text + "\n" + stage.schemas[0].schema;
   }
-  if (route.must_call && !local) return "";
+  if (route.must_call && !shows_schema) return "";
   std::string text = "Answer by calling exactly one tool, once.";
-  if (!local) return text;
+  if (!shows_schema) return text;
   for (const provider::SentSchema& tool : stage.schemas) {
     text += "\nThe input of " + tool.name + " conforms to this JSON Schema:\n" + tool.schema;
   }
@@ -132,8 +135,7 @@ void add_stages(Model& model, std::span<const AnswerType> answer_types, const Op
     if (options.mode && has_stage && model.stages[0].route.dialect != route.dialect) break;
     try {
       Stage stage = make_stage(route, answer_types, options);
-      stage.instructions =
-          instructions_for(stage, model.target.provider->local, options.enforce_limits);
+      stage.instructions = instructions_for(stage, *model.target.provider, options.enforce_limits);
       model.stages.push_back(std::move(stage));
     } catch (const compile::Refusal& refusal) {
       if (has_stage || !model.passed_over.empty()) continue;
@@ -153,8 +155,7 @@ std::vector<Stage> source_stages_of(const Model& model, std::span<const AnswerTy
   for (std::size_t index = 0; index < model.stages.size(); ++index) {
     try {
       Stage stage = make_stage(model.stages[index].route, answer_types, options, true);
-      stage.instructions =
-          instructions_for(stage, model.target.provider->local, options.enforce_limits);
+      stage.instructions = instructions_for(stage, *model.target.provider, options.enforce_limits);
       stages.resize(index + 1, stage);
     } catch (const compile::Refusal& refusal) {
       obstacle = refusal.what();

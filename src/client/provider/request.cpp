@@ -15,7 +15,10 @@ const WireFormat::RequestWriting& writer_for(const Target& target) {
   return target.provider->wire_format.request;
 }
 
-void write_merged(json::Writer& out, json::Value base, json::Value extra) {
+/// What a null does that has no field to remove.
+enum class SpareNull : std::uint8_t { sent, dropped };
+
+void write_merged(json::Writer& out, json::Value base, json::Value extra, SpareNull spare) {
   if (!base.is_object() || !extra.is_object()) {
     out.value(extra);
     return;
@@ -26,16 +29,16 @@ void write_merged(json::Writer& out, json::Value base, json::Value extra) {
   }
   for (const json::Member member : extra.members()) {
     const auto own = base.find(member.name());
-    if (own && member.value.is_null()) continue;
-    write_merged(out.key(member.name()), own.value_or(json::Value()), member.value);
+    if ((own || spare == SpareNull::dropped) && member.value.is_null()) continue;
+    write_merged(out.key(member.name()), own.value_or(json::Value()), member.value, spare);
   }
   out.end_object();
 }
 
-std::string merged(const std::string& base, json::Value extra) {
+std::string merged(const std::string& base, json::Value extra, SpareNull spare) {
   std::string text;
   json::Writer out(text);
-  write_merged(out, json::Document::parse(base).root(), extra);
+  write_merged(out, json::Document::parse(base).root(), extra, spare);
   return text;
 }
 
@@ -155,7 +158,10 @@ Request Conversation::request(const Route& route, std::span<const SentSchema> sc
   json::Writer out(body);
   writer.write_fields(out.begin_object(), {*target_, system_, route, schemas, settings});
   out.end_object();
-  if (settings.extra_body.size() > 0) body = merged(body, settings.extra_body);
+  if (const std::string_view changes = target_->provider->body_changes; !changes.empty()) {
+    body = merged(body, json::Document::parse(changes).root(), SpareNull::dropped);
+  }
+  if (settings.extra_body.size() > 0) body = merged(body, settings.extra_body, SpareNull::sent);
 
   // The turns may hold megabytes of files, so they are joined on and never parsed.
   body.pop_back();

@@ -61,6 +61,11 @@ std::string_view file_name_of(const Part& pdf) {
   return pdf.file_name.empty() ? std::string_view("document.pdf") : pdf.file_name;
 }
 
+bool is_reasoning_field(std::string_view field) {
+  return field.starts_with("reasoning") || field.starts_with("thinking") ||
+         field.starts_with("thought") || field == "extra_content" || field == "encrypted_content";
+}
+
 void write_sampling(json::Writer& out, const Settings& settings, std::string_view cap_field) {
   if (settings.max_tokens) out.key(cap_field).integer(*settings.max_tokens);
   if (settings.temperature) out.key("temperature").real(*settings.temperature);

@@ -24,6 +24,9 @@ void add_paragraph(std::string& text, std::string_view paragraph);
 [[nodiscard]] std::string url_of(const Part& file);
 [[nodiscard]] std::string_view file_name_of(const Part& pdf);
 
+/// Whether a field of a chat message or of its tool call holds reasoning or a signature of it.
+[[nodiscard]] bool is_reasoning_field(std::string_view field);
+
 /// Writes the token cap and the temperature, where they are set.
 void write_sampling(json::Writer& out, const Settings& settings, std::string_view cap_field);
 /// Writes a tool's name, description and schema.

@@ -45,6 +45,11 @@ struct RequestInputs {
   const Route& route;
   std::span<const SentSchema> schemas;
   const Settings& settings;
+  /// `system` again as text parts, if one of them has a `cache_control`; otherwise none.
+  std::span<const Part> system_parts;
+  /// Each tool that the turns call, once, with a schema that takes any object. They are for an API
+  /// that refuses calls in a request without tools; the model is not meant to call them.
+  std::span<const SentSchema> earlier_tools;
 };
 
 struct FixedHeader {
@@ -65,6 +70,22 @@ enum class SystemText : std::uint8_t {
   in_field,            // All of it in one field.
   in_turns,            // As turns of the role "system".
   in_field_and_turns,  // The opening prompt in a field; our instructions and the rest as turns.
+};
+
+/// What an API takes of a transcript. `write_message` gets messages that have been made to fit:
+/// call ids are unique, and they and the names of tools match [A-Za-z0-9_-]{1,64}.
+struct TranscriptRules {
+  /// The API whose Original it takes.
+  Api api = Api::none;
+  /// If not, the speaker's name opens the text.
+  bool takes_names = false;
+  /// If not, every `cache_control` is empty.
+  bool takes_cache_marks = false;
+  /// If not, a result's images and PDFs move to the parts of its message.
+  bool takes_files_in_results = false;
+  /// If not, the text of a result that is an error says so.
+  bool takes_error_flag = false;
+  bool takes_any_arguments = false;
 };
 
 /// A function may be null only where its comment says so.
@@ -103,6 +124,7 @@ struct WireFormat {
     bool takes_only_image_bytes = false;
     /// A JSON pointer to the field that holds Settings::context. Empty if the server alone decides.
     std::string_view context_pointer;
+    TranscriptRules transcript;
 
     /// Writes every field of the body but the turns.
     void (*write_fields)(json::Writer& out, const RequestInputs& inputs) = nullptr;

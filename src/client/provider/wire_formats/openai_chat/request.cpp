@@ -12,6 +12,7 @@
 #include "provider/wire_format.hpp"
 #include "provider/wire_formats/chat_shared.hpp"
 #include "provider/wire_formats/openai_shared.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::provider {
 
@@ -68,6 +69,38 @@ void write_chat_message(json::Writer& out, const Message& message) {
   write_openai_message(out, message, write_chat_part);
 }
 
+/// Services add fields to a reply that they refuse in a request, such as Groq's `channel`. Any of
+/// them may be behind an address, so where a provider lists none, only reasoning goes back.
+bool is_returned(std::string_view field, const Provider& provider) {
+  if (const auto& listed = provider.returned_fields) {
+    return std::ranges::find(*listed, field) != listed->end();
+  }
+  return is_reasoning_field(field);
+}
+
+void write_returned_fields(json::Writer& out, json::Value said, const Provider& provider) {
+  for (const json::Member member : said.members()) {
+    // Replies hold nulls and empty lists that a request may not.
+    const bool empty = member.value.is_array() ? member.value.size() == 0 : member.value.is_null();
+    if (!empty && is_returned(member.name(), provider)) out.key(member.name()).value(member.value);
+  }
+}
+
+void write_returned_calls(json::Writer& out, const Cursor& calls, const Provider& provider) {
+  out.key("tool_calls").begin_array();
+  for (const Cursor& call : calls.items()) {
+    out.begin_object();
+    for (const json::Member member : call->members()) {
+      if (text::is_one_of(member.name(), {"id", "type", "function", "custom"})) {
+        out.key(member.name()).value(member.value);
+      }
+    }
+    write_returned_fields(out, call.value(), provider);
+    out.end_object();
+  }
+  out.end_array();
+}
+
 bool replay_chat(std::vector<std::string>& turns, const Target& target, const Cursor& body,
                  const Answer& answer, std::string_view result) {
   // Local servers parse the arguments of earlier calls to fill their chat template.
@@ -78,14 +111,11 @@ bool replay_chat(std::vector<std::string>& turns, const Target& target, const Cu
 
   json::Writer out(turns.emplace_back());
   out.begin_object().key("role").string("assistant");
-  for (const json::Member member : body["choices"].item(0)["message"]->members()) {
-    // Replies hold nulls and empty lists that a request may not.
-    const bool empty = member.value.is_array() ? member.value.size() == 0 : member.value.is_null();
-    if (member.name() == "content" ||
-        (!empty && member.name() != "role" && member.name() != "annotations")) {
-      out.key(member.name()).value(member.value);
-    }
-  }
+  const Cursor said = body["choices"].item(0)["message"];
+  if (said["content"].exists()) out.key("content").value(said["content"].value());
+  write_returned_fields(out, said.value(), *target.provider);
+  if (said["tool_calls"]->size() > 0)
+    write_returned_calls(out, said["tool_calls"], *target.provider);
   out.end_object();
   for (const ToolCall& call : answer.tool_calls) {
     json::Writer turn(turns.emplace_back());
