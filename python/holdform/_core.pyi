@@ -108,6 +108,9 @@ class OutageWatch:
 class Journal:
     def __init__(self, path: bytes, /) -> None: ...
 
+# The first fields of a `Group`, the time, and the counts of a `Usage`.
+_Charge = tuple[tuple[str, str, str, str, bool], int, tuple[int, ...]]
+
 class Task:
     def __init__(
         self,

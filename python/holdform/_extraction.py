@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 from holdform._cached import cached_property
 from holdform._json import loads
 from holdform._review import Reviewable, Shown, shown_error
+from holdform._usage import Usage as Usage  # Stored pickles look for it here.
 from holdform._verdict import printable
 
 if TYPE_CHECKING:
@@ -18,12 +19,6 @@ T = TypeVar("T")
 R = TypeVar("R", bound="Extraction[Any] | ExtractionError")
 
 ErrorKind = Literal["bad_key", "quota", "unknown_model", "rejected", "bad_request", "unavailable"]
-
-
-@dataclass(frozen=True)
-class Usage:
-    input_tokens: int = 0
-    output_tokens: int = 0
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from holdform._client.journal import Journal
 from holdform._client.prompt import messages_json
 from holdform._client.results import Results, logger
 from holdform._client.settings import Settings
+from holdform._client.total import RunningTotal
 from holdform._client.transfer import Transfer
 from holdform._extraction import Partial
 from holdform._json import loads
@@ -37,6 +38,7 @@ class Job(NamedTuple):
     judges: tuple[object, ...]
     settings: Settings
     runtime: _core.Runtime
+    total: RunningTotal | None = None
     journal: Journal | None = None
 
 
