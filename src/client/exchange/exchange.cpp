@@ -184,14 +184,13 @@ Action Exchange::Machine::receive(const Fault* fault) {
   if (held_reply_) return take_vision(fault);
   if (may_close_stream() && stream_watcher_->has_early_fault()) return take_early_fault();
   const std::optional<provider::Failure> failure = receiver_->close(fault);
-  result.usage.input_tokens += receiver_->usage().input_tokens;
-  result.usage.output_tokens += receiver_->usage().output_tokens;
+  result.usage += receiver_->usage();
   if (failure) return handle(*failure);
   return must_check_vision() ? check_vision() : take_reply();
 }
 
 Action Exchange::Machine::take_reply() {
-  auto attempt = begin_attempt(receiver_->usage());
+  auto attempt = begin_attempt();
   attempt->finish_reason = plan.redact_data(receiver_->answer().finish_reason);
   // Reasoning with a key removed would lead to an answer that says "[redacted]".
   attempt->withheld = is_thinking() && plan.holds_key(receiver_->answer().text);
@@ -201,9 +200,9 @@ Action Exchange::Machine::take_reply() {
 }
 
 Action Exchange::Machine::take_early_fault() {
-  auto attempt = begin_attempt(receiver_->stream()->usage());
-  result.usage.input_tokens += attempt->usage.input_tokens;
-  result.usage.output_tokens += attempt->usage.output_tokens;
+  receiver_->abandon();
+  result.usage += receiver_->usage();
+  auto attempt = begin_attempt();
   stream_watcher_->judge(*attempt);
   attempt->finish_reason = "cancelled";
   Attempt& kept = count(std::move(attempt));
@@ -213,7 +212,7 @@ Action Exchange::Machine::take_early_fault() {
   return proceed();
 }
 
-std::unique_ptr<Attempt> Exchange::Machine::begin_attempt(const provider::Usage& usage) {
+std::unique_ptr<Attempt> Exchange::Machine::begin_attempt() {
   // A weaker mode is remembered only once it works: the fault may have lain with one prompt.
   if (!is_thinking()) run_.mark_answered(turn_.model, turn_.stage);
   run_.keep_context(turn_.model, turn_.context);
@@ -223,10 +222,20 @@ std::unique_ptr<Attempt> Exchange::Machine::begin_attempt(const provider::Usage&
   attempt->prompt = &prompt;
   attempt->model = &model();
   attempt->stage = &stage();
-  attempt->usage = usage;
+  attempt->usage = receiver_->usage();
+  attempt->request_id = name_from_provider(receiver_->request_id());
+  attempt->served_model = name_from_provider(receiver_->served_model());
   attempt->latency = now_ - sent_at_;
   attempt->unix_time = receiver_->head().unix_time;
   return attempt;
+}
+
+std::string Exchange::Machine::name_from_provider(std::string_view name) const {
+  constexpr std::size_t longest = 256;
+  // A header may hold any bytes.
+  const auto is_printable = [](char c) { return c >= ' ' && c <= '~'; };
+  const bool is_name = name.size() <= longest && std::ranges::all_of(name, is_printable);
+  return is_name ? plan.redact_data(std::string(name)) : "";
 }
 
 Attempt& Exchange::Machine::record(std::unique_ptr<Attempt> attempt) {

@@ -182,8 +182,10 @@ std::string Exchange::Machine::words_of(const Failure& failure) const {
 
 Error Exchange::Machine::error_of(Error::Kind kind, const Failure& failure) const {
   const provider::Target& target = model().target;
-  return {kind, target.label() + ": " + words_of(failure),
-          target.provider->is_in_process() ? 0 : receiver_->head().status};
+  return {.kind = kind,
+          .message = target.label() + ": " + words_of(failure),
+          .status = target.provider->is_in_process() ? 0 : receiver_->head().status,
+          .request_id = name_from_provider(receiver_->request_id())};
 }
 
 void Exchange::Machine::tell_once(Notice::Kind kind, std::string_view topic,

@@ -4,6 +4,7 @@
 #include "exchange/exchange.hpp"
 #include "exchange/judging.hpp"
 #include "json/writer.hpp"
+#include "provider/usage_json.hpp"
 #include "text/strings.hpp"
 
 namespace holdform::exchange {
@@ -16,9 +17,9 @@ std::string joined(std::string_view left, std::string_view right) {
   return std::string(text::trim_end(left)).append(",").append(right.substr(1));
 }
 
-void write_usage(json::Writer& out, const provider::Usage& usage) {
-  out.key("usage").begin_object().key("input_tokens").integer(usage.input_tokens);
-  out.key("output_tokens").integer(usage.output_tokens).end_object();
+void write_origin(json::Writer& out, const Attempt& attempt, std::string_view id_field) {
+  if (!attempt.served_model.empty()) out.key("served_model").string(attempt.served_model);
+  if (!attempt.request_id.empty()) out.key(id_field).string(attempt.request_id);
 }
 
 void write_part(json::Writer& out, const PartOfSource& part) {
@@ -84,6 +85,7 @@ std::string error_json(const Error& error, int indent) {
   out.key("findings").raw("[]").key("feedback").null();
   out.key("error").begin_object().key("kind").string(name(error.kind));
   if (error.status != 0) out.key("status").integer(error.status);
+  if (!error.request_id.empty()) out.key("request_id").string(error.request_id);
   out.key("message").string(error.message).end_object().end_object();
   return text;
 }
@@ -117,7 +119,11 @@ std::string journal_line(const Attempt& attempt) {
     write_judging(out, plan, attempt);
   }
   write_finish(out, attempt);
-  write_usage(out, attempt.usage);
+  provider::write_usage(out.key("usage"), attempt.usage);
+  // Many programs label a call with a request id of their own.
+  const bool is_label =
+      !prompt.labels.empty() && json::Document::parse(prompt.labels).root().find("request_id");
+  write_origin(out, attempt, is_label ? "provider_request_id" : "request_id");
   out.key("latency_ms").integer(attempt.latency.count()).key("time").integer(attempt.unix_time);
   out.end_object();
   return plan.redact_data(prompt.labels.empty() ? line : with_labels(line, prompt.labels));
@@ -144,8 +150,9 @@ std::string result_json(const Result& result, int indent) {
     }
     out.key("model").string(last.model->target.label());
     out.key("mode").string(name(last.stage->route.mode));
+    write_origin(out, last, "request_id");
   }
-  write_usage(out.key("attempts").integer(result.attempts), result.usage);
+  provider::write_usage(out.key("attempts").integer(result.attempts).key("usage"), result.usage);
   if (!result.changed.empty()) write_changes(out.key("changed"), result.changed);
   if (result.parts > 0) out.key("parts").integer(result.parts);
   if (result.failed_part) write_part(out.key("failed_part"), *result.failed_part);

@@ -24,9 +24,16 @@ bool ReplyReceiver::is_whole() const {
   return stream_ ? stream_->is_whole() : is_success() && !json::Document().read(body_);
 }
 
+std::string_view ReplyReceiver::request_id() const {
+  const std::string_view id = provider::request_id_in(head_.headers);
+  return id.empty() ? std::string_view(reply_.id) : id;
+}
+
 std::optional<provider::Failure> ReplyReceiver::close(const Fault* fault) {
   // An error's status stands without its body, and a stream is whole after its last event.
   const bool enough = has_head() && (!is_success() || (stream_ && stream_->is_over()));
+  // What a stream reported before it broke off is paid for.
+  if (stream_ && !stream_->is_whole()) abandon();
   if (fault != nullptr && !enough) {
     return provider::Failure{provider::FailureKind::overload, fault->transient, fault->message};
   }

@@ -28,6 +28,9 @@ class ReplyReceiver {
   /// `fault` is null if the body came to its end. Nothing is returned if there is an answer.
   [[nodiscard]] std::optional<provider::Failure> close(const Fault* fault);
 
+  /// In place of `close`, for a stream whose rest is not wanted. It leaves no answer.
+  void abandon() { reply_ = stream_->reply_so_far(); }
+
   /// Null unless the reply is a stream.
   [[nodiscard]] const provider::StreamDecoder* stream() const {
     return stream_ ? &*stream_ : nullptr;
@@ -35,6 +38,9 @@ class ReplyReceiver {
 
   // After `close`.
   [[nodiscard]] const provider::Usage& usage() const { return reply_.usage; }
+  [[nodiscard]] const std::string& served_model() const { return reply_.model; }
+  /// The provider's id of the request, or else of its reply; empty if it gave neither.
+  [[nodiscard]] std::string_view request_id() const;
   [[nodiscard]] const provider::Answer& answer() const { return reply_.answers.front(); }
   [[nodiscard]] json::Cursor body() const { return {document_.root(), body_}; }
 

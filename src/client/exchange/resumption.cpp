@@ -11,6 +11,7 @@
 #include "diagnose/journal_fields.hpp"
 #include "exchange/judging.hpp"
 #include "exchange/state_machine.hpp"
+#include "provider/usage_json.hpp"
 
 namespace holdform::exchange {
 
@@ -63,10 +64,8 @@ bool Exchange::Machine::recall(json::Value line, bool is_last) {
   while (model().target.label() != field_of(line, "/model").string()) {
     if (!next_model()) return false;
   }
-  const provider::Usage usage{count_in(line, "/usage/input_tokens"),
-                              count_in(line, "/usage/output_tokens")};
-  result.usage.input_tokens += usage.input_tokens;
-  result.usage.output_tokens += usage.output_tokens;
+  const provider::Usage usage = provider::read_usage(field_of(line, "/usage"));
+  result.usage += usage;
   if (const auto reasoning = line.find("reasoning")) {
     if (plan.options().think_first)
       turn_.reasoning = usable_reasoning(reasoning->string(), finish_in(line));
@@ -108,6 +107,9 @@ bool Exchange::Machine::recall_last_answer(json::Value line, const provider::Usa
   attempt.answer_type = answer_type_in(line, plan);
   attempt.response = field_of(line, "/response").string();
   attempt.usage = usage;
+  attempt.request_id =
+      line.find("provider_request_id").value_or(field_of(line, "/request_id")).string();
+  attempt.served_model = field_of(line, "/served_model").string();
   attempt.options = judging_options(judging_, prompt, *then, attempt.answer_type,
                                     field_of(line, "/tool_call").is_true());
   attempt.options.finish = finish_in(line);

@@ -37,6 +37,8 @@ struct Error {
   int status = 0;
   /// Whether every other prompt would end the same way, so that a batch should stop.
   bool ends_run = false;
+  /// Of the call that failed, as in Attempt.
+  std::string request_id;
 };
 
 [[nodiscard]] std::string_view name(Error::Kind kind);

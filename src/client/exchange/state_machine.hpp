@@ -105,7 +105,9 @@ class Exchange::Machine {
   [[nodiscard]] bool may_close_stream() const;
   Action receive(const Fault* fault);
   Action take_reply();
-  [[nodiscard]] std::unique_ptr<Attempt> begin_attempt(const provider::Usage& usage);
+  [[nodiscard]] std::unique_ptr<Attempt> begin_attempt();
+  /// A name that the provider sent, fit to be stored and shown.
+  [[nodiscard]] std::string name_from_provider(std::string_view name) const;
   /// Judges a stream that was closed early, because it could no longer become valid.
   Action take_early_fault();
   Attempt& record(std::unique_ptr<Attempt> attempt);

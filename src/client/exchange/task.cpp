@@ -207,8 +207,7 @@ class Task::Coordinator {
       is_whole = is_whole && (!is_main || members[number].has_value);
       if (!members[number].exchange) continue;
       const Result& own = at(number).result();
-      result.usage.input_tokens += own.usage.input_tokens;
-      result.usage.output_tokens += own.usage.output_tokens;
+      result.usage += own.usage;
       if (is_main) result.attempts += own.attempts;
     }
     if (failed_) return conclude_failure(at(*failed_));

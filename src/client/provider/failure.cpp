@@ -117,6 +117,15 @@ std::string_view name(FailureKind kind) {
   return names.at(std::size_t(kind));
 }
 
+std::string_view request_id_in(std::span<const Header> headers) {
+  // A proxy may add an "x-request-id" of its own, so the names of single providers go first.
+  for (const auto* name : {"request-id", "x-amzn-requestid", "mistral-correlation-id",
+                           "x-ds-trace-id", "x-request-id", "apim-request-id"}) {
+    if (const std::string_view id = header_value(headers, name); !id.empty()) return id;
+  }
+  return {};
+}
+
 std::optional<Failure> classify(int status, std::span<const Header> headers, std::string_view body,
                                 milliseconds now) {
   body = text::trimmed(body);

@@ -45,6 +45,9 @@ struct Failure {
   bool blames_forcing = false;
 };
 
+/// The id by which the provider's support finds a call; empty if no header holds one.
+[[nodiscard]] std::string_view request_id_in(std::span<const Header> headers);
+
 /// Nothing if the status is 2xx and the body is a JSON object that reports no error. Any API's
 /// errors are understood, as gateways pass on those of another. `now` counts from 1970, and
 /// serves only a Retry-After that is a date.

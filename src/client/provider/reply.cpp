@@ -30,6 +30,14 @@ bool ends_in_number(std::string_view text) {
   return !text.empty() && text.back() >= '0' && text.back() <= '9';
 }
 
+/// Some gateways count the parts by another tokenizer than the whole.
+void fit_parts(Usage& usage) {
+  usage.cached_tokens = std::min(usage.cached_tokens, usage.input_tokens);
+  usage.cache_write_tokens =
+      std::min(usage.cache_write_tokens, usage.input_tokens - usage.cached_tokens);
+  usage.reasoning_tokens = std::min(usage.reasoning_tokens, usage.output_tokens);
+}
+
 }  // namespace
 
 void Answer::end_with(std::string_view word) {
@@ -65,6 +73,7 @@ std::string_view error_message(const Cursor& error) {
 
 Reply decode(const WireFormat& format, const Cursor& body) {
   Reply reply = format.reply.decode(body);
+  fit_parts(reply.usage);
   reply.error = error_message(body["error"]);
   for (Answer& answer : reply.answers) {
     // Gateways close a stream in good order even if the model behind them broke off.
@@ -92,6 +101,25 @@ Answer decode_message(const Cursor& message) {
   if (answer.text.empty() && answer.reasoning.empty()) answer.reasoning = reasoning_in(message);
   answer.end_with({});
   return answer;
+}
+
+Usage openai_usage(const Cursor& usage) {
+  const Cursor of_input = usage["prompt_tokens_details"].otherwise(usage["input_tokens_details"]);
+  const Cursor of_output =
+      usage["completion_tokens_details"].otherwise(usage["output_tokens_details"]);
+  const std::uint64_t input = tokens(usage["prompt_tokens"].otherwise(usage["input_tokens"]));
+  const std::uint64_t output = tokens(usage["completion_tokens"].otherwise(usage["output_tokens"]));
+  // xAI, and Gemini at its compatible address, count reasoning in the total alone.
+  const std::uint64_t total = tokens(usage["total_tokens"]);
+  const std::uint64_t unlisted = input > 0 && total > input + output ? total - input - output : 0;
+  return {input, output + unlisted,
+          std::max({tokens(of_input["cached_tokens"]), tokens(usage["prompt_cache_hit_tokens"]),
+                    tokens(usage["cached_tokens"]), tokens(usage["num_cached_tokens"]),
+                    tokens(usage["cache_read_input_tokens"])}),
+          std::max(tokens(of_input["cache_write_tokens"]),
+                   tokens(usage["cache_creation_input_tokens"])),
+          std::max({tokens(of_output["reasoning_tokens"]), tokens(usage["reasoning_tokens"]),
+                    unlisted})};
 }
 
 std::string_view reasoning_in(const Cursor& message) {

@@ -61,6 +61,9 @@ struct Usage {
   std::uint64_t cache_write_tokens = 0;
   /// Of the output.
   std::uint64_t reasoning_tokens = 0;
+
+  Usage& operator+=(const Usage& other);
+  bool operator==(const Usage&) const = default;
 };
 
 struct Reply {

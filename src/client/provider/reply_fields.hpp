@@ -17,6 +17,8 @@ void add_call(const Cursor& id, const Cursor& name, const Cursor& arguments, Ans
 [[nodiscard]] inline std::uint64_t tokens(const Cursor& count) {
   return std::uint64_t(std::max<std::int64_t>(count->to_integer().value_or(0), 0));
 }
+/// The "usage" of either of OpenAI's formats, in the spelling of any service that speaks them.
+[[nodiscard]] Usage openai_usage(const Cursor& usage);
 /// The reasoning that stands beside the content of a message, or of a piece of one.
 [[nodiscard]] std::string_view reasoning_in(const Cursor& message);
 

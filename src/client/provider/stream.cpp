@@ -132,11 +132,13 @@ bool StreamDecoder::is_whole() const {
   return state_->is_over() || state_->builder().is_whole();
 }
 
-Usage StreamDecoder::usage() const {
+Reply StreamDecoder::reply_so_far() const {
   const std::string body = state_->builder().body();
   json::Document document;
   if (document.read(body)) return {};
-  return decode(state_->format(), Cursor(document.root(), body)).usage;
+  Reply reply = decode(state_->format(), Cursor(document.root(), body));
+  reply.answers.clear();
+  return reply;
 }
 
 Streamed StreamDecoder::finish() {

@@ -53,8 +53,9 @@ class StreamDecoder {
   [[nodiscard]] bool has_signed_reasoning() const;
   /// Whether the answer has ended, though more events may come.
   [[nodiscard]] bool is_whole() const;
-  /// What the events so far have reported, which for some APIs is nothing before the last.
-  [[nodiscard]] Usage usage() const;
+  /// The id, model and usage that the events so far have reported, without answers. Some APIs
+  /// report no usage before the last.
+  [[nodiscard]] Reply reply_so_far() const;
 
   /// Call it once, when no more bytes will come.
   [[nodiscard]] Streamed finish();

@@ -27,9 +27,10 @@ bool is_anthropic(const Cursor& body) {
 Reply decode_anthropic(const Cursor& body) {
   Reply reply{std::string(body["id"].text()), std::string(body["model"].text())};
   const Cursor usage = body["usage"];
-  reply.usage = {tokens(usage["input_tokens"]) + tokens(usage["cache_creation_input_tokens"]) +
-                     tokens(usage["cache_read_input_tokens"]),
-                 tokens(usage["output_tokens"])};
+  const std::uint64_t cached = tokens(usage["cache_read_input_tokens"]);
+  const std::uint64_t written = tokens(usage["cache_creation_input_tokens"]);
+  reply.usage = {tokens(usage["input_tokens"]) + cached + written, tokens(usage["output_tokens"]),
+                 cached, written, tokens(usage["output_tokens_details"]["thinking_tokens"])};
   if (!body["content"]->is_array()) return reply;
 
   Answer& answer = reply.answers.emplace_back();

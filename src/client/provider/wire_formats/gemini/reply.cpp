@@ -50,8 +50,12 @@ bool is_gemini(const Cursor& body) {
 Reply decode_gemini(const Cursor& body) {
   Reply reply{std::string(body["responseId"].text()), std::string(body["modelVersion"].text())};
   const Cursor usage = body["usageMetadata"];
-  reply.usage = {tokens(usage["promptTokenCount"]),
-                 tokens(usage["candidatesTokenCount"]) + tokens(usage["thoughtsTokenCount"])};
+  const std::uint64_t thoughts = tokens(usage["thoughtsTokenCount"]);
+  reply.usage = {
+      .input_tokens = tokens(usage["promptTokenCount"]) + tokens(usage["toolUsePromptTokenCount"]),
+      .output_tokens = tokens(usage["candidatesTokenCount"]) + thoughts,
+      .cached_tokens = tokens(usage["cachedContentTokenCount"]),
+      .reasoning_tokens = thoughts};
   for (const Cursor& candidate : body["candidates"].items()) {
     reply.answers.push_back(decode_candidate(candidate));
   }

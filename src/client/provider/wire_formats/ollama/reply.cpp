@@ -27,7 +27,8 @@ bool is_ollama(const Cursor& body) {
 
 Reply decode_ollama(const Cursor& body) {
   Reply reply{{}, std::string(body["model"].text())};
-  reply.usage = {tokens(body["prompt_eval_count"]), tokens(body["eval_count"])};
+  reply.usage = {tokens(body["prompt_eval_count"]), tokens(body["eval_count"]),
+                 tokens(body["prompt_eval_cached_count"])};
   if (const Cursor message = body["message"]) {
     Answer& answer = reply.answers.emplace_back(decode_message(message));
     answer.end_with(body["done_reason"].text());

@@ -37,8 +37,7 @@ bool is_openai_chat(const Cursor& body) {
 
 Reply decode_openai_chat(const Cursor& body) {
   Reply reply{std::string(body["id"].text()), std::string(body["model"].text())};
-  reply.usage = {tokens(body["usage"]["prompt_tokens"]),
-                 tokens(body["usage"]["completion_tokens"])};
+  reply.usage = openai_usage(body["usage"].otherwise(body["x_groq"]["usage"]));
   for (const Cursor& choice : body["choices"].items()) {
     Answer& answer = reply.answers.emplace_back(decode_message(choice["message"]));
     if (!choice["message"]) answer.text = choice["text"].text();

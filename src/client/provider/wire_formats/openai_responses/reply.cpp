@@ -26,7 +26,7 @@ bool is_openai_responses(const Cursor& body) {
 
 Reply decode_openai_responses(const Cursor& body) {
   Reply reply{std::string(body["id"].text()), std::string(body["model"].text())};
-  reply.usage = {tokens(body["usage"]["input_tokens"]), tokens(body["usage"]["output_tokens"])};
+  reply.usage = openai_usage(body["usage"]);
   if (!body["output"]->is_array()) return reply;
 
   Answer& answer = reply.answers.emplace_back();
