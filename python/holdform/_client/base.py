@@ -15,7 +15,9 @@ from holdform._client.inputs import one_input
 from holdform._client.journal import journal_at
 from holdform._client.prompt import Prompt
 from holdform._client.settings import Options, OptionsWithSource, Settings
+from holdform._client.total import RunningTotal
 from holdform._schema import Schema, as_schema
+from holdform._usage import Usage
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -66,6 +68,12 @@ class BaseClient:
         # Also at exit, when a model must not be left running.
         weakref.finalize(self, self._runtime.close)
         self._closed = False
+        self._total = RunningTotal()
+
+    @property
+    def usage(self) -> Usage:
+        """That of all prompts that have ended in this process, with a value or without."""
+        return self._total.usage()
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self._settings.model!r})"
@@ -108,4 +116,5 @@ class BaseClient:
         schemas = tuple(map(as_schema, _choices(shape) if settings.offers_tools else (shape,)))
         answer_types = [(schema._compiled, _name_of(schema)) for schema in schemas]
         plan = self._session.plan(answer_types, settings.call_options, dry_run)
-        return Job(plan, tuple(schema._judge for schema in schemas), settings, self._runtime)
+        judges = tuple(schema._judge for schema in schemas)
+        return Job(plan, judges, settings, self._runtime, self._total)

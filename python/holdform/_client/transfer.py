@@ -99,6 +99,15 @@ def watch_new_stream(event: str, details: dict[str, Any]) -> Any:
     return stream
 
 
+@contextlib.contextmanager
+def _both(
+    outer: contextlib.AbstractContextManager[object],
+    inner: contextlib.AbstractContextManager[object],
+) -> Iterator[None]:
+    with outer, inner:
+        yield
+
+
 class Transfer:
     """Keeps only the words of a fault: an exception of httpx holds the request, and so the key."""
 
@@ -124,6 +133,10 @@ class Transfer:
         """What the exchange has not had yet."""
         self.fault = ""
         self.transient = True
+        self.extensions: dict[str, object] = {}
+        """What the transport finds on the request."""
+        self.within: Callable[[], contextlib.AbstractContextManager[object]] | None = None
+        """Is entered for each step that uses the network, as is the span of a traced call."""
 
     def request(self, http: httpx.Client | httpx.AsyncClient) -> httpx.Request:
         if http.timeout != _HTTPX_TIMEOUT and not self._settings.sets_timeouts:
@@ -145,6 +158,7 @@ class Transfer:
             headers=self._sent_headers,
             content=self._sent_body,
             timeout=timeout,
+            extensions=self.extensions,
         )
         if not self._sends(b"accept-encoding"):
             request.headers["Accept-Encoding"] = "gzip"
@@ -157,7 +171,8 @@ class Transfer:
 
     def in_time(self) -> contextlib.AbstractContextManager[None]:
         """Goes around each step that uses the network."""
-        return deadline.until(self._deadline)
+        limit = deadline.until(self._deadline)
+        return limit if self.within is None else _both(limit, self.within())
 
     def _sends(self, header: bytes) -> bool:
         return any(name.lower() == header for name, _ in self._sent_headers)

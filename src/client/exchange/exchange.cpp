@@ -409,4 +409,12 @@ const Prompt& Exchange::prompt() const {
   return machine_->prompt;
 }
 
+const Model& Exchange::model() const {
+  return machine_->model();
+}
+
+const Stage& Exchange::stage() const {
+  return machine_->stage();
+}
+
 }  // namespace holdform::exchange

@@ -233,6 +233,9 @@ class Exchange {
 
   [[nodiscard]] const Plan& plan() const;
   [[nodiscard]] const Prompt& prompt() const;
+  /// Whom the request that is under way asks, and how.
+  [[nodiscard]] const Model& model() const;
+  [[nodiscard]] const Stage& stage() const;
 
  private:
   class Machine;

@@ -44,6 +44,8 @@ class Exchange::Machine {
   }
 
   [[nodiscard]] bool holds_answer() const { return phase_ == Phase::holding; }
+  [[nodiscard]] const Model& model() const { return plan.models()[turn_.model]; }
+  [[nodiscard]] const Stage& stage() const { return stages()[turn_.stage]; }
 
   const Plan& plan;
   Prompt prompt;
@@ -82,11 +84,9 @@ class Exchange::Machine {
     bool checked_vision = false;
   };
 
-  [[nodiscard]] const Model& model() const { return plan.models()[turn_.model]; }
   [[nodiscard]] const std::vector<Stage>& stages() const {
     return prompt.source ? source_stages_[turn_.model] : model().stages;
   }
-  [[nodiscard]] const Stage& stage() const { return stages()[turn_.stage]; }
   /// The turns that open every conversation.
   [[nodiscard]] std::span<const provider::Message> messages() const {
     return prompt.source ? messages_with_source_ : prompt.messages;
