@@ -203,7 +203,7 @@ class Schema(Generic[T]):
 
     def request_for(
         self,
-        sdk: Literal["openai", "openai-responses", "anthropic", "gemini"],
+        sdk: Literal["openai", "openai-responses", "anthropic", "gemini", "bedrock"],
         mode: Literal["auto", "native", "tool"] = "auto",
         *,
         enforce_limits: bool = False,

@@ -22,6 +22,7 @@ _SDKS: dict[str, Callable[[dict[str, Any]], dict[str, Any]]] = {
     "openai-responses": dict,
     "anthropic": dict,
     "gemini": _in_config,
+    "bedrock": dict,
 }
 
 
@@ -36,8 +37,16 @@ def keyword_arguments(sdk: str, body: dict[str, Any]) -> dict[str, Any]:
     return _SDKS[sdk]({name: value for name, value in body.items() if name not in _USERS_OWN})
 
 
+def _is_from_boto(response: dict[Any, Any]) -> bool:
+    metadata = response.get("ResponseMetadata")
+    return isinstance(metadata, dict) and "HTTPStatusCode" in metadata
+
+
 def body_of(response: object) -> tuple[str, bool]:
     """The response as JSON text, and whether it is an SDK's object, and so no bare value."""
+    if isinstance(response, dict) and _is_from_boto(response):
+        # Its bytes and streams, such as redacted reasoning, are no part of an answer.
+        return json.dumps(response, default=lambda _: None), True
     if isinstance(response, dict | list):
         return json.dumps(response), False
     if isinstance(response, type):

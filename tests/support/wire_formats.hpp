@@ -6,6 +6,7 @@
 namespace holdform::provider {
 
 extern const WireFormat anthropic_format;
+extern const WireFormat bedrock_format;
 extern const WireFormat gemini_format;
 extern const WireFormat openai_chat_format;
 extern const WireFormat openai_responses_format;

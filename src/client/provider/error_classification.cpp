@@ -135,7 +135,7 @@ FailureKind by_status(int status, std::string_view words) {
     if (holds_phrase(words, "support*tool")) return FailureKind::mode_rejected;
     return holds_phrase(words, "model") ? FailureKind::unknown_model : FailureKind::other;
   }
-  if (status == 408 || status == 409) return FailureKind::overload;
+  if (status == 408 || status == 409 || status == 424) return FailureKind::overload;
   if (status == 413) return FailureKind::input_too_long;
   if (status == 429) return by_phrase(words, &ErrorSigns::limit_phrases, FailureKind::rate_limit);
   if (status >= 500) return by_phrase(words, &ErrorSigns::server_phrases, FailureKind::overload);

@@ -144,7 +144,10 @@ std::optional<Failure> classify(int status, std::span<const Header> headers, std
 
   Failure failure;
   failure.message = message_of(status, headers, body, error);
-  const ErrorReport report = report_of(status, error, failure.message);
+  ErrorReport report = report_of(status, error, failure.message);
+  // AWS names the class of an error here, before a colon.
+  const std::string_view error_type = header_value(headers, "x-amzn-errortype");
+  report.codes.emplace_back(error_type.substr(0, error_type.find(':')));
   failure.kind = kind_of(report);
   failure.retry = should_retry(failure.kind, header_value(headers, "x-should-retry"));
   failure.delay = delay_asked(headers, report, now);

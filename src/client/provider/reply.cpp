@@ -14,7 +14,8 @@ namespace {
 /// One list serves every wire format, since gateways pass on the word of the provider behind them.
 Mishap mishap_of(std::string_view word) {
   for (const auto* bad : {"failed", "error", "schema_enforcement_failed", "malformed_function_call",
-                          "unexpected_tool_call", "malformed_response", "too_many_tool_calls"}) {
+                          "unexpected_tool_call", "malformed_response", "too_many_tool_calls",
+                          "malformed_model_output", "malformed_tool_use"}) {
     if (json::same_name(word, bad)) return Mishap::bad_generation;
   }
   for (const auto* paused : {"queued", "in_progress", "pause_turn", "continuation"}) {

@@ -89,6 +89,9 @@ void check_messages(const Target& target, std::span<const Message> messages) {
       throw ConfigError(target.label() + " takes only text, and no images or PDFs");
     }
     for (const Part& part : message.parts) {
+      if (part.kind != Part::Kind::text && writer_for(target).check_file != nullptr) {
+        writer_for(target).check_file(target, part);
+      }
       if (writer_for(target).takes_only_image_bytes &&
           (part.kind == Part::Kind::pdf || !part.url.empty())) {
         throw ConfigError(target.label() + " takes no PDFs, and no images by URL");
@@ -156,18 +159,23 @@ Request Conversation::request(const Route& route, std::span<const SentSchema> sc
   const WireFormat::RequestWriting& writer = writer_for(*target_);
   std::string body;
   json::Writer out(body);
-  writer.write_fields(out.begin_object(), {*target_, system_, route, schemas, settings});
+  const RequestInputs inputs{*target_, system_, route, schemas, settings};
+  writer.write_fields(out.begin_object(), inputs);
   out.end_object();
   if (const std::string_view changes = target_->provider->body_changes; !changes.empty()) {
     body = merged(body, json::Document::parse(changes).root(), SpareNull::dropped);
   }
   if (settings.extra_body.size() > 0) body = merged(body, settings.extra_body, SpareNull::sent);
 
-  // The turns may hold megabytes of files, so they are joined on and never parsed.
+  // The turns may hold megabytes of files, so they are joined on after the merging.
   body.pop_back();
   body.append(body.size() > 1 ? ",\"" : "\"").append(writer.turns_field).append("\":[");
-  for (const std::string& turn : turns_)
-    body.append(&turn == turns_.data() ? "" : ",").append(turn);
+  if (writer.join_turns != nullptr) {
+    writer.join_turns(body, turns_, inputs);
+  } else {
+    for (const std::string& turn : turns_)
+      body.append(&turn == turns_.data() ? "" : ",").append(turn);
+  }
   body += "]}";
   return {settings.stream ? target_->stream_url : target_->url, target_->headers, std::move(body)};
 }

@@ -136,6 +136,11 @@ struct WireFormat {
     /// Adds a paragraph to a turn of the user's, or to the result of a tool call. Null if the API
     /// takes two such turns in a row.
     void (*extend_turn)(std::string& turn, std::string_view paragraph) = nullptr;
+    /// Appends the turns to the body, with commas between them. Null if they go as they are.
+    void (*join_turns)(std::string& body, std::span<const std::string> turns,
+                       const RequestInputs& inputs) = nullptr;
+    /// Throws ConfigError for an image or PDF that breaks a rule of this API's own. May be null.
+    void (*check_file)(const Target& target, const Part& file) = nullptr;
   };
 
   struct StreamReading {

@@ -56,6 +56,15 @@ std::string_view converse_format_of(const Part& file) {
   return ending == "jpg" ? "jpeg" : "";
 }
 
+void check_converse_file(const Target& target, const Part& file) {
+  if (!file.url.empty() && !file.url.starts_with("s3://")) {
+    throw ConfigError(target.label() + " fetches files only from s3://; send the file itself");
+  }
+  if (converse_format_of(file).empty()) {
+    throw ConfigError(target.label() + " takes images only as PNG, JPEG, GIF or WebP");
+  }
+}
+
 // ---- Blocks ----
 
 void write_cache_point(json::Writer& out, std::string_view cache_control) {
@@ -247,6 +256,8 @@ extern constexpr WireFormat::RequestWriting bedrock_request{
     .transcript = {.api = Api::converse, .takes_cache_marks = true, .takes_error_flag = true},
     .write_fields = write_converse_fields,
     .write_message = write_converse_message,
-    .replay = replay_converse};
+    .replay = replay_converse,
+    .join_turns = join_converse_turns,
+    .check_file = check_converse_file};
 
 }  // namespace holdform::provider
