@@ -156,6 +156,15 @@ struct WireFormat {
     /// Adds what a logged request, which may be of any format, says in this format's own fields.
     /// It decides which part of the reply is judged. Null if the format has no such fields.
     void (*read_request)(const Cursor& body, RequestFacts& facts) = nullptr;
+
+    // These two are null unless the API can pause an answer, to go on with it in a further call.
+
+    /// Changes the body of the request that was answered with `so_far`, in which the turns come
+    /// last, so that it asks for the rest. False if `so_far` cannot be continued.
+    bool (*ask_for_rest)(std::string& request, const Target& target,
+                         const Cursor& so_far) = nullptr;
+    /// The body of one reply that holds both pieces, with the ending and usage of `rest`.
+    std::string (*join)(const Cursor& so_far, const Cursor& rest) = nullptr;
   };
 
   /// For a server that drops images in silence if the model cannot see. Null for any other.
