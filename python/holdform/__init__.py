@@ -28,6 +28,7 @@ if TYPE_CHECKING:
         Partial,
         ProviderError,
         Refused,
+        Retracted,
         Truncated,
         Usage,
     )
@@ -73,6 +74,7 @@ __all__ = [
     "ProviderError",
     "Refused",
     "Report",
+    "Retracted",
     "Review",
     "Schema",
     "SchemaError",

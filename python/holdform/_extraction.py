@@ -154,6 +154,16 @@ class NotFound(ExtractionError):
 
 
 @dataclass(eq=False)
+class Retracted(ExtractionError):
+    """`stream_items` has yielded an item that the model's final answer does not have there."""
+
+    index: int = 0
+    """The place of the first such item. Those before it stand."""
+    value: list[Any] = field(default_factory=list, repr=False)
+    """The whole of the final list, which is valid."""
+
+
+@dataclass(eq=False)
 class ProviderError(ExtractionError):
     """The last call got no answer. `status` is the HTTP status, if a reply began."""
 

@@ -78,6 +78,10 @@ class Call:
         with self._lock:
             return not self._has_raised and self._task.has_result()
 
+    def consult(self, question: Callable[[_core.EngineTask], T]) -> T | None:
+        """For whatever else reads the task. None once a validator has raised."""
+        return self._advance(question, self._task.engine())
+
     def next_turn(self) -> int | None:
         """The number of a new turn. After None, there may be more once a turn has ended."""
         return self._advance(self._task.next)

@@ -122,6 +122,11 @@ class Inputs:
         if isinstance(self._columns.get("source"), Sized):
             self._columns["source"] = _read_all(self._columns["source"])
 
+    @property
+    def count(self) -> int | None:
+        """How many prompts there are, if that can be known without reading them."""
+        return next((len(each) for each in self._columns.values() if isinstance(each, Sized)), None)
+
     def _require_pairs(self) -> None:
         for noun, column in self._columns.items():
             if len(self._columns) > 1 and isinstance(column, set | frozenset):

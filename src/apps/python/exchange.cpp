@@ -69,6 +69,9 @@ class ClientTask {
 
   [[nodiscard]] std::size_t size() const { return call_.task().size(); }
 
+  /// For the other areas of the binding.
+  [[nodiscard]] const exchange::Task& engine() const { return call_.task(); }
+
   /// Begins a turn, which lasts until an action is None.
   std::optional<std::size_t> next() {
     std::optional<exchange::Step> step = call_.next(steady_now());
@@ -326,10 +329,12 @@ void bind_exchange(nb::module_& module) {
       .def("__init__", [](batch::Journal* self, const nb::bytes& path) {
         new (self) batch::Journal(bytes_of(path));
       });
+  const nb::class_<exchange::Task> engine_task(module, "EngineTask");
   nb::class_<ClientTask>(module, "Task")
       .def("__init__", make_task, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
            nb::arg().none(), nb::arg(), nb::arg(), nb::arg())
       .def("size", &ClientTask::size)
+      .def("engine", &ClientTask::engine, nb::rv_policy::reference_internal)
       .def("next", &ClientTask::next)
       .def("first_action", &ClientTask::first_action)
       .def("schema", &ClientTask::schema)

@@ -10,6 +10,8 @@ NB_MODULE(_core, module) {
   holdform::python::bind_review(module);
   holdform::python::bind_schema(module);
   holdform::python::bind_exchange(module);
+  holdform::python::bind_items(module);
+  holdform::python::bind_output(module);
   holdform::python::bind_gguf(module);
   holdform::python::bind_analysis(module);
   holdform::python::bind_source_file(module);

@@ -125,6 +125,7 @@ Action Exchange::Machine::send() {
   if (settings.stream && !is_thinking()) stream_watcher_.emplace(plan, prompt, judging_, stage());
   phase_ = Phase::receiving;
   sent_at_ = now_;
+  ++requests_;
   provider::Request request = turn_.conversation->request(
       is_thinking() ? provider::Route() : stage().route, stage().schemas, settings);
   sent_bytes_ = request.body.size();
@@ -177,6 +178,15 @@ std::string Exchange::Machine::take_partial() {
   if (phase_ != Phase::receiving || !stream_watcher_ || receiver_->stream() == nullptr) return "";
   stream_watcher_->follow(*receiver_->stream());
   return stream_watcher_->take_partial();
+}
+
+std::optional<OpenAnswer> Exchange::Machine::open_answer() const {
+  if (phase_ != Phase::receiving || !stream_watcher_) return std::nullopt;
+  // Only the end tells what token masks forced, and whether the model saw the images.
+  if (model().target.provider->is_in_process() || must_check_vision()) return std::nullopt;
+  const provider::StreamDecoder* const stream = receiver_->stream();
+  if (stream == nullptr || stream->is_whole()) return std::nullopt;
+  return stream_watcher_->open_answer(*stream, requests_);
 }
 
 Action Exchange::Machine::receive(const Fault* fault) {
@@ -391,6 +401,10 @@ std::vector<Notice> Exchange::take_notices() {
 
 std::string Exchange::take_partial() {
   return machine_->take_partial();
+}
+
+std::optional<OpenAnswer> Exchange::open_answer() const {
+  return machine_->open_answer();
 }
 
 bool Exchange::has_whole_reply() const {

@@ -198,6 +198,16 @@ struct Result {
   std::optional<PartOfSource> failed_part;
 };
 
+/// The answer in a stream, as far as it has come. It lives until the next event.
+struct OpenAnswer {
+  /// From 1. Each request begins the answer anew.
+  std::size_t request = 0;
+  /// The text, or the input of the first tool call. It may hold a key.
+  std::string_view text;
+  /// How it will be judged, but for how it ends.
+  const diagnosis::Options& options;
+};
+
 /// Not thread-safe. The same seed, events and state of the run always give the same actions.
 class Exchange {
  public:
@@ -226,6 +236,9 @@ class Exchange {
   /// The value in the stream that is being received, as JSON that is closed up and not judged.
   /// Empty unless it has grown enough since the last call to keep the total time linear.
   [[nodiscard]] std::string take_partial();
+  /// For ItemStream. Nothing once the answer is whole or cannot become valid, nor where its text
+  /// does not show whether it can be trusted.
+  [[nodiscard]] std::optional<OpenAnswer> open_answer() const;
   /// Whether End would now bring an answer. A caller that stops sends it, so as not to lose that.
   [[nodiscard]] bool has_whole_reply() const;
   /// Final once an action was Finished.

@@ -39,6 +39,7 @@ class Exchange::Machine {
   [[nodiscard]] Action start(Instant now);
   [[nodiscard]] Action advance(const Event& event, Instant now);
   [[nodiscard]] std::string take_partial();
+  [[nodiscard]] std::optional<OpenAnswer> open_answer() const;
   [[nodiscard]] bool has_whole_reply() const {
     return phase_ == Phase::receiving && receiver_->is_whole();
   }
@@ -165,6 +166,7 @@ class Exchange::Machine {
   Instant wake_at_ = Instant::min();
   Turn turn_;
   EarlierAnswers earlier_;
+  std::size_t requests_ = 0;
   /// The size of the last request's body.
   std::size_t sent_bytes_ = 0;
   std::optional<ReplyReceiver> receiver_;

@@ -80,4 +80,10 @@ std::string StreamWatcher::take_partial() {
   return shown_ = std::move(partial);
 }
 
+std::optional<OpenAnswer> StreamWatcher::open_answer(const provider::StreamDecoder& stream,
+                                                     std::size_t request) const {
+  if (!watcher_ || has_early_fault()) return std::nullopt;
+  return OpenAnswer{request, wants_call() ? stream.arguments() : stream.text(), options_};
+}
+
 }  // namespace holdform::exchange

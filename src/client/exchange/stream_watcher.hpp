@@ -35,6 +35,9 @@ class StreamWatcher {
 
   /// See Exchange::take_partial.
   [[nodiscard]] std::string take_partial();
+  /// See Exchange::open_answer.
+  [[nodiscard]] std::optional<OpenAnswer> open_answer(const provider::StreamDecoder& stream,
+                                                      std::size_t request) const;
 
  private:
   [[nodiscard]] bool wants_call() const { return stage_.route.mode == provider::Mode::tool; }

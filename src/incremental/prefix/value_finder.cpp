@@ -74,7 +74,9 @@ ValueFinder::Progress ValueFinder::pass_tag(std::string_view text) {
   in_call_ |= recover::marks_tool_call(text.substr(at_, tag->end - at_));
   if (tag->kind == opens_reasoning || tag->kind == ends_reasoning) {
     after_reasoning_ = true;
-    after_prose_ = false;
+    after_prose_ = after_remark_ = false;
+  } else {
+    after_remark_ = true;
   }
   in_slot_ = tag->opens_slot();
   at_ = tag->end;
@@ -102,6 +104,7 @@ ValueFinder::Progress ValueFinder::pass_comment(std::string_view text) {
     if (at_ + 1 == text.size()) return Progress::unfinished;
     if (!recover::starts_comment(text, at_)) return Progress::none;
     comment_ = {at_};
+    after_remark_ = true;
   }
   const std::size_t end = comment_->end_in(text);
   if (end == npos) return Progress::unfinished;
@@ -114,7 +117,8 @@ Opening ValueFinder::opening_at(std::string_view text) const {
   const Opening::Placement placement = placement_at(text);
   const bool is_introduced =
       at_ <= longest_introduction && (in_slot_ || placement != Opening::Placement::embedded);
-  return {at_, placement, after_prose_ && !after_reasoning_ && !is_introduced, in_call_};
+  return {at_, placement, after_prose_ && !after_reasoning_ && !is_introduced, in_call_,
+          placement >= Opening::Placement::expected && !after_prose_ && !after_remark_};
 }
 
 Opening::Placement ValueFinder::placement_at(std::string_view text) const {

@@ -27,6 +27,8 @@ struct Opening {
   bool may_be_draft = false;
   /// Whether a model's markup for tool calls comes before it.
   bool in_call = false;
+  /// Whether only reasoning and the opening of a fence for it come before it.
+  bool stands_first = false;
 };
 
 class ValueFinder {
@@ -54,6 +56,8 @@ class ValueFinder {
   bool after_prose_ = false;
   bool after_reasoning_ = false;
   bool in_call_ = false;
+  /// Whether a comment, or a tag such as <example>, may have said what comes next.
+  bool after_remark_ = false;
   /// Of the fence that is open.
   std::optional<recover::FenceContent> fence_;
   /// Its `end` is how far the closing tag was looked for.
