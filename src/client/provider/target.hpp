@@ -37,6 +37,8 @@ struct Access {
   std::string base_url;
   std::string key;
   std::vector<Header> headers;
+  /// Whether another model of the service comes first. A deployment in the address is that one's.
+  bool is_further_model = false;
   /// For a dry run, a missing key is no error.
   bool key_optional = false;
   /// With the rows of the user's file. Null for the built-in table.
