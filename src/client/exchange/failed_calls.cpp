@@ -185,7 +185,8 @@ Error Exchange::Machine::error_of(Error::Kind kind, const Failure& failure) cons
   return {.kind = kind,
           .message = target.label() + ": " + words_of(failure),
           .status = target.provider->is_in_process() ? 0 : receiver_->head().status,
-          .request_id = name_from_provider(receiver_->request_id())};
+          .request_id = name_from_provider(receiver_->request_id()),
+          .model = target.label()};
 }
 
 void Exchange::Machine::tell_once(Notice::Kind kind, std::string_view topic,

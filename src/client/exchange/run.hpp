@@ -39,6 +39,8 @@ struct Error {
   bool ends_run = false;
   /// Of the call that failed, as in Attempt.
   std::string request_id;
+  /// "PROVIDER/NAME" of the model that failed, or empty.
+  std::string model;
 };
 
 [[nodiscard]] std::string_view name(Error::Kind kind);

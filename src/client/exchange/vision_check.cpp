@@ -30,7 +30,9 @@ Action Exchange::Machine::take_vision(const Fault* fault) {
   turn_.checked_vision = true;
   if (!is_blind) return take_reply();
   return give_up_on_model(
-      Error{Error::Kind::bad_request, model().target.label() + ": this model cannot see images"});
+      Error{.kind = Error::Kind::bad_request,
+            .message = model().target.label() + ": this model cannot see images",
+            .model = model().target.label()});
 }
 
 }  // namespace holdform::exchange
