@@ -176,4 +176,22 @@ macro(holdform_find_program_dependencies)
       holdform_lacks("libcurl 7.80" libcurl4-openssl-dev libcurl-devel curl)
     endif()
   endif()
+
+  # Likewise, and only for the program: the Python package takes its hashes from Python.
+  pkg_check_modules(CRYPTO QUIET libcrypto>=3)
+  if(NOT CRYPTO_FOUND AND NOT SKBUILD)
+    holdform_lacks("OpenSSL 3" libssl-dev openssl-devel openssl)
+  endif()
 endmacro()
+
+# Lets TARGET load libcrypto by the name HOLDFORM_LIBCRYPTO.
+function(holdform_use_libcrypto target)
+  string(REGEX MATCH "^[0-9]+" major "${CRYPTO_VERSION}")
+  set(library "libcrypto.so.${major}")
+  if(APPLE) # The loader does not search Homebrew's folders, and only this one outlasts an upgrade.
+    string(REGEX REPLACE "/Cellar/([^/]+)/[^/]+" "/opt/\\1" folder "${CRYPTO_LIBDIR}")
+    set(library "${folder}/libcrypto.${major}.dylib")
+  endif()
+  target_compile_definitions(${target} PRIVATE HOLDFORM_LIBCRYPTO="${library}")
+  target_include_directories(${target} SYSTEM PRIVATE ${CRYPTO_INCLUDE_DIRS})
+endfunction()

@@ -22,6 +22,7 @@ std::string account_key(const provider::Target& target) {
   add_to_key(key, target.label());
   add_to_key(key, target.url);
   for (const std::string& secret : target.secrets) add_to_key(key, secret);
+  if (target.credentials) add_to_key(key, target.credentials->source().identity());
   return key;
 }
 
@@ -105,6 +106,7 @@ std::shared_ptr<SessionPlan> Session::plan(std::vector<exchange::AnswerType> ans
   }
   exchange::Options parsed = options.parsed();
   parsed.access.key_optional = purpose == Purpose::dry_run;
+  parsed.access.keyring = keyring_;
   auto compiled = std::make_shared<SessionPlan>(std::move(answer_types), std::move(parsed),
                                                 environment_, pauses_, stages_);
 

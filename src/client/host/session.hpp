@@ -7,7 +7,8 @@
 // Compiling a plan is slow, so the session keeps the recent ones. Another schema, or one changed
 // option, makes another plan, but two facts must outlast that. A pause that a provider asked for
 // holds for every plan with the same model, address and key. A weaker mode that had to be stepped
-// down to holds for every plan that also sends the same schemas.
+// down to holds for every plan that also sends the same schemas. Plans also share each key that is
+// renewed.
 #pragma once
 
 #include <cstddef>
@@ -89,6 +90,7 @@ class Session {
   const std::size_t most_plans_;
   SharedMaxima<exchange::Instant> pauses_;
   SharedMaxima<std::size_t> stages_;
+  const std::shared_ptr<provider::Keyring> keyring_ = std::make_shared<provider::Keyring>();
 
   std::mutex mutex_;
   std::list<Cached> plans_;  // The most recently used comes first.

@@ -103,7 +103,7 @@ std::string_view without_bearer(std::string_view value) {
 bool has_a_known_form(std::string_view value) {
   const std::string_view token = without_bearer(value);
   if (token.find(' ') != std::string_view::npos) return false;
-  const auto issued = {"sk-", "sk_", "AIza", "gsk_", "hf_", "xai-", "eyJ"};
+  const auto issued = {"sk-", "sk_", "AIza", "gsk_", "hf_", "xai-", "eyJ", "ya29."};
   return token.size() < value.size() ||
          (token.size() >= shortest_issued_key &&
           std::any_of(issued.begin(), issued.end(),
@@ -166,6 +166,14 @@ void add_credentials_within(std::string_view text, bool is_secret,
          (is_secret || is_credential(name_ending(text.substr(0, at)), value)))) {
       found.emplace_back(value);
     }
+  }
+}
+
+void add_keys_of_known_form(std::string_view text, std::vector<std::string>& found) {
+  while (!text.empty()) {
+    const std::string_view word = text.substr(0, text.find_first_of(" \t\r\n\"'`,;:()[]{}<>"));
+    if (has_a_known_form(word)) found.emplace_back(word);
+    text.remove_prefix(std::min(word.size() + 1, text.size()));
   }
 }
 

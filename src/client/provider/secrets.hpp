@@ -18,6 +18,8 @@ namespace holdform::provider {
 /// Finds those that are part of a setting: of an address, a connection string, a list of cookies or
 /// JSON in a string. `is_secret` says that the setting as a whole is a credential.
 void add_credentials_within(std::string_view text, bool is_secret, std::vector<std::string>& found);
+/// Finds the words of a text that are keys by their form alone.
+void add_keys_of_known_form(std::string_view text, std::vector<std::string>& found);
 /// The credentials in a JSON object that is merged into each request.
 [[nodiscard]] std::vector<std::string> credentials_in(json::Value extra_body);
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "provider/address.hpp"
+#include "provider/key_source.hpp"
 #include "provider/secrets.hpp"
 #include "provider/wire_format.hpp"
 #include "text/ascii.hpp"
@@ -40,12 +41,14 @@ class Resolver {
     if (provider_.is_in_process()) return std::move(target_);
     set({"Content-Type", "application/json"});
     add_provider_headers();
-    add_key();
+    add_credentials();
+    add_quota_project();
     for (Header header : access_.headers) {
       header.secret = header.secret || is_credential(header.name, header.value);
       set(std::move(header));
     }
-    if (address_.needs_key && target_.secrets.empty() && !access_.key_optional) {
+    const bool has_key = !target_.secrets.empty() || target_.credentials != nullptr;
+    if (address_.needs_key && !has_key && !access_.key_optional) {
       throw ConfigError("no key for " + target_.label() + ": " + target_.key_advice);
     }
     return std::move(target_);
@@ -67,27 +70,91 @@ class Resolver {
     }
   }
 
-  void add_key() {
+  /// Returns whether there is one.
+  bool add_key() {
     std::string key(text::trimmed(access_.key));
     std::string source = "the key that was given";
     KeyHeader header = address_.key_header;
+    if (!provider_.token_issuer.empty() && is_access_token(key)) header = bearer_token_header;
     for (const KeyVariable& each : address_.key_variables) {
       if (!key.empty()) break;
       key = variable(each.name);
       source = each.name;
       if (each.is_bearer_token && !key.empty()) header = bearer_token_header;
     }
-    if (key.empty()) {
-      for (const KeyVariable& each : address_.key_variables) {
-        target_.key_advice.append(target_.key_advice.empty() ? "set " : " or ").append(each.name);
-      }
-      return;
-    }
+    if (key.empty()) return false;
     if (std::any_of(key.begin(), key.end(), is_control_byte)) {
       throw ConfigError(source + " holds a line break or control character");
     }
     target_.key_advice = "check " + source;
     set({std::string(header.name), std::string(header.prefix) + key, true});
+    return true;
+  }
+
+  /// The first of the ways to get in that the user has set up.
+  void add_credentials() {
+    if (const auto source = chosen_key_source(provider_, access_, environment_)) {
+      if (has_header(access_.headers, "Authorization")) {
+        throw ConfigError("an Authorization header cannot go with " + source->description());
+      }
+      return use(*source);
+    }
+    if (add_key()) return;
+    target_.key_advice = advice_without_key();
+    if (has_header(access_.headers, "Authorization") ||
+        has_header(access_.headers, address_.key_header.name)) {
+      return;
+    }
+    if (auto keys = provider_.aws_service.empty() ? std::nullopt : aws_keys_in(environment_)) {
+      use(std::make_shared<Credentials>(std::move(*keys)));
+      target_.secrets.insert(target_.secrets.end(), target_.credentials->secrets()->begin(),
+                             target_.credentials->secrets()->end());
+      target_.key_advice = "check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN";
+    } else if (const auto source = default_key_source(target_, access_, environment_)) {
+      use(*source);
+      target_.key_advice += ", or " + advice_without_key();
+    }
+  }
+
+  void use(const KeySource& source) {
+    use(access_.keyring->credentials_from(source));
+    target_.key_advice = "check " + source.description();
+  }
+
+  void use(std::shared_ptr<Credentials> credentials) {
+    target_.credentials = std::move(credentials);
+    target_.key_header = {std::string(address_.key_header.name),
+                          std::string(address_.key_header.prefix)};
+    // It stands for the key in a dry run.
+    target_.headers.push_back({"Authorization", "", true});
+  }
+
+  [[nodiscard]] std::string advice_without_key() const {
+    std::string advice;
+    for (const KeyVariable& each : address_.key_variables) {
+      advice.append(advice.empty() ? "set " : " or ").append(each.name);
+    }
+    if (!provider_.aws_service.empty()) {
+      return advice +
+             ", or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY; for a profile, give --key-command "
+             "'aws configure export-credentials', or in Python install holdform[aws]";
+    }
+    if (provider_.token_issuer.empty()) return advice;
+    const std::string command =
+        provider_.token_issuer == "azure"
+            ? "az account get-access-token --resource https://cognitiveservices.azure.com"
+            : "gcloud auth print-access-token";
+    return advice + (advice.empty() ? "" : ", or ") + "give --key-command '" + command +
+           "', or in Python install holdform[" + std::string(provider_.token_issuer) + "]";
+  }
+
+  void add_quota_project() {
+    std::string project = variable("GOOGLE_CLOUD_QUOTA_PROJECT");
+    // An API key has a project of its own.
+    if (provider_.token_issuer == "google" && !project.empty() &&
+        has_header(target_.headers, "Authorization")) {
+      set({std::string(quota_project_header), std::move(project)});
+    }
   }
 
   void set(Header header) {
@@ -100,10 +167,7 @@ class Resolver {
         target_.secrets.push_back(header.value.substr(space + 1));
       }
     }
-    std::erase_if(target_.headers, [&](const Header& earlier) {
-      return lowered(earlier.name) == lowered(header.name);
-    });
-    target_.headers.push_back(std::move(header));
+    set_header(target_.headers, std::move(header));
   }
 
   Address address_;
@@ -114,6 +178,21 @@ class Resolver {
 };
 
 }  // namespace
+
+bool has_header(std::span<const Header> headers, std::string_view name) {
+  return std::ranges::any_of(
+      headers, [&](const Header& header) { return lowered(header.name) == lowered(name); });
+}
+
+void remove_header(std::vector<Header>& headers, std::string_view name) {
+  std::erase_if(headers,
+                [&](const Header& header) { return lowered(header.name) == lowered(name); });
+}
+
+void set_header(std::vector<Header>& headers, Header header) {
+  remove_header(headers, header.name);
+  headers.push_back(std::move(header));
+}
 
 Header parse_header(std::string_view line) {
   const std::size_t colon = line.find(':');
@@ -129,6 +208,13 @@ Header parse_header(std::string_view line) {
 
 std::string read_variable(const Environment& environment, std::string_view name) {
   return name.empty() ? "" : std::string(text::trimmed(environment(std::string(name))));
+}
+
+Access Access::for_other_services() const {
+  return {.key_optional = key_optional,
+          .providers = providers,
+          .key_libraries = key_libraries,
+          .keyring = keyring};
 }
 
 std::string Target::label() const {

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "provider/credentials.hpp"
 #include "provider/providers.hpp"
 
 namespace holdform::provider {
@@ -22,6 +23,15 @@ struct Header {
   /// A secret value is never shown.
   bool secret = false;
 };
+
+// These three take a name in any letter case.
+
+[[nodiscard]] bool has_header(std::span<const Header> headers, std::string_view name);
+void remove_header(std::vector<Header>& headers, std::string_view name);
+/// In place of any other of its name.
+void set_header(std::vector<Header>& headers, Header header);
+
+inline constexpr std::string_view quota_project_header = "x-goog-user-project";
 
 /// Reads "Name: value". Throws ConfigError.
 [[nodiscard]] Header parse_header(std::string_view line);
@@ -43,6 +53,16 @@ struct Access {
   bool key_optional = false;
   /// With the rows of the user's file. Null for the built-in table.
   std::shared_ptr<const ProviderTable> providers;
+  // Each of these two takes the place of `key`. See KeySource.
+  std::string key_command;
+  std::string key_function;
+  /// The clouds whose default credentials the host can fetch.
+  std::vector<std::string> key_libraries;
+  /// Copies share it, and so their renewals.
+  std::shared_ptr<Keyring> keyring = std::make_shared<Keyring>();
+
+  /// What also holds for a model of another service: no address, key or header.
+  [[nodiscard]] Access for_other_services() const;
 };
 
 /// One model at one address.
@@ -62,6 +82,10 @@ struct Target {
   std::vector<std::string> secrets;
   /// What to do if the provider wants another key, such as "set OPENAI_API_KEY".
   std::string key_advice;
+  /// Null if the key is among the headers. Otherwise each request needs an Authorisation.
+  std::shared_ptr<Credentials> credentials;
+  /// For a key of `credentials` that is no bearer token. The key follows the value.
+  Header key_header;
 
   /// "PROVIDER/NAME".
   [[nodiscard]] std::string label() const;
