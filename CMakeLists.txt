@@ -119,6 +119,7 @@ if(HOLDFORM_PROGRAM)
   holdform_module(apps/study USES batch accuracy terminal yaml LINKS PkgConfig::TOML)
   holdform_module(apps/cli USES study bench batch analyze terminal review LINKS CLI11::CLI11)
   holdform_module(apps/main PROGRAM USES cli)
+  holdform_use_libcrypto(holdform_main)
   set_target_properties(holdform_main PROPERTIES OUTPUT_NAME holdform)
   # Arguments are parsed once, and CLI11 takes far longer to compile at -O3.
   set_source_files_properties(src/apps/cli/arguments.cpp PROPERTIES

@@ -13,6 +13,8 @@ BUILT = str(Path(__file__).resolve().parents[1] / "build/python")
 sys.path.append(BUILT)
 folders = [*filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)), BUILT]
 os.environ["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, folders))
+# Else a test without a key would run a cloud's credential chain, which asks a metadata address.
+os.environ["HOLDFORM_DEFAULT_CREDENTIALS"] = "0"
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ import functools
 import inspect
 import os
 from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Iterable
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypeVar, cast, overload
 
 import httpx
 
@@ -16,6 +16,7 @@ from holdform._client import forks
 from holdform._client.base import BaseClient, Untyped
 from holdform._client.batch import Batch, OnResult
 from holdform._client.call import Call
+from holdform._client.http_libraries import AsyncHttpClient
 from holdform._client.in_process import InProcess
 from holdform._client.inputs import Input, Inputs
 from holdform._client.prompt import Part, Prompt
@@ -23,10 +24,10 @@ from holdform._client.results import logger
 from holdform._client.settings import Options, OptionsWithSource
 from holdform._client.tasks import Partials, one_by_one, take_turns
 from holdform._client.transfer import (
-    FAULTS,
     MOST_IDLE_CONNECTIONS,
     Connecting,
     Transfer,
+    faults,
     watch_client,
     watch_new_stream,
 )
@@ -69,7 +70,7 @@ async def _perform(transfer: Transfer, http: httpx.AsyncClient) -> AsyncGenerato
                 if piece is None or not transfer.take_body(piece):
                     break
                 yield
-    except FAULTS as error:
+    except faults() as error:
         transfer.take_fault(error)
 
 
@@ -80,12 +81,12 @@ class AsyncClient(BaseClient):
         self,
         model: str,
         *,
-        http_client: httpx.AsyncClient | None = None,
+        http_client: AsyncHttpClient | None = None,
         ca_file: str | os.PathLike[str] | None = None,
         **options: Unpack[Options],
     ) -> None:
         super().__init__(model, options, http_client, httpx.AsyncClient, ca_file)
-        self._borrowed = http_client
+        self._borrowed = cast(httpx.AsyncClient | None, http_client)
         self._connecting = Connecting(ca_file)
         # A connection works only on the loop that made it.
         self._idle: dict[asyncio.AbstractEventLoop, list[httpx.AsyncClient]] = {}

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Union, get_args, get_origin
 
 from holdform import _core
 from holdform._client.call import Call, Job
+from holdform._client.http_libraries import is_of_class
 from holdform._client.inputs import one_input
 from holdform._client.journal import journal_at
 from holdform._client.prompt import Prompt
@@ -57,12 +58,13 @@ class BaseClient:
     ) -> None:
         if not isinstance(model, str):
             raise TypeError(f'the model is named "PROVIDER/NAME", not by a {type(model).__name__}')
-        if not isinstance(http_client, http_type | None):
+        kind = http_type.__name__
+        if http_client is not None and not is_of_class(http_client, kind):
             given = f"{type(http_client).__module__}.{type(http_client).__name__}"
-            raise TypeError(f"http_client takes an httpx.{http_type.__name__}, not {given}")
+            raise TypeError(f"http_client takes an httpx.{kind}, not {given} (httpx2 will do too)")
         if http_client is not None and ca_file is not None:
             raise ValueError("ca_file cannot go with http_client, which has its own `verify`")
-        self._settings = Settings(model, options)
+        self._settings = Settings(model, options, awaits=kind == "AsyncClient")
         self._session = _core.Session()
         self._runtime = _core.Runtime()
         # Also at exit, when a model must not be left running.

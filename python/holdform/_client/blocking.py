@@ -18,6 +18,7 @@ from holdform._client.base import BaseClient, Untyped
 from holdform._client.batch import Batch, OnResult
 from holdform._client.call import Call
 from holdform._client.connections import Brake, Connections, Pieces, Stopped
+from holdform._client.http_libraries import HttpClient
 from holdform._client.in_process import InProcess
 from holdform._client.inputs import Input, Inputs
 from holdform._client.prompt import Part, Prompt
@@ -58,7 +59,7 @@ class Client(BaseClient):
         self,
         model: str,
         *,
-        http_client: httpx.Client | None = None,
+        http_client: HttpClient | None = None,
         ca_file: str | os.PathLike[str] | None = None,
         **options: Unpack[Options],
     ) -> None:

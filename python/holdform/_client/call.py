@@ -21,6 +21,7 @@ from holdform._client.in_process import InProcess
 from holdform._client.inputs import Input, source_to_send
 from holdform._client.journal import Journal
 from holdform._client.prompt import messages_json
+from holdform._client.renewal import Headers
 from holdform._client.results import Results, logger
 from holdform._client.settings import Settings
 from holdform._client.total import RunningTotal
@@ -104,7 +105,8 @@ class Call:
                 reply = self._transfer(turn, *action)
                 del action  # It holds the key, and debuggers print the locals of a traceback.
                 try:
-                    yield reply
+                    if (yield from reply.authorise()):
+                        yield reply
                 except GeneratorExit:
                     self._keep_if_whole(turn, reply)
                     raise
@@ -179,7 +181,7 @@ class Call:
                 self._advance(task.receive, turn, 0, [], bytearray(), "", True)
 
     def _transfer(
-        self, turn: int, url: str, shown: str, headers: list[tuple[bytes, bytes]], body: bytes
+        self, turn: int, url: str, shown: str, headers: Headers | _core.Unauthorised, body: bytes
     ) -> Transfer:
         settings = self.settings
         listen = functools.partial(self._advance, self._task.listen, turn)

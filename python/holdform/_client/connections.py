@@ -7,16 +7,17 @@ import socket
 import threading
 import weakref
 from collections.abc import Callable, Generator, Iterator
-from typing import Any
+from typing import Any, cast
 
 import httpx
 
 from holdform._client import forks
+from holdform._client.http_libraries import HttpClient
 from holdform._client.transfer import (
-    FAULTS,
     MOST_IDLE_CONNECTIONS,
     Connecting,
     Transfer,
+    faults,
     watch_client,
     watch_new_stream,
 )
@@ -104,7 +105,7 @@ def _perform(transfer: Transfer, http: httpx.Client, trace: Callable[..., object
                 if piece is None or not transfer.take_body(piece):
                     break
                 yield
-    except FAULTS as error:
+    except faults() as error:
         transfer.take_fault(error)
 
 
@@ -114,8 +115,8 @@ def _close_all(connections: list[_Connection]) -> None:
 
 
 class Connections:
-    def __init__(self, borrowed: httpx.Client | None, connecting: Connecting) -> None:
-        self._borrowed = borrowed
+    def __init__(self, borrowed: HttpClient | None, connecting: Connecting) -> None:
+        self._borrowed = cast(httpx.Client | None, borrowed)
         self._connecting = connecting
         self._idle: list[_Connection] = []
         self._closing = weakref.finalize(self, _close_all, self._idle)

@@ -21,6 +21,8 @@ from typing import Any
 
 import httpx
 
+from holdform._client.http_libraries import is_of_class
+
 Http = httpx.Client | httpx.AsyncClient
 
 lock = threading.RLock()
@@ -86,12 +88,12 @@ def streams_of(http: Http) -> Iterator[Any]:
 
 def _pools_of(http: Http) -> Iterator[Any]:
     """httpx has no public way to its pools. A transport for retries, say, may wrap another."""
-    holders: list[object] = [http._transport, *http._mounts.values()]
+    holders: list[Any] = [http._transport, *http._mounts.values()]
     for holder in holders:
-        if isinstance(holder, httpx.HTTPTransport | httpx.AsyncHTTPTransport):
+        if is_of_class(holder, "HTTPTransport", "AsyncHTTPTransport"):
             yield holder._pool
         for member in getattr(holder, "__dict__", {}).values():
-            is_transport = isinstance(member, httpx.BaseTransport | httpx.AsyncBaseTransport)
+            is_transport = is_of_class(member, "BaseTransport", "AsyncBaseTransport")
             if is_transport and member not in holders:
                 holders.append(member)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, TypedDict
 
 from holdform import _core
+from holdform._client.key_sources import KeyFunction, installed_libraries
 from holdform._evidence import SourceLike
 from holdform._extraction import Attempt
 from holdform._options import Doubts, accept_flags, accept_names, only_warns
@@ -15,7 +16,9 @@ class Options(TypedDict, total=False):
     """What a client and each of its calls take. None stands for the default."""
 
     base_url: str | None
-    api_key: str | None
+    api_key: str | Callable[[], object] | None
+    key_command: str | None
+    credentials: object
     headers: Mapping[str, str] | None
     extra_body: Mapping[str, Any] | None
     mode: Literal["auto", "native", "tool", "json", "prompt"] | None
@@ -53,6 +56,7 @@ class OptionsWithSource(Options, total=False):
 
 _MODEL_LISTS = ("fallback", "second_opinion")
 _TIMEOUTS = ("connect_timeout", "idle_timeout", "timeout")
+_KEY_OPTIONS = ("api_key", "key_command", "credentials")
 _MERGED = ("headers", "extra_body", "labels")
 _RANGES: dict[str, tuple[float, float]] = {
     "max_attempts": (1, 1_000),
@@ -66,7 +70,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     **dict.fromkeys(_TIMEOUTS, (0.001, 1e6)),
 }
 _KINDS: dict[str, Any] = {
-    **dict.fromkeys(("base_url", "api_key", "mode", "system"), str),
+    **dict.fromkeys(("base_url", "api_key", "key_command", "mode", "system"), str),
     **dict.fromkeys(("stream", "think_first", "enforce_limits", "strict"), bool),
     **dict.fromkeys(_MERGED, Mapping),
     "on_attempt": Callable,
@@ -99,6 +103,10 @@ def _checked(name: str, value: Any) -> Any:
         raise TypeError(f"no option is named {name}; there are {known}")
     if value is None:
         return None
+    if isinstance(value, KeyFunction) and name in _KEY_OPTIONS:
+        return value
+    if name == "credentials" or (name == "api_key" and callable(value)):
+        return KeyFunction(value)
     if name in _RANGES:
         _check_number(name, value)
     elif not isinstance(value, _KINDS.get(name, object)):
@@ -116,12 +124,21 @@ def _checked(name: str, value: Any) -> Any:
     return dict(value) if name in _MERGED else value
 
 
+def _take_key_function(options: dict[str, Any]) -> KeyFunction | None:
+    given = [name for name in _KEY_OPTIONS if name in options]
+    if len(given) > 1:
+        raise ValueError(f"{given[0]} cannot go with {given[1]}")
+    return options.pop(given[0]) if given and isinstance(options[given[0]], KeyFunction) else None
+
+
 class Settings:
     """Options that have been checked. They hold the key, so there is no repr."""
 
-    def __init__(self, model: str, options: Mapping[str, Any]) -> None:
+    def __init__(self, model: str, options: Mapping[str, Any], *, awaits: bool) -> None:
         checked = {name: _checked(name, value) for name, value in options.items()}
         self.model = model
+        self.awaits = awaits
+        """Whether the client is an AsyncClient."""
         self._given = {name: value for name, value in checked.items() if value is not None}
         rest = dict(self._given)
         self.context: Any = rest.pop("context", None)
@@ -140,6 +157,9 @@ class Settings:
         self.timeout: float = rest.pop("timeout", 1800.0)
         self.offers_tools = rest.get("mode") == "tool"
 
+        self.key_function = _take_key_function(rest)
+        rest["key_function"] = self.key_function and self.key_function.name
+        rest["key_libraries"] = installed_libraries()
         rest["accept"] = accept_names(
             accept_flags(rest.get("accept", ()), strict=rest.get("strict", False))
         )
@@ -153,8 +173,10 @@ class Settings:
             options = {"chunk": None, **options}  # The client's is for the calls that have one.
         if not options:
             return self
+        if any(options.get(name) is not None for name in _KEY_OPTIONS):
+            options = {**dict.fromkeys(_KEY_OPTIONS), **options}
         merged = {**self._given, **options}
         for name in _MERGED:
             if name in self._given and isinstance(options.get(name), Mapping):
                 merged[name] = {**self._given[name], **options[name]}
-        return Settings(self.model, merged)
+        return Settings(self.model, merged, awaits=self.awaits)

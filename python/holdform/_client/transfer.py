@@ -5,26 +5,27 @@ from __future__ import annotations
 import contextlib
 import errno
 import functools
-import logging
 import math
 import os
 import ssl
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import TYPE_CHECKING, Any
 
 import httpx
 
-from holdform._client import deadline, forks
+from holdform._client import deadline, forks, renewal
+from holdform._client.http_libraries import hidden_from_logs, is_of_class, libraries, library_of
 
 if TYPE_CHECKING:
+    from holdform import _core
     from holdform._client.settings import Settings
 
 # Each connection of ours has an httpx client to itself. One shared pool would look at every
 # connection for every request, which costs more than the rest of a call once dozens are open.
 MOST_IDLE_CONNECTIONS = 128
 
-_HTTPX_TIMEOUT = httpx.Timeout(5.0)
+_HTTPX_TIMEOUT = 5.0
 _OPENINGS = ("connect_tcp.complete", "connect_unix_socket.complete", "start_tls.complete")
 
 Listener = Callable[[int, list[tuple[bytes, bytes]], bytearray], bool | None]
@@ -43,34 +44,19 @@ class Connecting:
         return {"verify": self._tls, "mounts": direct, "headers": {"User-Agent": "holdform"}}
 
 
-class _SecretURL(httpx.URL):
-    shown: str
-
-
-def _hide_secret_urls(record: logging.LogRecord) -> bool:
-    if isinstance(record.args, tuple):
-        record.args = tuple(
-            arg.shown if isinstance(arg, _SecretURL) else arg for arg in record.args
-        )
-    return True
-
-
-def _hidden_from_logs(url: httpx.URL, shown: str) -> httpx.URL:
-    """httpx logs each URL, with any password or key in it."""
-    logging.getLogger("httpx").addFilter(_hide_secret_urls)
-    secret = _SecretURL(url)
-    secret.shown = shown
-    return secret
-
-
-_parse_url = functools.lru_cache(maxsize=64)(httpx.URL)
+@functools.lru_cache(maxsize=64)
+def _parse_url(library: Any, url: str) -> Any:
+    return library.URL(url)
 
 
 class Overrun(Exception):
     """A reply has passed a limit, as it would if it were asked for again."""
 
 
-FAULTS = (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError, Overrun, deadline.TimeIsUp)
+def faults() -> tuple[type[Exception], ...]:
+    """What ends a transfer, and not its call."""
+    theirs = (error for each in libraries() for error in (each.HTTPError, each.InvalidURL))
+    return (*theirs, ssl.SSLError, Overrun, deadline.TimeIsUp)
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -115,13 +101,15 @@ class Transfer:
         self,
         url: str,
         shown_url: str,
-        headers: list[tuple[bytes, bytes]],
+        headers: renewal.Headers | _core.Unauthorised,
         body: bytes,
         settings: Settings,
         listen: Listener,
     ) -> None:
         self._url, self._shown_url = url, shown_url
-        self._sent_headers, self._sent_body = headers, body
+        self._sent_headers = headers if isinstance(headers, list) else []
+        self._unauthorised = None if isinstance(headers, list) else headers
+        self._sent_body = body
         self._settings = settings
         self._listen = listen
         self._received = 0
@@ -138,14 +126,23 @@ class Transfer:
         self.within: Callable[[], contextlib.AbstractContextManager[object]] | None = None
         """Is entered for each step that uses the network, as is the span of a traced call."""
 
+    def authorise(self) -> Generator[float, None, bool]:
+        """Comes first. Yields seconds to wait for a key, and returns whether there is one."""
+        if self._unauthorised is not None:
+            self._sent_headers = yield from renewal.authorised(self._unauthorised, self._settings)
+            self._unauthorised = None
+            self.fault = "" if self._sent_headers else "no key"
+        return not self.fault
+
     def request(self, http: httpx.Client | httpx.AsyncClient) -> httpx.Request:
-        if http.timeout != _HTTPX_TIMEOUT and not self._settings.sets_timeouts:
+        library = library_of(http)
+        if http.timeout != library.Timeout(_HTTPX_TIMEOUT) and not self._settings.sets_timeouts:
             timeout, self._silence = http.timeout, http.timeout.read
         else:
             connect = min(self._settings.connect_timeout, self._settings.timeout)
-            timeout = httpx.Timeout(self._silence, connect=connect)
+            timeout = library.Timeout(self._silence, connect=connect)
         self._deadline = time.monotonic() + self._settings.timeout
-        url = _parse_url(self._url)
+        url = _parse_url(library, self._url)
         if not 0 <= (url.port or 0) <= 65535:  # A socket would wrap it round to another port.
             raise httpx.InvalidURL(f"there is no port {url.port}")
         if url.userinfo and self._sends(b"authorization"):
@@ -166,7 +163,7 @@ class Transfer:
             # llama-server closes after a stream without saying so, which would fail the next call.
             request.headers["Connection"] = "close"
         if self._shown_url != self._url:
-            request.url = _hidden_from_logs(request.url, self._shown_url)
+            request.url = hidden_from_logs(library, request.url, self._shown_url)
         return request
 
     def in_time(self) -> contextlib.AbstractContextManager[None]:
@@ -198,20 +195,20 @@ class Transfer:
         part, self.body = self.body, bytearray()
         return bool(self._listen(self.status, self.headers, part))
 
-    def take_fault(self, error: Exception) -> None:
+    def take_fault(self, error: Any) -> None:
         self.fault = f"{type(error).__name__}: {error}".removesuffix(": ")
-        is_late = isinstance(error, httpx.TimeoutException) and time.monotonic() >= self._deadline
+        is_late = is_of_class(error, "TimeoutException") and time.monotonic() >= self._deadline
         if is_late or isinstance(error, deadline.TimeIsUp):
             self.fault = f"timed out: the call took over {self._settings.timeout:g} s"
         elif isinstance(error, Overrun):
             self.fault, self.transient = str(error), False
         elif any(getattr(cause, "errno", 0) == errno.EMFILE for cause in _causes(error)):
             self.fault = "too many open files; lower the concurrency, or raise `ulimit -n`"
-        elif isinstance(error, httpx.ReadTimeout) and self._silence is not None:
+        elif is_of_class(error, "ReadTimeout") and self._silence is not None:
             self.fault = f"timed out: nothing arrived for {self._silence:g} s"
-        elif isinstance(error, httpx.HTTPStatusError):  # From an event hook of the user's client.
+        elif is_of_class(error, "HTTPStatusError"):  # From an event hook of the user's client.
             self.status, self.headers = error.response.status_code, error.response.headers.raw
-        elif isinstance(error, (httpx.InvalidURL, httpx.LocalProtocolError)):
+        elif is_of_class(error, "InvalidURL", "LocalProtocolError"):
             self.transient = False
         else:
             untrusted = ssl.SSLCertVerificationError

@@ -162,6 +162,11 @@ class Bench : public Command {
     const auto price_of = prices();
     bench::Grid grid{.models = models_.size(), .schemas = schemas_.size(), .arms = arms().size()};
     for (const std::string& model : models_) {
+      if (!options.access.key_command.empty() &&
+          model.substr(0, model.find('/')) != models_[0].substr(0, models_[0].find('/'))) {
+        throw UsageError(
+            "--key-command serves one provider; for several, set HOLDFORM_KEY_COMMAND_PROVIDER");
+      }
       options.model = model;
       for (const bench::BenchSchema& subject : schemas_) {
         for (const bench::Arm arm : arms()) {

@@ -69,6 +69,8 @@ void AskingOptions::declare(std::vector<Option>& options) {
   options.insert(
       options.end(),
       {{"--base-url", "URL", "The provider's address, as its own SDK takes it", &base_url_},
+       {"--key-command", "COMMAND", "Prints the key or token, and is run again when that expires",
+        &key_command_},
        {"--mode", "MODE",
         "How the schema reaches the model: native, tool, json, prompt, or auto (the default) for "
         "the strongest that works",
@@ -101,7 +103,7 @@ void AskingOptions::declare(std::vector<Option>& options) {
 exchange::Options AskingOptions::options() const {
   exchange::Options options{.fallbacks = fallbacks_,
                             .second_opinions = second_opinions_,
-                            .access = {.base_url = base_url_},
+                            .access = {.base_url = base_url_, .key_command = key_command_},
                             .extra_body = extra_body_,
                             .mode = provider::parse_mode(mode_),
                             .enforce_limits = enforce_limits_,

@@ -23,6 +23,7 @@ class AskingOptions {
   std::vector<std::string> second_opinions_;
   std::vector<std::string> headers_;
   std::string base_url_;
+  std::string key_command_;
   std::string mode_ = "auto";
   std::string max_attempts_;
   std::string max_transport_retries_;

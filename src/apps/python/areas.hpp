@@ -8,6 +8,7 @@ namespace holdform::python {
 void bind_exchange(nanobind::module_& module);
 void bind_items(nanobind::module_& module);
 void bind_output(nanobind::module_& module);
+void bind_credentials(nanobind::module_& module);
 void bind_gguf(nanobind::module_& module);
 void bind_source(nanobind::module_& module);
 void bind_review(nanobind::module_& module);

@@ -19,6 +19,7 @@
 #include "holdform/files.hpp"
 #include "host/call.hpp"
 #include "python/areas.hpp"
+#include "python/credentials.hpp"
 #include "python/schema.hpp"
 
 namespace holdform::python {
@@ -271,11 +272,7 @@ class ClientTask {
     const auto* send = std::get_if<exchange::Send>(&action);
     if (send == nullptr) return nb::none();
     const provider::Request& request = send->request;
-    nb::list headers;
-    for (const provider::Header& header : request.headers) {
-      headers.append(nb::make_tuple(as_bytes(header.name), as_bytes(header.value)));
-    }
-    return nb::make_tuple(request.url, call_.task().plan().redact(request.url), headers,
+    return nb::make_tuple(request.url, call_.task().plan().redact(request.url), headers_of(*send),
                           as_bytes(request.body));
   }
 

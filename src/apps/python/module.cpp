@@ -12,6 +12,7 @@ NB_MODULE(_core, module) {
   holdform::python::bind_exchange(module);
   holdform::python::bind_items(module);
   holdform::python::bind_output(module);
+  holdform::python::bind_credentials(module);
   holdform::python::bind_gguf(module);
   holdform::python::bind_analysis(module);
   holdform::python::bind_source_file(module);

@@ -129,7 +129,7 @@ Action Exchange::Machine::send() {
   provider::Request request = turn_.conversation->request(
       is_thinking() ? provider::Route() : stage().route, stage().schemas, settings);
   sent_bytes_ = request.body.size();
-  return Send{std::move(request)};
+  return sending(std::move(request));
 }
 
 void Exchange::Machine::begin_conversation() {
@@ -195,6 +195,7 @@ Action Exchange::Machine::receive(const Fault* fault) {
   if (may_close_stream() && stream_watcher_->has_early_fault()) return take_early_fault();
   const std::optional<provider::Failure> failure = receiver_->close(fault);
   result.usage += receiver_->usage();
+  if (auto action = attend_to_key(failure ? &*failure : nullptr)) return std::move(*action);
   if (failure) return handle(*failure);
   return must_check_vision() ? check_vision() : take_reply();
 }

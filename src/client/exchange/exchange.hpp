@@ -27,6 +27,7 @@
 #include "exchange/changes.hpp"
 #include "exchange/plan.hpp"
 #include "exchange/run.hpp"
+#include "provider/authorisation.hpp"
 
 namespace holdform::exchange {
 
@@ -58,6 +59,9 @@ using Event = std::variant<Head, Body, End, Fault, Timer, Cancel>;
 
 struct Send {
   provider::Request request;
+  /// Unless it is null, apply it to the request just before sending. If that fails, answer with any
+  /// Fault.
+  std::shared_ptr<provider::Authorisation> authorisation;
 };
 struct Listen {};
 /// The rest of the stream is not wanted. Close its connection, and answer with End.

@@ -19,9 +19,6 @@ namespace {
 using provider::Mode;
 using provider::Route;
 
-/// Removing a shorter key would garble the words of a message.
-constexpr std::size_t shortest_secret = 4;
-
 std::string_view annotation(const AnswerType& answer_type, std::string_view keyword) {
   return answer_type.schema.source().find(keyword).value_or(json::Value()).string();
 }
@@ -223,7 +220,7 @@ Plan::Plan(std::vector<AnswerType> answer_types, Options options,
     opinion_models_.push_back(std::size_t(std::ranges::find(names, name) - names.begin()));
     if (opinion_models_.back() == names.size()) names.push_back(name);
   }
-  const provider::Access elsewhere{.key_optional = options_.access.key_optional};
+  const provider::Access elsewhere = options_.access.for_other_services();
   for (const std::string& name : names) {
     const provider::Provider& first = provider::provider_of(options_.model);
     const provider::Provider& own = provider::provider_of(name);
@@ -242,9 +239,9 @@ Plan::Plan(std::vector<AnswerType> answer_types, Options options,
     const std::string_view context = own.wire_format.request.context_pointer;
     model.sizes_context = !context.empty() && !model.settings.extra_body.at(context);
     add_stages(model, answer_types_, options_);
-    note_secrets(model.target.secrets);
+    secrets_.note(model.target);
   }
-  note_secrets(provider::credentials_in(extra_body_.root()));
+  secrets_.note(provider::credentials_in(extra_body_.root()));
   if (options_.chunk > 0 && !options_.judging.is_part) plan_parts(environment);
 
   if (!options_.think_first) return;
@@ -287,32 +284,26 @@ void Plan::plan_parts(const provider::Environment& environment) {
       std::make_unique<const Plan>(std::vector{std::move(type)}, std::move(options), environment);
 }
 
-void Plan::note_secrets(std::span<const std::string> secrets) {
-  for (const std::string& secret : secrets) {
-    if (secret.size() >= shortest_secret) secrets_.push_back(secret);
-    if (!provider::is_placeholder_key(secret)) real_keys_.push_back(secret);
-  }
-}
-
 std::string Plan::redact(std::string text) const {
-  return provider::redact(std::move(text), secrets_);
+  return provider::redact(std::move(text), secrets_.lists()->all);
 }
 
 std::string Plan::redact_data(std::string text) const {
-  return provider::redact(std::move(text), real_keys_);
+  return provider::redact(std::move(text), secrets_.lists()->real_keys);
 }
 
 std::string Plan::redact_source(std::string_view text) const {
-  return provider::masked(text, real_keys_);
+  return provider::masked(text, secrets_.lists()->real_keys);
 }
 
 bool Plan::holds_key(std::string_view text) const {
-  return provider::holds_a_secret(text, real_keys_);
+  return provider::holds_a_secret(text, secrets_.lists()->real_keys);
 }
 
 std::size_t Plan::start_of_key_at_end(std::string_view text) const {
   std::size_t longest = 0;
-  for (const std::string_view secret : real_keys_) {
+  const auto secrets = secrets_.lists();
+  for (const std::string_view secret : secrets->real_keys) {
     for (std::size_t size = std::min(text.size(), secret.size() - 1); size > longest; --size) {
       if (secret.starts_with(text.substr(text.size() - size))) longest = size;
     }

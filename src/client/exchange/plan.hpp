@@ -13,6 +13,7 @@
 
 #include "compile/compilation.hpp"
 #include "diagnose/options.hpp"
+#include "provider/known_secrets.hpp"
 #include "provider/request.hpp"
 
 namespace holdform::exchange {
@@ -149,7 +150,6 @@ class Plan {
   };
 
   void plan_parts(const provider::Environment& environment);
-  void note_secrets(std::span<const std::string> secrets);
 
   std::vector<AnswerType> answer_types_;
   Options options_;
@@ -160,9 +160,7 @@ class Plan {
   std::vector<std::size_t> opinion_models_;
   std::unique_ptr<const Plan> for_parts_;
   std::string thinking_instructions_;
-  std::vector<std::string> secrets_;
-  /// Those of the secrets that are no placeholders.
-  std::vector<std::string> real_keys_;
+  provider::KnownSecrets secrets_;
 };
 
 }  // namespace holdform::exchange

@@ -13,9 +13,9 @@
 // Between `take_answer` and `judge_answer`, an answer may be held until second opinions are in.
 //
 // The loop always ends, because each request but the first uses up something that runs out: an
-// attempt, a transport retry, a stage (a way of sending the schema), a model, the one call for
-// reasoning or about vision, the one step back from a refused token cap or from answers of an
-// earlier run, or a doubling of the context, which stops at the size of the prompt.
+// attempt, a transport retry, a new key, a stage (a way of sending the schema), a model, the one
+// call for reasoning or about vision, the one step back from a refused token cap or from answers of
+// an earlier run, or a doubling of the context, which stops at the size of the prompt.
 #pragma once
 
 #include <memory>
@@ -83,6 +83,8 @@ class Exchange::Machine {
     /// The tokens of context that we ask for, or 0 to leave that to the server.
     std::uint64_t context = 0;
     bool checked_vision = false;
+    /// Null until the first request, and for a fixed key.
+    std::shared_ptr<provider::Authorisation> authorisation;
   };
 
   [[nodiscard]] const std::vector<Stage>& stages() const {
@@ -129,6 +131,11 @@ class Exchange::Machine {
   [[nodiscard]] bool must_check_vision() const;
   Action check_vision();
   Action take_vision(const Fault* fault);
+
+  // renewal.cpp: keys that change.
+  [[nodiscard]] Action sending(provider::Request request);
+  /// Nothing unless the call failed for want of a fresh key.
+  [[nodiscard]] std::optional<Action> attend_to_key(const provider::Failure* failure);
 
   // resumption.cpp: going on from the journal.
   void resume();

@@ -19,7 +19,7 @@ Action Exchange::Machine::check_vision() {
   held_reply_ = std::exchange(receiver_, ReplyReceiver(format, false));
   stream_watcher_.reset();
   phase_ = Phase::receiving;
-  return Send{format.vision.request(model().target)};
+  return sending(format.vision.request(model().target));
 }
 
 Action Exchange::Machine::take_vision(const Fault* fault) {

@@ -1,12 +1,11 @@
 // Each exchange that is under way has a slot, whose number tags its HTTP call. At any moment it is
-// either waiting for bytes in the transport or asleep until a time. One loop fills the free slots,
-// wakes the sleepers and hands out what has arrived, and each of those steps ends by performing the
-// action that the task returns. A free slot goes to a task that has begun before it goes to a new
-// one, which bounds the memory.
+// waiting for a key, waiting for bytes in the transport, or asleep until a time. One loop fills the
+// free slots, wakes the sleepers and hands out what has arrived, and each of those steps ends by
+// performing the action that the task returns. A free slot goes to a task that has begun before it
+// goes to a new one, which bounds the memory.
 #include "net/driver.hpp"
 
 #include <algorithm>
-#include <ctime>
 #include <deque>
 #include <list>
 #include <map>
@@ -15,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "net/authoriser.hpp"
 #include "net/transport.hpp"
 
 namespace holdform::net {
@@ -24,6 +24,8 @@ namespace {
 using exchange::Action;
 using exchange::Instant;
 using exchange::Task;
+
+constexpr std::chrono::milliseconds key_poll_interval{5};
 
 Instant steady_now() {
   return std::chrono::duration_cast<Instant>(Clock::now().time_since_epoch());
@@ -58,7 +60,7 @@ Action deliver(const Arrival& arrival, const Slot& to) {
   const Instant now = steady_now();
   if (arrival.status >= 200 && !arrival.lasting) {
     if (!arrival.continues) {
-      exchange::Head head{.status = arrival.status, .unix_time = std::time(nullptr)};
+      exchange::Head head{.status = arrival.status, .unix_time = unix_time()};
       for (const auto& [name, value] : arrival.headers) head.headers.push_back({name, value});
       std::ignore = to.advance(head, now);
     }
@@ -80,6 +82,7 @@ class Driver {
     while (true) {
       fill_slots();
       wake_sleepers();
+      take_keys();
       if (free_.size() == slots_.size()) {
         if (stopping()) return cancel_all();
         if (!more_work_ && tasks_.empty()) return;
@@ -136,9 +139,20 @@ class Driver {
     }
   }
 
+  void take_keys() {
+    if (without_key_.empty() || (!deadline_ && !authoriser_.poll())) return;
+    for (auto& [slot, waiting] : std::exchange(without_key_, {})) {
+      if (deadline_) {
+        cancel(slot);
+      } else {
+        send(slot, std::move(waiting));
+      }
+    }
+  }
+
   void take_replies() {
-    const auto longest =
-        sleepers_.empty() ? Instant::max() : sleepers_.begin()->first - steady_now();
+    auto longest = sleepers_.empty() ? Instant::max() : sleepers_.begin()->first - steady_now();
+    if (!without_key_.empty()) longest = std::min(longest, key_poll_interval);
     for (const Arrival& arrival : transport_.wait(longest)) {
       const std::size_t slot = arrival.tag;
       Action action = deliver(arrival, *slots_[slot]);
@@ -154,13 +168,25 @@ class Driver {
     if (std::holds_alternative<exchange::Finished>(action)) return release(slot);
     work_.advanced(slots_[slot]->task(), false);
     if (stopping()) return cancel(slot);
-    if (auto* send = std::get_if<exchange::Send>(&action)) {
-      if (!work_.may_send()) return cancel(slot);
+    if (auto* sending = std::get_if<exchange::Send>(&action))
+      return send(slot, std::move(*sending));
+    sleepers_.emplace(std::get<exchange::WaitUntil>(action).when, slot);
+  }
+
+  void send(std::size_t slot, exchange::Send sending) {
+    const Authoriser::Status key =
+        sending.authorisation ? authoriser_.authorise(*sending.authorisation, sending.request)
+                              : Authoriser::Status::ready;
+    if (key == Authoriser::Status::waiting) {
+      without_key_.emplace_back(slot, std::move(sending));
+    } else if (key == Authoriser::Status::failed) {
+      perform(slot, slots_[slot]->advance(exchange::Fault{}, steady_now()));
+    } else if (work_.may_send()) {
       const exchange::Plan& plan = slots_[slot]->task().exchange(slots_[slot]->exchange).plan();
-      transport_.start(slot, to_http_request(std::move(send->request), plan.options().stream),
+      transport_.start(slot, to_http_request(std::move(sending.request), plan.options().stream),
                        plan.answer_types()[0].schema);
     } else {
-      sleepers_.emplace(std::get<exchange::WaitUntil>(action).when, slot);
+      cancel(slot);
     }
   }
 
@@ -206,6 +232,9 @@ class Driver {
   std::vector<std::optional<Slot>> slots_;
   std::vector<std::size_t> free_;
   std::multimap<Instant, std::size_t> sleepers_;
+  Authoriser authoriser_;
+  /// The requests that wait for a key, each with its slot.
+  std::vector<std::pair<std::size_t, exchange::Send>> without_key_;
   std::optional<Instant> deadline_;
   bool more_work_ = true;
 };
