@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "provider/base_url.hpp"
 #include "provider/target.hpp"
 #include "provider/wire_format.hpp"
 
@@ -19,11 +20,6 @@ struct Address {
   /// False for a server that may need no key, and says so itself if it does.
   bool needs_key = false;
 };
-
-/// Whether no address or header may hold it.
-[[nodiscard]] inline bool is_control_byte(char c) {
-  return (static_cast<unsigned char>(c) < ' ' && c != '\t') || c == '\x7f';
-}
 
 /// For "PROVIDER/NAME". Throws ConfigError.
 [[nodiscard]] Address find_address(std::string_view model, const Access& access,

@@ -18,10 +18,10 @@ namespace {
 /// What a server sends in one wire format. The answer is `[42]`, for 3 tokens in and 5 out.
 struct WireSample {
   std::string_view reply;
-  std::string_view stream;
+  std::string stream;
 };
 
-constexpr WireSample wire_samples[] = {
+const WireSample wire_samples[] = {
     {R"({"object": "chat.completion", "usage": {"prompt_tokens": 3, "completion_tokens": 5},
       "choices": [{"message": {"role": "assistant", "content": "[42]"}, "finish_reason": "stop"}]})",
      R"(data: {"choices": [{"delta": {"content": "[4"}}]}
@@ -67,6 +67,9 @@ data: "usageMetadata": {"promptTokenCount": 3, "candidatesTokenCount": 5}}
 {"model": "m", "message": {"role": "assistant", "content": "2]"}, "done": false}
 {"message": {}, "done": true, "done_reason": "stop", "prompt_eval_count": 3, "eval_count": 5}
 )"},
+    {R"({"output": {"message": {"role": "assistant", "content": [{"text": "[42]"}]}},
+      "stopReason": "end_turn", "usage": {"inputTokens": 3, "outputTokens": 5}})",
+     ""},
 };
 
 /// Null unless the format recognises exactly one sample.
@@ -102,8 +105,13 @@ TEST(WireFormats, EachRecognisesAndDecodesItsOwnReplyAndNoOther) {
 
 class EachProvider : public ::testing::TestWithParam<const Provider*> {
  protected:
-  /// Every key is set, to "secret-of-" and the name of its variable.
+  /// Every key is set, to "secret-of-" and the name of its variable. So is each part of an
+  /// address that has no default.
   static std::string all_keys(const std::string& name) {
+    if (name == "AWS_REGION") return "us-east-1";
+    if (name == "GOOGLE_CLOUD_PROJECT" || name == "ANTHROPIC_FOUNDRY_RESOURCE") return "own";
+    if (name == "AZURE_OPENAI_ENDPOINT") return "https://own.openai.azure.com";
+    if (name == "OPENAI_COMPATIBLE_BASE_URL") return "https://example.com/v1";
     for (const Provider& each : providers()) {
       for (const KeyVariable& variable : each.key_variables) {
         if (variable.name == name) return "secret-of-" + name;
@@ -125,8 +133,9 @@ bool mentions(std::string_view text, std::string_view part) {
 
 TEST_P(EachProvider, IsFoundByItsNameAndGetsItsOwnKeyAlone) {
   EXPECT_EQ(target.provider->name, row.name);
-  EXPECT_TRUE(target.url.starts_with(row.base_url)) << target.url;
-  EXPECT_TRUE(target.stream_url.starts_with(row.base_url)) << target.stream_url;
+  const std::string_view fixed = row.base_url.substr(0, row.base_url.find('{'));
+  EXPECT_TRUE(target.url.starts_with(fixed)) << target.url;
+  EXPECT_TRUE(target.stream_url.starts_with(fixed)) << target.stream_url;
   EXPECT_EQ(row.borrows_variables_of.empty(), find_provider(row.borrows_variables_of) == nullptr);
   if (row.is_in_process()) return;
 
@@ -142,14 +151,21 @@ TEST_P(EachProvider, IsFoundByItsNameAndGetsItsOwnKeyAlone) {
   EXPECT_EQ(redact(key, target.secrets), "[redacted]");
 }
 
+/// One company's SDKs read the same key for several of its services.
+std::string_view company_of(const Provider& row) {
+  return row.name == "vertex" ? "gemini" : row.name.starts_with("bedrock") ? "bedrock" : row.name;
+}
+
 TEST_P(EachProvider, SharesNoVariableWithAnotherService) {
   for (const Provider& other : providers()) {
     if (row.is_same_service(other)) continue;
-    EXPECT_NE(row.base_url_variable, other.base_url_variable) << other.name;
+    for (const std::string_view own : row.base_url_variables) {
+      EXPECT_EQ(std::ranges::count(other.base_url_variables, own), 0) << own;
+    }
+    if (company_of(row) == company_of(other)) continue;
     for (const KeyVariable& own : row.key_variables) {
-      for (const KeyVariable& theirs : other.key_variables) {
-        EXPECT_TRUE(own.name.empty() || own.name != theirs.name) << own.name;
-      }
+      EXPECT_EQ(std::ranges::count(other.key_variables, own.name, &KeyVariable::name), 0)
+          << own.name;
     }
   }
 }
