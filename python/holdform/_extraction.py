@@ -45,6 +45,33 @@ class Attempt:
     is_opinion: bool = False
     part: int | None = None
     """From 1, if the source was cut into parts."""
+    request_id: str | None = None
+    """What the provider's support asks for."""
+    served_model: str | None = None
+    """The provider's own name of the model that answered, which is often a dated version."""
+
+
+class _LastAnswer:
+    """Where the last answer that is no second opinion came from. All are None if there is none."""
+
+    attempts: tuple[Attempt, ...]
+
+    def _of_last(self, name: str) -> str | None:
+        own = (each for each in reversed(self.attempts) if not each.is_opinion)
+        return getattr(next(own, None), name, None)
+
+    @property
+    def model(self) -> str | None:
+        """As it was asked for. It may be a fallback."""
+        return self._of_last("model")
+
+    @property
+    def served_model(self) -> str | None:
+        return self._of_last("served_model")
+
+    @property
+    def request_id(self) -> str | None:
+        return self._of_last("request_id")
 
 
 @dataclass(frozen=True)
@@ -71,7 +98,7 @@ class LeftOutOpinion:
 
 
 @dataclass(frozen=True)
-class Extraction(Reviewable, Generic[T]):
+class Extraction(Reviewable, _LastAnswer, Generic[T]):
     """A value, and what it took. `usage` covers all calls, that of `think_first` too."""
 
     value: T
@@ -105,7 +132,7 @@ class Partial:
 
 
 @dataclass(eq=False)
-class ExtractionError(Reviewable, Exception):
+class ExtractionError(Reviewable, _LastAnswer, Exception):
     """A prompt got no value."""
 
     message: str
@@ -169,6 +196,10 @@ class ProviderError(ExtractionError):
 
     kind: ErrorKind = "unavailable"
     status: int | None = None
+    # These are about the call that failed, and not about an earlier answer.
+    model: str | None = field(default=None, kw_only=True)
+    request_id: str | None = field(default=None, kw_only=True)
+    served_model: None = field(default=None, init=False, repr=False)
 
 
 @dataclass(eq=False)

@@ -132,3 +132,7 @@ def usage_of(groups: Groups, tokens: Iterable[int]) -> Usage:
     usage = Usage(*tokens)
     vars(usage)["_requests"] = groups
     return usage
+
+
+def usage_from(tokens: Iterable[int], charges: Iterable[_Charge]) -> Usage:
+    return usage_of(add_charges({}, charges), tokens)

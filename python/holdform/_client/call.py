@@ -16,7 +16,7 @@ from collections.abc import Awaitable, Callable, Generator, Iterator
 from typing import Any, NamedTuple, TypeVar
 
 from holdform import _core
-from holdform._client import forks
+from holdform._client import forks, tracing
 from holdform._client.in_process import InProcess
 from holdform._client.inputs import Input, source_to_send
 from holdform._client.journal import Journal
@@ -39,8 +39,10 @@ class Job(NamedTuple):
     judges: tuple[object, ...]
     settings: Settings
     runtime: _core.Runtime
-    total: RunningTotal | None = None
+    total: RunningTotal
     journal: Journal | None = None
+    is_scripted: bool = False
+    """For holdform.testing: waits take no time, and the transport is told more of a request."""
 
 
 class Call:
@@ -66,7 +68,13 @@ class Call:
         # The GIL would not do, since a validator may give it up while the engine is at work.
         self._lock = threading.RLock()
         self._has_raised = False
+        self._is_closed = False
         self._recorded = self._told = 0
+        self._spans = None
+        if tracing.is_set_up():
+            from holdform._client.spans import Spans
+
+            self._spans = Spans(self._task, self.results, settings, index)
 
     def first_request(self) -> dict[str, Any]:
         request: dict[str, Any] = loads(self._task.first_request())
@@ -85,6 +93,8 @@ class Call:
 
     def next_turn(self) -> int | None:
         """The number of a new turn. After None, there may be more once a turn has ended."""
+        if self._spans is not None:
+            self._advance(self._spans.begin)
         return self._advance(self._task.next)
 
     def steps(self, turn: int) -> Generator[Transfer | float | Awaitable[object], None, None]:
@@ -99,17 +109,23 @@ class Call:
                 if action is None:
                     return
                 if isinstance(action, float):
-                    yield action
+                    if self._job.is_scripted:
+                        self._advance(self._task.skip, action)
+                    else:
+                        yield action
                     action = self._advance(self._task.wake, turn)
                     continue
                 reply = self._transfer(turn, *action)
                 del action  # It holds the key, and debuggers print the locals of a traceback.
+                self._prepare(turn, reply)
                 try:
                     if (yield from reply.authorise()):
                         yield reply
                 except GeneratorExit:
                     self._keep_if_whole(turn, reply)
                     raise
+                if self._spans is not None:
+                    self._advance(self._spans.receive, turn, reply)
                 action = self._advance(
                     self._task.receive,
                     turn,
@@ -142,7 +158,7 @@ class Call:
 
     def close(self) -> None:
         """Nothing more is sent, and an answer that waits for its opinions goes to the journal."""
-        self._wind_up(self._task.stop)
+        self._wind_up(self._stop)
 
     def take_partial(self, turn: int) -> Partial | None:
         """The answer in the transfer that is under way, if it is wanted and has grown."""
@@ -169,6 +185,23 @@ class Call:
         with self._lock:
             move(*arguments)
             self._record()
+            # Only now is the model known that served each. A thread that is late may add more.
+            if self._is_closed:
+                self._job.total.add(self._task.take_charges())
+                if self._spans is not None:
+                    self._spans.end()
+
+    def _stop(self) -> None:
+        self._is_closed = True
+        self._task.stop()
+
+    def _prepare(self, turn: int, transfer: Transfer) -> None:
+        if self._spans is not None:
+            self._advance(self._spans.send, turn, transfer)
+        if self._job.is_scripted:
+            transfer.extensions["write"] = functools.partial(self._advance, self._task.write, turn)
+            transfer.extensions["judges"] = self._job.judges
+            transfer.extensions["feedbacks"] = self._advance(self._task.feedbacks, turn) or []
 
     def _keep_if_whole(self, turn: int, reply: Transfer) -> None:
         """A call may be stopped between the last byte of a reply and the end of its transfer."""
@@ -197,6 +230,11 @@ class Call:
             logger.warning("%s", message)
 
     def _record(self) -> None:
+        self._write_journal()
+        if self._spans is not None:
+            self._spans.end_answered()
+
+    def _write_journal(self) -> None:
         """A journal that can no longer be written must not cost the value."""
         if self._job.journal is None:
             return

@@ -19,10 +19,10 @@ from holdform._extraction import (
     ProviderError,
     Refused,
     Truncated,
-    Usage,
     with_review,
 )
 from holdform._json import loads
+from holdform._usage import Usage, usage_from
 from holdform._verdict import Finding, Verdict, printable
 
 logger = logging.getLogger("holdform")
@@ -47,6 +47,7 @@ class Results:
         if number == 0:
             return None
         line = loads(self._task.journal_line(answer))
+        request_id, served_model = self._task.answered_by(answer)
         return Attempt(
             number=number,
             run_id=line["run_id"],
@@ -58,14 +59,16 @@ class Results:
             findings=tuple(Verdict(line["outcome"], None, report).findings),
             feedback=line.get("feedback"),
             finish_reason=line.get("finish_reason"),
-            usage=Usage(**line["usage"]),
+            usage=usage_from(*self._task.usage_of(answer)),
             seconds=line["latency_ms"] / 1000,
             is_opinion=is_opinion,
             part=part or None,
+            request_id=request_id or None,
+            served_model=served_model or None,
         )
 
     def _history(self) -> tuple[tuple[Attempt, ...], Usage]:
-        return self.attempts(range(self._task.answers())), Usage(*self._task.usage())
+        return self.attempts(range(self._task.answers())), usage_from(*self._task.usage())
 
     @cached_property
     def _verdict(self) -> Verdict[Any]:
@@ -81,18 +84,26 @@ class Results:
         down, error = self._task.count_in(outage), self._task.error()
         if error is None:
             return None
-        kind, message, status, ends_run = error
+        kind, message, status, ends_run, _, model = error
         if not ends_run and down is None:
             return None
-        return ProviderError(down or message, kind=kind, status=status or None)
+        return ProviderError(down or message, kind=kind, status=status or None, model=model or None)
 
     def failure(self) -> ExtractionError | None:
         if self._task.has_value():
             return None
         attempts, usage = self._history()
         if (error := self._task.error()) is not None:
-            kind, message, status, _ = error
-            return ProviderError(message, attempts, usage, kind, status or None)
+            kind, message, status, _, request_id, model = error
+            return ProviderError(
+                message,
+                attempts,
+                usage,
+                kind,
+                status or None,
+                model=model or None,
+                request_id=request_id or None,
+            )
         part = self._verdict._field("failed_part", {"number": 0})["number"]
         parts = self._verdict._field("parts", 0)
         where = f"part {part} of {parts}: " if part else ""

@@ -35,7 +35,7 @@ void Call::open(const Cursor& new_record) {
   scopes.clear();
   attempts.clear();
   skip.reset();
-  is_journal = is_result = false;
+  is_journal = is_result = is_outcome_only = false;
   run.reset();
 }
 

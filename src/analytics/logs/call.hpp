@@ -82,6 +82,7 @@ class Call {
   std::optional<Skip> skip;
   bool is_journal = false;
   bool is_result = false;
+  bool is_outcome_only = false;
   /// Where the user says that the request is; empty for the usual places. `open` keeps it.
   std::string_view request_path;
 

@@ -18,6 +18,7 @@ void read_response(Call& call, const Cursor& response);
 [[nodiscard]] bool read_batch_result(Call& call);
 [[nodiscard]] bool read_journal(Call& call);
 [[nodiscard]] bool read_litellm(Call& call);
+[[nodiscard]] bool read_own_span(Call& call, const Cursor& attributes);
 [[nodiscard]] bool read_promptfoo(Call& call);
 [[nodiscard]] bool read_result(Call& call);
 [[nodiscard]] bool read_trace_step(Call& call);

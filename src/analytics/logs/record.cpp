@@ -484,6 +484,10 @@ bool Record::is_result() const {
   return state_->call.is_result;
 }
 
+bool Record::is_outcome_only() const {
+  return state_->call.is_outcome_only;
+}
+
 void Record::fill_in(diagnosis::Options& options) const {
   options.finish = state_->attempt.finish;
   options.tool_call = state_->attempt.is_tool_call;

@@ -76,6 +76,9 @@ class Record {
   [[nodiscard]] bool is_journal() const;
   /// Whether it is a line of `extract --output`. Its response is its value, or empty.
   [[nodiscard]] bool is_result() const;
+  /// Whether it is a result without even its value, as a span without content is. Its outcome can
+  /// be counted, but it cannot be judged again.
+  [[nodiscard]] bool is_outcome_only() const;
   /// Sets what the record knows of how the response ended and was judged. Only a journal's record
   /// sets options that the next record would not overwrite.
   void fill_in(diagnosis::Options& options) const;

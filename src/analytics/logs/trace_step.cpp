@@ -31,6 +31,7 @@ class Step {
       : call_(call), record_(call.record), attributes_(attributes_of(record_, call.unpacker)) {}
 
   bool read() {
+    if (read_own_span(call_, attributes_)) return true;
     const StepKind kind = stated_kind();
     const Cursor model = find_model();
     if (record_["dotted_order"] && has_any(record_, {"end_time", "status"})) {

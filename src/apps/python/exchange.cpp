@@ -19,8 +19,10 @@
 #include "holdform/files.hpp"
 #include "host/call.hpp"
 #include "python/areas.hpp"
+#include "python/charges.hpp"
 #include "python/credentials.hpp"
 #include "python/schema.hpp"
+#include "python/span_content.hpp"
 
 namespace holdform::python {
 
@@ -75,30 +77,38 @@ class ClientTask {
 
   /// Begins a turn, which lasts until an action is None.
   std::optional<std::size_t> next() {
-    std::optional<exchange::Step> step = call_.next(steady_now());
+    std::optional<exchange::Step> step = call_.next(now());
     if (!step) return std::nullopt;
     turns_[++turns_begun_] = {step->exchange, std::move(step->action)};
     return turns_begun_;
   }
 
   nb::object first_action(std::size_t turn) {
-    return as_python(std::exchange(turns_.at(turn).first_action, {}), steady_now());
+    return as_python(turn, std::exchange(turns_.at(turn).first_action, {}), now());
   }
 
   nb::object wake(std::size_t turn) { return step(turn, exchange::Timer{}); }
 
+  /// Moves this task's clock on, in place of a wait.
+  void skip(double seconds) {
+    skipped_ += std::chrono::ceil<exchange::Duration>(std::chrono::duration<double>(seconds));
+  }
+
   /// Takes the next part of a stream. Returns whether the rest is wanted.
   bool listen(std::size_t turn, int status, const nb::list& headers, const nb::bytearray& body) {
-    const Instant now = steady_now();
-    if (!std::exchange(turns_.at(turn).has_head, true)) {
+    const Instant now = this->now();
+    Charge& charge = turns_.at(turn).charge.value();
+    if (std::exchange(charge.status, status) == 0) {
       exchange::Head head{status, {}, unix_now()};
       for (const nb::handle pair : headers) {
         head.headers.push_back({std::string(bytes_of(pair[0])), std::string(bytes_of(pair[1]))});
       }
       static_cast<void>(call_.advance(exchange_of(turn), head, now));
     }
-    return std::holds_alternative<exchange::Listen>(
+    const bool is_wanted = std::holds_alternative<exchange::Listen>(
         call_.advance(exchange_of(turn), exchange::Body{{body.c_str(), body.size()}}, now));
+    charge.was_closed_early |= !is_wanted;
+    return is_wanted;
   }
 
   /// Takes all that is left. `status` is 0 if no reply began, and `fault` is empty if it came to
@@ -106,24 +116,73 @@ class ClientTask {
   nb::object receive(std::size_t turn, int status, const nb::list& headers,
                      const nb::bytearray& body, std::string fault, bool transient) {
     if (status != 0) listen(turn, status, headers, body);
-    turns_.at(turn).has_head = false;
     if (fault.empty()) return step(turn, exchange::End{});
     return step(turn, exchange::Fault{std::move(fault), transient});
   }
 
   [[nodiscard]] bool has_whole_reply(std::size_t turn) const {
-    return call_.task().exchange(exchange_of(turn)).has_whole_reply();
+    return asker_in(turn).has_whole_reply();
   }
 
   /// The number that the attempt will have, and its value so far as JSON, which may be empty.
   nb::tuple take_partial(std::size_t turn) {
-    return nb::make_tuple(call_.task().exchange(exchange_of(turn)).result().attempts + 1,
+    return nb::make_tuple(asker_in(turn).result().attempts + 1,
                           as_lossy_str(call_.take_partial(exchange_of(turn))));
   }
 
   /// What a model in this process is masked by.
   [[nodiscard]] Schema schema(std::size_t turn) const {
-    return call_.task().exchange(exchange_of(turn)).plan().answer_types()[0].schema;
+    return asker_in(turn).plan().answer_types()[0].schema;
+  }
+
+  /// The numbers of the turn's opinion and part, or 0; then its model, origin, token cap and
+  /// temperature.
+  [[nodiscard]] nb::tuple asking(std::size_t turn) const {
+    const exchange::Exchange& asker = asker_in(turn);
+    const exchange::Prompt& prompt = asker.prompt();
+    const exchange::Model& model = asker.model();
+    return nb::make_tuple(nb::make_tuple(prompt.opinion, prompt.part ? prompt.part->number : 0),
+                          model.target.label(), origin_of(asker.plan(), model), model.given_cap,
+                          model.settings.temperature);
+  }
+
+  [[nodiscard]] nb::tuple content_for_span(std::size_t turn) {
+    const SpanContent content = span_content(asker_in(turn), call_.attempts());
+    return nb::make_tuple(as_lossy_str(content.system_instructions),
+                          as_lossy_str(content.input_messages));
+  }
+
+  /// What the turn's model has been told about its earlier answers.
+  [[nodiscard]] nb::list feedbacks(std::size_t turn) {
+    const exchange::Exchange& asker = asker_in(turn);
+    nb::list texts;
+    for (const exchange::Attempt& answer : call_.attempts()) {
+      const bool is_own = answer.prompt == &asker.prompt() && answer.model == &asker.model();
+      if (is_own && !answer.feedback.empty()) texts.append(as_lossy_str(answer.feedback));
+    }
+    return texts;
+  }
+
+  /// The tool that a model calls and the text that it writes, to give `value` as the answer type
+  /// of that name, or else as the first. What is no valid value stays as it is.
+  [[nodiscard]] nb::tuple write(std::size_t turn, std::string_view type, std::string value) const {
+    const auto types = asker_in(turn).plan().answer_types();
+    const exchange::Stage& stage = asker_in(turn).stage();
+    const auto named = std::ranges::find(types, type, &exchange::AnswerType::name);
+    const auto index = std::size_t(named == types.end() ? 0 : named - types.begin());
+    const std::string tool = index < stage.schemas.size() ? stage.schemas[index].name : "";
+    json::Document document;
+    if (stage.compilations.empty() || document.read(value)) return nb::make_tuple(tool, value);
+    try {
+      return nb::make_tuple(tool, stage.compilations[index].write(document.root()));
+    } catch (const compile::Refusal&) {
+      return nb::make_tuple(tool, value);
+    }
+  }
+
+  [[nodiscard]] std::string schema_name() const {
+    const auto types = call_.task().plan().answer_types();
+    return types.size() == 1 ? types.front().name : "";
   }
 
   /// If the turn has not come to its own end, this stops the task.
@@ -131,7 +190,7 @@ class ClientTask {
     if (turns_.contains(turn)) step(turn, exchange::Cancel{});
   }
 
-  void stop() { call_.stop(steady_now()); }
+  void stop() { call_.stop(now()); }
 
   std::string first_request() { return call_.dry_run(); }
 
@@ -167,6 +226,12 @@ class ClientTask {
     const std::optional<exchange::PartOfSource>& part = answer.prompt->part;
     return nb::make_tuple(is_judged ? answer.number : 0, answer.prompt->opinion > 0,
                           part ? part->number : 0, is_judged ? report_on(answer) : nb::str(""));
+  }
+
+  /// The request id and the model that served; each may be empty.
+  [[nodiscard]] nb::tuple answered_by(std::size_t index) {
+    const exchange::Attempt& answer = answer_at(index);
+    return nb::make_tuple(as_lossy_str(answer.request_id), as_lossy_str(answer.served_model));
   }
 
   [[nodiscard]] bool has_result() const {
@@ -208,16 +273,25 @@ class ClientTask {
     return arbiters_[last.answer_type].instance(last.verdict);
   }
 
-  [[nodiscard]] nb::tuple usage() const {
-    const provider::Usage& usage = call_.task().result().usage;
-    return nb::make_tuple(usage.input_tokens, usage.output_tokens);
+  /// The counts and the charges of the whole task.
+  [[nodiscard]] nb::tuple usage() {
+    return nb::make_tuple(counts_of(call_.task().result().usage), charges().listed());
+  }
+
+  [[nodiscard]] nb::tuple usage_of(std::size_t index) {
+    return nb::make_tuple(counts_of(answer_at(index).usage), charges().of_answer(index));
+  }
+
+  /// Those since the last call.
+  [[nodiscard]] nb::list take_charges() {
+    return charges().listed(std::exchange(charges_taken_, charges_.size()));
   }
 
   [[nodiscard]] nb::object error() const {
     const auto& error = call_.task().result().error;
     if (!error) return nb::none();
     return nb::make_tuple(name(error->kind), as_lossy_str(error->message), error->status,
-                          error->ends_run);
+                          error->ends_run, as_lossy_str(error->request_id), error->model);
   }
 
   /// Counts this finished task in a batch. Returns why the batch stops, or None.
@@ -235,7 +309,8 @@ class ClientTask {
   struct Turn {
     std::size_t exchange = 0;
     exchange::Action first_action;
-    bool has_head = false;
+    /// Of the request that is under way.
+    std::optional<Charge> charge;
   };
 
   exchange::Prompt with_arbiters(exchange::Prompt prompt) {
@@ -253,25 +328,45 @@ class ClientTask {
 
   [[nodiscard]] std::size_t exchange_of(std::size_t turn) const { return turns_.at(turn).exchange; }
 
+  [[nodiscard]] const exchange::Exchange& asker_in(std::size_t turn) const {
+    return call_.task().exchange(exchange_of(turn));
+  }
+
+  [[nodiscard]] Instant now() const { return steady_now() + skipped_; }
+
+  const Charges& charges() {
+    charges_.assign_to(call_.attempts());
+    return charges_;
+  }
+
   [[nodiscard]] nb::object report_on(const exchange::Attempt& answer) const {
     return as_lossy_str(call_.task().plan().redact_data(answer.verdict.to_json()));
   }
 
   nb::object step(std::size_t turn, const exchange::Event& event) {
-    const Instant now = steady_now();
+    const Instant now = this->now();
+    // If a validator throws, the charge stays for the Cancel that follows.
+    std::optional<Charge>& charge = turns_.at(turn).charge;
+    if (charge) charge->note_ending(event);
     const exchange::Action action = call_.advance(exchange_of(turn), event, now);
+    if (charge) charges_.add(std::move(*charge));
+    charge.reset();
     if (std::holds_alternative<exchange::Finished>(action)) turns_.erase(turn);
-    return as_python(action, now);
+    return as_python(turn, action, now);
   }
 
   /// Returns a request, the seconds to wait, or None at the end.
-  [[nodiscard]] nb::object as_python(const exchange::Action& action, Instant now) const {
+  [[nodiscard]] nb::object as_python(std::size_t turn, const exchange::Action& action,
+                                     Instant now) {
     if (const auto* wait = std::get_if<exchange::WaitUntil>(&action)) {
       return nb::float_(std::chrono::duration<double>(wait->when - now).count());
     }
     const auto* send = std::get_if<exchange::Send>(&action);
     if (send == nullptr) return nb::none();
     const provider::Request& request = send->request;
+    // So that no earlier answer takes this request for its own.
+    charges_.assign_to(call_.attempts());
+    turns_.at(turn).charge.emplace(asker_in(turn), request, unix_now());
     return nb::make_tuple(request.url, call_.task().plan().redact(request.url), headers_of(*send),
                           as_bytes(request.body));
   }
@@ -282,6 +377,9 @@ class ClientTask {
   host::Call call_;
   std::map<std::size_t, Turn> turns_;
   std::size_t turns_begun_ = 0;
+  Charges charges_;
+  std::size_t charges_taken_ = 0;
+  exchange::Duration skipped_{};
 };
 
 std::shared_ptr<host::SessionPlan> plan_of(host::Session& session, const nb::list& answer_types,
@@ -356,6 +454,15 @@ void bind_exchange(nb::module_& module) {
       .def("has_value", &ClientTask::has_value)
       .def("value", &ClientTask::value)
       .def("usage", &ClientTask::usage)
+      .def("usage_of", &ClientTask::usage_of)
+      .def("take_charges", &ClientTask::take_charges)
+      .def("answered_by", &ClientTask::answered_by)
+      .def("asking", &ClientTask::asking)
+      .def("span_content", &ClientTask::content_for_span)
+      .def("schema_name", &ClientTask::schema_name)
+      .def("skip", &ClientTask::skip)
+      .def("feedbacks", &ClientTask::feedbacks)
+      .def("write", &ClientTask::write)
       .def("error", &ClientTask::error);
   module.def("data_url", [](std::string_view name, const nb::bytes& bytes) {
     const provider::Part part = provider::attachment(name, bytes_of(bytes));
