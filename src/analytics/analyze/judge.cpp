@@ -98,6 +98,9 @@ std::variant<Judge::Chosen, logs::Skip> Judge::requested_schema(const logs::Reco
 }
 
 std::variant<statistics::Attempt, logs::Skip> Judge::judge(const logs::Record& record) {
+  const bool needs_text = job_.is_scored() || job_.options.strict ||
+                          job_.taxonomy != Taxonomy::holdform || job_.fields.contains("source");
+  if (needs_text && record.is_outcome_only()) return lack_of_content();
   const auto choice = schemas_.is_from_requests() ? requested_schema(record) : given_schema(record);
   if (const auto* problem = std::get_if<logs::Skip>(&choice)) return *problem;
   const auto& [known, name, version] = std::get<Chosen>(choice);

@@ -9,7 +9,9 @@ namespace holdform::analyze {
 
 void restore_findings(const logs::Record& record, Verdict& verdict) {
   const json::Value findings = record.field("findings").value_or(json::Value());
-  if (findings.size() == 0) return;
+  if (findings.size() == 0 && !record.is_outcome_only()) return;
+  // A path starts from an empty object, as the value that it is about may not be there.
+  static const auto nowhere = json::Document::parse("{}");
   diagnosis::VerdictState& state = verdict.state();
   const bool has_value = !record.response().empty();
   const std::optional<json::Value> judged = has_value ? state.judged : std::nullopt;
@@ -21,8 +23,6 @@ void restore_findings(const logs::Record& record, Verdict& verdict) {
     };
     const auto category = diagnosis::category_named(member("category").string());
     if (!category) continue;
-    // The path starts from an empty object, as the value that it is about may not be there.
-    static const auto nowhere = json::Document::parse("{}");
     const diagnosis::Doubt words{.place = nowhere.root(),
                                  .text = state.keep(std::string(member("message").string())),
                                  .rest = state.keep(std::string(member("path").string())),
@@ -35,11 +35,19 @@ void restore_findings(const logs::Record& record, Verdict& verdict) {
                              nowhere.root()});
     is_withheld = is_withheld || state.records.back().withholds_value();
   }
-  if (is_withheld) {
+  if (is_withheld || record.is_outcome_only()) {
     state.records.erase(state.records.begin(), state.records.begin() + std::ptrdiff_t(found_now));
   }
   state.findings.clear();
-  state.close(judged);
+  state.close(record.is_outcome_only() && !is_withheld ? nowhere.root() : judged);
+}
+
+logs::Skip lack_of_content() {
+  return {
+      logs::Skip::Kind::not_recorded,
+      "the span holds no text to judge again; set "
+      "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY in the program, or give its "
+      "client a journal"};
 }
 
 }  // namespace holdform::analyze

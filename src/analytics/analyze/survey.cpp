@@ -9,6 +9,7 @@
 #include "analyze/judge.hpp"
 #include "analyze/occasion_reader.hpp"
 #include "analyze/pipeline.hpp"
+#include "analyze/recorded_findings.hpp"
 #include "json/writer.hpp"
 #include "text/strings.hpp"
 
@@ -185,8 +186,10 @@ struct CountVerdict {
     auto& attempt = std::get<statistics::Attempt>(judged);
     attempt.occasion = occasions.read(record, attempt.version);
     tally.add(key, attempt);
-    if (keeps_verdicts)
-      yield.verdicts.append(statistics::verdict_line(attempt, redact)).append("\n");
+    if (keeps_verdicts) {
+      const bool shows_no_value = redact || record.is_outcome_only();
+      yield.verdicts.append(statistics::verdict_line(attempt, shows_no_value)).append("\n");
+    }
     return std::nullopt;
   }
 };
@@ -197,6 +200,7 @@ struct CountShift {
 
   Problem operator()(const logs::Record& record, const statistics::GroupKey& key, Shifts& tally,
                      Yield& /*yield*/) {
+    if (record.is_outcome_only()) return lack_of_content();
     const auto before = old_judge.judge(record);
     if (const auto* problem = std::get_if<logs::Skip>(&before)) return *problem;
     const auto after = new_judge.judge(record);
