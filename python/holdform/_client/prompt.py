@@ -1,18 +1,26 @@
-"""From what a user passes as a prompt to messages in OpenAI's form, which the engine reads."""
+"""From what a user passes as a prompt to the JSON of messages, which the engine reads."""
 
 from __future__ import annotations
 
+import base64
 import json
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from holdform import _core
 from holdform._tables import is_gap, is_table, plain
 
+
+class SdkObject(Protocol):
+    """A message, an item or a block as the SDK of OpenAI, Anthropic or Google makes it."""
+
+    def model_dump(self) -> dict[str, Any]: ...
+
+
 Part = str | bytes | os.PathLike[str]
-Prompt = Part | Iterable[Part | Mapping[str, Any]]
+Prompt = Part | Iterable[Part | Mapping[str, Any] | SdkObject]
 
 _PARTS = (str, bytes, os.PathLike)
 _MAX_FILE_BYTES = 64 << 20
@@ -32,11 +40,29 @@ def _content_of(part: Part) -> dict[str, str]:
     return {"type": "file", "filename": file_name, "file_data": _core.data_url(name, data)}
 
 
+def _as_json(value: Any) -> object:
+    """For what `json` cannot write by itself."""
+    if isinstance(value, bytes | bytearray):
+        return base64.b64encode(value).decode()
+    if isinstance(value, Mapping):
+        return dict(value)
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json", by_alias=True, exclude_none=True, warnings=False)
+    raise TypeError(f"a message holds a {type(value).__name__}, which is not JSON")
+
+
+def _is_message(item: object) -> bool:
+    """An SDK's class is told from that of a user's own record by its fields."""
+    return isinstance(item, Mapping) or (
+        hasattr(item, "model_dump") and (hasattr(item, "role") or hasattr(item, "type"))
+    )
+
+
 def refuse_as_first_of_many(prompt: object) -> None:
     """A conversation and a list of records both begin with a dict."""
-    if not isinstance(prompt, Mapping):
+    if not _is_message(prompt):
         return
-    if "role" in prompt:
+    if not isinstance(prompt, Mapping) or "role" in prompt:
         raise TypeError(
             "extract_many takes many prompts, not the messages of one. Use extract for one "
             "conversation, or give each prompt a list of its own: [[message], [message], ...]"
@@ -52,16 +78,17 @@ def messages_json(prompt: Prompt, system: str | None) -> str:
     prompt = plain(prompt)
     if (
         isinstance(prompt, Mapping)
+        or hasattr(prompt, "model_dump")
         or not isinstance(prompt, Iterable)
         or isinstance(prompt, _PARTS)
         or is_table(prompt)
     ):
         prompt = [prompt]
-    messages: list[dict[str, Any]] = [{"role": "system", "content": system}] if system else []
+    messages: list[object] = [{"role": "system", "content": system}] if system else []
     turn: list[dict[str, str]] = []
     for item in prompt:
-        if isinstance(item, Mapping):
-            messages.append(dict(item))
+        if _is_message(item):
+            messages.append(item)
             turn = []
         elif isinstance(item, _PARTS):
             if not turn:
@@ -72,7 +99,7 @@ def messages_json(prompt: Prompt, system: str | None) -> str:
             raise TypeError(f"the prompt or a part of it is missing: expected text, not {given}")
         else:
             raise TypeError(
-                "a prompt is text, a Path, a file's bytes, a message as a dict, or a list of "
-                f"those; not {type(item).__name__}"
+                "a prompt is text, a Path, a file's bytes, a message as a dict or an SDK's object, "
+                f"or a list of those; not {type(item).__name__}"
             )
-    return json.dumps(messages, allow_nan=False)
+    return json.dumps(messages, allow_nan=False, default=_as_json)

@@ -1,8 +1,11 @@
 #include "exchange/judging.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
+#include "exchange/agent_calls.hpp"
+#include "exchange/list_calls.hpp"
 #include "exchange/source_message.hpp"
 
 namespace holdform::exchange {
@@ -22,6 +25,12 @@ std::string unwrapped_feedback(const Plan& plan, const Attempt& attempt) {
   // Each message is an opening line, its faults and a closing line.
   const std::string hidden = verdict.feedback();
   return seen.erase(seen.rfind('\n')) + hidden.substr(hidden.find('\n'));
+}
+
+/// What is judged of `answer`.
+provider::Answer judged_part(const Attempt& attempt, const provider::Answer& answer) {
+  const std::vector<std::string> tools = agent_tools_in(attempt.prompt->messages, *attempt.stage);
+  return tools.empty() ? answer : without_agent_calls(answer, tools, attempt.plan->answer_types());
 }
 
 }  // namespace
@@ -52,20 +61,32 @@ diagnosis::Options judging_options(diagnosis::Options options, const Prompt& pro
   return options;
 }
 
+provider::Response response_to(const Stage& stage, const provider::Answer& answer,
+                               diagnosis::Options& options) {
+  const provider::Expected expected = expected_of(stage);
+  provider::Response response = provider::response_in(answer, expected);
+  if (std::optional<JoinedCalls> joined =
+          response.tool_call ? join_calls(stage, answer) : std::nullopt) {
+    response.text = std::move(joined->text);
+    options.strict |= joined->unreadable.has_value();
+  }
+  return response;
+}
+
 void read_answer(const diagnosis::Options& judging, const provider::Answer& answer,
                  Attempt& attempt) {
   const Plan& plan = *attempt.plan;
   const Prompt& prompt = *attempt.prompt;
   const Stage& stage = *attempt.stage;
-  const provider::Expected expected = expected_of(stage);
-  provider::Response response = provider::response_in(answer, expected);
-  attempt.answer_type = expected.index_of(response.tool).value_or(0);
+  diagnosis::Options& options = attempt.options = judging;
+  provider::Response response = response_to(stage, judged_part(attempt, answer), options);
+  attempt.answer_type = expected_of(stage).index_of(response.tool).value_or(0);
   attempt.discarded = response.discarded;
   attempt.withheld = plan.holds_key(response.text) || attempt.withheld;
   attempt.response = plan.redact_data(std::move(response.text));
 
-  diagnosis::Options& options = attempt.options =
-      judging_options(judging, prompt, stage, attempt.answer_type, response.tool_call);
+  options =
+      judging_options(std::move(options), prompt, stage, attempt.answer_type, response.tool_call);
   options.finish = attempt.withheld ? Finish::refusal : response.finish;
   options.forced = answer.forced;
   options.reasoning_loops = response.reasoning_loops;
@@ -92,7 +113,19 @@ std::string feedback_for(const Plan& plan, const Attempt& attempt) {
   }
   // A parser has nothing to say about some faults, such as a key that is written twice.
   if (text.empty()) text = attempt.verdict.feedback();
+  if (!text.empty() && attempt.response.empty() &&
+      !agent_tools_in(attempt.prompt->messages, *attempt.stage).empty()) {
+    text +=
+        " The tools that were called earlier can no longer be called; use the results you have.";
+  }
   return plan.redact_data(std::move(text));
+}
+
+std::vector<std::string> results_of_calls(const Attempt& attempt, const provider::Answer& answer) {
+  if (answer.tool_calls.size() < 2 || !attempt.options.tool_call) return {};
+  const std::optional<JoinedCalls> joined =
+      join_calls(*attempt.stage, judged_part(attempt, answer));
+  return joined ? feedback_by_call(*joined, attempt.feedback) : std::vector<std::string>();
 }
 
 }  // namespace holdform::exchange

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "diagnose/options.hpp"
 #include "exchange/exchange.hpp"
@@ -25,6 +26,10 @@ inline constexpr std::string_view why_withheld =
                                                  const Stage& stage, std::size_t answer_type,
                                                  bool is_call);
 
+/// As provider::response_in, but with the calls of a list joined. It may make `options` strict.
+[[nodiscard]] provider::Response response_to(const Stage& stage, const provider::Answer& answer,
+                                             diagnosis::Options& options);
+
 /// Fills in the response, its answer type and its options. The plan, prompt and stage must be set.
 void read_answer(const diagnosis::Options& judging, const provider::Answer& answer,
                  Attempt& attempt);
@@ -33,5 +38,8 @@ void judge(Attempt& attempt);
 
 /// Empty under Feedback::none.
 [[nodiscard]] std::string feedback_for(const Plan& plan, const Attempt& attempt);
+/// The attempt's feedback divided among the calls of its answer, if they made one list; else none.
+[[nodiscard]] std::vector<std::string> results_of_calls(const Attempt& attempt,
+                                                        const provider::Answer& answer);
 
 }  // namespace holdform::exchange

@@ -6,6 +6,7 @@
 
 #include "parts/cut.hpp"
 #include "parts/question.hpp"
+#include "provider/request_fields.hpp"
 #include "provider/route_schema.hpp"
 #include "provider/secrets.hpp"
 #include "provider/wire_format.hpp"
@@ -23,16 +24,10 @@ std::string_view annotation(const AnswerType& answer_type, std::string_view keyw
   return answer_type.schema.source().find(keyword).value_or(json::Value()).string();
 }
 
-/// What every API allows: at most 64 letters, digits, "_" and "-", and no digit or "-" first.
 std::string tool_name(const AnswerType& answer_type) {
-  std::string name(answer_type.name.empty() ? annotation(answer_type, "title") : answer_type.name);
-  if (std::none_of(name.begin(), name.end(), text::is_letter)) return "answer";
-  const auto is_other = [](char c) {
-    return !text::is_letter(c) && (c < '0' || c > '9') && c != '-';
-  };
-  std::replace_if(name.begin(), name.end(), is_other, '_');
-  if (!text::is_letter(name[0]) && name[0] != '_') name.insert(0, "_");
-  return name.substr(0, 64);
+  const std::string_view name =
+      answer_type.name.empty() ? annotation(answer_type, "title") : answer_type.name;
+  return std::ranges::none_of(name, text::is_letter) ? "answer" : provider::as_tool_name(name);
 }
 
 std::string tool_description(const AnswerType& answer_type) {

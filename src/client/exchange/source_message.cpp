@@ -50,7 +50,11 @@ std::vector<provider::Message> with_source(std::vector<provider::Message> messag
                                            const Source& source) {
   if (messages.empty() || messages.back().role != provider::Role::user) messages.emplace_back();
   std::vector<provider::Part>& parts = messages.back().parts;
-  if (parts.empty() || parts.back().kind != provider::Part::Kind::text) parts.emplace_back();
+  // The source must stay out of what is marked for the cache.
+  if (parts.empty() || parts.back().kind != provider::Part::Kind::text ||
+      !parts.back().cache_control.empty()) {
+    parts.emplace_back();
+  }
   std::string& words = parts.back().data;
   if (text::is_blank_text(words)) words.clear();
   provider::add_paragraph(words, presented(source.text()));
@@ -61,9 +65,10 @@ Source users_words(std::span<const provider::Message> messages) {
   std::string words;
   for (const provider::Message& message : messages) {
     if (message.role != provider::Role::user) continue;
-    for (const provider::Part& part : message.parts) {
-      if (part.kind == provider::Part::Kind::text) provider::add_paragraph(words, part.data);
+    for (const provider::ToolResult& result : message.results) {
+      provider::add_paragraph(words, provider::text_of(result.parts));
     }
+    provider::add_paragraph(words, provider::text_of(message));
   }
   try {
     return Source(std::move(words));

@@ -15,8 +15,8 @@ namespace holdform::exchange {
 [[nodiscard]] std::vector<provider::Message> with_source(std::vector<provider::Message> messages,
                                                          const Source& source);
 
-/// The text of the user's turns, with a blank line between them. Throws ConfigError if there is
-/// none, since no value could then be held to it.
+/// The text of the user's turns and of the tools' results, with a blank line between them. Throws
+/// ConfigError if there is none, since no value could then be held to it.
 [[nodiscard]] Source users_words(std::span<const provider::Message> messages);
 
 }  // namespace holdform::exchange

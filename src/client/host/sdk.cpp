@@ -58,8 +58,8 @@ provider::Response response_of(const provider::WireFormat& format, const json::C
   if (stage != nullptr && options.restorer == nullptr) {
     options.restorer = stage->compilations[0].restorer();
   }
-  return provider::response_in(
-      answer, stage != nullptr ? exchange::expected_of(*stage) : expected_by(body));
+  return stage != nullptr ? exchange::response_to(*stage, answer, options)
+                          : provider::response_in(answer, expected_by(body));
 }
 
 }  // namespace

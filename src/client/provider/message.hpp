@@ -13,6 +13,9 @@
 
 namespace holdform::provider {
 
+inline constexpr std::string_view pdf_type = "application/pdf";
+inline constexpr std::string_view json_type = "application/json";
+
 struct Part {
   enum class Kind : std::uint8_t { text, image, pdf };
 
@@ -21,6 +24,7 @@ struct Part {
   std::string data;
   /// Where the provider fetches the file.
   std::string url;
+  /// For text, `json_type` if a tool gave it as a JSON value; otherwise empty.
   std::string media_type;
   std::string file_name;
   /// OpenAI's resolution for an image.
@@ -75,11 +79,14 @@ struct Message {
   /// Who speaks, where several share a role.
   std::string name;
   Original original;
+  /// The fields that `parse_messages` had no place for. The first message has those of all.
+  std::vector<std::string> unread_fields;
 };
 
 [[nodiscard]] Message text_message(Role role, std::string text);
 
-/// Reads a list of messages as OpenAI's APIs take them. Throws ConfigError.
+/// Reads a list of messages in the form of any Api. Throws ConfigError, also for a call without a
+/// result.
 [[nodiscard]] std::vector<Message> parse_messages(json::Value messages);
 
 /// A PNG, JPEG, GIF, WebP or PDF file, known by its first bytes. Throws ConfigError.

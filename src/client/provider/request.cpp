@@ -1,6 +1,7 @@
 #include "provider/request.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "provider/request_fields.hpp"
@@ -51,6 +52,16 @@ std::optional<json::Value> find_token_cap(json::Value extra_body) {
   return std::nullopt;
 }
 
+Message failed_results(const Answer& answer, std::string_view text,
+                       std::span<const std::string> results) {
+  Message message;
+  for (const ToolCall& call : answer.tool_calls) {
+    const Part said{.data = results.empty() ? std::string(text) : results[message.results.size()]};
+    message.results.push_back({call.id, call.name, {said}, true});
+  }
+  return message;
+}
+
 }  // namespace
 
 void check_extra_body(json::Value extra_body) {
@@ -72,78 +83,63 @@ std::optional<std::uint64_t> token_cap_in(json::Value extra_body) {
   return cap > 0 ? std::optional(std::uint64_t(cap)) : std::nullopt;
 }
 
-void check_messages(const Target& target, std::span<const Message> messages) {
-  const auto last = std::find_if(messages.rbegin(), messages.rend(), [](const Message& message) {
-    return message.role != Role::system;
-  });
-  if (last == messages.rend() || last->role != Role::user) {
-    throw ConfigError("the last message must be the user's");
-  }
-  if (is_only_text(*last) && text::is_blank_text(text_of(*last)))
-    throw ConfigError("the prompt is empty");
-  for (const Message& message : messages) {
-    if (message.role != Role::user && !is_only_text(message)) {
-      throw ConfigError("only the user's messages can hold images and PDFs");
-    }
-    if (target.provider->is_in_process() && !is_only_text(message)) {
-      throw ConfigError(target.label() + " takes only text, and no images or PDFs");
-    }
-    for (const Part& part : message.parts) {
-      if (part.kind != Part::Kind::text && writer_for(target).check_file != nullptr) {
-        writer_for(target).check_file(target, part);
-      }
-      if (writer_for(target).takes_only_image_bytes &&
-          (part.kind == Part::Kind::pdf || !part.url.empty())) {
-        throw ConfigError(target.label() + " takes no PDFs, and no images by URL");
-      }
-      if (part.kind == Part::Kind::pdf && !part.url.empty() && !writer_for(target).fetches_pdfs) {
-        throw ConfigError(target.label() + " cannot fetch a PDF from a URL; send the file itself");
-      }
-    }
-  }
-}
-
 Conversation::Conversation(const Target& target, std::string_view system,
                            std::span<const Message> messages, std::string_view instructions)
-    : target_(&target), system_(system) {
-  for (; !messages.empty() && messages[0].role == Role::system; messages = messages.subspan(1)) {
-    add_paragraph(system_, text_of(messages[0]));
+    : target_(&target) {
+  const std::vector<Message> fitted = fit_messages(target, messages);
+  add_to_system(text_message(Role::system, std::string(system)).parts);
+  auto next = fitted.begin();
+  for (; next != fitted.end() && next->role == Role::system && next->name.empty(); ++next) {
+    add_to_system(next->parts);
   }
   const SystemText place = writer_for(target).system_text;
-  if (place == SystemText::in_field_and_turns) {
-    add(text_message(Role::system, std::string(instructions)));
-  } else {
-    add_paragraph(system_, instructions);
-  }
-  if (place == SystemText::in_turns) {
-    add(text_message(Role::system, std::exchange(system_, {})));
-  }
-  for (const Message& message : messages) add(message);
+  const Message ours = text_message(Role::system, std::string(instructions));
+  place == SystemText::in_field_and_turns ? add(ours) : add_to_system(ours.parts);
+  if (place == SystemText::in_turns) add({Role::system, std::exchange(system_, {})});
+  for (; next != fitted.end(); ++next) add(*next);
 }
 
 void Conversation::add(const Message& message) {
-  if (is_only_text(message) && text::is_blank_text(text_of(message))) return;
-  if (message.role == Role::system && writer_for(*target_).system_text == SystemText::in_field) {
-    return add_paragraph(system_, text_of(message));
+  if (is_blank(message.parts) && message.calls.empty() && message.results.empty() &&
+      message.original.essential.empty()) {
+    return;
   }
+  if (message.role == Role::system && writer_for(*target_).system_text == SystemText::in_field) {
+    return add_to_system(message.parts);
+  }
+  for (const ToolResult& result : message.results) note_earlier_tool(result.tool);
   json::Writer out(turns_.emplace_back());
   writer_for(*target_).write_message(out, message);
 }
 
-void Conversation::reply_to(const Cursor& body, const Answer& answer, std::string_view text) {
+void Conversation::add_to_system(std::span<const Part> parts) {
+  std::ranges::copy_if(parts, std::back_inserter(system_),
+                       [](const Part& part) { return !text::is_blank_text(part.data); });
+}
+
+void Conversation::note_earlier_tool(const std::string& name) {
+  const std::string sent = as_tool_name(name);
+  const auto place = std::ranges::lower_bound(earlier_tools_, sent, {}, &SentSchema::name);
+  if (place != earlier_tools_.end() && place->name == sent) return;
+  earlier_tools_.insert(place, {sent, "Was called earlier, and must not be called again.",
+                                R"({"type":"object","properties":{}})"});
+}
+
+void Conversation::reply_to(const Cursor& body, const Answer& answer, std::string_view text,
+                            std::span<const std::string> results) {
   const WireFormat::RequestWriting& writer = writer_for(*target_);
   // Shown a value that the masks cut short, a model copies it, and that would pass as its choice.
   const bool whole = answer.finish != Finish::length && answer.forced.empty();
   const bool calls = !answer.tool_calls.empty();
   if (whole && (calls || !text::is_blank_text(answer.text)) &&
-      writer.replay(turns_, *target_, body, answer, text)) {
-    if (calls) return;
+      writer.replay(turns_, *target_, body, answer)) {
+    if (calls) return add(failed_results(answer, text, results));
   } else if (writer.extend_turn != nullptr) {
     // Two user turns in a row would be refused, and a model repeats any made-up turn.
-    const std::string_view said =
-        whole && calls ? answer.tool_calls[0].arguments : std::string_view();
+    std::string said;
+    for (const ToolCall& call : answer.tool_calls) add_paragraph(said, whole ? call.arguments : "");
     if (text::is_blank_text(said)) return writer.extend_turn(turns_.back(), text);
-    add(text_message(Role::assistant, std::string(said)));
+    add(text_message(Role::assistant, std::move(said)));
   }
   add(text_message(Role::user, std::string(text)));
 }
@@ -159,7 +155,10 @@ Request Conversation::request(const Route& route, std::span<const SentSchema> sc
   const WireFormat::RequestWriting& writer = writer_for(*target_);
   std::string body;
   json::Writer out(body);
-  const RequestInputs inputs{*target_, system_, route, schemas, settings};
+  const std::string system = text_of(system_);
+  const auto system_parts = std::span(system_).first(has_cache_mark(system_) ? system_.size() : 0);
+  const RequestInputs inputs{*target_, system,       route,         schemas,
+                             settings, system_parts, earlier_tools_};
   writer.write_fields(out.begin_object(), inputs);
   out.end_object();
   if (const std::string_view changes = target_->provider->body_changes; !changes.empty()) {

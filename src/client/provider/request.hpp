@@ -11,6 +11,7 @@
 #include "provider/message.hpp"
 #include "provider/reply.hpp"
 #include "provider/target.hpp"
+#include "provider/transcript.hpp"
 
 namespace holdform::provider {
 
@@ -54,9 +55,6 @@ void check_extra_body(json::Value extra_body);
 /// That cap, if it is a count.
 [[nodiscard]] std::optional<std::uint64_t> token_cap_in(json::Value extra_body);
 
-/// Throws ConfigError unless `target` can be sent these messages and asked for an answer.
-void check_messages(const Target& target, std::span<const Message> messages);
-
 /// The turns so far, in the target's wire format. None that an answer followed is ever changed,
 /// because providers sign their reasoning together with all that came before it.
 class Conversation {
@@ -69,7 +67,9 @@ class Conversation {
 
   /// Adds the model's turn as `body` has it, then `text` as the user's turn or as the result of
   /// every tool call. A turn that was cut off is left out, as APIs refuse half a turn.
-  void reply_to(const Cursor& body, const Answer& answer, std::string_view text);
+  /// `results`, if there are any, has one for each call, to take the place of `text` there.
+  void reply_to(const Cursor& body, const Answer& answer, std::string_view text,
+                std::span<const std::string> results = {});
 
   /// Adds `said` as the model's turn, in plain text, which every API takes; then the user's `text`.
   void reply_to_text(std::string_view said, std::string_view text);
@@ -79,9 +79,15 @@ class Conversation {
                                 const Settings& settings) const;
 
  private:
+  void add_to_system(std::span<const Part> parts);
+  void note_earlier_tool(const std::string& name);
+
   const Target* target_;
-  std::string system_;
-  /// Each is JSON text.
+  /// None is blank.
+  std::vector<Part> system_;
+  /// In the order of their names.
+  std::vector<SentSchema> earlier_tools_;
+  /// Each is the JSON text of a turn, or of several with commas between them.
   std::vector<std::string> turns_;
 };
 

@@ -73,7 +73,7 @@ enum class SystemText : std::uint8_t {
 };
 
 /// What an API takes of a transcript. `write_message` gets messages that have been made to fit:
-/// call ids are unique, and they and the names of tools match [A-Za-z0-9_-]{1,64}.
+/// see transcript.hpp.
 struct TranscriptRules {
   /// The API whose Original it takes.
   Api api = Api::none;
@@ -128,11 +128,12 @@ struct WireFormat {
 
     /// Writes every field of the body but the turns.
     void (*write_fields)(json::Writer& out, const RequestInputs& inputs) = nullptr;
+    /// It may write several turns; see begin_next_turn.
     void (*write_message)(json::Writer& out, const Message& message) = nullptr;
-    /// Adds the turns of an answer that is whole and not empty, and of the results of its tool
-    /// calls, if it has any. Returns false, with nothing added, if the API would not take it back.
+    /// Adds the turns of an answer that is whole and not empty. Returns false, with nothing added,
+    /// if the API would not take it back.
     bool (*replay)(std::vector<std::string>& turns, const Target& target, const Cursor& body,
-                   const Answer& answer, std::string_view result) = nullptr;
+                   const Answer& answer) = nullptr;
     /// Adds a paragraph to a turn of the user's, or to the result of a tool call. Null if the API
     /// takes two such turns in a row.
     void (*extend_turn)(std::string& turn, std::string_view paragraph) = nullptr;

@@ -22,6 +22,16 @@ inline void write_chat_tools(json::Writer& out, const RequestInputs& inputs) {
   if (inputs.route.must_call) out.key("tool_choice").string("required");
 }
 
+/// Writes the fields of an Original.
+inline void write_reasoning_fields(json::Writer& out, const Message& message) {
+  for (const std::string& fields : message.original.blocks) {
+    const auto document = json::Document::parse(fields);
+    for (const json::Member field : document.root().members()) {
+      out.key(field.name()).value(field.value);
+    }
+  }
+}
+
 /// Many chat templates refuse two user turns in a row. A user's turn and a tool's result both end
 /// with their `content`, which may hold megabytes of files, and so is not parsed.
 inline void extend_chat_turn(std::string& turn, std::string_view paragraph) {

@@ -12,17 +12,15 @@ inline constexpr Route openai_routes[] = {{Mode::native, "openai-strict"},
                                           {Mode::prompt}};
 
 /// The two differ only in how they write a part.
-inline void write_openai_message(json::Writer& out, const Message& message,
+inline void write_openai_content(json::Writer& out, std::span<const Part> parts,
                                  void (*write_part)(json::Writer&, const Part&)) {
-  out.begin_object().key("role").string(name(message.role)).key("content");
-  if (is_only_text(message)) {
-    out.string(text_of(message));
-  } else {
-    out.begin_array();
-    for (const Part& part : message.parts) write_part(out, part);
-    out.end_array();
+  if (!has_file(parts) && !has_cache_mark(parts)) {
+    out.string(text_of(parts));
+    return;
   }
-  out.end_object();
+  out.begin_array();
+  for (const Part& part : parts) write_part(out, part);
+  out.end_array();
 }
 
 }  // namespace holdform::provider

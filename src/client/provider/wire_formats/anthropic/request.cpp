@@ -1,9 +1,7 @@
 // How a request to Anthropic's Messages API is written. reply.cpp describes the API.
-#include <map>
-#include <optional>
+#include <span>
+#include <vector>
 
-#include "provider/object_builder.hpp"
-#include "provider/reply_fields.hpp"
 #include "provider/request_fields.hpp"
 #include "provider/wire_format.hpp"
 #include "text/strings.hpp"
@@ -41,15 +39,40 @@ std::string anthropic_path(const PathInputs& inputs) {
 
 constexpr std::string_view anthropic_token_caps[] = {"/max_tokens"};
 
-void write_anthropic_tools(json::Writer& out, const RequestInputs& inputs) {
-  out.key("tools").begin_array();
-  for (const SentSchema& tool : inputs.schemas) {
-    write_tool(out.begin_object(), tool, "input_schema");
-    if (inputs.route.strict) out.key("strict").boolean(true);
+void write_anthropic_file(json::Writer& out, const Part& file) {
+  out.key("type").string(file.kind == Part::Kind::image ? "image" : "document");
+  out.key("source").begin_object().key("type");
+  if (file.url.empty()) {
+    out.string("base64").key("media_type").string(file.media_type).key("data").string(file.data);
+  } else {
+    out.string("url").key("url").string(file.url);
+  }
+  out.end_object();
+}
+
+void write_anthropic_parts(json::Writer& out, std::span<const Part> parts) {
+  for (const Part& part : parts) {
+    if (part.kind != Part::Kind::text) {
+      write_anthropic_file(out.begin_object(), part);
+    } else if (text::is_blank_text(part.data)) {
+      continue;
+    } else {
+      out.begin_object().key("type").string("text").key("text").string(part.data);
+    }
+    write_cache_mark(out, part.cache_control);
     out.end_object();
   }
-  out.end_array();
-  out.key("tool_choice").raw(inputs.route.must_call ? R"({"type":"any"})" : R"({"type":"auto"})");
+}
+
+void write_anthropic_tools(json::Writer& out, std::span<const SentSchema> tools, bool strict,
+                           std::string_view choice) {
+  out.key("tools").begin_array();
+  for (const SentSchema& tool : tools) {
+    write_tool(out.begin_object(), tool, "input_schema");
+    if (strict) out.key("strict").boolean(true);
+    out.end_object();
+  }
+  out.end_array().key("tool_choice").begin_object().key("type").string(choice).end_object();
 }
 
 void write_anthropic_fields(json::Writer& out, const RequestInputs& inputs) {
@@ -57,8 +80,17 @@ void write_anthropic_fields(json::Writer& out, const RequestInputs& inputs) {
   if (!inputs.settings.max_tokens) out.key("max_tokens").integer(default_max_tokens);
   write_sampling(out, inputs.settings, "max_tokens");
   if (inputs.settings.stream) out.key("stream").boolean(true);
-  if (!inputs.system.empty()) out.key("system").string(inputs.system);
-  if (inputs.route.mode == Mode::tool) write_anthropic_tools(out, inputs);
+  if (!inputs.system_parts.empty()) {
+    write_anthropic_parts(out.key("system").begin_array(), inputs.system_parts);
+    out.end_array();
+  } else if (!inputs.system.empty()) {
+    out.key("system").string(inputs.system);
+  }
+  if (const Route& route = inputs.route; route.mode == Mode::tool) {
+    write_anthropic_tools(out, inputs.schemas, route.strict, route.must_call ? "any" : "auto");
+  } else if (!inputs.earlier_tools.empty()) {
+    write_anthropic_tools(out, inputs.earlier_tools, false, "none");
+  }
   if (inputs.route.mode == Mode::native) {
     out.key("output_config").begin_object().key("format").begin_object();
     out.key("type").string("json_schema").key("schema").raw(inputs.schemas[0].schema);
@@ -66,30 +98,41 @@ void write_anthropic_fields(json::Writer& out, const RequestInputs& inputs) {
   }
 }
 
-void write_anthropic_part(json::Writer& out, const Part& part) {
-  if (part.kind == Part::Kind::text) {
-    if (text::is_blank_text(part.data)) return;
-    out.begin_object().key("type").string("text").key("text").string(part.data).end_object();
-    return;
+void write_anthropic_result(json::Writer& out, const ToolResult& result) {
+  out.begin_object().key("type").string("tool_result").key("tool_use_id").string(result.call_id);
+  if (has_file(result.parts)) {
+    write_anthropic_parts(out.key("content").begin_array(), result.parts);
+    out.end_array();
+  } else if (!is_blank(result.parts)) {
+    out.key("content").string(text_of(result.parts));
+  } else if (result.is_error) {
+    out.key("content").string("Error");  // The API refuses an error that is empty.
   }
-  out.begin_object().key("type").string(part.kind == Part::Kind::image ? "image" : "document");
-  out.key("source").begin_object().key("type");
-  if (part.url.empty()) {
-    out.string("base64").key("media_type").string(part.media_type).key("data").string(part.data);
-  } else {
-    out.string("url").key("url").string(part.url);
+  if (result.is_error) out.key("is_error").boolean(true);
+  write_cache_mark(out, result.cache_control);
+  out.end_object();
+}
+
+void write_anthropic_blocks(json::Writer& out, const Message& message) {
+  for (const ToolResult& result : message.results) write_anthropic_result(out, result);
+  write_anthropic_parts(out, message.parts);
+  for (const EarlierCall& call : message.calls) {
+    out.begin_object().key("type").string("tool_use").key("id").string(call.id);
+    out.key("name").string(call.name).key("input").raw(call.arguments);
+    write_cache_mark(out, call.cache_control);
+    out.end_object();
   }
-  out.end_object().end_object();
 }
 
 void write_anthropic_message(json::Writer& out, const Message& message) {
   out.begin_object().key("role").string(name(message.role)).key("content").begin_array();
-  for (const Part& part : message.parts) write_anthropic_part(out, part);
+  for (const std::string& block : message.original.blocks) out.raw(block);
+  if (message.original.blocks.empty()) write_anthropic_blocks(out, message);
   out.end_array().end_object();
 }
 
 bool replay_anthropic(std::vector<std::string>& turns, const Target& /*target*/, const Cursor& body,
-                      const Answer& answer, std::string_view result) {
+                      const Answer& /*answer*/) {
   const std::vector<Cursor> blocks = body["content"].items();
   for (const Cursor& block : blocks) {
     if (block["type"].text() == "tool_use" && !block["input"]->is_object()) return false;
@@ -101,15 +144,6 @@ bool replay_anthropic(std::vector<std::string>& turns, const Target& /*target*/,
     if (block["type"].text() != "text" || block["text"]) said.value(block.value());
   }
   said.end_array().end_object();
-  if (answer.tool_calls.empty()) return true;
-
-  json::Writer out(turns.emplace_back());
-  out.begin_object().key("role").string("user").key("content").begin_array();
-  for (const ToolCall& call : answer.tool_calls) {
-    out.begin_object().key("type").string("tool_result").key("tool_use_id").string(call.id);
-    out.key("content").string(result).key("is_error").boolean(true).end_object();
-  }
-  out.end_array().end_object();
   return true;
 }
 
@@ -128,6 +162,10 @@ extern constexpr WireFormat::RequestWriting anthropic_request{
     .token_cap_pointers = anthropic_token_caps,
     .demands_token_cap = true,
     .fetches_pdfs = true,
+    .transcript = {.api = Api::anthropic,
+                   .takes_cache_marks = true,
+                   .takes_files_in_results = true,
+                   .takes_error_flag = true},
     .write_fields = write_anthropic_fields,
     .write_message = write_anthropic_message,
     .replay = replay_anthropic};

@@ -210,8 +210,8 @@ bool is_taken_back(const Cursor& call) {
          is_converse_name(call["toolUseId"].text(), "_-.:");
 }
 
-bool replay_converse(std::vector<std::string>& turns, const Target& target, const Cursor& body,
-                     const Answer& answer, std::string_view result) {
+bool replay_converse(std::vector<std::string>& turns, const Target& /*target*/, const Cursor& body,
+                     const Answer& /*answer*/) {
   const std::vector<Cursor> blocks = body["output"]["message"]["content"].items();
   for (const Cursor& block : blocks) {
     if (block["toolUse"] && !is_taken_back(block["toolUse"])) return false;
@@ -228,14 +228,6 @@ bool replay_converse(std::vector<std::string>& turns, const Target& target, cons
     }
   }
   said.end_array().end_object();
-  if (answer.tool_calls.empty()) return true;
-
-  json::Writer out(turns.emplace_back());
-  out.begin_object().key("role").string("user").key("content").begin_array();
-  for (const ToolCall& call : answer.tool_calls) {
-    write_converse_result(out, call.id, result, ConverseModel(target.model).takes_result_status);
-  }
-  out.end_array().end_object();
   return true;
 }
 

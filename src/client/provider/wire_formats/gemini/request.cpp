@@ -1,10 +1,6 @@
 // How a request to Google's Gemini API is written. reply.cpp describes the API.
-#include <algorithm>
-#include <map>
 #include <vector>
 
-#include "provider/object_builder.hpp"
-#include "provider/reply_fields.hpp"
 #include "provider/request_fields.hpp"
 #include "provider/wire_format.hpp"
 
@@ -95,29 +91,59 @@ void write_gemini_part(json::Writer& out, const Part& part) {
   out.end_object().end_object();
 }
 
+/// A response is an object, whose keys "output" and "error" have a meaning.
+void write_gemini_response(json::Writer& out, const ToolResult& result) {
+  const std::string text = text_of(result.parts);
+  const bool is_json = result.parts.size() == 1 && result.parts[0].media_type == json_type;
+  if (is_json && text.starts_with(result.is_error ? R"({"error":)" : "{")) {
+    out.raw(text);
+    return;
+  }
+  out.begin_object().key(result.is_error ? "error" : "output");
+  (is_json ? out.raw(text) : out.string(text)).end_object();
+}
+
+void write_gemini_results(json::Writer& out, const Message& message) {
+  out.begin_object().key("role").string("user").key("parts").begin_array();
+  for (const ToolResult& result : message.results) {
+    out.begin_object().key("functionResponse").begin_object();
+    if (!result.call_id.empty()) out.key("id").string(result.call_id);
+    write_gemini_response(out.key("name").string(result.tool).key("response"), result);
+    out.end_object().end_object();
+  }
+  out.end_array().end_object();
+}
+
+void write_gemini_parts(json::Writer& out, const Message& message) {
+  for (const Part& part : message.parts) write_gemini_part(out, part);
+  for (const EarlierCall& call : message.calls) {
+    out.begin_object().key("functionCall").begin_object();
+    if (!call.id.empty()) out.key("id").string(call.id);
+    out.key("name").string(call.name).key("args").raw(call.arguments).end_object();
+    if (!call.signature.empty()) out.key("thoughtSignature").string(call.signature);
+    out.end_object();
+  }
+}
+
 void write_gemini_message(json::Writer& out, const Message& message) {
+  // A turn of responses must have as many parts as there were calls.
+  if (!message.results.empty()) {
+    write_gemini_results(out, message);
+    if (is_blank(message.parts)) return;
+    begin_next_turn(out);
+  }
   out.begin_object().key("role").string(message.role == Role::user ? "user" : "model");
   out.key("parts").begin_array();
-  for (const Part& part : message.parts) write_gemini_part(out, part);
+  for (const std::string& part : message.original.blocks) out.raw(part);
+  if (message.original.blocks.empty()) write_gemini_parts(out, message);
   out.end_array().end_object();
 }
 
 bool replay_gemini(std::vector<std::string>& turns, const Target& /*target*/, const Cursor& body,
-                   const Answer& answer, std::string_view result) {
+                   const Answer& /*answer*/) {
   json::Writer said(turns.emplace_back());
   said.begin_object().key("role").string("model");
   said.key("parts").value(body["candidates"].item(0)["content"]["parts"].value()).end_object();
-  if (answer.tool_calls.empty()) return true;
-
-  json::Writer out(turns.emplace_back());
-  out.begin_object().key("role").string("user").key("parts").begin_array();
-  for (const ToolCall& call : answer.tool_calls) {
-    out.begin_object().key("functionResponse").begin_object();
-    if (!call.id.empty()) out.key("id").string(call.id);
-    out.key("name").string(call.name).key("response").begin_object().key("error").string(result);
-    out.end_object().end_object().end_object();
-  }
-  out.end_array().end_object();
   return true;
 }
 
@@ -129,12 +155,14 @@ extern constexpr WireFormat::Modes gemini_modes{
 extern constexpr WireFormat::Http gemini_http{
     .path = gemini_path, .stream_query = "alt=sse", .key_header = {"x-goog-api-key"}};
 
-extern constexpr WireFormat::RequestWriting gemini_request{.turns_field = "contents",
-                                                           .system_text = SystemText::in_field,
-                                                           .token_cap_pointers = gemini_token_caps,
-                                                           .fetches_pdfs = true,
-                                                           .write_fields = write_gemini_fields,
-                                                           .write_message = write_gemini_message,
-                                                           .replay = replay_gemini};
+extern constexpr WireFormat::RequestWriting gemini_request{
+    .turns_field = "contents",
+    .system_text = SystemText::in_field,
+    .token_cap_pointers = gemini_token_caps,
+    .fetches_pdfs = true,
+    .transcript = {.api = Api::gemini, .takes_error_flag = true},
+    .write_fields = write_gemini_fields,
+    .write_message = write_gemini_message,
+    .replay = replay_gemini};
 
 }  // namespace holdform::provider

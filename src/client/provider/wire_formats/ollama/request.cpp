@@ -1,10 +1,8 @@
 // How a request to Ollama's own API is written. reply.cpp describes the API.
-#include <algorithm>
 #include <utility>
 #include <vector>
 
 #include "provider/object_builder.hpp"
-#include "provider/reply_fields.hpp"
 #include "provider/request_fields.hpp"
 #include "provider/wire_format.hpp"
 #include "provider/wire_formats/chat_shared.hpp"
@@ -72,27 +70,41 @@ void write_ollama_fields(json::Writer& out, const RequestInputs& inputs) {
   if (inputs.route.mode == Mode::json) out.key("format").string("json");
 }
 
-void write_ollama_message(json::Writer& out, const Message& message) {
+void write_ollama_result(json::Writer& out, const ToolResult& result) {
+  out.begin_object().key("role").string("tool").key("tool_name").string(result.tool);
+  if (!result.call_id.empty()) out.key("tool_call_id").string(result.call_id);
+  out.key("content").string(text_of(result.parts)).end_object();
+}
+
+void write_ollama_turn(json::Writer& out, const Message& message) {
   out.begin_object().key("role").string(name(message.role));
-  if (!is_only_text(message)) {
+  if (has_file(message.parts)) {
     out.key("images").begin_array();
     for (const Part& part : message.parts) {
       if (part.kind == Part::Kind::image) out.string(part.data);
     }
     out.end_array();
   }
+  write_reasoning_fields(out, message);
+  if (!message.calls.empty()) {
+    out.key("tool_calls").begin_array();
+    for (const EarlierCall& call : message.calls) {
+      out.begin_object().key("id").string(call.id).key("function").begin_object();
+      out.key("name").string(call.name).key("arguments").raw(call.arguments);
+      out.end_object().end_object();
+    }
+    out.end_array();
+  }
   out.key("content").string(text_of(message)).end_object();
 }
 
+void write_ollama_message(json::Writer& out, const Message& message) {
+  write_results_apart(out, message, write_ollama_result, write_ollama_turn);
+}
+
 bool replay_ollama(std::vector<std::string>& turns, const Target& /*target*/, const Cursor& body,
-                   const Answer& answer, std::string_view result) {
+                   const Answer& /*answer*/) {
   turns.push_back(json::to_string(body["message"].value()));
-  for (const ToolCall& call : answer.tool_calls) {
-    json::Writer turn(turns.emplace_back());
-    turn.begin_object().key("role").string("tool").key("tool_name").string(call.name);
-    if (!call.id.empty()) turn.key("tool_call_id").string(call.id);
-    turn.key("content").string(result).end_object();
-  }
   return true;
 }
 
@@ -110,6 +122,7 @@ extern constexpr WireFormat::RequestWriting ollama_request{.turns_field = "messa
                                                            .token_cap_pointers = ollama_token_caps,
                                                            .takes_only_image_bytes = true,
                                                            .context_pointer = "/options/num_ctx",
+                                                           .transcript = {.api = Api::chat},
                                                            .write_fields = write_ollama_fields,
                                                            .write_message = write_ollama_message,
                                                            .replay = replay_ollama,

@@ -1,13 +1,7 @@
 // How a request to OpenAI's Chat Completions API is written. reply.cpp describes the API.
 #include <algorithm>
-#include <charconv>
-#include <map>
-#include <optional>
 #include <vector>
 
-#include "diagnose/forced_json.hpp"
-#include "provider/object_builder.hpp"
-#include "provider/reply_fields.hpp"
 #include "provider/request_fields.hpp"
 #include "provider/wire_format.hpp"
 #include "provider/wire_formats/chat_shared.hpp"
@@ -62,28 +56,48 @@ void write_chat_part(json::Writer& out, const Part& part) {
     out.string("file").key("file").begin_object().key("filename").string(file_name_of(part));
     out.key("file_data").string(url_of(part)).end_object();
   }
+  write_cache_mark(out, part.cache_control);
+  out.end_object();
+}
+
+void write_chat_call(json::Writer& out, const EarlierCall& call) {
+  out.begin_object().key("id").string(call.id).key("type").string("function");
+  out.key("function").begin_object().key("name").string(call.name);
+  out.key("arguments").string(call.arguments).end_object();
+  if (!call.signature.empty()) {
+    out.key("extra_content").begin_object().key("google").begin_object();
+    out.key("thought_signature").string(call.signature).end_object().end_object();
+  }
+  write_cache_mark(out, call.cache_control);
+  out.end_object();
+}
+
+void write_chat_result(json::Writer& out, const ToolResult& result) {
+  out.begin_object().key("role").string("tool").key("tool_call_id").string(result.call_id);
+  const Part whole{.data = text_of(result.parts), .cache_control = result.cache_control};
+  write_openai_content(out.key("content"), {&whole, 1}, write_chat_part);
+  out.end_object();
+}
+
+void write_chat_turn(json::Writer& out, const Message& message) {
+  out.begin_object().key("role").string(name(message.role));
+  if (!message.name.empty()) out.key("name").string(message.name);
+  if (is_blank(message.parts)) {
+    out.key("content").null();
+  } else {
+    write_openai_content(out.key("content"), message.parts, write_chat_part);
+  }
+  write_reasoning_fields(out, message);
+  if (!message.calls.empty()) {
+    out.key("tool_calls").begin_array();
+    for (const EarlierCall& call : message.calls) write_chat_call(out, call);
+    out.end_array();
+  }
   out.end_object();
 }
 
 void write_chat_message(json::Writer& out, const Message& message) {
-  write_openai_message(out, message, write_chat_part);
-}
-
-/// Services add fields to a reply that they refuse in a request, such as Groq's `channel`. Any of
-/// them may be behind an address, so where a provider lists none, only reasoning goes back.
-bool is_returned(std::string_view field, const Provider& provider) {
-  if (const auto& listed = provider.returned_fields) {
-    return std::ranges::find(*listed, field) != listed->end();
-  }
-  return is_reasoning_field(field);
-}
-
-void write_returned_fields(json::Writer& out, json::Value said, const Provider& provider) {
-  for (const json::Member member : said.members()) {
-    // Replies hold nulls and empty lists that a request may not.
-    const bool empty = member.value.is_array() ? member.value.size() == 0 : member.value.is_null();
-    if (!empty && is_returned(member.name(), provider)) out.key(member.name()).value(member.value);
-  }
+  write_results_apart(out, message, write_chat_result, write_chat_turn);
 }
 
 void write_returned_calls(json::Writer& out, const Cursor& calls, const Provider& provider) {
@@ -102,7 +116,7 @@ void write_returned_calls(json::Writer& out, const Cursor& calls, const Provider
 }
 
 bool replay_chat(std::vector<std::string>& turns, const Target& target, const Cursor& body,
-                 const Answer& answer, std::string_view result) {
+                 const Answer& answer) {
   // Local servers parse the arguments of earlier calls to fill their chat template.
   const auto is_unusable = [&](const ToolCall& call) {
     return call.id.empty() || (target.provider->local && json::Document().read(call.arguments));
@@ -117,11 +131,6 @@ bool replay_chat(std::vector<std::string>& turns, const Target& target, const Cu
   if (said["tool_calls"]->size() > 0)
     write_returned_calls(out, said["tool_calls"], *target.provider);
   out.end_object();
-  for (const ToolCall& call : answer.tool_calls) {
-    json::Writer turn(turns.emplace_back());
-    turn.begin_object().key("role").string("tool").key("tool_call_id").string(call.id);
-    turn.key("content").string(result).end_object();
-  }
   return true;
 }
 
@@ -137,6 +146,7 @@ extern constexpr WireFormat::RequestWriting openai_chat_request{
     .turns_field = "messages",
     .system_text = SystemText::in_turns,
     .token_cap_pointers = chat_token_caps,
+    .transcript = {.api = Api::chat, .takes_names = true, .takes_any_arguments = true},
     .write_fields = write_chat_fields,
     .write_message = write_chat_message,
     .replay = replay_chat,

@@ -1,10 +1,7 @@
 // How a request to OpenAI's Responses API is written. reply.cpp describes the API.
-#include <map>
-#include <optional>
-#include <set>
+#include <utility>
+#include <vector>
 
-#include "provider/object_builder.hpp"
-#include "provider/reply_fields.hpp"
 #include "provider/request_fields.hpp"
 #include "provider/wire_format.hpp"
 #include "provider/wire_formats/openai_shared.hpp"
@@ -68,21 +65,42 @@ void write_responses_part(json::Writer& out, const Part& part) {
   out.end_object();
 }
 
+void write_responses_result(json::Writer& out, const ToolResult& result) {
+  out.begin_object().key("type").string("function_call_output");
+  out.key("call_id").string(result.call_id);
+  write_openai_content(out.key("output"), result.parts, write_responses_part);
+  out.end_object();
+}
+
+void write_responses_items(json::Writer& out, const Message& message) {
+  bool is_first = true;
+  const auto next_item = [&]() -> json::Writer& {
+    if (!std::exchange(is_first, false)) begin_next_turn(out);
+    return out;
+  };
+  for (const std::string& item : message.original.blocks) next_item().raw(item);
+  if (!is_first) return;
+  if (!is_blank(message.parts)) {
+    next_item().begin_object().key("role").string(name(message.role));
+    write_openai_content(out.key("content"), message.parts, write_responses_part);
+    out.end_object();
+  }
+  for (const EarlierCall& call : message.calls) {
+    next_item().begin_object().key("type").string("function_call").key("call_id").string(call.id);
+    out.key("name").string(call.name).key("arguments").string(call.arguments).end_object();
+  }
+}
+
 void write_responses_message(json::Writer& out, const Message& message) {
-  write_openai_message(out, message, write_responses_part);
+  write_results_apart(out, message, write_responses_result, write_responses_items);
 }
 
 bool replay_responses(std::vector<std::string>& turns, const Target& /*target*/, const Cursor& body,
-                      const Answer& answer, std::string_view result) {
+                      const Answer& /*answer*/) {
   std::vector<Cursor> items = body["output"].items();
   // Reasoning is refused without the item that followed it.
   while (!items.empty() && items.back()["type"].text() == "reasoning") items.pop_back();
   for (const Cursor& item : items) turns.push_back(json::to_string(item.value()));
-  for (const ToolCall& call : answer.tool_calls) {
-    json::Writer out(turns.emplace_back());
-    out.begin_object().key("type").string("function_call_output").key("call_id").string(call.id);
-    out.key("output").string(result).end_object();
-  }
   return true;
 }
 
@@ -100,6 +118,9 @@ extern constexpr WireFormat::RequestWriting openai_responses_request{
     .system_text = SystemText::in_field_and_turns,
     .token_cap_pointers = responses_token_caps,
     .fetches_pdfs = true,
+    .transcript = {.api = Api::responses,
+                   .takes_files_in_results = true,
+                   .takes_any_arguments = true},
     .write_fields = write_responses_fields,
     .write_message = write_responses_message,
     .replay = replay_responses};
