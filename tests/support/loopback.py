@@ -70,7 +70,7 @@ class Request:
     @property
     def tool(self) -> str | None:
         """The name of the first tool on offer."""
-        if not self.body.get("tools"):
+        if not self.body.get("tools") or self.body.get("tool_choice") == {"type": "none"}:
             return None
         tool = self.body["tools"][0]
         return str((tool.get("function") or tool.get("functionDeclarations", [tool])[0])["name"])

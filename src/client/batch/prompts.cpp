@@ -44,9 +44,20 @@ std::vector<std::string> wanted_columns(const PromptTemplates& templates) {
 Digest digest_of(const std::vector<Message>& messages, const std::optional<Source>& source) {
   constexpr std::array<std::string_view, 3> roles = {"system", "user", "assistant"};
   Digest digest;
+  const auto add_parts = [&](const std::vector<Part>& parts) {
+    for (const Part& part : parts) digest.add(part.url.empty() ? part.data : part.url);
+  };
   for (const Message& message : messages) {
     digest.add(roles.at(std::size_t(message.role)));
-    for (const Part& part : message.parts) digest.add(part.url.empty() ? part.data : part.url);
+    for (const provider::ToolResult& result : message.results) {
+      digest.add(result.is_error ? "error" : "result");
+      add_parts(result.parts);
+    }
+    add_parts(message.parts);
+    for (const provider::EarlierCall& call : message.calls)
+      digest.add(call.name).add(call.arguments);
+    if (message.original.essential.empty()) continue;
+    for (const std::string& block : message.original.blocks) digest.add(block);
   }
   if (source) digest.add("source").add(source->text());
   return digest;

@@ -137,6 +137,9 @@ void Exchange::Machine::begin_conversation() {
     tell_once(Notice::Kind::stepped_down, "compile",
               model().passed_over + "; using " + describe(stage().route));
   }
+  for (const std::string& sentence : provider::what_is_left_out(model().target, messages())) {
+    tell_once(Notice::Kind::left_out, sentence, sentence);
+  }
   provider::Conversation& conversation = turn_.conversation.emplace(
       model().target, plan.options().system, messages(),
       is_thinking() ? plan.thinking_instructions() : stage().instructions);
@@ -332,7 +335,8 @@ Action Exchange::Machine::ask_again(Attempt& attempt) {
   } else if (is_loop(attempt)) {
     turn_.conversation->reply_to_text("", attempt.feedback);
   } else {
-    turn_.conversation->reply_to(receiver_->body(), receiver_->answer(), attempt.feedback);
+    turn_.conversation->reply_to(receiver_->body(), receiver_->answer(), attempt.feedback,
+                                 results_of_calls(attempt, receiver_->answer()));
   }
   return proceed();
 }

@@ -164,7 +164,15 @@ using Attempts = std::vector<std::reference_wrapper<const Attempt>>;
 
 /// Something that the user should hear of. What concerns the whole run is told by one exchange.
 struct Notice {
-  enum class Kind : std::uint8_t { stepped_down, waiting, fallback, withheld, opinion, changed };
+  enum class Kind : std::uint8_t {
+    stepped_down,
+    waiting,
+    fallback,
+    withheld,
+    opinion,
+    changed,
+    left_out
+  };
 
   Kind kind;
   std::string message;

@@ -19,7 +19,7 @@ void StreamWatcher::follow(const provider::StreamDecoder& stream) {
   if (!loop_) look_for_loop(stream);
   const std::string_view answer = wants_call() ? stream.arguments() : stream.text();
   if (answer.size() == read_) return;
-  if (!watcher_) begin(stream.tool());
+  if (!watcher_) begin(stream.tool(), answer);
   if (!watcher_) return;
   withheld_ = plan_.redact_data(withheld_.append(answer.substr(read_)));
   read_ = answer.size();
@@ -42,11 +42,14 @@ void StreamWatcher::look_for_loop(const provider::StreamDecoder& stream) {
   }
 }
 
-void StreamWatcher::begin(std::string_view tool) {
+void StreamWatcher::begin(std::string_view tool, std::string_view answer) {
   if (wants_call()) {
     const auto called = expected_of(stage_).index_of(tool);
     if (!called) return;
     answer_type_ = *called;
+    // A call that holds one item of the list is not the value, and is judged only with the others.
+    if (!list_tool_) list_tool_ = list_tool_of(stage_, answer_type_);
+    if (list_tool_ && !list_tool_->after_opening(answer)) return;
   }
   options_ = judging_options(std::move(options_), prompt_, stage_, answer_type_, wants_call());
   watcher_.emplace(plan_.answer_types()[answer_type_].schema, options_, prefix::Scope::response);

@@ -11,6 +11,7 @@
 
 #include "diagnose/options.hpp"
 #include "exchange/exchange.hpp"
+#include "exchange/list_calls.hpp"
 #include "loops/detector.hpp"
 #include "prefix/watcher.hpp"
 #include "provider/stream.hpp"
@@ -41,8 +42,12 @@ class StreamWatcher {
 
  private:
   [[nodiscard]] bool wants_call() const { return stage_.route.mode == provider::Mode::tool; }
-  [[nodiscard]] bool breaks_schema() const { return watcher_ && watcher_->early_fault(); }
-  void begin(std::string_view tool);
+  /// Further calls may add to a list, so only a fault of one of its items is certain.
+  [[nodiscard]] bool breaks_schema() const {
+    return watcher_ && watcher_->early_fault() &&
+           !(list_tool_ && watcher_->early_fault()->path.empty());
+  }
+  void begin(std::string_view tool, std::string_view answer);
   void look_for_loop(const provider::StreamDecoder& stream);
 
   /// What is judged of a stream that loops.
@@ -56,6 +61,7 @@ class StreamWatcher {
   const Prompt& prompt_;
   const Stage& stage_;
   std::size_t answer_type_ = 0;
+  std::optional<ListTool> list_tool_;
   diagnosis::Options options_;
   std::optional<prefix::Watcher> watcher_;
   std::size_t read_ = 0;
