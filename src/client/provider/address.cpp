@@ -38,11 +38,6 @@ std::string part_advice(std::string_view noun, const AddressPart& part, std::str
   return "name a " + std::string(noun) + " in " + place + such;
 }
 
-bool is_host_label(std::string_view label) {
-  return !label.empty() &&
-         std::ranges::all_of(label, [](char c) { return text::is_alnum(c) || c == '-'; });
-}
-
 bool is_on_this_machine(std::string_view url) {
   const std::optional<BaseUrl> base = parse_base_url(url);
   return base && text::is_one_of(base->host(), {"localhost", "127.0.0.1", "[::1]"});
@@ -188,10 +183,7 @@ class AddressFinder {
 
   [[nodiscard]] std::string checked_region() const {
     std::string region = text::lowered(part_value(row_.region, environment_));
-    const auto is_region = row_.cloud == Cloud::aws      ? is_aws_region
-                           : row_.cloud == Cloud::google ? is_google_location
-                                                         : is_host_label;
-    if (!region.empty() && !is_region(region)) refuse_region();
+    if (!region.empty() && !is_host_label(region)) refuse_region();
     return region;
   }
 
@@ -201,7 +193,7 @@ class AddressFinder {
     constexpr std::string_view project_mark = "{project}";
     std::string url(row_.base_url);
     while (text::holds(url, region_mark)) {
-      if (region.empty()) refuse_region();
+      if (region.empty() || (row_.cloud == Cloud::aws && !is_aws_region(region))) refuse_region();
       url.replace(url.find(region_mark), region_mark.size(), region);
     }
     while (text::holds(url, project_mark)) {
@@ -306,6 +298,11 @@ class AddressFinder {
 };
 
 }  // namespace
+
+bool is_host_label(std::string_view label) {
+  return !label.empty() &&
+         std::ranges::all_of(label, [](char c) { return text::is_alnum(c) || c == '-'; });
+}
 
 std::string AddressDraft::value_of(const AddressPart& part) const {
   return part_value(part, environment);

@@ -39,9 +39,9 @@ void finish_aws_address(AddressDraft& draft);
 void finish_azure_address(AddressDraft& draft);
 void finish_google_address(AddressDraft& draft);
 
-// A region becomes part of a host, so only the forms that the cloud uses pass.
 [[nodiscard]] bool is_aws_region(std::string_view region);
-[[nodiscard]] bool is_google_location(std::string_view location);
+/// Whether it can stand between two dots of a host.
+[[nodiscard]] bool is_host_label(std::string_view label);
 
 /// Whether a server would read the text, as a segment of a path, as "here" or "one up".
 [[nodiscard]] inline bool is_only_dots(std::string_view text) {

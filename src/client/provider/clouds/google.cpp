@@ -8,6 +8,7 @@
 
 #include "provider/clouds/clouds.hpp"
 #include "provider/issued_key.hpp"
+#include "provider/key_source.hpp"
 #include "provider/request_fields.hpp"
 #include "text/strings.hpp"
 
@@ -52,7 +53,7 @@ std::string take_project_and_location(AddressDraft& draft) {
   std::string& location = draft.address.target.region;
   // Google's global host also passes requests on to a region.
   const std::string of_host = location_of_host(draft.base.host());
-  if (is_google_location(of_host) && of_host != "global") location = of_host;
+  if (!of_host.empty() && of_host != "global") location = of_host;
   std::string project = draft.value_of(draft.row.project);
   if (const auto rest = draft.base.cut_path_at("/projects")) {
     const std::vector<std::string> segments = split_at('/', *rest);
@@ -62,7 +63,7 @@ std::string take_project_and_location(AddressDraft& draft) {
     draft.base.cut_path_at("/publishers");
   }
   if (location.empty()) location = "global";
-  if (!is_google_location(location)) draft.refuse("the base URL names no location of Vertex AI");
+  if (!is_host_label(location)) draft.refuse("the base URL names no location of Vertex AI");
   // Old projects have ids such as "example.com:name".
   if (!project.empty() && !is_vertex_name(project, "-.:")) {
     draft.refuse_part("project", draft.row.project, "my-project");
@@ -118,8 +119,7 @@ bool has_google_api_key(const AddressDraft& draft) {
 void choose_google_keys(AddressDraft& draft, bool has_project, bool is_claude) {
   Address& address = draft.address;
   if (has_project) {
-    const std::vector<std::string>& libraries = draft.access.key_libraries;
-    if (draft.base.is_in("googleapis.com") && std::ranges::count(libraries, "google") > 0) {
+    if (default_key_source(address.target, draft.access, draft.environment)) {
       std::erase(address.key_variables, KeyVariable{"GOOGLE_API_KEY"});
     }
   } else if (!is_claude && has_google_api_key(draft)) {
@@ -131,13 +131,6 @@ void choose_google_keys(AddressDraft& draft, bool has_project, bool is_claude) {
 
 }  // namespace
 
-bool is_google_location(std::string_view location) {
-  const auto is_allowed = [](char c) { return text::is_lower(c) || text::is_digit(c) || c == '-'; };
-  return text::is_one_of(location, {"global", "us", "eu"}) ||
-         (text::holds(location, "-") && text::is_lower(location.front()) &&
-          text::is_digit(location.back()) && std::ranges::all_of(location, is_allowed));
-}
-
 void finish_google_address(AddressDraft& draft) {
   Target& target = draft.address.target;
   BaseUrl& base = draft.base;
@@ -145,7 +138,6 @@ void finish_google_address(AddressDraft& draft) {
   choose_vertex_host(base);
   draft.address.needs_key |= base.is_in("googleapis.com");
   const std::string project = take_project_and_location(draft);
-  choose_google_keys(draft, !project.empty(), is_claude);
   add_vertex_version(draft, is_claude);
   base.take_parameter("alt");
 
@@ -157,6 +149,7 @@ void finish_google_address(AddressDraft& draft) {
   target.stream_url =
       base.with(model + (is_claude ? ":streamRawPredict" : ":streamGenerateContent"),
                 draft.row.wire_format.http.stream_query);
+  choose_google_keys(draft, !project.empty(), is_claude);
 }
 
 }  // namespace holdform::provider
