@@ -27,10 +27,12 @@ INPUT_TOKENS, OUTPUT_TOKENS = 11, 7
 def environment() -> dict[str, str]:
     """This process's variables, with KEY in place of whatever leads to a real provider."""
     prefixes = ("OPENAI", "ANTHROPIC", "GOOGLE", "GEMINI", "OLLAMA", "VLLM", "LLAMA")
+    prefixes += ("AZURE", "AWS", "CLOUD", "HOLDFORM_PROVIDERS")
     kept = {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith(prefixes) and not name.lower().endswith("_proxy")
+        if not name.startswith(prefixes)
+        and not name.lower().endswith(("_proxy", "_api_key", "_base_url"))
     }
     return kept | {f"{name}_API_KEY": KEY for name in ("OPENAI", "ANTHROPIC", "GEMINI")}
 
@@ -47,9 +49,9 @@ class Request:
             return "gemini"
         if self.path.endswith("/api/chat"):
             return "ollama"
-        if self.path.endswith("/messages"):
+        if self.path.endswith(("/messages", "awPredict")):
             return "anthropic"
-        return "responses" if self.path.endswith("/responses") else "chat"
+        return "responses" if self.path.partition("?")[0].endswith("/responses") else "chat"
 
     @property
     def streamed(self) -> bool:

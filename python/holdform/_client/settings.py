@@ -7,6 +7,7 @@ from typing import Any, Literal, TypedDict
 
 from holdform import _core
 from holdform._client.key_sources import KeyFunction, installed_libraries
+from holdform._client.providers import read_rows, rows_of_environment
 from holdform._evidence import SourceLike
 from holdform._extraction import Attempt
 from holdform._options import Doubts, accept_flags, accept_names, only_warns
@@ -15,6 +16,7 @@ from holdform._options import Doubts, accept_flags, accept_names, only_warns
 class Options(TypedDict, total=False):
     """What a client and each of its calls take. None stands for the default."""
 
+    providers: str | os.PathLike[str] | Mapping[str, Any] | None
     base_url: str | None
     api_key: str | Callable[[], object] | None
     key_command: str | None
@@ -107,6 +109,8 @@ def _checked(name: str, value: Any) -> Any:
         return value
     if name == "credentials" or (name == "api_key" and callable(value)):
         return KeyFunction(value)
+    if name == "providers":
+        return read_rows(value)
     if name in _RANGES:
         _check_number(name, value)
     elif not isinstance(value, _KINDS.get(name, object)):
@@ -140,7 +144,9 @@ class Settings:
         self.awaits = awaits
         """Whether the client is an AsyncClient."""
         self._given = {name: value for name, value in checked.items() if value is not None}
-        rest = dict(self._given)
+        if rows := self._given.get("providers") or rows_of_environment():
+            self._given["providers"] = rows
+        rest = dict(self._given, providers=rows and vars(rows))
         self.context: Any = rest.pop("context", None)
         self.on_attempt: Callable[[Attempt], object] | None = rest.pop("on_attempt", None)
         self.system: str | None = rest.pop("system", None)

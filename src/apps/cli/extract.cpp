@@ -94,7 +94,7 @@ class Extract : public Command {
                               read_environment);
 
     inputs_ = loader.files_read();
-    inputs_.insert(inputs_.end(), {opened.file, limits.ca_file});
+    inputs_.insert(inputs_.end(), {opened.file, limits.ca_file, asking_.providers_file()});
     input_.claim_files(inputs_);
     protect(inputs_);
     review_.require_writable();

@@ -20,6 +20,7 @@ constexpr std::uint64_t most_tries = 1'000;
 constexpr std::uint64_t most_tokens = 100'000'000;
 constexpr std::uint64_t most_calls = 1'000'000'000'000;
 constexpr std::uint64_t most_characters = 1'000'000'000;
+constexpr std::size_t most_provider_bytes = 1 << 20;
 constexpr double most_seconds = 1e6;
 
 std::chrono::milliseconds time_limit(std::string_view option, const std::string& text) {
@@ -65,10 +66,29 @@ std::uint64_t call_limit(const std::string& text) {
   return text.empty() ? batch::no_call_limit : whole_number("--max-calls", text, 0, most_calls);
 }
 
+Option ProvidersOption::declare() {
+  return {"--providers", "FILE", "JSON that adds providers or changes them", &given_};
+}
+
+std::string ProvidersOption::file() const {
+  return given_.empty() ? read_environment("HOLDFORM_PROVIDERS") : given_;
+}
+
+std::shared_ptr<const provider::ProviderTable> ProvidersOption::read() const {
+  if (file().empty()) return nullptr;
+  files::Input input(file());
+  std::string text = input.read_text(most_provider_bytes);
+  if (text.size() > most_provider_bytes) {
+    throw UsageError(input.name() + ": a file of providers may have at most 1 MiB");
+  }
+  return std::make_shared<provider::ProviderTable>(std::move(text), input.name());
+}
+
 void AskingOptions::declare(std::vector<Option>& options) {
   options.insert(
       options.end(),
       {{"--base-url", "URL", "The provider's address, as its own SDK takes it", &base_url_},
+       providers_.declare(),
        {"--key-command", "COMMAND", "Prints the key or token, and is run again when that expires",
         &key_command_},
        {"--mode", "MODE",
@@ -103,7 +123,9 @@ void AskingOptions::declare(std::vector<Option>& options) {
 exchange::Options AskingOptions::options() const {
   exchange::Options options{.fallbacks = fallbacks_,
                             .second_opinions = second_opinions_,
-                            .access = {.base_url = base_url_, .key_command = key_command_},
+                            .access = {.base_url = base_url_,
+                                       .providers = providers_.read(),
+                                       .key_command = key_command_},
                             .extra_body = extra_body_,
                             .mode = provider::parse_mode(mode_),
                             .enforce_limits = enforce_limits_,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,13 +13,28 @@
 
 namespace holdform::cli {
 
+/// `--providers`, or else HOLDFORM_PROVIDERS.
+class ProvidersOption {
+ public:
+  [[nodiscard]] Option declare();
+  /// Empty if none is named.
+  [[nodiscard]] std::string file() const;
+  /// Null if no file is named.
+  [[nodiscard]] std::shared_ptr<const provider::ProviderTable> read() const;
+
+ private:
+  std::string given_;
+};
+
 /// How to ask: all of exchange::Options but the model and the judging.
 class AskingOptions {
  public:
   void declare(std::vector<Option>& options);
   [[nodiscard]] exchange::Options options() const;
+  [[nodiscard]] std::string providers_file() const { return providers_.file(); }
 
  private:
+  ProvidersOption providers_;
   std::vector<std::string> fallbacks_;
   std::vector<std::string> second_opinions_;
   std::vector<std::string> headers_;

@@ -36,6 +36,7 @@ class Study : public Command {
           "The field of each question that is its source or its expected answer", &fields_},
          {"--encoding", "NAME", "Of the questions, if not UTF-8", &encoding_},
          {"--base-url", "URL", "The address of every model, as its SDK takes it", &base_url_},
+         providers_.declare(),
          {"--journal", "FILE", "Every answer, to resume from; default PLAN's name + .journal.jsonl",
           &journal_},
          {"--max-calls", "N", "Send at most N requests now, retries included", &max_calls_},
@@ -50,8 +51,10 @@ class Study : public Command {
     const net::Limits limits = network_.limits();
     const std::uint64_t max_calls = call_limit(max_calls_);
     const bool sends = !dry_run_ && max_calls > 0;
-    const study::Design design(read_plan(), {.base_url = base_url_, .key_optional = !sends},
-                               read_environment);
+    const study::Design design(
+        read_plan(),
+        {.base_url = base_url_, .key_optional = !sends, .providers = providers_.read()},
+        read_environment);
     for (const std::string& message : design.left_out()) print_warning(message);
     std::vector<study::Run> runs = study::lay_out_runs(design);
     const std::filesystem::path path =
@@ -147,6 +150,7 @@ class Study : public Command {
   bool dry_run_ = false;
   bool all_ = false;
   bool json_ = false;
+  ProvidersOption providers_;
   NetworkOptions network_;
 };
 

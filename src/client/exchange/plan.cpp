@@ -215,23 +215,31 @@ Plan::Plan(std::vector<AnswerType> answer_types, Options options,
     opinion_models_.push_back(std::size_t(std::ranges::find(names, name) - names.begin()));
     if (opinion_models_.back() == names.size()) names.push_back(name);
   }
-  const provider::Access elsewhere = options_.access.for_other_services();
+  const provider::ProviderTable* const table = options_.access.providers.get();
+  const provider::Provider& first = provider::provider_of(options_.model, table);
   for (const std::string& name : names) {
-    const provider::Provider& first = provider::provider_of(options_.model);
-    const provider::Provider& own = provider::provider_of(name);
+    const provider::Provider& own = provider::provider_of(name, table);
     // Two APIs of one service share an address and a key, but not the fields of a request.
-    const bool same_address = own.is_same_service(first);
+    provider::Access access =
+        own.is_same_service(first) ? options_.access : options_.access.for_other_services();
+    access.is_further_model = std::ranges::any_of(models_, [&](const Model& earlier) {
+      return earlier.target.provider->is_same_service(own) &&
+             !name.ends_with("/" + earlier.target.model);
+    });
     Model& model = models_.emplace_back();
-    model.target = provider::resolve(name, same_address ? options_.access : elsewhere, environment);
+    model.target = provider::resolve(name, access, environment);
+    const provider::WireFormat& format = model.target.provider->wire_format;
+    const bool takes_extra_body =
+        &own == &first && &format == &models_.front().target.provider->wire_format;
     model.settings = {options_.max_tokens, options_.temperature, options_.stream,
-                      &own == &first ? extra_body_.root() : json::Value()};
+                      takes_extra_body ? extra_body_.root() : json::Value()};
     model.settings.enforce_limits = options_.enforce_limits && own.is_in_process();
     // In process, it is mostly the context that caps an answer.
     model.cap_is_fixed = options_.max_tokens || own.is_in_process() ||
                          provider::sets_token_cap(model.settings.extra_body);
     model.given_cap = options_.max_tokens ? options_.max_tokens
                                           : provider::token_cap_in(model.settings.extra_body);
-    const std::string_view context = own.wire_format.request.context_pointer;
+    const std::string_view context = format.request.context_pointer;
     model.sizes_context = !context.empty() && !model.settings.extra_body.at(context);
     add_stages(model, answer_types_, options_);
     secrets_.note(model.target);

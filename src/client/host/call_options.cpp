@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -94,6 +95,15 @@ Accept accept_in(const Option& option) {
   return accept;
 }
 
+std::shared_ptr<const provider::ProviderTable> providers_in(const Option& option) {
+  const auto part = [&](std::string_view name) {
+    const json::Value value = option.object().find(name).value_or(json::Value());
+    option.require(value.is_string(), R"(the "text" of the rows and the name of their "file")");
+    return std::string(value.string());
+  };
+  return std::make_shared<provider::ProviderTable>(part("text"), part("file"));
+}
+
 using Target = exchange::Options;
 constexpr std::pair<std::string_view, void (*)(const Option&, Target&)> option_readers[] = {
     {"model", [](const Option& in, Target& to) { to.model = in.text(); }},
@@ -101,6 +111,7 @@ constexpr std::pair<std::string_view, void (*)(const Option&, Target&)> option_r
     {"second_opinion", [](const Option& in, Target& to) { to.second_opinions = in.texts(); }},
     {"chunk", [](const Option& in, Target& to) { to.chunk = in.count(); }},
     {"doubts", [](const Option& in, Target& to) { to.judging.doubts = doubts_in(in); }},
+    {"providers", [](const Option& in, Target& to) { to.access.providers = providers_in(in); }},
     {"base_url", [](const Option& in, Target& to) { to.access.base_url = in.text(); }},
     {"api_key", [](const Option& in, Target& to) { to.access.key = in.text(); }},
     {"key_command", [](const Option& in, Target& to) { to.access.key_command = in.text(); }},
@@ -139,11 +150,12 @@ CallOptions::CallOptions(std::string text) : text_(std::move(text)) {
     if (!member.value.is_null()) reader->second({member.name(), member.value}, parsed_);
   }
   // A misspelt provider is an error when the client is made, and not only at its first call.
-  static_cast<void>(provider::provider_of(parsed_.model));
-  for (const std::string& name : parsed_.fallbacks) static_cast<void>(provider::provider_of(name));
-  for (const std::string& name : parsed_.second_opinions) {
-    static_cast<void>(provider::provider_of(name));
-  }
+  const auto check = [&](const std::string& name) {
+    static_cast<void>(provider::provider_of(name, parsed_.access.providers.get()));
+  };
+  check(parsed_.model);
+  std::ranges::for_each(parsed_.fallbacks, check);
+  std::ranges::for_each(parsed_.second_opinions, check);
 }
 
 }  // namespace holdform::host

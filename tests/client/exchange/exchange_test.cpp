@@ -51,11 +51,15 @@ TEST(Exchange, NeverSendsRulesAndShowsTheSchemaWhereTheModelWouldNotSeeIt) {
   for (const provider::Provider& each : provider::providers()) {
     for (const provider::Route& route : each.routes()) {
       for (const bool as_written : {false, true}) {
-        Rig rig(
-            {.model = std::string(each.name) + "/m", .mode = route.mode, .as_written = as_written});
+        Rig rig({.model = std::string(each.name) + "/m",
+                 .access = {.base_url = "http://h"},
+                 .mode = route.mode,
+                 .as_written = as_written});
         const std::string body = rig.play({failure(400, "no")}).requests[0].body;
         EXPECT_FALSE(holds(body, "x-rules")) << body;
-        EXPECT_EQ(holds(body, R"(\"age\")"), each.local || route.mode >= Mode::json) << body;
+        EXPECT_EQ(holds(body, R"(\"age\")"),
+                  each.local || each.shows_schema || route.mode >= Mode::json)
+            << body;
       }
     }
   }
