@@ -14,11 +14,13 @@ import httpx
 
 from holdform._client import forks
 from holdform._client.base import BaseClient, Untyped
-from holdform._client.batch import Batch, OnResult
+from holdform._client.batch import Batch, Ending, OnResult
 from holdform._client.call import Call
 from holdform._client.http_libraries import AsyncHttpClient
 from holdform._client.in_process import InProcess
 from holdform._client.inputs import Input, Inputs
+from holdform._client.items import Items, Look, list_schema, partials_of
+from holdform._client.output import Output
 from holdform._client.prompt import Part, Prompt
 from holdform._client.results import logger
 from holdform._client.settings import Options, OptionsWithSource
@@ -169,6 +171,47 @@ class AsyncClient(BaseClient):
         return self._stream(self._streamed_call(shape, prompt, options))
 
     @overload
+    def stream_items(
+        self, shape: Untyped, prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
+    ) -> AsyncGenerator[Any, None]: ...
+    @overload
+    def stream_items(
+        self,
+        shape: type[list[T]] | Schema[list[T]],
+        prompt: Prompt | None = None,
+        **options: Unpack[OptionsWithSource],
+    ) -> AsyncGenerator[T, None]: ...
+    @overload
+    def stream_items(
+        self,
+        shape: type[T] | Schema[T],
+        prompt: Prompt | None = None,
+        **options: Unpack[OptionsWithSource],
+    ) -> AsyncGenerator[T, None]: ...
+    @overload
+    def stream_items(
+        self,
+        shape: TypeForm[list[T]],
+        prompt: Prompt | None = None,
+        **options: Unpack[OptionsWithSource],
+    ) -> AsyncGenerator[T, None]: ...
+    @overload
+    def stream_items(
+        self, shape: TypeForm[T], prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
+    ) -> AsyncGenerator[T, None]: ...
+    def stream_items(
+        self, shape: Any, prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
+    ) -> AsyncGenerator[Any, None]:
+        """Asks for a list of `shape`, and yields each item, validated, as the model closes it.
+
+        No item comes twice. If the loop ends without an exception, the items are those of the final
+        list. It raises as `extract` does, or Retracted if a retry changed an item that was yielded.
+        """
+        schema = list_schema(shape)
+        call = self._streamed_call(schema, prompt, options)
+        return self._stream_items(call, Items(schema, call))
+
+    @overload
     async def extract_many(
         self,
         shape: Untyped,
@@ -177,6 +220,8 @@ class AsyncClient(BaseClient):
         source: Sources | None = None,
         contexts: Contexts | None = None,
         on_result: OnResult | None = None,
+        output: str | os.PathLike[str] | None = None,
+        progress: bool = False,
         **options: Unpack[Options],
     ) -> list[Any]: ...
     @overload
@@ -188,6 +233,8 @@ class AsyncClient(BaseClient):
         source: Sources | None = None,
         contexts: Contexts | None = None,
         on_result: OnResult | None = None,
+        output: str | os.PathLike[str] | None = None,
+        progress: bool = False,
         **options: Unpack[Options],
     ) -> list[T | Exception]: ...
     @overload
@@ -199,6 +246,8 @@ class AsyncClient(BaseClient):
         source: Sources | None = None,
         contexts: Contexts | None = None,
         on_result: OnResult | None = None,
+        output: str | os.PathLike[str] | None = None,
+        progress: bool = False,
         **options: Unpack[Options],
     ) -> list[T | Exception]: ...
     async def extract_many(
@@ -209,15 +258,21 @@ class AsyncClient(BaseClient):
         source: Sources | None = None,
         contexts: Contexts | None = None,
         on_result: OnResult | None = None,
+        output: str | os.PathLike[str] | None = None,
+        progress: bool = False,
         **options: Unpack[Options],
     ) -> list[Any]:
         """For each prompt, in order, its value or the exception that `extract` would raise.
 
         `source` is one for all prompts, or one for each, and `contexts` has one for each. With a
         source for each, `prompts` may be left out, or be one text for all.
+
+        Each result is written to the file `output` as it ends, and the same call again asks only
+        for what the file lacks. `progress` draws a bar on standard error.
         """
         job = self._job(shape, options, has_source=source is not None)
-        batch = Batch(job, Inputs(prompts, source, contexts), on_result)
+        file = None if output is None else Output(output, job, shape)
+        batch = Batch(job, Inputs(prompts, source, contexts), on_result, file, progress)
         crew = _Crew(self, batch)
         try:
             async with contextlib.aclosing(batch.numbered_async()) as numbered:
@@ -226,25 +281,37 @@ class AsyncClient(BaseClient):
                     await crew.settle_down_to(batch.concurrency - 1)
             await crew.settle_down_to(0)
         finally:
-            await crew.stop()
+            with contextlib.closing(batch):
+                await crew.stop()
         return batch.results()
 
     async def _stream(self, call: Call) -> AsyncGenerator[Any, None]:
-        async with contextlib.aclosing(self._work(call)) as partials:
+        async with contextlib.aclosing(
+            self._work(call, look=functools.partial(partials_of, call))
+        ) as partials:
             async for partial in partials:
                 yield partial
         yield call.results.value()
+
+    async def _stream_items(self, call: Call, items: Items) -> AsyncGenerator[Any, None]:
+        async with contextlib.aclosing(self._work(call, look=items.closed)) as closed:
+            async for item in closed:
+                yield item
+        for item in items.rest():
+            yield item
 
     async def _finish(self, call: Call, slots: asyncio.Semaphore | None = None) -> Call:
         async for _ in self._work(call, slots):
             pass
         return call
 
-    async def _work(self, call: Call, slots: asyncio.Semaphore | None = None) -> Partials:
+    async def _work(
+        self, call: Call, slots: asyncio.Semaphore | None = None, look: Look | None = None
+    ) -> Partials:
         """`slots` are those of the call's batch. A turn takes one."""
         slots = slots or asyncio.Semaphore(call.settings.concurrency)
         with contextlib.closing(call):
-            take = functools.partial(self._take, call)
+            take = functools.partial(self._take, call, look)
             turns = take_turns(call, take, slots) if call.exchanges > 1 else one_by_one(call, take)
             async with slots, contextlib.aclosing(turns):
                 async for partial in turns:
@@ -252,14 +319,14 @@ class AsyncClient(BaseClient):
             for returned in call.news():
                 await returned
 
-    async def _take(self, call: Call, turn: int) -> Partials:
+    async def _take(self, call: Call, look: Look | None, turn: int) -> Partials:
         with contextlib.closing(call.steps(turn)) as steps:
             for step in steps:
                 if isinstance(step, Transfer):
                     async with contextlib.aclosing(self._pieces(step)) as pieces:
                         async for _ in pieces:
-                            if partial := call.take_partial(turn):
-                                yield partial
+                            for seen in look(turn) if look else ():
+                                yield seen
                 elif isinstance(step, float):
                     await asyncio.sleep(step)
                 else:
@@ -329,7 +396,7 @@ class _Crew:
         task.add_done_callback(self._ended.put_nowait)
         self._tasks[task] = index
 
-    async def _work(self, index: int, ending: Call | Exception) -> None:
+    async def _work(self, index: int, ending: Ending) -> None:
         if isinstance(ending, Call):
             call = ending
             try:
@@ -341,7 +408,7 @@ class _Crew:
                 ending = error
         forks.require_process(self._batch.process)
         self._telling.add(index)
-        self._batch.untold.append((index, ending))
+        self._batch.end(index, ending)
         if inspect.isawaitable(returned := self._batch.tell_next()):
             await returned
 

@@ -15,12 +15,14 @@ import httpx
 
 from holdform._client import forks
 from holdform._client.base import BaseClient, Untyped
-from holdform._client.batch import Batch, OnResult
+from holdform._client.batch import Batch, Ending, OnResult
 from holdform._client.call import Call
 from holdform._client.connections import Brake, Connections, Pieces, Stopped
 from holdform._client.http_libraries import HttpClient
 from holdform._client.in_process import InProcess
 from holdform._client.inputs import Input, Inputs
+from holdform._client.items import Items, Look, list_schema, partials_of
+from holdform._client.output import Output
 from holdform._client.prompt import Part, Prompt
 from holdform._client.results import logger
 from holdform._client.settings import Options, OptionsWithSource
@@ -142,6 +144,47 @@ class Client(BaseClient):
         return self._stream(self._streamed_call(shape, prompt, options))
 
     @overload
+    def stream_items(
+        self, shape: Untyped, prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
+    ) -> Generator[Any, None, None]: ...
+    @overload
+    def stream_items(
+        self,
+        shape: type[list[T]] | Schema[list[T]],
+        prompt: Prompt | None = None,
+        **options: Unpack[OptionsWithSource],
+    ) -> Generator[T, None, None]: ...
+    @overload
+    def stream_items(
+        self,
+        shape: type[T] | Schema[T],
+        prompt: Prompt | None = None,
+        **options: Unpack[OptionsWithSource],
+    ) -> Generator[T, None, None]: ...
+    @overload
+    def stream_items(
+        self,
+        shape: TypeForm[list[T]],
+        prompt: Prompt | None = None,
+        **options: Unpack[OptionsWithSource],
+    ) -> Generator[T, None, None]: ...
+    @overload
+    def stream_items(
+        self, shape: TypeForm[T], prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
+    ) -> Generator[T, None, None]: ...
+    def stream_items(
+        self, shape: Any, prompt: Prompt | None = None, **options: Unpack[OptionsWithSource]
+    ) -> Generator[Any, None, None]:
+        """Asks for a list of `shape`, and yields each item, validated, as the model closes it.
+
+        No item comes twice. If the loop ends without an exception, the items are those of the final
+        list. It raises as `extract` does, or Retracted if a retry changed an item that was yielded.
+        """
+        schema = list_schema(shape)
+        call = self._streamed_call(schema, prompt, options)
+        return self._stream_items(call, Items(schema, call))
+
+    @overload
     def extract_many(
         self,
         shape: Untyped,
@@ -150,6 +193,8 @@ class Client(BaseClient):
         source: Sources | None = None,
         contexts: Iterable[object] | None = None,
         on_result: OnResult | None = None,
+        output: str | os.PathLike[str] | None = None,
+        progress: bool = False,
         **options: Unpack[Options],
     ) -> list[Any]: ...
     @overload
@@ -161,6 +206,8 @@ class Client(BaseClient):
         source: Sources | None = None,
         contexts: Iterable[object] | None = None,
         on_result: OnResult | None = None,
+        output: str | os.PathLike[str] | None = None,
+        progress: bool = False,
         **options: Unpack[Options],
     ) -> list[T | Exception]: ...
     @overload
@@ -172,6 +219,8 @@ class Client(BaseClient):
         source: Sources | None = None,
         contexts: Iterable[object] | None = None,
         on_result: OnResult | None = None,
+        output: str | os.PathLike[str] | None = None,
+        progress: bool = False,
         **options: Unpack[Options],
     ) -> list[T | Exception]: ...
     def extract_many(
@@ -182,15 +231,21 @@ class Client(BaseClient):
         source: Sources | None = None,
         contexts: Iterable[object] | None = None,
         on_result: OnResult | None = None,
+        output: str | os.PathLike[str] | None = None,
+        progress: bool = False,
         **options: Unpack[Options],
     ) -> list[Any]:
         """For each prompt, in order, its value or the exception that `extract` would raise.
 
         `source` is one for all prompts, or one for each, and `contexts` has one for each. With a
         source for each, `prompts` may be left out, or be one text for all.
+
+        Each result is written to the file `output` as it ends, and the same call again asks only
+        for what the file lacks. `progress` draws a bar on standard error.
         """
         job = self._job(shape, options, has_source=source is not None)
-        batch = Batch(job, Inputs(prompts, source, contexts), on_result)
+        file = None if output is None else Output(output, job, shape)
+        batch = Batch(job, Inputs(prompts, source, contexts), on_result, file, progress)
         crew = _Crew(self, batch)
         try:
             for index, given in batch.numbered():
@@ -198,12 +253,17 @@ class Client(BaseClient):
                 crew.settle_down_to(batch.concurrency - 1)
             crew.settle_down_to(0)
         finally:
-            crew.stop()
+            with contextlib.closing(batch):
+                crew.stop()
         return batch.results()
 
     def _stream(self, call: Call) -> Generator[Any, None, None]:
-        yield from self._work(call)
+        yield from self._work(call, look=functools.partial(partials_of, call))
         yield call.results.value()
+
+    def _stream_items(self, call: Call, items: Items) -> Generator[Any, None, None]:
+        yield from self._work(call, look=items.closed)
+        yield from items.rest()
 
     def _finish(
         self, call: Call, brake: Brake | None = None, slots: threading.Semaphore | None = None
@@ -213,7 +273,11 @@ class Client(BaseClient):
         return call
 
     def _work(
-        self, call: Call, brake: Brake | None = None, slots: threading.Semaphore | None = None
+        self,
+        call: Call,
+        brake: Brake | None = None,
+        slots: threading.Semaphore | None = None,
+        look: Look | None = None,
     ) -> Partials:
         """`brake` and `slots` are those of the call's batch. A turn takes one slot."""
         brake = brake or Brake()
@@ -222,20 +286,19 @@ class Client(BaseClient):
         with contextlib.closing(call), slots or contextlib.nullcontext():
             brake.check()
             if slots and call.exchanges > 1:
-                yield from take_turns(call, functools.partial(self._take, call), brake, slots)
+                yield from take_turns(call, functools.partial(self._take, call, look), brake, slots)
             while (turn := call.next_turn()) is not None:
-                yield from self._take(call, turn, brake)
+                yield from self._take(call, look, turn, brake)
             for returned in call.news():
                 _refuse_awaitable(returned)
 
-    def _take(self, call: Call, turn: int, brake: Brake) -> Partials:
+    def _take(self, call: Call, look: Look | None, turn: int, brake: Brake) -> Partials:
         with contextlib.closing(call.steps(turn)) as steps:
             for step in steps:
                 if isinstance(step, Transfer):
                     with contextlib.closing(self._pieces(step, brake)) as pieces:
                         for _ in pieces:
-                            if partial := call.take_partial(turn):
-                                yield partial
+                            yield from look(turn) if look else ()
                 elif isinstance(step, float):
                     brake.sleep(step)
                 else:
@@ -268,7 +331,7 @@ class _Crew:
     def start(self, index: int, given: Input) -> None:
         call = self._batch.begin(index, given)
         self._in_flight += 1
-        if isinstance(call, Exception):
+        if not isinstance(call, Call):
             self._end(index, call)
             return
         self._begun.put((index, call))
@@ -288,8 +351,8 @@ class _Crew:
             except BaseException as error:
                 self._ended.put(error)
 
-    def _end(self, index: int, ending: Call | Exception) -> None:
-        self._batch.untold.append((index, ending))
+    def _end(self, index: int, ending: Ending) -> None:
+        self._batch.end(index, ending)
         self._ended.put(None)
 
     def settle_down_to(self, in_flight: int) -> None:
