@@ -16,6 +16,14 @@ try:
 except ImportError as error:
     raise ImportError("a cost needs genai-prices: pip install 'holdform[cost]'") from error
 
+_NAMES_IN_THE_LIBRARY = {
+    "bedrock": "aws",
+    "gemini": "google",
+    "openai-responses": "openai",
+    "vertex": "google",
+    "xai": "x-ai",
+}
+
 
 class _Unpriced(Exception):
     pass
@@ -23,14 +31,15 @@ class _Unpriced(Exception):
 
 def price(groups: Groups) -> tuple[Decimal, tuple[str, ...]]:
     """The cost of the groups that have a price, and the reasons why the others have none."""
-    cost, reasons = Decimal(0), {}
+    cost = Decimal(0)
+    reasons: set[str] = set()
     for key, (requests, *tokens) in groups.items():
         group = Group(*key)
         try:
             cost += _cost_of(group, requests, tokens) if group.origin else 0
         except _Unpriced as reason:
-            reasons[f"{group.model}: {reason}"] = None
-    return cost, tuple(reasons)
+            reasons.add(f"{group.model}: {reason}")
+    return cost, tuple(sorted(reasons))
 
 
 def _cost_of(group: Group, requests: int, tokens: Sequence[int]) -> Decimal:
@@ -72,17 +81,24 @@ def _rate_for(rate: Decimal | TieredPrices, input_tokens: int, requests: int) ->
     return chosen
 
 
+def _seller_of(group: Group) -> str:
+    """The library would guess from part of a name, and take "openai-compatible" for OpenAI."""
+    known = genai_prices.data_snapshot.get_snapshot().providers
+    # "openai/" with another address reaches many services, each with prices of its own.
+    for each in known:
+        if re.match(each.api_pattern, group.origin):
+            return each.id
+    name = group.model.partition("/")[0]
+    if (name := _NAMES_IN_THE_LIBRARY.get(name, name)) not in (each.id for each in known):
+        raise _Unpriced(f"genai-prices does not know the provider at {group.origin}")
+    return name
+
+
 def _prices_of(group: Group, options: dict[str, str]) -> ModelPrice:
-    provider, _, asked = group.model.partition("/")
+    provider, asked = _seller_of(group), group.model.partition("/")[2]
     names = [group.served_model or asked]
     if re.fullmatch(re.escape(asked) + r"[-@][\d-]{4,}", group.served_model):
         names.append(asked)  # A dated version that is newer than the prices.
-    snapshot = genai_prices.data_snapshot.get_snapshot()
-    # "openai/" with another address reaches many services, each with prices of its own.
-    by_address = (
-        each.id for each in snapshot.providers if re.match(each.api_pattern, group.origin)
-    )
-    provider = next(by_address, provider)
     for name in names:
         try:
             return genai_prices.calc_price(

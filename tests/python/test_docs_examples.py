@@ -31,6 +31,19 @@ BASE_URLS = [
     "VLLM_BASE_URL",
     "OLLAMA_HOST",
 ]
+# An example that names another provider, or a cloud's credentials, must fail and not reach out.
+RUN_ON_THIS_MACHINE = """
+import runpy, sys
+
+def refuse_other_hosts(event, arguments):
+    if event in ("socket.getaddrinfo", "socket.connect"):
+        host = arguments[1][0] if event == "socket.connect" else arguments[0]
+        if host not in ("127.0.0.1", b"127.0.0.1"):
+            raise SystemExit(f"the example reaches for {host}; mark it as not run")
+
+sys.addaudithook(refuse_other_hosts)
+runpy.run_path("page.py", run_name="__main__")
+"""
 SCHEMA_KEYS = ("schema", "input_schema", "parameters", "parametersJsonSchema", "responseJsonSchema")
 
 
@@ -92,11 +105,11 @@ def test_the_examples_of_a_page_run(page, tmp_path):
     with Provider(answer) as provider:
         variables = environment() | dict.fromkeys(BASE_URLS, provider.url)
         done = subprocess.run(
-            [sys.executable, "page.py"],
+            [sys.executable, "-c", RUN_ON_THIS_MACHINE],
             cwd=tmp_path,
             env=variables,
             capture_output=True,
             text=True,
             timeout=120,
         )
-    assert done.returncode == 0, done.stderr.replace(str(tmp_path / "page.py"), str(page))
+    assert done.returncode == 0, done.stderr.replace("page.py", str(page))

@@ -22,6 +22,7 @@
 #include "python/charges.hpp"
 #include "python/credentials.hpp"
 #include "python/schema.hpp"
+#include "python/scripting.hpp"
 #include "python/span_content.hpp"
 
 namespace holdform::python {
@@ -152,32 +153,17 @@ class ClientTask {
                           as_lossy_str(content.input_messages));
   }
 
-  /// What the turn's model has been told about its earlier answers.
   [[nodiscard]] nb::list feedbacks(std::size_t turn) {
-    const exchange::Exchange& asker = asker_in(turn);
     nb::list texts;
-    for (const exchange::Attempt& answer : call_.attempts()) {
-      const bool is_own = answer.prompt == &asker.prompt() && answer.model == &asker.model();
-      if (is_own && !answer.feedback.empty()) texts.append(as_lossy_str(answer.feedback));
+    for (const std::string_view text : feedbacks_in(asker_in(turn), call_.attempts())) {
+      texts.append(as_lossy_str(text));
     }
     return texts;
   }
 
-  /// The tool that a model calls and the text that it writes, to give `value` as the answer type
-  /// of that name, or else as the first. What is no valid value stays as it is.
   [[nodiscard]] nb::tuple write(std::size_t turn, std::string_view type, std::string value) const {
-    const auto types = asker_in(turn).plan().answer_types();
-    const exchange::Stage& stage = asker_in(turn).stage();
-    const auto named = std::ranges::find(types, type, &exchange::AnswerType::name);
-    const auto index = std::size_t(named == types.end() ? 0 : named - types.begin());
-    const std::string tool = index < stage.schemas.size() ? stage.schemas[index].name : "";
-    json::Document document;
-    if (stage.compilations.empty() || document.read(value)) return nb::make_tuple(tool, value);
-    try {
-      return nb::make_tuple(tool, stage.compilations[index].write(document.root()));
-    } catch (const compile::Refusal&) {
-      return nb::make_tuple(tool, value);
-    }
+    const ScriptedAnswer answer = scripted_answer(asker_in(turn), type, std::move(value));
+    return nb::make_tuple(answer.tool, answer.text);
   }
 
   [[nodiscard]] std::string schema_name() const {

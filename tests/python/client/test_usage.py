@@ -5,6 +5,7 @@ import json
 import os
 import pickle
 import random
+import time
 from decimal import Decimal
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from genai_prices.types import TieredPrices
 
 import holdform
 from holdform import Usage
-from holdform._usage import size_class
+from holdform._usage import size_class, usage_from
 from holdform.testing import Answer as Scripted
 from holdform.testing import ScriptedClient
 from tests.python.client.common import ADA, BAD, GOOD, Person, busy, error, run_script
@@ -82,6 +83,25 @@ def test_each_call_is_priced_by_the_model_that_served_it(serve):
     replies = from_openai(BAD, "gpt-4o-2024-08-06"), from_openai()
     client, _ = serve(*replies, model="openai/auto", fallback="openai/other", max_attempts=1)
     assert client.extract_detailed(Person, "?").usage.cost == price("gpt-4o") + price()
+
+
+@pytest.mark.parametrize(
+    ("model", "origin", "seller"),
+    [
+        ("openai/llama-3.3-70b-versatile", "https://api.groq.com", "groq"),
+        ("groq/llama-3.3-70b-versatile", "https://proxy.example", "groq"),
+        ("azure/gpt-4o", "https://mine.openai.azure.com", "azure"),
+        ("bedrock/us.anthropic.claude-sonnet-4-5-20250929-v1:0", "https://proxy.example", "aws"),
+        ("vertex/claude-sonnet-4-5@20250929", "https://proxy.example", "google"),
+        ("gemini/gemini-2.5-flash", "https://proxy.example", "google"),
+        ("xai/grok-3", "https://proxy.example", "x-ai"),
+        ("openai-compatible/gpt-4o", "https://proxy.example", None),
+    ],
+)
+def test_the_seller_is_known_by_its_address_or_else_its_exact_name(model, origin, seller):
+    tokens = (1000, 100, 0, 0, 0)
+    usage = usage_from(tokens, [((model, "", origin, "", True), int(time.time()), tokens)])
+    assert usage.cost == (seller and price(model.partition("/")[2], seller))
 
 
 def test_the_requested_service_tier_counts(serve):
