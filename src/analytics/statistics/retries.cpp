@@ -154,16 +154,18 @@ void Chains::add(const Attempt& attempt) {
   const auto is_hidden_fault = [](const Finding& one) {
     return one.hidden() && one.withholds_value();
   };
-  const Link link{.number = *attempt.number,
-                  .without_feedback = attempt.feedback.empty(),
-                  .has_value = attempt.summary.has_value(),
-                  .valid = attempt.summary.outcome == Outcome::valid,
-                  .recoverable = verdict.outcome() == Outcome::recovered,
-                  .incomplete = attempt.feedback.empty()
-                                    ? std::any_of(verdict.findings().begin(),
-                                                  verdict.findings().end(), is_hidden_fault)
-                                    : leaves_out_a_violation(attempt.feedback, verdict),
-                  .cause = attempt.summary.cause};
+  // Of a result's feedback, it is known only that holdform wrote it.
+  const Link link{
+      .number = *attempt.number,
+      .without_feedback = attempt.feedback.empty(),
+      .has_value = attempt.summary.has_value(),
+      .valid = attempt.summary.outcome == Outcome::valid,
+      .recoverable = verdict.outcome() == Outcome::recovered,
+      .incomplete =
+          attempt.feedback.empty()
+              ? std::any_of(verdict.findings().begin(), verdict.findings().end(), is_hidden_fault)
+              : !attempt.is_result && leaves_out_a_violation(attempt.feedback, verdict),
+      .cause = attempt.summary.cause};
   attempts_.add({attempt.chain, link.bits(), 1});
 }
 
