@@ -70,13 +70,11 @@ std::optional<IssuedKey> aws_keys_in(const Environment& environment) {
   return IssuedKey{.aws = std::move(keys)};
 }
 
-std::optional<KeySource> default_key_source(const Target& target, const Access& access,
-                                            const Environment& environment) {
+std::optional<KeySource> default_key_source(const Target& target, const Access& access) {
   const Provider& provider = *target.provider;
   std::string cloud(provider.aws_service.empty() ? provider.token_issuer : "aws");
   if (std::ranges::count(access.key_libraries, cloud) == 0 ||
-      !belongs_to_cloud(target.url, cloud) ||
-      read_variable(environment, "HOLDFORM_DEFAULT_CREDENTIALS") == "0") {
+      !belongs_to_cloud(target.url, cloud)) {
     return std::nullopt;
   }
   return {{KeySource::Kind::library, std::move(cloud)}};

@@ -19,7 +19,6 @@ namespace holdform::provider {
 
 /// For a target that has no key: the default credentials of its cloud, if the host has the library.
 [[nodiscard]] std::optional<KeySource> default_key_source(const Target& target,
-                                                          const Access& access,
-                                                          const Environment& environment);
+                                                          const Access& access);
 
 }  // namespace holdform::provider

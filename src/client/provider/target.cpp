@@ -110,7 +110,7 @@ class Resolver {
       target_.secrets.insert(target_.secrets.end(), target_.credentials->secrets()->begin(),
                              target_.credentials->secrets()->end());
       target_.key_advice = "check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN";
-    } else if (const auto source = default_key_source(target_, access_, environment_)) {
+    } else if (const auto source = default_key_source(target_, access_)) {
       use(*source);
       target_.key_advice += ", or " + advice_without_key();
     }
@@ -222,7 +222,11 @@ std::string Target::label() const {
 }
 
 Target resolve(std::string_view model, const Access& access, const Environment& environment) {
-  return Resolver(find_address(model, access, environment), access, environment).resolve();
+  Access allowed = access;
+  if (read_variable(environment, "HOLDFORM_DEFAULT_CREDENTIALS") == "0") {
+    allowed.key_libraries.clear();
+  }
+  return Resolver(find_address(model, allowed, environment), allowed, environment).resolve();
 }
 
 }  // namespace holdform::provider

@@ -323,3 +323,5 @@ def test_the_default_credentials_can_be_turned_off(first_request, monkeypatch):
     monkeypatch.setenv("HOLDFORM_DEFAULT_CREDENTIALS", "0")
     with pytest.raises(ValueError, match="no key for bedrock/m: set AWS_BEARER_TOKEN_BEDROCK"):
         first_request("bedrock/m")
+    monkeypatch.setenv("GOOGLE_API_KEY", KEY)
+    assert first_request("vertex/gemini-m").headers["x-goog-api-key"] == KEY

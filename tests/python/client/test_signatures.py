@@ -1,6 +1,8 @@
 """AWS signatures, held to botocore's. All keys are made up."""
 
 import datetime
+import subprocess
+import sys
 import time
 
 import botocore.session
@@ -56,6 +58,15 @@ def test_a_retry_is_signed_afresh():
     assert [each.is_signed_with(KEY_ID, SECRET) for each in received] == [True] * 3
     first, second, _ = (each.headers["x-amz-date"] for each in received)
     assert first < second <= time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
+
+
+def test_the_command_of_the_package_signs(tmp_path):
+    (tmp_path / "schema.json").write_text('{"type": "object", "required": ["name"]}')
+    with bedrock(lambda _: converse(GOOD)) as (url, received):
+        options = f"--schema schema.json --model bedrock/m:0 --mode prompt --base-url {url}"
+        command = [sys.executable, "-m", "holdform", "extract", *options.split(), "?"]
+        subprocess.run(command, cwd=tmp_path, stdin=subprocess.DEVNULL, check=True, timeout=60)
+    assert received[0].is_signed_with(KEY_ID, SECRET)
 
 
 def test_a_bearer_key_outranks_the_keys_that_sign(monkeypatch):
