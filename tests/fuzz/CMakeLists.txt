@@ -1,7 +1,7 @@
 pkg_check_modules(SIMDJSON REQUIRED IMPORTED_TARGET simdjson)
 
 add_library(fuzz_targets OBJECT judging.cpp languages.cpp logs.cpp compiling.cpp matching.cpp
-  tokenizer.cpp locating.cpp)
+  tokenizer.cpp locating.cpp streams.cpp)
 holdform_compile_options(fuzz_targets)
 target_compile_options(fuzz_targets PRIVATE -O0)
 target_include_directories(fuzz_targets PUBLIC ..)

@@ -43,6 +43,8 @@ void fuzz_compile(std::string_view input);
 void fuzz_matcher(std::string_view input);
 /// A string on the first line, and then a source.
 void fuzz_evidence(std::string_view input);
+/// The bytes of a provider's stream, or the names and payloads of binary frames on a line each.
+void fuzz_streams(std::string_view input);
 
 struct Target {
   std::string_view name;
@@ -59,6 +61,7 @@ inline constexpr auto targets = std::to_array<Target>({
     {"compile", fuzz_compile},
     {"matcher", fuzz_matcher},
     {"evidence", fuzz_evidence},
+    {"streams", fuzz_streams},
 });
 
 }  // namespace holdform::fuzz

@@ -100,10 +100,26 @@ def _as_line(number: int, record: object) -> bytes:
         )
     present = {name: value for name, value in record.items() if not is_gap(value)}
     try:
-        line = _encoder.encode(present)
+        try:
+            line = _encoder.encode(present)
+        except UnicodeDecodeError:
+            line = _encoder.encode(_without_blobs(present))
     except (TypeError, ValueError) as error:
         raise TypeError(f"record {number} cannot be read as JSON: {error}") from None
     return line.encode(errors="backslashreplace") + b"\n"  # A lone surrogate becomes its escape.
+
+
+def _without_blobs(value: object) -> object:
+    """boto3 holds files and redacted reasoning as bytes that are no text, and no answer."""
+    if isinstance(value, list | tuple):
+        return [_without_blobs(item) for item in value]
+    if not isinstance(value, Mapping):
+        return value
+    return {
+        name: _without_blobs(member)
+        for name, member in value.items()
+        if not (isinstance(member, bytes) and name in ("bytes", "redactedContent"))
+    }
 
 
 def plain(value: Any) -> object:

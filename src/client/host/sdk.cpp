@@ -17,8 +17,10 @@ using provider::Mode;
 
 exchange::Plan plan_without_model(const Schema& schema, const std::string& provider,
                                   std::string_view mode, bool enforce_limits) {
+  // Nothing is sent, but a cloud has no address without a region.
+  const provider::Access nowhere{.base_url = "https://example.invalid", .key_optional = true};
   const exchange::Options options{.model = provider + "/model",
-                                  .access = {.key_optional = true},
+                                  .access = nowhere,
                                   .mode = provider::parse_mode(mode),
                                   .enforce_limits = enforce_limits};
   return {{{schema}}, options, [](const std::string& /*name*/) { return std::string(); }};
