@@ -6,7 +6,7 @@ import pytest
 
 import holdform
 from tests.python.client.common import MODELS, Blocking, Person, wait_for
-from tests.support.loopback import Answer
+from tests.support.loopback import Answer, Raw, event_lines
 
 PEOPLE = [Person(name=name, age=30 + age) for age, name in enumerate(["Ada", "Bo", "Cy", "Di"])]
 ROWS = [person.model_dump() for person in PEOPLE]
@@ -124,6 +124,24 @@ def test_a_disputed_item_is_never_yielded(serve):
 
     client, _ = serve(reply, mode="prompt", second_opinion="openai/other", max_attempts=1)
     assert until_raised(items_of(client, Person, "Who?"), holdform.Invalid)[0] == []
+
+
+@pytest.mark.parametrize(
+    "inputs", [ROWS, [{"value": ROWS[:2]}, {"value": ROWS[2:]}], [{"value": [row]} for row in ROWS]]
+)
+def test_parallel_calls_make_one_stream(serve, inputs):
+    def reply(request):
+        functions = [{"name": request.tool, "arguments": json.dumps(each)} for each in inputs]
+        calls = [{"index": n, "id": f"c{n}", "function": f} for n, f in enumerate(functions)]
+        choices = [{"delta": {"tool_calls": [call]}} for call in calls]
+        choices.append({"delta": {}, "finish_reason": "tool_calls"})
+        events = [*({"choices": [choice]} for choice in choices), "[DONE]"]
+        headers = {"content-type": "text/event-stream"}
+        return Raw(200, "".join(event_lines(events)).encode(), headers, pace=0.01)
+
+    client, provider = serve(reply, mode="tool")
+    assert list(items_of(client, Person, "Who?")) == PEOPLE
+    assert len(provider.requests) == 1
 
 
 def test_a_json_schema_must_be_that_of_a_list(serve):
