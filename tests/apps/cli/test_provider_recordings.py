@@ -53,12 +53,20 @@ def replay(holdform, root):
         kinds = {str: "string", int: "integer"}
         fields = {field: {"type": kinds[type(item)]} for field, item in value.items()}
         schema = {"type": "object", "properties": fields, "required": list(fields)}
-        holdform.save("schema.json", schema | {"title": "get_weather"})
+        # It gives its name to the tool, which one recording calls.
+        holdform.save("get_weather.json", schema)
         reply = Raw(recording["status"], recording.get("response"), recording.get("headers", {}))
         if "stream" in recording:
             reply = Raw(200, recording["stream"].encode(), {"content-type": "text/event-stream"})
 
-        command = ["extract", "--schema", "schema.json", "--model", f"{name}/{model}", *options]
+        command = [
+            "extract",
+            "--schema",
+            "get_weather.json",
+            "--model",
+            f"{name}/{model}",
+            *options,
+        ]
         command += ["--max-attempts", "1", "--max-transport-retries", "0", "--json", "Who?"]
         settings = environment() | variables
         with Provider(lambda _: reply) as provider:
