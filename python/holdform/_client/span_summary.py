@@ -36,6 +36,8 @@ def summary_without_content(
     findings = report["findings"]
     names = set(re.findall(r'"([^"]*)"\s*:', schema.source())) if findings and schema else set()
     summary = {name: line[name] for name in _OF_THE_LINE if name in line}
+    if "feedback" in line:
+        summary["feedback"] = "not recorded"
     summary["findings"] = [
         {name: each[name] for name in _OF_A_FINDING if each.get(name)}
         | {"path": _path_in_schema(each["path"], names)}

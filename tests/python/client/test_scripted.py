@@ -167,6 +167,18 @@ def test_a_stream_comes_in_pieces(script, mode):
     assert len(partials) > 1
 
 
+@pytest.mark.parametrize("mode", ["native", "tool"])
+def test_the_items_of_a_list_are_streamed(mode):
+    client = ScriptedClient([[ADA, ADA, ADA]], mode=mode)
+    assert list(client.stream_items(list[Person], "?")) == [ADA] * 3
+
+
+def test_a_batch_resumes_from_its_output(script, tmp_path):
+    for replies in ([ADA, ADA], []):
+        client, _ = script(replies)
+        assert client.extract_many(Person, ["a", "b"], output=tmp_path / "out") == [ADA, ADA]
+
+
 def test_a_source_is_sent_and_held_to(script):
     client, seen = script([Person(name="Eve", age=36), ADA])
     result = client.extract_detailed(Person, source="Ada is 36.")

@@ -275,8 +275,9 @@ def test_analyze_counts_the_outcomes_of_spans_without_content(traced, tmp_path):
     (log := tmp_path / "spans.jsonl").write_text(traced.text())
     found, expected = (holdform.analyze(each, schema=Person).to_dict() for each in (log, journal))
     assert found["records"] == 13
-    for part in ("total", "groups", "fields"):
+    for part in ("total", "groups", "fields", "retries"):
         assert without_places(found[part]) == without_places(expected[part])
+    assert not found.get("advice")
     assert not any(word in traced.text() for word in ("Ada", "Eve", "No.", "think"))
 
 
