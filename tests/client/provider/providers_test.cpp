@@ -11,6 +11,7 @@
 #include "provider/secrets.hpp"
 #include "provider/stream.hpp"
 #include "provider/wire_format.hpp"
+#include "support/event_frames.hpp"
 
 namespace holdform::provider {
 namespace {
@@ -69,7 +70,11 @@ data: "usageMetadata": {"promptTokenCount": 3, "candidatesTokenCount": 5}}
 )"},
     {R"({"output": {"message": {"role": "assistant", "content": [{"text": "[42]"}]}},
       "stopReason": "end_turn", "usage": {"inputTokens": 3, "outputTokens": 5}})",
-     ""},
+     testing::event_frame("messageStart", R"({"role": "assistant"})") +
+         testing::event_frame("contentBlockDelta",
+                              R"({"contentBlockIndex": 0, "delta": {"text": "[42]"}})") +
+         testing::event_frame("messageStop", R"({"stopReason": "end_turn"})") +
+         testing::event_frame("metadata", R"({"usage": {"inputTokens": 3, "outputTokens": 5}})")},
 };
 
 /// Null unless the format recognises exactly one sample.
