@@ -119,7 +119,7 @@ bool has_google_api_key(const AddressDraft& draft) {
 void choose_google_keys(AddressDraft& draft, bool has_project, bool is_claude) {
   Address& address = draft.address;
   if (has_project) {
-    if (default_key_source(address.target, draft.access, draft.environment)) {
+    if (default_key_source(address.target, draft.access)) {
       std::erase(address.key_variables, KeyVariable{"GOOGLE_API_KEY"});
     }
   } else if (!is_claude && has_google_api_key(draft)) {
