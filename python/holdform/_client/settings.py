@@ -146,7 +146,7 @@ class Settings:
         self._given = {name: value for name, value in checked.items() if value is not None}
         if rows := self._given.get("providers") or rows_of_environment():
             self._given["providers"] = rows
-        rest = dict(self._given, providers=rows and vars(rows))
+        rest: dict[str, Any] = {**self._given, "providers": rows and vars(rows)}
         self.context: Any = rest.pop("context", None)
         self.on_attempt: Callable[[Attempt], object] | None = rest.pop("on_attempt", None)
         self.system: str | None = rest.pop("system", None)
