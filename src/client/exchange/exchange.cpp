@@ -8,6 +8,7 @@
 #include "exchange/judging.hpp"
 #include "exchange/source_message.hpp"
 #include "exchange/state_machine.hpp"
+#include "provider/wire_format.hpp"
 
 namespace holdform::exchange {
 
@@ -115,24 +116,33 @@ Action Exchange::Machine::wait_until(Instant when) {
 
 Action Exchange::Machine::send() {
   if (!turn_.conversation) begin_conversation();
+  const provider::WireFormat& format = model().target.provider->wire_format;
+  provider::Request request = next_request();
+  if (paused_) format.reply.ask_for_rest(request.body, model().target, paused_->body());
+  receiver_.emplace(format, model().settings.stream, paused_ ? &*paused_ : nullptr);
+  // A watcher that is left over goes on with the next piece of its answer.
+  if (model().settings.stream && !is_thinking() && !stream_watcher_) {
+    stream_watcher_.emplace(plan, prompt, judging_, stage());
+    ++requests_;
+  }
+  phase_ = Phase::receiving;
+  if (!paused_) sent_at_ = now_;
+  sent_bytes_ = request.body.size();
+  return sending(std::move(request));
+}
+
+provider::Request Exchange::Machine::next_request() const {
   provider::Settings settings = model().settings;
   if (turn_.cap) settings.max_tokens = turn_.cap;
   settings.context = turn_.context;
   settings.masks_follow_request =
       prompt.source && model().target.provider->is_in_process() && !stage().compilations.empty();
-  receiver_.emplace(model().target.provider->wire_format, settings.stream);
-  stream_watcher_.reset();
-  if (settings.stream && !is_thinking()) stream_watcher_.emplace(plan, prompt, judging_, stage());
-  phase_ = Phase::receiving;
-  sent_at_ = now_;
-  ++requests_;
-  provider::Request request = turn_.conversation->request(
-      is_thinking() ? provider::Route() : stage().route, stage().schemas, settings);
-  sent_bytes_ = request.body.size();
-  return sending(std::move(request));
+  return turn_.conversation->request(is_thinking() ? provider::Route() : stage().route,
+                                     stage().schemas, settings);
 }
 
 void Exchange::Machine::begin_conversation() {
+  paused_.reset();
   if (!model().passed_over.empty()) {
     tell_once(Notice::Kind::stepped_down, "compile",
               model().passed_over + "; using " + describe(stage().route));
@@ -199,11 +209,16 @@ Action Exchange::Machine::receive(const Fault* fault) {
   const std::optional<provider::Failure> failure = receiver_->close(fault);
   result.usage += receiver_->usage();
   if (auto action = attend_to_key(failure ? &*failure : nullptr)) return std::move(*action);
-  if (failure) return handle(*failure);
+  if (failure) return gives_up_on_rest(*failure) ? take_paused_answer() : handle(*failure);
+  if (can_continue()) return continue_answer();
   return must_check_vision() ? check_vision() : take_reply();
 }
 
 Action Exchange::Machine::take_reply() {
+  // A filter may stop a prompt before the provider looks at its mode.
+  if (!receiver_->answer().is_from_error || receiver_->answer().finish != Finish::refusal) {
+    keep_what_worked();
+  }
   auto attempt = begin_attempt();
   attempt->finish_reason = plan.redact_data(receiver_->answer().finish_reason);
   // Reasoning with a key removed would lead to an answer that says "[redacted]".
@@ -216,6 +231,7 @@ Action Exchange::Machine::take_reply() {
 Action Exchange::Machine::take_early_fault() {
   receiver_->abandon();
   result.usage += receiver_->usage();
+  keep_what_worked();
   auto attempt = begin_attempt();
   stream_watcher_->judge(*attempt);
   attempt->finish_reason = "cancelled";
@@ -226,17 +242,21 @@ Action Exchange::Machine::take_early_fault() {
   return proceed();
 }
 
-std::unique_ptr<Attempt> Exchange::Machine::begin_attempt() {
+void Exchange::Machine::keep_what_worked() {
   // A weaker mode is remembered only once it works: the fault may have lain with one prompt.
   if (!is_thinking()) run_.mark_answered(turn_.model, turn_.stage);
   run_.keep_context(turn_.model, turn_.context);
   turn_.accepted_cap = turn_.cap;
+}
+
+std::unique_ptr<Attempt> Exchange::Machine::begin_attempt() {
+  paused_.reset();
   auto attempt = std::make_unique<Attempt>();
   attempt->plan = &plan;
   attempt->prompt = &prompt;
   attempt->model = &model();
   attempt->stage = &stage();
-  attempt->usage = receiver_->usage();
+  attempt->usage = receiver_->usage_of_answer();
   attempt->request_id = name_from_provider(receiver_->request_id());
   attempt->served_model = name_from_provider(receiver_->served_model());
   attempt->latency = now_ - sent_at_;
@@ -299,7 +319,8 @@ Action Exchange::Machine::judge_answer() {
   Attempt& kept = count(std::move(attempt));
   if (kept.is_final()) return finish();
   if (!may_ask_again(kept.options.forced)) return give_up_on_model({});
-  return turn_.attempts < plan.options().max_attempts ? ask_again(kept) : give_up_on_model({});
+  if (turn_.attempts < plan.options().max_attempts) return ask_again(kept);
+  return give_up_on_model(error_behind(kept));
 }
 
 Attempt& Exchange::Machine::count(std::unique_ptr<Attempt> attempt) {
@@ -334,11 +355,29 @@ Action Exchange::Machine::ask_again(Attempt& attempt) {
     turn_.recalled.push_back({std::string(shown_again(attempt)), attempt.feedback});
   } else if (is_loop(attempt)) {
     turn_.conversation->reply_to_text("", attempt.feedback);
+  } else if (receiver_->answer().is_from_error) {
+    reply_to_rejected(attempt);
   } else {
     turn_.conversation->reply_to(receiver_->body(), receiver_->answer(), attempt.feedback,
                                  results_of_calls(attempt, receiver_->answer()));
   }
   return proceed();
+}
+
+void Exchange::Machine::reply_to_rejected(const Attempt& attempt) {
+  provider::Conversation& conversation = *turn_.conversation;
+  if (attempt.outcome() == Outcome::truncated)
+    return conversation.reply_to_text("", attempt.feedback);
+  json::Document input;
+  if (!attempt.options.tool_call || input.read(attempt.response) || !input.root().is_object() ||
+      stage().route.mode != provider::Mode::tool) {
+    return conversation.reply_to_text(attempt.response, attempt.feedback);
+  }
+  // Shown its call as text, a model would answer in text.
+  const std::string id = "rejected" + std::to_string(attempt.number);
+  const std::string& tool = stage().schemas[attempt.answer_type].name;
+  conversation.add({.role = provider::Role::assistant, .calls = {{id, tool, attempt.response}}});
+  conversation.add({.results = {{id, tool, {{.data = attempt.feedback}}}}});
 }
 
 bool Exchange::Machine::make_room(const provider::Usage& usage) {

@@ -25,7 +25,7 @@ Action Exchange::Machine::handle(const Failure& failure) {
   // No wait makes a model in this process faster, or finds it more memory.
   if (failure.retry && !model().target.provider->is_in_process()) return retry_later(failure);
   if (failure.kind == FailureKind::input_too_long && raise_context()) return proceed();
-  if (lower_cap(failure)) return proceed();
+  if (lower_cap(failure) || fit_cap_to_credit(failure)) return proceed();
   switch (failure.kind) {
     case FailureKind::bad_key: {
       Error error = error_of(Error::Kind::bad_key, failure);
@@ -55,7 +55,7 @@ Action Exchange::Machine::handle(const Failure& failure) {
     default: break;
   }
   Error error = error_of(Error::Kind::bad_request, failure);
-  if (error.status == 404) {
+  if (error.status == 404 && failure.kind == FailureKind::other) {
     error.message += " (nothing is at " + plan.redact(model().target.url) + "; check the base URL)";
   }
   if (failure.kind == FailureKind::input_too_long) {
@@ -107,7 +107,7 @@ bool Exchange::Machine::lower_cap(const Failure& failure) {
   const bool names_cap = failure.kind == FailureKind::token_cap_rejected;
   if (turn_.cap != turn_.accepted_cap) {
     // Nothing but the cap has changed since the last answer.
-    if (!names_cap && failure.kind != FailureKind::input_too_long &&
+    if (!names_cap && !failure.affordable_tokens && failure.kind != FailureKind::input_too_long &&
         failure.kind != FailureKind::other) {
       return false;
     }
@@ -119,6 +119,29 @@ bool Exchange::Machine::lower_cap(const Failure& failure) {
   }
   turn_.cap_was_refused = true;
   return true;
+}
+
+/// Once. With no cap, OpenRouter wants credit for the longest answer that the model could give.
+bool Exchange::Machine::fit_cap_to_credit(const Failure& failure) {
+  if (!failure.affordable_tokens || model().cap_is_fixed || turn_.lack_of_credit) return false;
+  // The calls that are under way spend some of it.
+  const std::uint64_t cap =
+      std::min(*failure.affordable_tokens / 4 * 3, provider::default_max_tokens);
+  if (cap < least_useful_cap) return false;
+  turn_.cap = turn_.accepted_cap = cap;
+  turn_.lack_of_credit = error_of(Error::Kind::quota, failure);
+  return true;
+}
+
+std::optional<Error> Exchange::Machine::error_behind(const Attempt& attempt) const {
+  if (!receiver_ || attempt.outcome() != Outcome::truncated ||
+      attempt.verdict.cause() == Category::repetition) {
+    return std::nullopt;
+  }
+  if (attempt.options.finish == Finish::length) return turn_.lack_of_credit;
+  if (receiver_->answer().mishap != provider::Mishap::stopped) return std::nullopt;
+  return error_of(Error::Kind::unavailable,
+                  transient_failure("the provider broke its answer off: " + attempt.finish_reason));
 }
 
 bool Exchange::Machine::raise_context() {

@@ -19,6 +19,10 @@ inline constexpr Duration longest_wait = std::chrono::minutes(5);
 /// After this, a model that was out is tried again: a quota can be topped up.
 inline constexpr Duration time_out_of_use = std::chrono::minutes(5);
 inline constexpr Duration time_down = std::chrono::seconds(30);
+/// How many calls one answer may take if the provider pauses it.
+inline constexpr unsigned most_pieces = 9;
+/// Credit that pays for fewer tokens than this counts as spent.
+inline constexpr std::uint64_t least_useful_cap = 256;
 
 /// SplitMix64, which gives the same numbers on every platform.
 class Jitter {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "provider/response.hpp"
+#include "provider/wire_format.hpp"
 
 namespace holdform::exchange {
 
@@ -12,7 +12,10 @@ provider::Failure transient_failure(std::string message) {
 
 void ReplyReceiver::take(const Head& head) {
   head_ = head;
-  if (streamed_ && is_success()) stream_.emplace(*format_);
+  if (!streamed_ || !is_success()) return;
+  stream_.emplace(*format_);
+  if (paused_ != nullptr && paused_->stream_)
+    stream_->go_on_from(*paused_->stream_, paused_->answer());
 }
 
 void ReplyReceiver::take(std::string_view bytes) {
@@ -45,12 +48,27 @@ std::optional<provider::Failure> ReplyReceiver::close(const Fault* fault) {
   }
   auto failure =
       provider::classify(head_.status, head_.headers, body_, std::chrono::seconds(head_.unix_time));
-  if (is_success() && !document_.read(body_)) reply_ = provider::decode(*format_, body());
-  if (failure) return failure;
+  read_body();
+  if (failure && !answers_despite_error()) return failure;
   if (reply_.answers.empty()) return transient_failure("the reply holds no answer");
-  if (auto reason = provider::why_unanswered(answer()))
-    return transient_failure(std::move(*reason));
-  return std::nullopt;
+  if (paused_ != nullptr && !answer().is_from_error) {
+    body_ = format_->reply.join(paused_->body(), body());
+    read_body();
+    if (reply_.answers.empty()) return transient_failure("the pieces of the answer do not join");
+  }
+  return provider::failure_behind(answer());
+}
+
+void ReplyReceiver::read_body() {
+  reply_ = document_.read(body_) ? provider::Reply() : provider::decode(*format_, body());
+}
+
+bool ReplyReceiver::answers_despite_error() const {
+  if (reply_.answers.empty()) return false;
+  // OpenRouter may follow the end of an answer with an error that only says so again.
+  const Finish finish = answer().finish;
+  return answer().is_from_error ||
+         (is_success() && (finish == Finish::length || finish == Finish::refusal));
 }
 
 }  // namespace holdform::exchange

@@ -15,8 +15,15 @@ namespace holdform::exchange {
 /// It takes the head, then any number of pieces of the body, and is then closed.
 class ReplyReceiver {
  public:
-  ReplyReceiver(const provider::WireFormat& format, bool streamed)
-      : format_(&format), streamed_(streamed) {}
+  /// `paused` holds the earlier pieces of the answer, if this reply brings more of it. It must stay
+  /// until this one is closed, whose body and answer then hold all pieces.
+  ReplyReceiver(const provider::WireFormat& format, bool streamed,
+                const ReplyReceiver* paused = nullptr)
+      : format_(&format),
+        streamed_(streamed),
+        paused_(paused),
+        pieces_(paused != nullptr ? paused->pieces_ + 1 : 1),
+        earlier_usage_(paused != nullptr ? paused->usage_of_answer() : provider::Usage()) {}
 
   [[nodiscard]] bool has_head() const { return head_.status != 0; }
   [[nodiscard]] const Head& head() const { return head_; }
@@ -36,8 +43,14 @@ class ReplyReceiver {
     return stream_ ? &*stream_ : nullptr;
   }
 
+  [[nodiscard]] unsigned pieces() const { return pieces_; }
+
   // After `close`.
+  /// Of this call alone.
   [[nodiscard]] const provider::Usage& usage() const { return reply_.usage; }
+  [[nodiscard]] provider::Usage usage_of_answer() const {
+    return provider::Usage(usage()) += earlier_usage_;
+  }
   [[nodiscard]] const std::string& served_model() const { return reply_.model; }
   /// The provider's id of the request, or else of its reply; empty if it gave neither.
   [[nodiscard]] std::string_view request_id() const;
@@ -46,9 +59,15 @@ class ReplyReceiver {
 
  private:
   [[nodiscard]] bool is_success() const { return head_.status / 100 == 2; }
+  void read_body();
+  /// Whether there is an answer that stands although the provider reports an error.
+  [[nodiscard]] bool answers_despite_error() const;
 
   const provider::WireFormat* format_;
   bool streamed_;
+  const ReplyReceiver* paused_;
+  unsigned pieces_;
+  provider::Usage earlier_usage_;
   Head head_;
   std::optional<provider::StreamDecoder> stream_;
   std::string body_;

@@ -11,11 +11,13 @@
 // next `take_answer` finishes. That cost one transport retry and two attempts.
 //
 // Between `take_answer` and `judge_answer`, an answer may be held until second opinions are in.
+// Between `receive` and `take_answer`, one that the provider paused goes round for its rest.
 //
 // The loop always ends, because each request but the first uses up something that runs out: an
-// attempt, a transport retry, a new key, a stage (a way of sending the schema), a model, the one
-// call for reasoning or about vision, the one step back from a refused token cap or from answers of
-// an earlier run, or a doubling of the context, which stops at the size of the prompt.
+// attempt, a transport retry, a new key, a stage (a way of sending the schema), a model, a piece of
+// an answer, the one call for reasoning or about vision, the one step back from a refused token cap
+// or from answers of an earlier run, or a doubling of the context, which stops at the size of the
+// prompt.
 #pragma once
 
 #include <memory>
@@ -80,6 +82,8 @@ class Exchange::Machine {
     /// Our own token cap, and the last that got an answer.
     std::optional<std::uint64_t> cap, accepted_cap;
     bool cap_was_refused = false;
+    /// Present once the cap was set to what the credit pays for.
+    std::optional<Error> lack_of_credit;
     /// The tokens of context that we ask for, or 0 to leave that to the server.
     std::uint64_t context = 0;
     bool checked_vision = false;
@@ -103,11 +107,13 @@ class Exchange::Machine {
   Action proceed();
   Action wait_until(Instant when);
   Action send();
+  [[nodiscard]] provider::Request next_request() const;
   void begin_conversation();
   Action listen(std::string_view bytes);
   [[nodiscard]] bool may_close_stream() const;
   Action receive(const Fault* fault);
   Action take_reply();
+  void keep_what_worked();
   [[nodiscard]] std::unique_ptr<Attempt> begin_attempt();
   /// A name that the provider sent, fit to be stored and shown.
   [[nodiscard]] std::string name_from_provider(std::string_view name) const;
@@ -123,9 +129,17 @@ class Exchange::Machine {
   /// Records an attempt that was judged, and so counts against the budget.
   Attempt& count(std::unique_ptr<Attempt> attempt);
   Action ask_again(Attempt& attempt);
+  /// For an answer that came as an error, and so has no turn in the provider's own form.
+  void reply_to_rejected(const Attempt& attempt);
   /// After an answer was cut off. False if neither the token cap nor the context can grow.
   [[nodiscard]] bool make_room(const provider::Usage& usage);
   Action finish(std::optional<Error> error = {});
+
+  // paused_answers.cpp: asking for the rest of an answer.
+  [[nodiscard]] bool can_continue() const;
+  Action continue_answer();
+  [[nodiscard]] bool gives_up_on_rest(const provider::Failure& failure) const;
+  Action take_paused_answer();
 
   // vision_check.cpp: making sure that the model saw the images.
   [[nodiscard]] bool must_check_vision() const;
@@ -150,6 +164,9 @@ class Exchange::Machine {
   Action handle(const provider::Failure& failure);
   Action retry_later(const provider::Failure& failure);
   [[nodiscard]] bool lower_cap(const provider::Failure& failure);
+  [[nodiscard]] bool fit_cap_to_credit(const provider::Failure& failure);
+  /// For a last attempt that the provider cut off. As an error, a resumed batch asks for it again.
+  [[nodiscard]] std::optional<Error> error_behind(const Attempt& attempt) const;
   [[nodiscard]] bool raise_context();
   Action step_down(const provider::Failure& failure);
   Action retire_model(Error error, Duration time);
@@ -177,6 +194,8 @@ class Exchange::Machine {
   /// The size of the last request's body.
   std::size_t sent_bytes_ = 0;
   std::optional<ReplyReceiver> receiver_;
+  /// The pieces so far, while `receiver_` takes the next.
+  std::optional<ReplyReceiver> paused_;
   /// The answer that waits while `receiver_` takes the reply to `check_vision`.
   std::optional<ReplyReceiver> held_reply_;
   /// Present while an answer is streamed.

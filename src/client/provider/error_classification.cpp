@@ -1,9 +1,9 @@
 // Where a provider's error gets its FailureKind.
 //
-// Codes are trusted first, then the status, then the wording. Each wire format lists its own codes
-// and phrases at the end of its file in wire_formats/, and only the wording that any service might
-// use stands here. The signs of all formats are tried on every error, because a gateway that speaks
-// one format passes on the errors of another.
+// Codes are trusted first, then a few telling phrases, the status, and the wording. Each wire
+// format lists its own codes and phrases in its folder in wire_formats/, and only the wording that
+// any service might use stands here. The signs of all formats are tried on every error, because a
+// gateway that speaks one format passes on the errors of another.
 //
 // Most kinds of 400 differ in their wording alone, and one message may fit several. For example,
 // "Invalid schema for response_format 'x': Missing 'max_tokens'" names the schema, the mode and the
@@ -12,9 +12,11 @@
 #include "provider/error_classification.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <optional>
 
 #include "provider/wire_format.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::provider {
 
@@ -63,7 +65,7 @@ bool lists(std::string_view codes, std::string_view code) {
   return false;
 }
 
-bool holds_phrase(std::string_view words, std::string_view phrase) {
+bool sentence_holds(std::string_view words, std::string_view phrase) {
   while (!phrase.empty()) {
     const std::string_view piece = take_until(phrase, '*');
     const std::size_t at = words.find(piece);
@@ -71,6 +73,37 @@ bool holds_phrase(std::string_view words, std::string_view phrase) {
     words.remove_prefix(at + piece.size());
   }
   return true;
+}
+
+bool holds_phrase(std::string_view words, std::string_view phrase) {
+  while (!words.empty()) {
+    const std::string_view sentence = words.substr(0, words.find(". "));
+    if (sentence_holds(sentence, phrase)) return true;
+    words.remove_prefix(std::min(sentence.size() + 2, words.size()));
+  }
+  return false;
+}
+
+/// A link to help may name tools, schemas or models, whatever the error is about.
+std::string without_links(std::string_view words) {
+  std::string kept;
+  for (std::size_t at = 0; (at = words.find("://")) != std::string_view::npos;) {
+    kept += words.substr(0, at);
+    const std::size_t end = std::min(words.find_first_of(" \n\"'", at), words.size());
+    words.remove_prefix(words[end - 1] == '.' ? end - 1 : end);
+  }
+  return kept += words;
+}
+
+/// The status that an error names for itself, as a number or as text; or 0.
+int status_named_in(const json::Cursor& error) {
+  for (const auto* name : {"code", "status_code", "status"}) {
+    const std::string_view digits = error[name].text();
+    int status = 0;
+    std::from_chars(digits.data(), digits.data() + digits.size(), status);
+    if (status >= 400 && status < 600) return status;
+  }
+  return 0;
 }
 
 bool holds_any_phrase(std::string_view words, std::string_view phrases) {
@@ -150,18 +183,50 @@ bool input_fits(std::string_view words) {
 
 }  // namespace
 
+ErrorReport report_of(int status, const json::Cursor& error, std::string_view message) {
+  ErrorReport report{status, {}, std::string(message) + ' ' + std::string(error["param"].text())};
+  if (const int own = status_named_in(error); own != 0 && status / 100 == 2) report.status = own;
+  for (const WireFormat* format : wire_formats()) {
+    if (format->errors.read_details != nullptr) format->errors.read_details(error, report);
+  }
+  for (const json::Cursor& code : {error["code"], error["type"], error["status"]}) {
+    report.codes.emplace_back(code.text());
+  }
+  report.words = without_links(text::lowered(report.words));
+  return report;
+}
+
 FailureKind kind_of(const ErrorReport& report) {
   if (report.status / 100 == 3) return FailureKind::redirect;
-  const FailureKind kind = by_code(report).value_or(by_status(status_of(report), report.words));
+  const FailureKind usual = by_status(status_of(report), report.words);
+  const FailureKind kind =
+      by_code(report).value_or(by_phrase(report.words, &ErrorSigns::telling_phrases, usual));
   const bool blames_cap = kind == FailureKind::input_too_long && input_fits(report.words);
   return blames_cap ? FailureKind::token_cap_rejected : kind;
 }
 
-bool blames_forcing(std::string_view message) {
+bool is_from_filter(const ErrorReport& report) {
+  return std::ranges::any_of(wire_formats(), [&](const WireFormat* format) {
+    const FilterSigns& signs = format->errors.filter;
+    const auto is_listed = [&](const std::string& code) { return lists(signs.codes, code); };
+    return std::ranges::any_of(report.codes, is_listed) ||
+           holds_any_phrase(report.words, signs.phrases);
+  });
+}
+
+bool blames_forcing(const ErrorReport& report) {
   return std::ranges::any_of(wire_formats(), [&](const WireFormat* format) {
     const std::string_view field = format->errors.forcing_field;
-    return !field.empty() && message.find(field) != std::string_view::npos;
+    return !field.empty() && text::holds(report.words, text::lowered(field));
   });
+}
+
+std::optional<std::uint64_t> affordable_tokens(const ErrorReport& report) {
+  for (const WireFormat* format : wire_formats()) {
+    if (format->errors.affordable_tokens == nullptr) continue;
+    if (const auto count = format->errors.affordable_tokens(report.words)) return count;
+  }
+  return std::nullopt;
 }
 
 }  // namespace holdform::provider

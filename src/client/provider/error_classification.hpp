@@ -1,6 +1,8 @@
 // What a wire format tells error_classification.cpp about its errors.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,7 +19,7 @@ struct ErrorReport {
   int status = 0;
   /// Names meant for programs, the most specific first.
   std::vector<std::string> codes;
-  /// The message and the parameter that it blames, in lower case.
+  /// The message and the parameter that it blames, in lower case and without links.
   std::string words;
   /// The seconds of waiting that the body asks for, as written.
   std::string wait;
@@ -25,7 +27,8 @@ struct ErrorReport {
 
 struct ErrorSign {
   FailureKind kind;
-  /// Alternatives, parted by '|'. In a phrase, which is in lower case, '*' stands for any text.
+  /// Alternatives, parted by '|'. In a phrase, which is in lower case, '*' stands for any text
+  /// within one sentence.
   std::string_view patterns;
 };
 
@@ -54,6 +57,12 @@ struct RequestPhrases {
   std::string_view probably_schema;
 };
 
+/// Patterns by which an error says that a content filter stopped the prompt or its answer.
+struct FilterSigns {
+  std::string_view codes;
+  std::string_view phrases;
+};
+
 /// Any part may be left out.
 struct ErrorSigns {
   /// Whether a body from anywhere, which has an "error" with a "message", is this format's error.
@@ -63,6 +72,9 @@ struct ErrorSigns {
   void (*read_details)(const json::Cursor& error, ErrorReport& report) = nullptr;
   /// Codes that settle the kind, whatever the status.
   std::span<const ErrorSign> codes;
+  /// Wording that does so, where no code does.
+  std::span<const ErrorSign> telling_phrases;
+  FilterSigns filter;
   std::span<const ImpliedStatus> implied_statuses;
   /// Wording by which a 429 is no passing rate limit.
   std::span<const ErrorSign> limit_phrases;
@@ -71,13 +83,21 @@ struct ErrorSigns {
   RequestPhrases request_phrases;
   /// Whether the words of an input that is "too long" show that only the token cap is.
   bool (*input_fits)(std::string_view words) = nullptr;
+  /// See Failure::affordable_tokens.
+  std::optional<std::uint64_t> (*affordable_tokens)(std::string_view words) = nullptr;
   /// The field that forces a tool call, as a message names it when the model cannot be forced.
   std::string_view forcing_field;
 };
 
-[[nodiscard]] FailureKind kind_of(const ErrorReport& report);
+/// `message` is what `error` says, which may be absent.
+[[nodiscard]] ErrorReport report_of(int status, const json::Cursor& error,
+                                    std::string_view message);
 
-/// See Failure::blames_forcing.
-[[nodiscard]] bool blames_forcing(std::string_view message);
+[[nodiscard]] FailureKind kind_of(const ErrorReport& report);
+[[nodiscard]] bool is_from_filter(const ErrorReport& report);
+
+// See the members of Failure.
+[[nodiscard]] bool blames_forcing(const ErrorReport& report);
+[[nodiscard]] std::optional<std::uint64_t> affordable_tokens(const ErrorReport& report);
 
 }  // namespace holdform::provider

@@ -31,8 +31,8 @@ std::optional<milliseconds> wait_of(std::string_view number, milliseconds unit) 
   constexpr auto longest = double(milliseconds(std::chrono::years(1)).count());
   json::Document document;
   const auto count = document.read(number) ? std::nullopt : document.root().to_double();
-  if (!count || *count < 0) return std::nullopt;
-  return milliseconds(std::llround(std::min(*count * double(unit.count()), longest)));
+  if (!count || *count <= 0) return std::nullopt;
+  return milliseconds(std::llround(std::clamp(*count * double(unit.count()), 1.0, longest)));
 }
 
 std::optional<milliseconds> wait_until(std::string_view date, milliseconds now) {
@@ -40,9 +40,11 @@ std::optional<milliseconds> wait_until(std::string_view date, milliseconds now) 
   std::istringstream text{std::string(date)};
   text.imbue(std::locale::classic());
   if (date.empty() || !(text >> std::get_time(&time, "%a, %d %b %Y %H:%M:%S"))) return std::nullopt;
-  return std::max(std::chrono::seconds(timegm(&time)) - now, milliseconds(0));
+  const milliseconds wait = std::chrono::seconds(timegm(&time)) - now;
+  return wait > milliseconds(0) ? std::optional(wait) : std::nullopt;
 }
 
+/// A wait of nothing is passed over: to obey it would use up every retry at once.
 std::optional<milliseconds> delay_asked(std::span<const Header> headers, const ErrorReport& report,
                                         milliseconds now) {
   constexpr std::chrono::seconds second(1);
@@ -75,26 +77,8 @@ std::string message_of(int status, std::span<const Header> headers, std::string_
     return number + ", but the body is not a JSON object" +
            (title.empty() ? "" : ": " + std::string(title));
   }
-  std::string message(error ? error_message(error) : words_of_text(body));
-  // OpenRouter keeps the words of the provider behind it here.
-  if (const Cursor upstream = error["metadata"]["raw"]) (message += ": ") += upstream.written();
+  std::string message = error ? full_message(error) : std::string(words_of_text(body));
   return message.empty() ? number : message;
-}
-
-ErrorReport report_of(int status, const Cursor& error, const std::string& message) {
-  ErrorReport report{status, {}, message + ' ' + std::string(error["param"].text())};
-  const std::int64_t own_status = error["code"]->to_integer().value_or(0);
-  if (status / 100 == 2 && own_status >= 400 && own_status < 600) {
-    report.status = int(own_status);
-  }
-  for (const WireFormat* format : wire_formats()) {
-    if (format->errors.read_details != nullptr) format->errors.read_details(error, report);
-  }
-  for (const Cursor& code : {error["code"], error["type"], error["status"]}) {
-    report.codes.emplace_back(code.text());
-  }
-  report.words = text::lowered(report.words);
-  return report;
 }
 
 bool should_retry(FailureKind kind, std::string_view advice) {
@@ -115,6 +99,26 @@ std::string_view name(FailureKind kind) {
                              "schema_rejected", "mode_rejected", "token_cap_rejected",
                              "redirect",        "other"};
   return names.at(std::size_t(kind));
+}
+
+std::optional<Failure> failure_behind(const Answer& answer) {
+  const std::string& word = answer.finish_reason;
+  if (answer.mishap == Mishap::account_disabled) {
+    return Failure{FailureKind::spent_quota, false,
+                   "the provider has limited or disabled the account (" + word + ")"};
+  }
+  if (answer.mishap == Mishap::faulty_request) {
+    return Failure{FailureKind::other, false, "the provider refused the request (" + word + ")"};
+  }
+  if (answer.mishap == Mishap::resumable && answer.finish != Finish::length) {
+    return Failure{FailureKind::overload, true, "the answer is still " + word};
+  }
+  const bool is_empty = answer.text.empty() && answer.tool_calls.empty() && answer.refusal.empty();
+  if (is_empty && (answer.mishap == Mishap::stopped || word == "failed" || word == "error")) {
+    return Failure{FailureKind::overload, true,
+                   "the reply holds no answer, and ends with \"" + word + "\""};
+  }
+  return std::nullopt;
 }
 
 std::string_view request_id_in(std::span<const Header> headers) {
@@ -151,7 +155,9 @@ std::optional<Failure> classify(int status, std::span<const Header> headers, std
   failure.kind = kind_of(report);
   failure.retry = should_retry(failure.kind, header_value(headers, "x-should-retry"));
   failure.delay = delay_asked(headers, report, now);
-  failure.blames_forcing = blames_forcing(failure.message);
+  failure.blames_forcing = blames_forcing(report);
+  if (failure.kind == FailureKind::spent_quota)
+    failure.affordable_tokens = affordable_tokens(report);
   return failure;
 }
 

@@ -39,11 +39,19 @@ struct Failure {
   /// The provider's words, or else the status; never empty. It is whole, and may quote the key or
   /// hold control characters: redact it first, then shorten and escape it.
   std::string message;
-  /// The wait that the provider asked for.
+  /// The wait that the provider asked for; never 0.
   std::optional<std::chrono::milliseconds> delay;
   /// Whether the message objects to a tool call being forced, so that an unforced one may work.
   bool blames_forcing = false;
+  /// Present if credit is short only for the token cap: how many tokens it would pay for, or the
+  /// largest number if the provider does not say.
+  std::optional<std::uint64_t> affordable_tokens;
 };
+
+struct Answer;
+
+/// Nothing unless the provider ended `answer` in a way that leaves nothing to judge.
+[[nodiscard]] std::optional<Failure> failure_behind(const Answer& answer);
 
 /// The id by which the provider's support finds a call; empty if no header holds one.
 [[nodiscard]] std::string_view request_id_in(std::span<const Header> headers);

@@ -57,4 +57,17 @@ std::string& ObjectBuilder::growing(std::string_view name, Form form) {
   return piece.content;
 }
 
+std::string joined_lists(const Cursor& first, const Cursor& second) {
+  std::string text;
+  json::Writer out(text);
+  out.begin_array();
+  for (const Cursor& list : {first, second}) {
+    for (const Cursor& item : list.items()) {
+      if (item->is_container()) out.raw(item.written());
+    }
+  }
+  out.end_array();
+  return text;
+}
+
 }  // namespace holdform::provider

@@ -20,6 +20,7 @@ class ObjectBuilder {
   /// Sets every member of `object` but one.
   void merge(const Cursor& object, std::string_view except = {});
   void set_json(std::string_view name, std::string json);
+  void erase(const std::string& name) { members_.erase(name); }
   /// These two extend a string and an array. They replace a member that is anything else.
   void append_text(std::string_view name, std::string_view text);
   void append_item(std::string_view name, std::string_view json);
@@ -37,5 +38,8 @@ class ObjectBuilder {
 
   std::map<std::string, Piece, std::less<>> members_;
 };
+
+/// One JSON array with the objects and arrays in both, as they are written.
+[[nodiscard]] std::string joined_lists(const Cursor& first, const Cursor& second);
 
 }  // namespace holdform::provider

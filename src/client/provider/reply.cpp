@@ -1,7 +1,9 @@
 #include "provider/reply.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "provider/error_answer.hpp"
 #include "provider/reply_fields.hpp"
 #include "provider/wire_format.hpp"
 #include "recover/unambiguous_text.hpp"
@@ -13,15 +15,21 @@ namespace {
 
 /// One list serves every wire format, since gateways pass on the word of the provider behind them.
 Mishap mishap_of(std::string_view word) {
+  // A loop is the model's doing.
+  const bool is_stop = parse_finish_reason(word) == Finish::aborted && word != "repetition";
+  // Gemini's compatible address gives the cause after a colon.
+  word = text::trimmed(word.substr(word.find(':') + 1));
+  if (json::same_name(word, "pup_limited_disabled")) return Mishap::account_disabled;
+  if (json::same_name(word, "missing_thought_signature")) return Mishap::faulty_request;
   for (const auto* bad : {"failed", "error", "schema_enforcement_failed", "malformed_function_call",
                           "unexpected_tool_call", "malformed_response", "too_many_tool_calls",
                           "malformed_model_output", "malformed_tool_use"}) {
     if (json::same_name(word, bad)) return Mishap::bad_generation;
   }
-  for (const auto* paused : {"queued", "in_progress", "pause_turn", "continuation"}) {
+  for (const auto* paused : {"queued", "in_progress", "pause_turn", "compaction", "continuation"}) {
     if (json::same_name(word, paused)) return Mishap::resumable;
   }
-  return Mishap::none;
+  return is_stop ? Mishap::stopped : Mishap::none;
 }
 
 /// A closed object or string shows by itself that it is whole. A number cannot.
@@ -44,14 +52,15 @@ void fit_parts(Usage& usage) {
 void Answer::end_with(std::string_view word) {
   finish_reason = word;
   finish = refusal.empty() ? parse_finish_reason(word) : Finish::refusal;
-  mishap = mishap_of(word);
+  mishap = finish == Finish::refusal ? Mishap::none : mishap_of(word);
 }
 
 const WireFormat* recognise(const Cursor& body) {
   for (const WireFormat* format : wire_formats()) {
     if (format->reply.matches(body)) return format;
   }
-  return nullptr;
+  // Any format decodes an error that is an answer.
+  return has_marks_of_answer_in_error(body) ? wire_formats().front() : nullptr;
 }
 
 bool is_error(const Cursor& body) {
@@ -72,13 +81,28 @@ std::string_view error_message(const Cursor& error) {
   return error["message"].otherwise(error["error"]["message"]).otherwise(error).written();
 }
 
+std::string full_message(const Cursor& error) {
+  std::string message(error_message(error));
+  // OpenRouter keeps the words of the provider behind it here.
+  if (const Cursor upstream = error["metadata"]["raw"]) (message += ": ") += upstream.written();
+  return message;
+}
+
 Reply decode(const WireFormat& format, const Cursor& body) {
   Reply reply = format.reply.decode(body);
   fit_parts(reply.usage);
   reply.error = error_message(body["error"]);
+  // AWS sends the members of an error bare, and SDKs keep them so.
+  const bool may_be_bare = reply.answers.empty() && body["message"]->is_string();
+  const Cursor error = reported_error(body).otherwise(may_be_bare ? body : Cursor());
+  if (auto answer = answer_in_error(
+          error, reply.answers.empty() ? std::string_view() : reply.answers[0].text)) {
+    reply.answers = {std::move(*answer)};
+  }
   for (Answer& answer : reply.answers) {
     // Gateways close a stream in good order even if the model behind them broke off.
-    const bool lacks_reason = answer.finish == Finish::unknown && answer.finish_reason.empty();
+    const bool lacks_reason =
+        answer.finish == Finish::unknown && (answer.finish_reason.empty() || answer.is_from_error);
     if (lacks_reason && answer.tool_calls.empty() && ends_in_number(answer.text)) {
       answer.finish = Finish::aborted;
     }

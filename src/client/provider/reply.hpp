@@ -31,6 +31,9 @@ enum class Mishap : std::uint8_t {
   none,
   bad_generation,  // The provider found the output unusable.
   resumable,       // The answer is paused or pending.
+  stopped,         // The provider broke the answer off, for a reason of its own.
+  faulty_request,
+  account_disabled,
 };
 
 /// One choice or candidate. Its text holds no reasoning or commentary.
@@ -47,6 +50,8 @@ struct Answer {
   std::vector<Forced> forced;
   /// The last block of reasoning, where the provider shows it. It points into the body.
   std::string_view reasoning;
+  /// The provider sent it as an error, so the body holds no turn that could go back.
+  bool is_from_error = false;
 
   /// Sets how it ended from `word`. A refusal that is already there outranks it.
   void end_with(std::string_view word);
@@ -85,7 +90,8 @@ struct Reply {
 /// The words of an "error" member, however it is nested.
 [[nodiscard]] std::string_view error_message(const Cursor& error);
 
-/// Whatever is missing from `body` is empty in the reply.
+/// Whatever is missing from `body` is empty in the reply. An error may be an answer too: see
+/// error_answer.hpp.
 [[nodiscard]] Reply decode(const WireFormat& format, const Cursor& body);
 
 /// Reads an assistant message of Chat Completions or Anthropic, as loggers store them alone.

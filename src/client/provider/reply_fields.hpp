@@ -10,6 +10,9 @@ namespace holdform::provider {
 /// What reports a failure in a body or an event, wherever its server puts that; else absent.
 [[nodiscard]] Cursor reported_error(const Cursor& body);
 
+/// The words of an error, and of any provider behind the one that reports it.
+[[nodiscard]] std::string full_message(const Cursor& error);
+
 /// Adds a string, or a list of typed blocks.
 void add_content(const Cursor& content, Answer& answer);
 void add_call(const Cursor& id, const Cursor& name, const Cursor& arguments, Answer& answer);

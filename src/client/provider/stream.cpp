@@ -11,16 +11,6 @@
 
 namespace holdform::provider {
 
-namespace {
-
-Streamed failed_with(const Cursor& error) {
-  ObjectBuilder body;
-  body.set("error", error);
-  return {Ending::failed, body.to_json()};
-}
-
-}  // namespace
-
 class StreamDecoder::State {
  public:
   explicit State(const WireFormat& format)
@@ -48,9 +38,18 @@ class StreamDecoder::State {
 
   [[nodiscard]] bool is_over() const { return settled_ || builder_->is_over; }
   [[nodiscard]] const WireFormat& format() const { return format_; }
-  [[nodiscard]] const ReplyBuilder& builder() const { return *builder_; }
+  [[nodiscard]] ReplyBuilder& builder() const { return *builder_; }
 
  private:
+  /// The error may be about the answer so far, and what was used so far is paid for.
+  [[nodiscard]] Streamed failed_with(const Cursor& error) const {
+    ObjectBuilder body;
+    const std::string so_far = builder_->body();
+    if (json::Document read; !read.read(so_far)) body.merge({read.root(), so_far}, "error");
+    body.set("error", error);
+    return {Ending::failed, body.to_json()};
+  }
+
   void take(const ServerEvent& event) {
     if (event.name == "ping") return;
     has_events_ = true;
@@ -69,6 +68,7 @@ class StreamDecoder::State {
   void take_json(std::string_view name, const Cursor& data) {
     const std::string_view type = data["type"] ? data["type"].text() : name;
     if (const Cursor error = reported_error(data).otherwise(reported_error(data["response"]))) {
+      static_cast<void>(builder_->add(type, data));  // The event may hold the usage too.
       settled_ = failed_with(error);
     } else if (name == "error") {
       settled_ = failed_with(data);
@@ -99,6 +99,18 @@ StreamDecoder::StreamDecoder(const WireFormat& format) : state_(std::make_unique
 StreamDecoder::StreamDecoder(StreamDecoder&& other) noexcept = default;
 StreamDecoder& StreamDecoder::operator=(StreamDecoder&& other) noexcept = default;
 StreamDecoder::~StreamDecoder() = default;
+
+void StreamDecoder::go_on_from(const StreamDecoder& paused, const Answer& so_far) {
+  ReplyBuilder& builder = state_->builder();
+  // The server may have sent the earlier piece as one body, so its stream does not tell all.
+  builder.text = so_far.text;
+  if (!so_far.tool_calls.empty()) {
+    builder.tool = so_far.tool_calls[0].name;
+    builder.arguments = so_far.tool_calls[0].arguments;
+  }
+  builder.reasoning = paused.reasoning();
+  builder.has_signed_reasoning = paused.has_signed_reasoning();
+}
 
 void StreamDecoder::feed(std::string_view bytes) {
   state_->feed(bytes);

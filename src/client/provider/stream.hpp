@@ -17,7 +17,7 @@ namespace holdform::provider {
 
 enum class Ending : std::uint8_t {
   complete,  // The body is a reply, for `decode`.
-  failed,    // The body is the error that the provider sent in mid-stream, for `classify`.
+  failed,    // The body is the reply so far with the provider's "error", for `classify`.
   cut,       // The stream stopped early or is garbled: a connection fault. The body is empty.
 };
 
@@ -37,6 +37,9 @@ class StreamDecoder {
   StreamDecoder& operator=(StreamDecoder&& other) noexcept;
   ~StreamDecoder();
 
+  /// Before any feed, for the rest of a paused answer. `text` and its like then begin with the
+  /// earlier pieces. Only for a format that can join replies, whose body is not made from those.
+  void go_on_from(const StreamDecoder& paused, const Answer& so_far);
   void feed(std::string_view bytes);
 
   /// Whether the last event has come, so that further bytes change nothing. Some APIs mark none.

@@ -123,7 +123,32 @@ constexpr Refused local_errors[] = {
      "in the messages, 1000 in the completion)"},
 };
 
+constexpr Refused errors_of_other_services[] = {
+    {400, Kind::unknown_model, "Model Not Exist"},
+    {404, Kind::mode_rejected, "No endpoints found that can handle the requested parameters."},
+    {404, Kind::mode_rejected, "No endpoints found that support tool use. See https://a.b/models"},
+    {404, Kind::other, "No endpoints found that support image input"},
+    {404, Kind::unknown_model, "No endpoints found for maker/old."},
+    {404, Kind::unknown_model, "No endpoints available matching your data policy"},
+    {404, Kind::other, "Nothing here. See https://a.b/docs/models."},
+    {400, Kind::other, "Unsupported file. See https://a.b/tools/json-schema for more"},
+    {400, Kind::other, "This file is unsupported. Convert it with one of our tools."},
+    {400, Kind::mode_rejected, "See https://a.b/c. This model does not support tools"},
+    {400, Kind::spent_quota, "This organization has been disabled."},
+    {400, Kind::spent_quota, "-", R"("code": "organization_restricted")"},
+    {429, Kind::spent_quota, "-", R"("code": "access_terminated")"},
+    {429, Kind::spent_quota,
+     "Your team has either used all available credits or reached its limit"},
+    {498, Kind::overload, "-", R"("code": "capacity_exceeded")"},
+    {400, Kind::input_too_long, "This model's maximum prompt length is 131072"},
+};
+
 constexpr Refused errors_with_success[] = {
+    {200, Kind::bad_key, "-", R"("code": "401")"},
+    {200, Kind::rate_limit, "-", R"("code": "new", "status_code": 429)"},
+    {200, Kind::overload, "-", R"("code": "vector_store_timeout")"},
+    {200, Kind::overload, "-", R"("type": "timeout_error")"},
+    {200, Kind::other, "-", R"("status": "FAILED_PRECONDITION")"},
     {200, Kind::overload, "-", R"("code": "server_error")"},
     {200, Kind::rate_limit, "-", R"("type": "rate_limit_error")"},
     {200, Kind::spent_quota, "-", R"("code": 402)"},
@@ -137,8 +162,9 @@ Failure failure_of(int status, std::string_view body, const std::vector<Header>&
 }
 
 TEST(Failure, EachErrorHasItsKindAndOnlyPassingOnesAreRetried) {
-  const std::span<const Refused> tables[] = {openai_errors, anthropic_errors, gemini_errors,
-                                             local_errors, errors_with_success};
+  const std::span<const Refused> tables[] = {
+      openai_errors, anthropic_errors,         gemini_errors,
+      local_errors,  errors_of_other_services, errors_with_success};
   for (const auto table : tables) {
     for (const Refused& error : table) {
       const std::string body =
@@ -200,9 +226,9 @@ TEST(Failure, TheDelayComesFromTheMostExactSource) {
   EXPECT_EQ(delay({{"Retry-After", "3"}, {"retry-after-ms", "20"}}), 20ms);
   EXPECT_EQ(delay({{"Retry-After", " 0.5 "}}), 500ms);
   EXPECT_EQ(delay({{"Retry-After", "Sun, 06 Nov 1994 08:49:37 GMT"}}), 7s);
-  EXPECT_EQ(delay({{"Retry-After", "Sat, 05 Nov 1994 08:49:37 GMT"}}), 0s);
+  EXPECT_EQ(delay({{"Retry-After", "1"}, {"retry-after-ms", "0"}}), 1s);
   EXPECT_EQ(delay({{"Retry-After", "1e30"}}), std::chrono::years(1));
-  for (const auto* nonsense : {"", "-1", "soon", "NaN"}) {
+  for (const auto* nonsense : {"", "-1", "soon", "NaN", "0", "Sat, 05 Nov 1994 08:49:37 GMT"}) {
     EXPECT_EQ(delay({{"Retry-After", nonsense}}), 1250ms) << nonsense;
   }
   EXPECT_FALSE(failure_of(429, "").delay);

@@ -5,11 +5,13 @@
 // back as they came.
 #include <map>
 #include <optional>
+#include <vector>
 
 #include "provider/object_builder.hpp"
 #include "provider/reply_fields.hpp"
 #include "provider/request_fields.hpp"
 #include "provider/wire_format.hpp"
+#include "provider/wire_formats/anthropic/errors.hpp"
 #include "text/strings.hpp"
 
 namespace holdform::provider {
@@ -59,6 +61,26 @@ void read_anthropic_request(const Cursor& body, RequestFacts& facts) {
   facts.forbids_calls |= type == "none";
   facts.forbids_parallel_calls |= choice["disable_parallel_tool_use"]->is_true();
   facts.has_response_format |= body["output_config"]["format"] || body["output_format"]["schema"];
+}
+
+// ---- Paused answers ----
+
+/// The model goes on with its own turn if that is the last.
+bool ask_anthropic_for_rest(std::string& request, const Target& target, const Cursor& so_far) {
+  std::vector<std::string> turns;
+  if (so_far["content"]->size() == 0 ||
+      !target.provider->wire_format.request.replay(turns, target, so_far, {}, {})) {
+    return false;
+  }
+  request.insert(request.rfind(']'), ',' + turns.front());
+  return true;
+}
+
+std::string join_anthropic(const Cursor& so_far, const Cursor& rest) {
+  ObjectBuilder whole;
+  whole.merge(rest);
+  whole.set_json("content", joined_lists(so_far["content"], rest["content"]));
+  return whole.to_json();
 }
 
 // ---- Stream ----
@@ -150,38 +172,6 @@ class AnthropicReplyBuilder final : public ReplyBuilder {
   std::optional<std::int64_t> first_call_;
 };
 
-// ---- Errors ----
-
-bool is_anthropic_error(const Cursor& body) {
-  return body["type"].text() == "error" && body["error"]["type"].text().ends_with("_error");
-}
-
-void read_anthropic_details(const Cursor& error, ErrorReport& report) {
-  report.codes.emplace_back(error["details"]["error_code"].text());
-}
-
-constexpr ErrorSign anthropic_codes[] = {
-    {FailureKind::bad_key, "authentication_error"},
-    {FailureKind::spent_quota,
-     "enforced_spend_limit_reached|contract_spend_limit_reached|billing_error"},
-    {FailureKind::input_too_long, "request_too_large"},
-};
-
-constexpr ImpliedStatus anthropic_statuses[] = {
-    {429, "rate_limit_error"},
-    {403, "permission_error"},
-    {404, "not_found_error"},
-    {400, "invalid_request_error"},
-};
-
-constexpr RequestPhrases anthropic_phrases{
-    .points_into_schema = "tools.*.custom|input_schema|format.schema",
-    .spent_quota = "credit balance is too low|reached your*usage limits",
-    .token_cap = "max_tokens",
-    .input_too_long = "prompt is too long",
-    .mode = "tool_choice|output_config.format|output format|output_format|output_config: extra",
-    .schema = "strict tools"};
-
 }  // namespace
 
 // Defined in request.cpp.
@@ -194,12 +184,8 @@ extern constexpr WireFormat anthropic_format{
     .http = anthropic_http,
     .request = anthropic_request,
     .stream = {make_sse_reader, make_builder<AnthropicReplyBuilder>},
-    .reply = {is_anthropic, decode_anthropic, read_anthropic_request},
-    .errors = {.matches = is_anthropic_error,
-               .read_details = read_anthropic_details,
-               .codes = anthropic_codes,
-               .implied_statuses = anthropic_statuses,
-               .request_phrases = anthropic_phrases,
-               .forcing_field = "tool_choice"}};
+    .reply = {is_anthropic, decode_anthropic, read_anthropic_request, ask_anthropic_for_rest,
+              join_anthropic},
+    .errors = anthropic_errors};
 
 }  // namespace holdform::provider

@@ -5,12 +5,15 @@
 // stream is whole once every candidate has a finish reason.
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "provider/object_builder.hpp"
 #include "provider/reply_fields.hpp"
 #include "provider/request_fields.hpp"
 #include "provider/wire_format.hpp"
+#include "provider/wire_formats/gemini/errors.hpp"
+#include "provider/wire_formats/gemini/partial_call.hpp"
 
 namespace holdform::provider {
 
@@ -84,6 +87,35 @@ void read_gemini_request(const Cursor& body, RequestFacts& facts) {
   facts.has_response_format |= settings["responseMimeType"].text() == "application/json";
 }
 
+// ---- Paused answers ----
+
+/// The request stays as it was, and a token says where to go on.
+bool ask_gemini_for_rest(std::string& request, const Target& /*target*/, const Cursor& so_far) {
+  const Cursor token = so_far["candidates"].item(0)["continuationToken"];
+  if (!token) return false;
+  request.insert(request.rfind('}'), R"(,"continuationToken":)" + json::quoted(token.text()));
+  return true;
+}
+
+std::string join_gemini(const Cursor& so_far, const Cursor& rest) {
+  const Cursor before = so_far["candidates"].item(0);
+  const Cursor after = rest["candidates"].item(0);
+  ObjectBuilder content;
+  content.append_text("role", "model");
+  content.set_json("parts", joined_lists(before["content"]["parts"], after["content"]["parts"]));
+  ObjectBuilder candidate;
+  candidate.merge(after);
+  candidate.set_json("content", content.to_json());
+  // The same token would bring the same piece again.
+  if (after["continuationToken"].text() == before["continuationToken"].text()) {
+    candidate.set_json("continuationToken", "null");
+  }
+  ObjectBuilder whole;
+  whole.merge(rest, "candidates");
+  whole.append_item("candidates", candidate.to_json());
+  return whole.to_json();
+}
+
 // ---- Stream ----
 
 /// Runs of bare text are joined. Any other part stays as it came, for a signature must go back on
@@ -103,6 +135,32 @@ struct StreamedCandidate {
   std::vector<ObjectBuilder> parts;
   PartKind last = PartKind::other;
   bool has_ended = false;
+  /// The call whose arguments are still coming, and the place of its part.
+  std::optional<PartialCall> open_call;
+  std::size_t open_place = 0;
+
+  /// False if the piece does not fit those before it.
+  [[nodiscard]] bool add_piece_of_call(const Cursor& part) {
+    const Cursor call = part["functionCall"];
+    if (open_call && call["name"]) return false;
+    if (!open_call) {
+      open_call.emplace(call);
+      open_place = parts.size();
+      parts.emplace_back();
+      last = PartKind::other;
+    }
+    parts[open_place].merge(part, "functionCall");
+    if (!open_call->add(call)) return false;
+    if (call["willContinue"]->is_true()) return true;
+    parts[open_place].set_json("functionCall", open_call->to_json());
+    open_call.reset();
+    return true;
+  }
+
+  [[nodiscard]] bool is_piece_of_call(const Cursor& part) const {
+    const Cursor call = part["functionCall"];
+    return call && (open_call || call["willContinue"]->is_true() || call["partialArgs"]);
+  }
 
   void add_part(const Cursor& part) {
     const PartKind kind = kind_of_part(part);
@@ -118,7 +176,11 @@ struct StreamedCandidate {
   [[nodiscard]] std::string to_json() const {
     ObjectBuilder content;
     content.append_text("role", "model");
-    for (const ObjectBuilder& part : parts) content.append_item("parts", part.to_json());
+    for (std::size_t place = 0; place < parts.size(); ++place) {
+      ObjectBuilder part = parts[place];
+      if (open_call && place == open_place) part.set_json("functionCall", open_call->to_json());
+      content.append_item("parts", part.to_json());
+    }
     ObjectBuilder whole = members;
     whole.set_json("content", content.to_json());
     return whole.to_json();
@@ -133,9 +195,16 @@ class GeminiReplyBuilder final : public ReplyBuilder {
     for (const Cursor& piece : event["candidates"].items()) {
       const std::int64_t index = index_of(piece["index"]);
       StreamedCandidate& candidate = candidates_[index];
+      // A token in mid-stream marks a place that later parts have passed.
+      if (piece["content"]["parts"]->size() > 0) candidate.members.erase("continuationToken");
       candidate.members.merge(piece, "content");
       if (piece["finishReason"]) candidate.has_ended = true;
       for (const Cursor& part : piece["content"]["parts"].items()) {
+        if (candidate.is_piece_of_call(part)) {
+          has_signed_reasoning |= part["thoughtSignature"].exists();
+          if (!candidate.add_piece_of_call(part)) return false;
+          continue;
+        }
         candidate.add_part(part);
         if (index != 0) continue;
         if (part["thought"]->is_true()) {
@@ -177,48 +246,6 @@ class GeminiReplyBuilder final : public ReplyBuilder {
   bool is_blocked_ = false;
 };
 
-// ---- Errors ----
-
-bool is_gemini_error(const Cursor& body) {
-  return body["error"]["code"]->is_number() && body["error"]["status"]->is_string();
-}
-
-void read_gemini_details(const Cursor& error, ErrorReport& report) {
-  for (const Cursor& detail : error["details"].items()) {
-    report.codes.emplace_back(detail["reason"].text());
-    for (const Cursor& violation : detail["violations"].items()) {
-      (report.words += ' ') += violation["quotaId"].text();
-    }
-    const std::string_view delay = detail["retryDelay"].text();
-    if (report.wait.empty() && delay.ends_with('s'))
-      report.wait = delay.substr(0, delay.size() - 1);
-  }
-}
-
-constexpr ErrorSign gemini_codes[] = {{FailureKind::bad_key, "API_KEY_INVALID|UNAUTHENTICATED"}};
-
-constexpr ImpliedStatus gemini_statuses[] = {
-    {429, "RESOURCE_EXHAUSTED"},
-    {403, "PERMISSION_DENIED"},
-    {404, "NOT_FOUND"},
-    {400, "INVALID_ARGUMENT"},
-};
-
-constexpr ErrorSign gemini_limit_phrases[] = {
-    {FailureKind::spent_quota, "perday|limit: 0,|spending cap|credits are depleted"}};
-
-constexpr RequestPhrases gemini_phrases{
-    .points_into_schema = "response_schema.|response_json_schema.|function_declarations[",
-    .bad_key = "api key not valid|api key expired",
-    .token_cap = "max_output_tokens|maxoutputtokens",
-    .input_too_long = "input token count|payload size exceeds",
-    .mode = "mime type*json|response_mime_type|responsemimetype",
-    .schema = "too many states|nesting depth",
-    .unknown_model = "model name format",
-    .unknown_field = "unknown name*cannot find field",
-    // Gemini gives no detail when a schema is too large for it.
-    .probably_schema = "unknown name|request contains an invalid argument"};
-
 }  // namespace
 
 // Defined in request.cpp.
@@ -231,12 +258,7 @@ extern constexpr WireFormat gemini_format{
     .http = gemini_http,
     .request = gemini_request,
     .stream = {make_sse_reader, make_builder<GeminiReplyBuilder>},
-    .reply = {is_gemini, decode_gemini, read_gemini_request},
-    .errors = {.matches = is_gemini_error,
-               .read_details = read_gemini_details,
-               .codes = gemini_codes,
-               .implied_statuses = gemini_statuses,
-               .limit_phrases = gemini_limit_phrases,
-               .request_phrases = gemini_phrases}};
+    .reply = {is_gemini, decode_gemini, read_gemini_request, ask_gemini_for_rest, join_gemini},
+    .errors = gemini_errors};
 
 }  // namespace holdform::provider

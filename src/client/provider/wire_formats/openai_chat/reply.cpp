@@ -2,11 +2,11 @@
 //
 // A reply has choices, each with one message. A stream sends pieces of those messages: strings are
 // appended, and the pieces of a tool call are matched by index. The services differ in small ways,
-// so reading is lenient, and the errors here include those of Azure, llama.cpp, vLLM and Ollama.
+// so reading is lenient.
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "diagnose/forced_json.hpp"
@@ -15,7 +15,9 @@
 #include "provider/request_fields.hpp"
 #include "provider/wire_format.hpp"
 #include "provider/wire_formats/chat_shared.hpp"
+#include "provider/wire_formats/openai_chat/errors.hpp"
 #include "provider/wire_formats/openai_shared.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::provider {
 
@@ -35,13 +37,25 @@ bool is_openai_chat(const Cursor& body) {
   return has_reason && (message["content"].exists() || message["tool_calls"].exists());
 }
 
+/// OpenRouter has only five reasons, and may say "stop" or "error" where its provider said more.
+std::string_view reason_of(const Cursor& choice) {
+  const std::string_view native = choice["native_finish_reason"].text();
+  Answer told;
+  told.end_with(native);
+  const std::string_view reason = choice["finish_reason"].text();
+  const bool says_more =
+      told.finish == Finish::refusal || told.mishap == Mishap::account_disabled ||
+      (reason == "stop" && (told.finish == Finish::length || told.mishap != Mishap::none));
+  return says_more ? native : reason;
+}
+
 Reply decode_openai_chat(const Cursor& body) {
   Reply reply{std::string(body["id"].text()), std::string(body["model"].text())};
   reply.usage = openai_usage(body["usage"].otherwise(body["x_groq"]["usage"]));
   for (const Cursor& choice : body["choices"].items()) {
     Answer& answer = reply.answers.emplace_back(decode_message(choice["message"]));
     if (!choice["message"]) answer.text = choice["text"].text();
-    answer.end_with(choice["finish_reason"].text());
+    answer.end_with(reason_of(choice));
     answer.forced = diagnosis::read_forced(body["holdform_forced"].value());
   }
   return reply;
@@ -74,7 +88,47 @@ struct StreamedCall {
   ObjectBuilder function;
 };
 
+/// OpenRouter's `reasoning_details`. The text of one comes in pieces, and then its signature, which
+/// holds only for the whole.
+class StreamedDetails {
+ public:
+  void add(const Cursor& piece) {
+    const std::string_view type = piece["type"].text();
+    const auto [open, is_new] = open_.try_emplace({index_of(piece["index"]), std::string(type)});
+    // Encrypted reasoning comes whole. Some hosts give every block the same index.
+    const bool has_words = piece["text"] || piece["summary"];
+    if (is_new || piece["data"] || (has_words && open->second.is_signed)) {
+      open->second = {details_.size()};
+      details_.emplace_back();
+    }
+    open->second.is_signed |= bool(piece["signature"]);
+    ObjectBuilder& detail = details_[open->second.place];
+    for (const json::Member member : piece->members()) {
+      if (member.value.is_string() && text::is_one_of(member.name(), {"text", "summary"})) {
+        detail.append_text(member.name(), member.value.string());
+      } else {
+        detail.set(member.name(), piece.with(member.value));
+      }
+    }
+  }
+
+  void write(ObjectBuilder& message) const {
+    for (const ObjectBuilder& each : details_)
+      message.append_item("reasoning_details", each.to_json());
+  }
+
+ private:
+  struct Open {
+    std::size_t place = 0;
+    bool is_signed = false;
+  };
+
+  std::vector<ObjectBuilder> details_;
+  std::map<std::pair<std::int64_t, std::string>, Open> open_;
+};
+
 struct StreamedChoice {
+  StreamedDetails details;
   ObjectBuilder message;
   std::vector<StreamedCall> calls;
   std::map<std::int64_t, std::size_t> call_of_index;
@@ -95,6 +149,7 @@ struct StreamedChoice {
     ObjectBuilder whole = message;
     whole.set_json("role", R"("assistant")");
     whole.set("content", {});
+    details.write(whole);
     for (StreamedCall call : calls) {
       call.members.append_text("id", call.id);
       call.members.set_json("function", call.function.to_json());
@@ -112,7 +167,7 @@ class ChatReplyBuilder final : public ReplyBuilder {
       const std::int64_t index = index_of(piece["index"]);
       StreamedChoice& choice = choices_[index];
       add_delta(piece["delta"], choice, index == 0);
-      if (const Cursor reason = piece["finish_reason"]) choice.finish_reason = reason.text();
+      if (piece["finish_reason"]) choice.finish_reason = reason_of(piece);
     }
     return true;
   }
@@ -153,6 +208,8 @@ class ChatReplyBuilder final : public ReplyBuilder {
         if (is_first) text += piece.text;
       } else if (name == "tool_calls") {
         for (const Cursor& call : value.items()) add_call_piece(call, choice, is_first);
+      } else if (name == "reasoning_details") {
+        for (const Cursor& piece : value.items()) choice.details.add(piece);
       } else if (value->is_string()) {
         choice.message.append_text(name, value.text());
       } else if (value->is_array()) {
@@ -189,71 +246,6 @@ class ChatReplyBuilder final : public ReplyBuilder {
   std::map<std::int64_t, StreamedChoice> choices_;
 };
 
-// ---- Errors ----
-
-bool is_openai_error(const Cursor& body) {
-  const Cursor error = body["error"];
-  return error["type"].exists() && error["param"].exists() && error["code"].exists();
-}
-
-constexpr ErrorSign chat_codes[] = {
-    {FailureKind::bad_key, "invalid_api_key"},
-    {FailureKind::spent_quota,
-     "insufficient_quota|credit_balance_exhausted|organization_spend_limit_exceeded|"
-     "project_spend_limit_exceeded|organization_usage_limit_exceeded|billing_hard_limit_reached|"
-     "billing_not_active"},
-    {FailureKind::unknown_model, "model_not_found|model_decommissioned|DeploymentNotFound"},
-    {FailureKind::input_too_long,
-     "context_length_exceeded|exceed_context_size_error|string_above_max_length"},
-    {FailureKind::schema_rejected, "invalid_json_schema|invalid_function_parameters"},
-    {FailureKind::other, "content_filter|content_policy_violation|invalid_prompt"},
-};
-
-constexpr ImpliedStatus chat_statuses[] = {
-    {429, "rate_limit_exceeded|slow_down|too_many_requests"},
-    {400, "invalid_request_error|BadRequestError"},
-};
-
-constexpr ErrorSign chat_limit_phrases[] = {{FailureKind::input_too_long, "request too large"}};
-
-/// llama.cpp and Ollama answer 500 to these mistakes of the client.
-constexpr ErrorSign chat_server_phrases[] = {
-    {FailureKind::mode_rejected,
-     "--jinja|does not support tools|invalid tool_choice|response_format type must"},
-    {FailureKind::schema_rejected,
-     "parse grammar|schema conversion failed|unrecognized schema|invalid json schema|"
-     "error resolving ref|pattern must start with"},
-    {FailureKind::input_too_long, "exceeds the available context|exceeds the context length"},
-    {FailureKind::other, "input is not supported|unsupported content|roles must alternate"},
-};
-
-constexpr RequestPhrases chat_phrases{
-    .bad_key = "incorrect api key",
-    .token_cap = "max_tokens|max_completion_tokens",
-    .input_too_long = "maximum model length",
-    .schema_not_converted = "json schema contains|schema conversion failed",
-    .mode = "tool_choice|response_format|json_object|function tools|--jinja|guided_json",
-    .schema = "pattern must start with"};
-
-/// The number that ends just before `unit`.
-std::optional<std::uint64_t> count_of(std::string_view words, std::string_view unit) {
-  const std::size_t end = words.find(unit);
-  if (end == std::string_view::npos) return std::nullopt;
-  const std::size_t begin = words.substr(0, end).find_last_not_of("0123456789") + 1;
-  std::uint64_t count = 0;
-  const auto parsed = std::from_chars(words.data() + begin, words.data() + end, count);
-  return parsed.ec == std::errc() ? std::optional(count) : std::nullopt;
-}
-
-/// OpenAI and vLLM report an overflow also when the input fits, and only the cap does not.
-bool chat_input_fits(std::string_view words) {
-  const std::size_t at = words.find("maximum context length is");
-  if (at == std::string_view::npos) return false;
-  const std::uint64_t limit = count_of(words.substr(at), " tokens").value_or(0);
-  const auto input = count_of(words, " in the messages");
-  return input && *input < limit && count_of(words, " in the completion");
-}
-
 }  // namespace
 
 // Defined in request.cpp.
@@ -267,13 +259,6 @@ extern constexpr WireFormat openai_chat_format{
     .request = openai_chat_request,
     .stream = {make_sse_reader, make_builder<ChatReplyBuilder>},
     .reply = {is_openai_chat, decode_openai_chat, read_chat_request},
-    .errors = {.matches = is_openai_error,
-               .codes = chat_codes,
-               .implied_statuses = chat_statuses,
-               .limit_phrases = chat_limit_phrases,
-               .server_phrases = chat_server_phrases,
-               .request_phrases = chat_phrases,
-               .input_fits = chat_input_fits,
-               .forcing_field = "tool_choice"}};
+    .errors = openai_chat_errors};
 
 }  // namespace holdform::provider

@@ -10,6 +10,7 @@
 #include "provider/reply_fields.hpp"
 #include "provider/request_fields.hpp"
 #include "provider/wire_format.hpp"
+#include "provider/wire_formats/openai_responses/errors.hpp"
 #include "provider/wire_formats/openai_shared.hpp"
 
 namespace holdform::provider {
@@ -112,13 +113,6 @@ class ResponsesReplyBuilder final : public ReplyBuilder {
   std::optional<std::int64_t> first_call_;
 };
 
-// ---- Errors ----
-
-// Most are those of Chat Completions, whose signs are tried on every error.
-constexpr ImpliedStatus responses_statuses[] = {{400, "invalid_image|invalid_image_url"}};
-
-constexpr RequestPhrases responses_phrases{.token_cap = "max_output_tokens", .mode = "text.format"};
-
 }  // namespace
 
 // Defined in request.cpp.
@@ -132,6 +126,6 @@ extern constexpr WireFormat openai_responses_format{
     .request = openai_responses_request,
     .stream = {make_sse_reader, make_builder<ResponsesReplyBuilder>},
     .reply = {is_openai_responses, decode_openai_responses, read_responses_request},
-    .errors = {.implied_statuses = responses_statuses, .request_phrases = responses_phrases}};
+    .errors = openai_responses_errors};
 
 }  // namespace holdform::provider
