@@ -154,6 +154,27 @@ def test_an_answer_in_progress_is_not_judged_and_a_paused_one_is_cut_off(holdfor
     assert_all_three_give(expected, holdform, api, "native", FORMATS[api](TEXT[:-1], [], "pending"))
 
 
+def groq_error(generated):
+    error = {"message": "No", "type": "invalid_request_error", "code": "tool_use_failed"}
+    return {"error": error | {"failed_generation": generated}}
+
+
+BAD_CALL = groq_error(json.dumps({"name": "invoice", "arguments": WRONG}))
+FILTERED = {"error": {"message": "No", "type": None, "param": "prompt", "code": "content_filter"}}
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        (BAD_CALL, ("invalid", "type_mismatch")),
+        (groq_error("Which invoice?"), ("invalid", "no_tool_call")),
+        (FILTERED, ("refused", "refusal")),
+    ],
+)
+def test_an_error_about_one_answer_is_judged_as_that_answer(holdform, reply, expected):
+    assert_all_three_give(expected, holdform, "openai", "tool", reply)
+
+
 @pytest.mark.parametrize(("api", "key"), [("openai", "choices"), ("gemini", "candidates")])
 def test_the_first_choice_is_the_answer_and_analyze_counts_the_others_too(holdform, api, key):
     reply = FORMATS[api](json.dumps(WRONG), [], "stop")
