@@ -69,7 +69,7 @@ void read_anthropic_request(const Cursor& body, RequestFacts& facts) {
 bool ask_anthropic_for_rest(std::string& request, const Target& target, const Cursor& so_far) {
   std::vector<std::string> turns;
   if (so_far["content"]->size() == 0 ||
-      !target.provider->wire_format.request.replay(turns, target, so_far, {}, {})) {
+      !target.provider->wire_format.request.replay(turns, target, so_far, {})) {
     return false;
   }
   request.insert(request.rfind(']'), ',' + turns.front());
