@@ -57,7 +57,8 @@ TEST(Exchange, NeverSendsRulesAndShowsTheSchemaWhereTheModelWouldNotSeeIt) {
                  .as_written = as_written});
         const std::string body = rig.play({failure(400, "no")}).requests[0].body;
         EXPECT_FALSE(holds(body, "x-rules")) << body;
-        EXPECT_EQ(holds(body, R"(\"age\")"),
+        // Bedrock takes a native schema as a string too.
+        EXPECT_EQ(holds(body, R"(\"age\")") && holds(body, "conforms to this JSON Schema"),
                   each.local || each.shows_schema || route.mode >= Mode::json)
             << body;
       }
