@@ -6,6 +6,7 @@
 #include "json/writer.hpp"
 #include "logs/dotted_keys.hpp"
 #include "logs/envelope.hpp"
+#include "provider/error_answer.hpp"
 #include "recover/unambiguous_text.hpp"
 #include "text/ascii.hpp"
 #include "text/strings.hpp"
@@ -139,6 +140,20 @@ RequestReader& Call::request() {
   // Replies of the Responses API repeat the request's settings.
   if (reply_->node() != record->node()) request_.search(reply_);
   return request_;
+}
+
+void Call::take_error(const Cursor& error) {
+  // An exception's message has the body after some words, as JSON or as Python prints it.
+  const std::string_view words = error->string();
+  const std::size_t start = words.find('{');
+  const Cursor body = start == std::string_view::npos
+                          ? error
+                          : unpacker.open(unpacker.parse(json::quoted(words.substr(start))));
+  auto answer = provider::answer_in_error(body["error"].otherwise(body));
+  if (!answer) return fail(error);
+  attempts.clear();
+  skip.reset();
+  take_answers({std::move(*answer)});
 }
 
 void Call::fail(const Cursor& error) {

@@ -55,9 +55,11 @@ class Call {
   /// For an envelope in which no answer was found.
   void miss_text_in_reply();
   void fail(const Cursor& error);
+  /// As `fail`, unless the error is an answer: see provider/error_answer.hpp.
+  void take_error(const Cursor& error);
   void lack_text();
   /// One of those two, as the record has an "error" or not.
-  void miss_answer() { record["error"] ? fail(record["error"]) : lack_text(); }
+  void miss_answer() { record["error"] ? take_error(record["error"]) : lack_text(); }
 
   Cursor record;
   Unpacker unpacker;

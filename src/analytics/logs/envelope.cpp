@@ -165,7 +165,7 @@ bool take_any(Call& call, const Cursor& value, Place place, int depth) {
   if (is_stream_event(value)) {
     call.leave_out(Skip::Kind::unreadable, "this is one chunk of a stream, not a whole reply");
   } else if (is_failed_exchange(value)) {
-    call.fail(first_of(value, {"error", "body", "status_code", "status"}));
+    call.take_error(first_of(value, {"error", "body", "status_code", "status"}));
   } else if (is_list_of_embeddings(value)) {
     call.leave_out(Skip::Kind::not_a_call, {});
   } else if (const Cursor choices = call.unpacker.open(value["choices"]);

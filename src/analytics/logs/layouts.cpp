@@ -64,7 +64,7 @@ bool read_exchange(Call& call) {
       return true;
     }
     if (value->size() == 1 && value["error"]) {
-      call.fail(value["error"]);
+      call.take_error(value["error"]);
       return true;
     }
     has_output = has_output || !is_blank(value);
@@ -75,7 +75,7 @@ bool read_exchange(Call& call) {
   const Cursor last = messages.item(messages->size() - 1);
   const Cursor error = first_of(record, {"error", "error_code", "exception"});
   if (error && (last || call.request().input())) {
-    call.fail(error);
+    call.take_error(error);
   } else if (speaker_of(last) == Speaker::model) {
     take_messages(call, {last});  // The turns before it may be examples or history.
   } else if (speaker_of(last) != Speaker::nobody) {
@@ -142,7 +142,7 @@ bool read_batch_result(Call& call) {
   const Cursor& record = call.record;
   // Vertex AI gives a failed line a status, and an empty response.
   if (record["request"]["contents"] && record["status"] && is_blank(record["response"])) {
-    call.fail(record["status"]);
+    call.take_error(record["status"]);
     return true;
   }
   const Cursor id = record["custom_id"]
@@ -157,12 +157,13 @@ bool read_batch_result(Call& call) {
     if (body["object"].text() == "list") {
       call.leave_out(Skip::Kind::not_a_call, {});  // Embeddings.
     } else if (!call.take_reply(body)) {
-      call.fail(body["error"].otherwise(record["error"]).otherwise(response["status_code"]));
+      call.take_error(body["error"].otherwise(record["error"]).otherwise(response["status_code"]));
     }
   } else if (is_any(result["type"], {"succeeded", "errored", "canceled", "expired"})) {
-    if (!call.take_reply(result["message"])) call.fail(result["error"].otherwise(result["type"]));
+    if (!call.take_reply(result["message"]))
+      call.take_error(result["error"].otherwise(result["type"]));
   } else if (!response && record["error"]) {
-    call.fail(record["error"]);
+    call.take_error(record["error"]);
   } else if (record["id"] || !call.take_reply(response)) {
     return false;
   }
@@ -187,7 +188,8 @@ bool read_litellm(Call& call) {
   if (!writes_text && !type.empty()) {
     call.leave_out(Skip::Kind::not_a_call, {});
   } else if (is_any(record["status"], {"failure"})) {
-    call.fail(record["error_str"].otherwise(call.at("/metadata/error_information/error_message")));
+    call.take_error(
+        record["error_str"].otherwise(call.at("/metadata/error_information/error_message")));
   } else if (is_blank(response) || response["text"].text() == "redacted-by-litellm") {
     call.lack_text();
   } else {
@@ -217,7 +219,7 @@ bool read_promptfoo(Call& call) {
   } else if (output->is_string() && !response["error"]) {
     call.take_response(output);
   } else if (error) {
-    call.fail(error);
+    call.take_error(error);
   } else {
     call.lack_text();
   }

@@ -157,7 +157,7 @@ class Record::State {
                call.record["response"].exists() && call.record["response"]->is_null()) {
       understood = take_mapped_response("response");
     }
-    if (!understood && provider::is_error(call.record)) call.fail(call.record["error"]);
+    if (!understood && provider::is_error(call.record)) call.take_error(call.record["error"]);
     return understood || call.skip;
   }
 

@@ -242,7 +242,7 @@ class Step {
     };
     const bool lacks_text = call_.skip && call_.skip->kind == Skip::Kind::not_recorded;
     if (error && (lacks_text || (!call_.skip && std::ranges::all_of(call_.attempts, is_empty)))) {
-      call_.fail(error);
+      call_.take_error(error);
     } else if (is_taken) {
       return;
     } else if (is_any(record_["status"], {"pending"})) {

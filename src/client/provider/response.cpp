@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "loops/detector.hpp"
+#include "provider/failure.hpp"
 
 namespace holdform::provider {
 
@@ -43,15 +44,8 @@ std::optional<std::size_t> Expected::index_of(std::string_view name) const {
 }
 
 std::optional<std::string> why_unanswered(const Answer& answer) {
-  const std::string& word = answer.finish_reason;
-  if (answer.mishap == Mishap::resumable && answer.finish != Finish::length) {
-    return "the answer is still " + word;
-  }
-  const bool is_empty = answer.text.empty() && answer.tool_calls.empty() && answer.refusal.empty();
-  if (is_empty && (word == "failed" || word == "error" || word == "cancelled")) {
-    return "the reply holds no answer, and ends with \"" + word + "\"";
-  }
-  return std::nullopt;
+  const std::optional<Failure> failure = failure_behind(answer);
+  return failure ? std::optional(failure->message) : std::nullopt;
 }
 
 Response response_in(const Answer& answer, const Expected& expected) {

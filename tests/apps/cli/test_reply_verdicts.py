@@ -283,3 +283,30 @@ def test_a_field_option_says_where_else_the_request_is(holdform):
     record = {"call": {"sent": FORCED}, "response": chat(*TWICE)}
     assert by_analyze(holdform, record) == APART
     assert by_analyze(holdform, record, "--field", "request=/call/sent") == TOGETHER
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        BAD_CALL,
+        {"messages": [{"role": "user", "content": "?"}], "error": BAD_CALL["error"]},
+        {"messages": [{"role": "user", "content": "?"}], "error": f"Error code: 400 - {BAD_CALL}"},
+        {"response": {"status_code": 400, "body": BAD_CALL}},
+        {"custom_id": "a", "response": {"status_code": 400, "body": BAD_CALL}},
+        {"run_type": "llm", "outputs": None, "error": f"Error code: 400 - {BAD_CALL}"},
+        {
+            "call_type": "completion",
+            "spend": 0,
+            "status": "failure",
+            "error_str": f"litellm.BadRequestError: GroqException - {json.dumps(BAD_CALL)}",
+        },
+    ],
+)
+def test_a_failed_generation_is_found_where_loggers_keep_errors(holdform, record):
+    assert by_analyze(holdform, record) == [("invalid", "type_mismatch")]
+
+
+@pytest.mark.parametrize("reason", ["PUP_LIMITED_DISABLED", "MISSING_THOUGHT_SIGNATURE", "OTHER"])
+def test_a_stop_by_the_provider_is_no_answer(holdform, reason):
+    reply = {"candidates": [{"content": {"role": "model", "parts": []}, "finishReason": reason}]}
+    assert_all_three_give(NO_ANSWER, holdform, "gemini", "native", reply)
