@@ -27,7 +27,7 @@ INPUT_TOKENS, OUTPUT_TOKENS = 11, 7
 def environment() -> dict[str, str]:
     """This process's variables, with KEY in place of whatever leads to a real provider."""
     prefixes = ("OPENAI", "ANTHROPIC", "GOOGLE", "GEMINI", "OLLAMA", "VLLM", "LLAMA")
-    prefixes += ("AZURE", "AWS", "CLOUD", "HOLDFORM_PROVIDERS")
+    prefixes += ("AZURE", "AWS", "CLOUD", "HOLDFORM_PROVIDERS", "HOLDFORM_KEY_COMMAND")
     kept = {
         name: value
         for name, value in os.environ.items()
