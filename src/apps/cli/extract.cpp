@@ -2,9 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
+#include <cmath>
+#include <functional>
+#include <optional>
 #include <span>
 #include <utility>
 
+#include "batch/api/rounds.hpp"
 #include "batch/batch.hpp"
 #include "batch/part_log.hpp"
 #include "batch/row_source.hpp"
@@ -61,6 +66,9 @@ class Extract : public Command {
          {"--model", "PROVIDER/NAME", "The providers are " + provider_names(), &model_, true},
          {"--output", "FILE", "The results of a batch. Running it again resumes", &output_},
          {"--journal", "FILE", "Append every answer received, for `analyze`", &journal_},
+         {"--batch-api", "", "Send a batch through the provider's batch API, at half the price",
+          &uses_batch_api_},
+         {"--poll", "SECONDS", "The time between looks at its jobs; default 30", &poll_},
          review_.option(),
          {"--dry-run", "", "Print the first request, and send nothing", &dry_run_},
          {"--json", "", "Print the whole result, or a batch's summary, as JSON", &json_}}};
@@ -125,9 +133,30 @@ class Extract : public Command {
       throw UsageError("--output and --template belong to a batch, which needs --input");
     }
     if (is_batch && output_.empty() && !dry_run_) throw UsageError("--input needs --output");
+    check_batch_api_usage(is_batch);
     if (std::error_code absent; review_.is_wanted() && std::filesystem::is_other(output_, absent)) {
       throw UsageError("--html is made from --output, so that must be a file and not a pipe");
     }
+  }
+
+  void check_batch_api_usage(bool is_batch) const {
+    if (!uses_batch_api_ && !poll_.empty()) throw UsageError("--poll belongs to --batch-api");
+    if (uses_batch_api_ && !is_batch) throw UsageError("--batch-api needs --input and --output");
+    if (uses_batch_api_ && !output_is_a_file()) {
+      throw UsageError(
+          "--batch-api keeps its jobs beside --output, so that must be a file and not a pipe");
+    }
+  }
+
+  [[nodiscard]] bool output_is_a_file() const {
+    std::error_code absent;
+    return !std::filesystem::is_other(output_, absent) &&
+           !std::filesystem::equivalent(output_, "/dev/stdout", absent);
+  }
+
+  [[nodiscard]] std::optional<std::chrono::milliseconds> poll() const {
+    if (poll_.empty()) return std::nullopt;
+    return std::chrono::milliseconds(std::lround(1000 * real_number("--poll", poll_, 0, 86'400)));
   }
 
   void protect(std::span<const std::filesystem::path> inputs) const {
@@ -171,10 +200,8 @@ class Extract : public Command {
   /// Parts that were paid for must outlive a kill, so such a batch has a journal even if the user
   /// named none. It lasts until the batch is done.
   void choose_own_journal(const exchange::Plan& plan) {
-    std::error_code absent;
-    is_journal_temporary_ = plan.options().chunk > 0 && journal_.empty() && !dry_run_ &&
-                            !std::filesystem::is_other(output_, absent) &&
-                            !std::filesystem::equivalent(output_, "/dev/stdout", absent);
+    is_journal_temporary_ =
+        plan.options().chunk > 0 && journal_.empty() && !dry_run_ && output_is_a_file();
     if (is_journal_temporary_) journal_ = output_ + ".parts";
     protect(inputs_);
   }
@@ -202,6 +229,8 @@ class Extract : public Command {
 
   [[nodiscard]] ExitStatus run_batch(const exchange::Plan& plan, const net::Limits& limits,
                                      batch::Origin origin) {
+    std::optional<batch::api::BatchApi> api;
+    if (uses_batch_api_) api.emplace(plan, poll());
     choose_own_journal(plan);
     batch::Prompts prompts(input_.batch_file(), input_.read_templates());
     batch::Results results(output_, std::move(origin));
@@ -225,7 +254,10 @@ class Extract : public Command {
                       journal ? "taken from the journal, or else " : ""));
     }
     const batch::Tally& tally = results.tally();
-    const ExitStatus status = ask(batch, tally, journal.get(), limits);
+    if (!api) batch::api::require_nothing_sent(output_, results);
+    const ExitStatus status = ask(tally, journal.get(), [&](batch::Supervisor& supervisor) {
+      api ? api->run({batch, results, output_}, supervisor, limits) : batch.run(supervisor, limits);
+    });
     if (is_journal_temporary_ && tally.done == tally.prompts && tally.count("error") == 0) {
       results.sync();
       std::filesystem::remove(journal_);
@@ -234,16 +266,20 @@ class Extract : public Command {
     return status;
   }
 
-  [[nodiscard]] ExitStatus ask(batch::Batch& batch, const batch::Tally& tally,
-                               batch::Journal* journal, const net::Limits& limits) const {
+  [[nodiscard]] ExitStatus ask(const batch::Tally& tally, batch::Journal* journal,
+                               const std::function<void(batch::Supervisor&)>& run) const {
     const BatchSummary summary(tally);
     Monitor monitor("output", [&](const batch::Progress& now) { return summary.bar(now); });
     batch::Supervisor supervisor(journal, monitor);
-    batch.run(supervisor, limits);
+    run(supervisor);
     const batch::Progress& progress = supervisor.progress();
     const ExitStatus status = monitor.conclude(
         progress, tally.without_value() > 0 ? ExitStatus::negative_answer : ExitStatus::success);
     print_note(summary.to_text(progress));
+    if (progress.remote.jobs > 0) {
+      print_note(terminal::counted(progress.remote.jobs, "job") +
+                 " may still be running at the provider, and nothing was cancelled.");
+    }
     if (status == ExitStatus::provider_failure || tally.done < tally.prompts) {
       print_note("Run the same command again to resume.");
     }
@@ -256,6 +292,8 @@ class Extract : public Command {
   std::string output_;
   std::string journal_;
   bool is_journal_temporary_ = false;
+  bool uses_batch_api_ = false;
+  std::string poll_;
   bool dry_run_ = false;
   bool json_ = false;
   ReviewFile review_;

@@ -14,6 +14,11 @@ double BatchSummary::seconds() const {
 }
 
 Monitor::Bar BatchSummary::bar(const batch::Progress& progress) const {
+  if (const batch::RemoteWork& work = progress.remote; work.jobs > 0) {
+    return {double(tally_.done) / double(tally_.prompts),
+            fmt::format("{} at the provider: {} of {} done", terminal::counted(work.jobs, "job"),
+                        terminal::grouped(work.done), terminal::counted(work.requests, "request"))};
+  }
   const std::uint64_t tokens = progress.usage.input_tokens + progress.usage.output_tokens;
   return {
       double(tally_.done) / double(tally_.prompts),

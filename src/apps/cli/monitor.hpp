@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <set>
@@ -39,6 +40,7 @@ class Monitor final : public batch::Observer {
 
  private:
   void tell_once(std::string_view message, void (*print)(std::string_view));
+  void log_remote_work(const batch::Progress& progress);
 
   batch::StopSignals signals_;
   std::string store_;
@@ -46,6 +48,8 @@ class Monitor final : public batch::Observer {
   ProgressBar bar_;
   std::set<std::string, std::less<>> told_;
   std::optional<std::chrono::steady_clock::time_point> stopping_since_;
+  std::chrono::steady_clock::time_point next_log_;
+  std::uint64_t logged_done_ = 0;
   std::size_t failures_ = 0;
   std::size_t rescued_ = 0;
 };

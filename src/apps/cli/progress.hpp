@@ -17,6 +17,7 @@ class ProgressBar {
   ~ProgressBar() { erase(); }
 
   void show(analyze::Progress progress);
+  [[nodiscard]] bool is_shown() const { return wanted_; }
   /// For other words than a survey's: whether it is time to draw again.
   [[nodiscard]] bool is_due() const;
   void draw(std::optional<double> share, std::string_view words);

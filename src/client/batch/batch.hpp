@@ -30,13 +30,23 @@ class Batch final : private Job {
   [[nodiscard]] std::optional<exchange::Task> next() override;
   void run(Supervisor& supervisor, const net::Limits& limits);
 
+  // For a job that asks in another way, and reads the input more than once.
+
+  /// The next prompt that has no result, which is not taken by this.
+  [[nodiscard]] std::optional<Item> next_item();
+  void rewind() { prompts_.rewind(); }
+  [[nodiscard]] exchange::Prompt prompt_for(Item item) const;
+  /// Writes `attempts` to the journal and, if the task is `finished`, its result to the output.
+  void keep(Supervisor& supervisor, const exchange::Task& task, const Attempts& attempts,
+            bool finished);
+
  private:
   void advanced(exchange::Task& task, const Attempts& attempts, bool finished) override;
   void sync() override { results_.sync(); }
 
-  void conclude(const exchange::Task& task, const Attempts& attempts);
   /// Returns whether the journal now holds `output_line`.
-  bool record(const exchange::Task& task, const Attempts& attempts, std::string_view output_line);
+  bool record(Supervisor& supervisor, const exchange::Task& task, const Attempts& attempts,
+              std::string_view output_line);
 
   exchange::Run run_;
   Prompts& prompts_;

@@ -16,6 +16,7 @@ class Digest {
     return *this;
   }
 
+  [[nodiscard]] std::uint64_t number() const { return state_; }
   [[nodiscard]] std::string hex() const {
     std::string digits(16, '0');
     for (unsigned place = 0; place < 16; ++place) {

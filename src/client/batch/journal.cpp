@@ -80,12 +80,18 @@ void Journal::record(const exchange::Attempt& attempt, std::string_view member) 
 }
 
 void Journal::for_each_line(const std::function<void(std::string_view, json::Value)>& take) const {
+  for_each_placed_line(
+      [&](std::string_view text, json::Value line, LineFile::Place) { take(text, line); });
+}
+
+void Journal::for_each_placed_line(
+    const std::function<void(std::string_view, json::Value, LineFile::Place)>& take) const {
   json::Document document;
   file_.for_each_line([&](const LineFile::Line& line) {
     for (const std::string_view part : parts_between_zeros(line.text)) {
       const bool may_be_whole =
           part.size() == line.text.size() || part.starts_with(journal_opening);
-      if (may_be_whole && !document.read(part)) take(part, document.root());
+      if (may_be_whole && !document.read(part)) take(part, document.root(), line.place_of(part));
     }
   });
 }

@@ -26,6 +26,12 @@ class Journal {
 
   /// Oldest first, each as text and parsed. What a kill or a power cut has damaged is passed over.
   void for_each_line(const std::function<void(std::string_view, json::Value)>& take) const;
+  /// The same, each with its place for `read`.
+  void for_each_placed_line(
+      const std::function<void(std::string_view, json::Value, LineFile::Place)>& take) const;
+  [[nodiscard]] std::string read(LineFile::Place place) const {
+    return file_.read(place.offset, place.size);
+  }
 
  private:
   void repair_last_line();

@@ -16,12 +16,23 @@ namespace holdform::batch {
 /// none. A missing file is made. Every fault throws FileError.
 class LineFile {
  public:
+  /// Where a text stands in the file, so that it need not be kept in memory.
+  struct Place {
+    std::uint64_t offset = 0;
+    std::size_t size = 0;
+  };
+
   struct Line {
     std::string_view text;
     std::size_t number;
     std::uint64_t offset;
     /// False for a last line that has no line end.
     bool ended;
+
+    /// Of a stretch of `text`.
+    [[nodiscard]] Place place_of(std::string_view part) const {
+      return {offset + std::uint64_t(part.data() - text.data()), part.size()};
+    }
   };
 
   explicit LineFile(std::filesystem::path path);

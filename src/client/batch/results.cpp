@@ -94,6 +94,7 @@ void Results::resume(const Journal* journal) {
   if (!file_.emplace(path_).try_lock()) {
     throw FileError(path_, "another process is writing to it");
   }
+  journal_ = journal;
   Repairs repairs;
   json::Document document;
   file_->for_each_line(
@@ -107,8 +108,8 @@ void Results::resume(const Journal* journal) {
   }
   repair(repairs);
   if (replays && !batch_.empty()) {
-    journal->for_each_line(
-        [&](std::string_view text, json::Value line) { replay_line(text, line); });
+    journal->for_each_placed_line([&](std::string_view text, json::Value line,
+                                      LineFile::Place place) { replay_line(text, line, place); });
   }
   if (batch_.empty()) batch_ = fmt::format("{}{:08x}", batch_prefix(), std::random_device()());
   tally_.resumed = tally_.done;
@@ -151,7 +152,11 @@ bool Results::read_result(json::Value result, std::size_t line_number) {
     throw FileError(
         path_, fmt::format("line {} {}; name another file for the output", line_number, change));
   }
-  if (entry != nullptr && !std::exchange(entry->taken, true)) count(outcome_of(result));
+  if (entry == nullptr) {
+    others_.emplace(id_text(value_at(result, "/id")));
+  } else if (!std::exchange(entry->taken, true)) {
+    count(outcome_of(result));
+  }
   return true;
 }
 
@@ -176,7 +181,7 @@ void Results::find_batch_in(const Journal& journal) {
   });
 }
 
-void Results::replay_line(std::string_view text, json::Value line) {
+void Results::replay_line(std::string_view text, json::Value line, LineFile::Place place) {
   const json::Value stamped = stamped_part(line);
   Entry* const entry = entry_of(stamped);
   if (batch_of(stamped) != batch_ || entry == nullptr || entry->taken) return;
@@ -188,12 +193,15 @@ void Results::replay_line(std::string_view text, json::Value line) {
     const Span span = stamped.span();
     return write(std::string(text.substr(span.begin, span.end - span.begin)), outcome_of(stamped));
   }
-  unfinished_[id].emplace_back(text);
+  unfinished_[id].push_back(place);
 }
 
 std::vector<std::string> Results::take_earlier_lines(const std::string& id) {
-  auto found = unfinished_.extract(id);
-  return found ? std::move(found.mapped()) : std::vector<std::string>();
+  std::vector<std::string> lines;
+  if (const auto found = unfinished_.extract(id)) {
+    for (const LineFile::Place place : found.mapped()) lines.push_back(journal_->read(place));
+  }
+  return lines;
 }
 
 Results::Entry* Results::entry_of(json::Value result) {
@@ -224,12 +232,26 @@ std::string Results::batch_prefix() const {
   return Digest().add(std::filesystem::absolute(path_).lexically_normal().string()).hex().substr(8);
 }
 
-bool Results::take(const std::string& id, Digest prompt) {
+bool Results::awaits(const std::string& id, Digest prompt) const {
   const auto found = entries_.find(id);
   if (found == entries_.end() || found->second.prompt != prompt) {
     throw std::runtime_error("the input changed while the batch ran");
   }
-  return !std::exchange(found->second.taken, true);
+  return !found->second.taken;
+}
+
+bool Results::take(const std::string& id, Digest prompt) {
+  return awaits(id, prompt) && !std::exchange(entries_.at(id).taken, true);
+}
+
+bool Results::is_settled(const std::string& id) const {
+  const auto found = entries_.find(id);
+  return found == entries_.end() ? others_.contains(id) : found->second.taken;
+}
+
+std::optional<Digest> Results::prompt_of(const std::string& id) const {
+  const auto found = entries_.find(id);
+  return found == entries_.end() ? std::nullopt : std::optional(found->second.prompt);
 }
 
 std::string Results::asked(const std::string& id) const {

@@ -24,6 +24,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "batch/asked_options.hpp"
@@ -72,15 +73,28 @@ class Results {
   [[nodiscard]] bool expect(const std::string& id, Digest prompt);
 
   /// Locks the file and checks all of it. Only then it drops torn and damaged lines and the errors
-  /// of expected ids, and adds what reached the journal alone. `journal` may be null.
+  /// of expected ids, and adds what reached the journal alone. `journal` may be null, and must
+  /// outlive the last call of `take_earlier_lines`.
   void resume(const Journal* journal);
 
-  /// True once for each id that has no result. Throws if that prompt was not expected.
+  /// Whether the id has no result and was not taken. Throws if that prompt was not expected.
+  [[nodiscard]] bool awaits(const std::string& id, Digest prompt) const;
+  /// The same, but true only once for each id.
   [[nodiscard]] bool take(const std::string& id, Digest prompt);
   /// The journal's lines for an id that an earlier run left between two attempts. Given once.
   [[nodiscard]] std::vector<std::string> take_earlier_lines(const std::string& id);
   /// Whether the output held an error for the id.
   [[nodiscard]] bool failed_before(const std::string& id) const { return entries_.at(id).failed; }
+
+  /// Whether the file holds a result for the id, be it one that is not expected, or it was taken.
+  [[nodiscard]] bool is_settled(const std::string& id) const;
+  /// Nothing if the id is not expected.
+  [[nodiscard]] std::optional<Digest> prompt_of(const std::string& id) const;
+  /// How the model, schema or options in the `asked` of that object differ from those of now, such
+  /// as "was asked with another schema"; empty if they do not.
+  [[nodiscard]] std::string change_of_origin(json::Value stamped) const {
+    return difference(stamped, nullptr);
+  }
 
   /// The JSON member by which a later run knows that a line is this batch's work on `id`.
   [[nodiscard]] std::string asked(const std::string& id) const;
@@ -112,7 +126,7 @@ class Results {
   [[nodiscard]] bool read_result(json::Value result, std::size_t line_number);
   void find_batch_in(const Journal& journal);
   void repair(const Repairs& repairs);
-  void replay_line(std::string_view text, json::Value line);
+  void replay_line(std::string_view text, json::Value line, LineFile::Place place);
   [[nodiscard]] Entry* entry_of(json::Value result);
   /// How the result was asked for otherwise than it would be now; empty if it was not.
   [[nodiscard]] std::string difference(json::Value result, const Entry* entry) const;
@@ -125,7 +139,10 @@ class Results {
   /// Tells this output's lines from those of other batches in the same journal.
   std::string batch_;
   std::unordered_map<std::string, Entry> entries_;
-  std::unordered_map<std::string, std::vector<std::string>> unfinished_;
+  /// The ids that have a result and are not expected.
+  std::unordered_set<std::string> others_;
+  const Journal* journal_ = nullptr;
+  std::unordered_map<std::string, std::vector<LineFile::Place>> unfinished_;
   Tally tally_;
 };
 

@@ -9,7 +9,6 @@ namespace holdform::batch {
 
 namespace {
 
-constexpr std::chrono::seconds grace_after_signal{2};
 constexpr std::chrono::seconds sync_interval{1};
 
 }  // namespace
@@ -29,7 +28,16 @@ void Supervisor::run(Job& job, const net::Limits& limits) {
   limits_ = limits;
   outage_ = exchange::OutageWatch(limits.connections);
   net::drive(*this, limits);
-  sync();
+  finish(job);
+}
+
+void Supervisor::attend(Store& store) {
+  if (net::Clock::now() >= next_sync_) sync(store);
+  observer_.show(progress_);
+}
+
+void Supervisor::finish(Store& store) {
+  sync(store);
   observer_.show(progress_);
 }
 
@@ -52,6 +60,11 @@ bool Supervisor::may_send() {
 void Supervisor::advanced(exchange::Task& task, bool finished) {
   for (const exchange::Notice& notice : task.take_notices()) observer_.notice(notice.message);
   const Attempts attempts = task.take_attempts();
+  count(attempts);
+  job_->advanced(task, attempts, finished);
+}
+
+void Supervisor::count(const Attempts& attempts) {
   for (const exchange::Attempt& attempt : attempts) {
     // Opinions may keep coming while the main model is down.
     if (attempt.prompt->opinion == 0) outage_.answered();
@@ -59,21 +72,19 @@ void Supervisor::advanced(exchange::Task& task, bool finished) {
     progress_.usage.input_tokens += attempt.usage.input_tokens;
     progress_.usage.output_tokens += attempt.usage.output_tokens;
   }
-  job_->advanced(task, attempts, finished);
 }
 
 std::optional<std::chrono::milliseconds> Supervisor::wants_stop() {
-  if (net::Clock::now() >= next_sync_) sync();
-  observer_.show(progress_);
+  attend(*job_);
   if (StopSignals::noted()) return grace_after_signal;
   if (progress_.has_fault()) return limits_.total;
   return std::nullopt;
 }
 
-void Supervisor::sync() {
+void Supervisor::sync(Store& store) {
   try {
     if (journal_ != nullptr) journal_->sync();
-    job_->sync();
+    store.sync();
   } catch (const FileError& fault) {
     stop(fault);
   }

@@ -31,6 +31,14 @@
 
 namespace holdform::batch {
 
+/// The jobs that are under way in a provider's batch API.
+struct RemoteWork {
+  std::size_t jobs = 0;
+  std::uint64_t requests = 0;
+  /// Of the requests, by the provider's count.
+  std::uint64_t done = 0;
+};
+
 /// What this process has done, and why it stops.
 struct Progress {
   /// Requests sent, transport retries included.
@@ -39,6 +47,7 @@ struct Progress {
   provider::Usage usage;
   /// Prompts that ended in an error.
   std::uint64_t failures = 0;
+  RemoteWork remote;
   /// The provider's error that stopped the job.
   std::optional<exchange::Error> stopped_by;
   /// Why a file could not be read or written, which stopped it too.
@@ -63,19 +72,25 @@ class Observer {
 
 using exchange::Attempts;
 
-/// What one command asks, and what it keeps.
-class Job {
+/// The files that a command writes beside the journal.
+class Store {
  public:
-  virtual ~Job() = default;
+  virtual ~Store() = default;
 
+  /// Throws FileError.
+  virtual void sync() {}
+};
+
+/// What one command asks, and what it keeps.
+class Job : public Store {
+ public:
   /// As net::Work::next. A std::runtime_error stops the job as a file's fault does.
   [[nodiscard]] virtual std::optional<exchange::Task> next() = 0;
   /// `attempts` are the answers since the last call. A `finished` task dies after this.
   virtual void advanced(exchange::Task& task, const Attempts& attempts, bool finished) = 0;
-  /// Syncs the files that the job writes beside the journal. Throws FileError.
-  virtual void sync() {}
 };
 
+inline constexpr std::chrono::seconds grace_after_signal{2};
 inline constexpr std::uint64_t no_call_limit = std::numeric_limits<std::uint64_t>::max();
 
 class Supervisor final : private net::Work {
@@ -106,13 +121,22 @@ class Supervisor final : private net::Work {
   void stop(const exchange::Error& error);
   void stop(const std::exception& file_fault);
 
+  // For a job that makes its own calls, in place of `run`.
+
+  /// Syncs the files when that is due, and shows the progress. Call it many times a second.
+  void attend(Store& store);
+  /// The same, but it syncs in any case.
+  void finish(Store& store);
+  void count(const Attempts& attempts);
+  void set_remote_work(const RemoteWork& work) { progress_.remote = work; }
+
  private:
   std::optional<exchange::Task> next() override;
   void advanced(exchange::Task& task, bool finished) override;
   std::optional<std::chrono::milliseconds> wants_stop() override;
   bool may_send() override;
 
-  void sync();
+  void sync(Store& store);
 
   Journal* journal_;
   Observer& observer_;

@@ -1,10 +1,12 @@
-// Many HTTP POSTs at once on one thread.
+// Many HTTP calls at once on one thread.
 #pragma once
 
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -30,11 +32,23 @@ struct Limits {
   std::string ca_file;
 };
 
+/// A body that is read piece by piece as it is sent.
+struct Upload {
+  std::uint64_t size = 0;
+  /// Fills the start of the buffer, and returns how many bytes that was; 0 abandons the call. It
+  /// must not throw.
+  std::function<std::size_t(std::span<char>)> read;
+};
+
 struct HttpRequest {
   std::string url;
   Headers headers;
   std::string body;
   bool streamed = false;
+  /// Otherwise it is a POST.
+  bool is_get = false;
+  /// If it has a size, it takes the place of `body`.
+  Upload upload;
 };
 
 /// What has arrived for one call: all of it, or the next part of a stream.

@@ -64,9 +64,10 @@ Transfer::Transfer(const Limits& limits, std::vector<Transfer*>& with_parts)
   set(CURLOPT_ERRORBUFFER, error_.data());
   set(CURLOPT_HEADERFUNCTION, take_header);
   set(CURLOPT_WRITEFUNCTION, take_body);
+  set(CURLOPT_READFUNCTION, give_body);
   set(CURLOPT_PREREQFUNCTION, before_sending);
-  for (const auto option :
-       {CURLOPT_PRIVATE, CURLOPT_HEADERDATA, CURLOPT_WRITEDATA, CURLOPT_PREREQDATA}) {
+  for (const auto option : {CURLOPT_PRIVATE, CURLOPT_HEADERDATA, CURLOPT_WRITEDATA,
+                            CURLOPT_READDATA, CURLOPT_PREREQDATA}) {
     set(option, static_cast<void*>(this));
   }
 }
@@ -90,9 +91,17 @@ void Transfer::prepare(std::size_t tag, HttpRequest request) {
   // llama-server closes after a stream without saying so, which would fail the next call.
   // Without TLS a new connection costs next to nothing.
   set(CURLOPT_FORBID_REUSE, request_.streamed && request_.url.starts_with("http:") ? 1L : 0L);
-  set(CURLOPT_POSTFIELDSIZE_LARGE, curl_off_t(request_.body.size()));
-  set(CURLOPT_POSTFIELDS, request_.body.data());
+  set_body();
   set_headers();
+}
+
+void Transfer::set_body() {
+  const bool is_upload = request_.upload.size > 0;
+  set(CURLOPT_POSTFIELDSIZE_LARGE,
+      curl_off_t(is_upload ? request_.upload.size : request_.body.size()));
+  // Without these fields, libcurl asks `give_body`.
+  set(CURLOPT_POSTFIELDS, is_upload ? nullptr : request_.body.data());
+  set(request_.is_get ? CURLOPT_HTTPGET : CURLOPT_POST, 1L);
 }
 
 void Transfer::set_headers() {
@@ -116,6 +125,14 @@ int Transfer::before_sending(void* self, char*, char*, int, int) {
   }
   transfer.last_heard_ = Clock::now();
   return CURL_PREREQFUNC_OK;
+}
+
+std::size_t Transfer::give_body(char* buffer, std::size_t, std::size_t size, void* self) {
+  Transfer& transfer = *static_cast<Transfer*>(self);
+  const std::size_t count = transfer.request_.upload.read({buffer, size});
+  // No reply is due while the server still takes the request.
+  transfer.last_heard_ = Clock::now();
+  return count > 0 ? count : CURL_READFUNC_ABORT;
 }
 
 bool Transfer::admit(std::size_t bytes) {

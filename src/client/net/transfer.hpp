@@ -33,10 +33,12 @@ class Transfer {
  private:
   static std::size_t take_header(char* data, std::size_t, std::size_t size, void* self);
   static std::size_t take_body(char* data, std::size_t, std::size_t size, void* self);
+  static std::size_t give_body(char* buffer, std::size_t, std::size_t size, void* self);
   static int before_sending(void* self, char*, char*, int, int);
 
   template <typename Value>
   void set(CURLoption option, Value value);
+  void set_body();
   void set_headers();
   [[nodiscard]] bool admit(std::size_t bytes);
   [[nodiscard]] int status() const;
