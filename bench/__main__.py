@@ -12,6 +12,7 @@ PARTS = (
     "scaling",
     "program",
     "calls",
+    "batch_api",
     "python",
     "client",
     "masks",

@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "batch/api/state_file.hpp"
 #include "batch/prompts.hpp"
 #include "batch/results.hpp"
 #include "exchange/judging.hpp"
@@ -78,6 +79,7 @@ class ClientOutput {
   /// Returns how many lines a power cut had damaged.
   std::size_t resume() try {
     results_.value().resume(nullptr);
+    batch::api::require_nothing_sent(path_, results_.value());
     if (results_.value().tally().resumed > 0) read_stored_lines();
     return results_.value().tally().damaged_lines;
   } catch (const FileError& fault) {
