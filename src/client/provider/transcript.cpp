@@ -86,6 +86,16 @@ void put_before_text(std::vector<Part>& parts, const std::string& words) {
   }
 }
 
+/// Of an Original of Chat Completions, as an object.
+std::string returned_fields_of(const Original& original, const Provider& provider) {
+  std::string kept;
+  json::Writer out(kept);
+  write_returned_fields(out.begin_object(), json::Document::parse(original.blocks[0]).root(),
+                        provider);
+  out.end_object();
+  return kept;
+}
+
 class MessageFitter {
  public:
   explicit MessageFitter(const Target& target)
@@ -93,7 +103,8 @@ class MessageFitter {
 
   void add(Message message) {
     if (message.original.api != rules_.api || !rules_.takes_calls) message.original = {};
-    if (message.original.api == Api::chat) keep_returned_fields(message.original);
+    if (message.original.api == Api::chat)
+      message.original.blocks = {returned_fields_of(message.original, provider_)};
     if (!rules_.takes_cache_marks) for_each_cache_mark(message, [](auto& mark) { mark.clear(); });
     fit_name(message);
     // An original's calls are sent as its own API wrote them.
@@ -108,15 +119,6 @@ class MessageFitter {
   std::vector<Message> finish() { return std::move(fitted_); }
 
  private:
-  void keep_returned_fields(Original& original) const {
-    std::string kept;
-    json::Writer out(kept);
-    write_returned_fields(out.begin_object(), json::Document::parse(original.blocks[0]).root(),
-                          provider_);
-    out.end_object();
-    original.blocks = {kept};
-  }
-
   void fit_name(Message& message) const {
     // Many chat templates take only one system message, so theirs must be joined.
     const bool is_joined = message.role == Role::system && provider_.local;
@@ -287,10 +289,46 @@ std::vector<std::string> what_is_left_out(const Target& target, std::span<const 
       if (mark.empty() || rules.takes_cache_marks) return;
       sentences.insert("cache_control is not sent, since this API takes no such marks");
     });
-    const bool is_foreign = message.original.api != Api::none && message.original.api != rules.api;
-    if (is_foreign) sentences.insert("another API's reasoning in the messages is not sent");
+    const Original& original = message.original;
+    if (original.api != Api::none &&
+        (original.api != rules.api || !rules.takes_calls ||
+         (original.api == Api::chat && returned_fields_of(original, *target.provider) == "{}"))) {
+      sentences.insert("the reasoning in the messages is not sent, since this API cannot read it");
+    }
+    if (!message.calls.empty() && rules.takes_calls && target.provider->local) {
+      sentences.insert(
+          "the model sees earlier tool calls only if its chat template was written for tools");
+    }
   }
   return {sentences.begin(), sentences.end()};
+}
+
+bool blames_reasoning(std::string_view error, const Target& target,
+                      std::span<const Message> messages) {
+  const Api api = target.provider->wire_format.request.transcript.api;
+  const auto has_reasoning = [&](const Message& message) {
+    return message.original.api == api ||
+           std::ranges::any_of(message.calls, [](auto& call) { return !call.signature.empty(); });
+  };
+  // The ids of OpenAI's reasoning items begin with "rs_".
+  return text::holds_one_of(text::lowered(error),
+                            {"signature", "encrypted", "'rs_", "cannot be modified"}) &&
+         std::ranges::any_of(messages, has_reasoning);
+}
+
+std::vector<Message> without_reasoning(std::span<const Message> messages) {
+  const auto is_reasoning = [](const std::string& block) {
+    const auto document = json::Document::parse(block);
+    const json::Value type = document.root().find("type").value_or(json::Value());
+    return text::is_one_of(type.string(), {"thinking", "redacted_thinking", "reasoning"});
+  };
+  std::vector<Message> plain(messages.begin(), messages.end());
+  for (Message& message : plain) {
+    if (message.original.essential.empty()) message.original = {};
+    std::erase_if(message.original.blocks, is_reasoning);
+    for (EarlierCall& call : message.calls) call.signature.clear();
+  }
+  return plain;
 }
 
 std::vector<std::string> tools_called_in(std::span<const Message> messages) {

@@ -4,6 +4,7 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "provider/message.hpp"
@@ -21,6 +22,12 @@ void check_messages(const Target& target, std::span<const Message> messages);
 /// A sentence for each kind of thing in the messages that the target will not get.
 [[nodiscard]] std::vector<std::string> what_is_left_out(const Target& target,
                                                         std::span<const Message> messages);
+
+/// Whether `error` may be the refusal of reasoning that these messages hold. Claude binds its
+/// reasoning to the system prompt and the tools that it had, which a request here changes.
+[[nodiscard]] bool blames_reasoning(std::string_view error, const Target& target,
+                                    std::span<const Message> messages);
+[[nodiscard]] std::vector<Message> without_reasoning(std::span<const Message> messages);
 
 /// The name of each tool that the messages call, as they write it and as it may be sent. Sorted.
 [[nodiscard]] std::vector<std::string> tools_called_in(std::span<const Message> messages);
