@@ -150,8 +150,11 @@ void Exchange::Machine::begin_conversation() {
   for (const std::string& sentence : provider::what_is_left_out(model().target, messages())) {
     tell_once(Notice::Kind::left_out, sentence, sentence);
   }
+  std::vector<provider::Message> plain;
+  if (turn_.leaves_out_reasoning) plain = provider::without_reasoning(messages());
   provider::Conversation& conversation = turn_.conversation.emplace(
-      model().target, plan.options().system, messages(),
+      model().target, plan.options().system,
+      plain.empty() ? messages() : std::span(std::as_const(plain)),
       is_thinking() ? plan.thinking_instructions() : stage().instructions);
   if (is_thinking()) return;
   if (turn_.reasoning && !turn_.reasoning->empty()) {

@@ -25,6 +25,7 @@ Action Exchange::Machine::handle(const Failure& failure) {
   // No wait makes a model in this process faster, or finds it more memory.
   if (failure.retry && !model().target.provider->is_in_process()) return retry_later(failure);
   if (failure.kind == FailureKind::input_too_long && raise_context()) return proceed();
+  if (leave_out_reasoning(failure)) return proceed();
   if (lower_cap(failure) || fit_cap_to_credit(failure)) return proceed();
   switch (failure.kind) {
     case FailureKind::bad_key: {
@@ -148,6 +149,19 @@ bool Exchange::Machine::raise_context() {
   const auto context = context_after_overflow(turn_.context, sent_bytes_, prompt.messages);
   if (!context || !model().sizes_context) return false;
   turn_.context = *context;
+  return true;
+}
+
+bool Exchange::Machine::leave_out_reasoning(const Failure& failure) {
+  if (turn_.leaves_out_reasoning || turn_.attempts > 0 || failure.kind == FailureKind::bad_key ||
+      !provider::blames_reasoning(failure.message, model().target, messages())) {
+    return false;
+  }
+  tell_once(
+      Notice::Kind::left_out, "reasoning",
+      "the reasoning in the messages was refused (" + words_of(failure) + "); leaving it out");
+  turn_.leaves_out_reasoning = true;
+  turn_.conversation.reset();
   return true;
 }
 

@@ -87,6 +87,8 @@ class Exchange::Machine {
     /// The tokens of context that we ask for, or 0 to leave that to the server.
     std::uint64_t context = 0;
     bool checked_vision = false;
+    /// Whether the provider refused the reasoning in the prompt's messages.
+    bool leaves_out_reasoning = false;
     /// Null until the first request, and for a fixed key.
     std::shared_ptr<provider::Authorisation> authorisation;
   };
@@ -168,6 +170,7 @@ class Exchange::Machine {
   /// For a last attempt that the provider cut off. As an error, a resumed batch asks for it again.
   [[nodiscard]] std::optional<Error> error_behind(const Attempt& attempt) const;
   [[nodiscard]] bool raise_context();
+  [[nodiscard]] bool leave_out_reasoning(const provider::Failure& failure);
   Action step_down(const provider::Failure& failure);
   Action retire_model(Error error, Duration time);
   Action give_up_on_model(std::optional<Error> error);
