@@ -24,15 +24,6 @@ void check_json(const std::string& text, bool must_be_object, const std::string&
   }
 }
 
-bool is_loop(const Attempt& attempt) {
-  return attempt.verdict.cause() == Category::repetition;
-}
-
-/// A model that is shown its loop goes on with it.
-std::string_view shown_again(const Attempt& attempt) {
-  return is_loop(attempt) ? std::string_view() : attempt.response;
-}
-
 }  // namespace
 
 Exchange::Machine::Machine(Run& shared, Prompt asked, std::uint64_t seed)
@@ -231,20 +222,6 @@ Action Exchange::Machine::take_reply() {
              : take_answer(std::move(attempt));
 }
 
-Action Exchange::Machine::take_early_fault() {
-  receiver_->abandon();
-  result.usage += receiver_->usage();
-  keep_what_worked();
-  auto attempt = begin_attempt();
-  stream_watcher_->judge(*attempt);
-  attempt->finish_reason = "cancelled";
-  Attempt& kept = count(std::move(attempt));
-  if (turn_.attempts >= plan.options().max_attempts) return give_up_on_model({});
-  kept.feedback = feedback_for(plan, kept);
-  if (!kept.feedback.empty()) turn_.conversation->reply_to_text(shown_again(kept), kept.feedback);
-  return proceed();
-}
-
 void Exchange::Machine::keep_what_worked() {
   // A weaker mode is remembered only once it works: the fault may have lain with one prompt.
   if (!is_thinking()) run_.mark_answered(turn_.model, turn_.stage);
@@ -341,59 +318,6 @@ Attempt& Exchange::Machine::count(std::unique_ptr<Attempt> attempt) {
     earlier_.add(plan, kept.number, kept.answer_type, kept.response, kept.options);
   }
   return kept;
-}
-
-Action Exchange::Machine::ask_again(Attempt& attempt) {
-  // These two were no fault of the model's, so it gets no feedback. A loop would fill any cap.
-  if (attempt.outcome() == Outcome::truncated && !is_loop(attempt)) {
-    if (attempt.options.finish == Finish::length && make_room(attempt.usage)) return proceed();
-    if (attempt.options.finish == Finish::aborted) {
-      wake_at_ = now_ + back_off(turn_.attempts, jitter_);
-      return proceed();
-    }
-  }
-  attempt.feedback = feedback_for(plan, attempt);
-  if (attempt.feedback.empty()) return proceed();
-  if (!receiver_) {
-    turn_.recalled.push_back({std::string(shown_again(attempt)), attempt.feedback});
-  } else if (is_loop(attempt)) {
-    turn_.conversation->reply_to_text("", attempt.feedback);
-  } else if (receiver_->answer().is_from_error) {
-    reply_to_rejected(attempt);
-  } else {
-    turn_.conversation->reply_to(receiver_->body(), receiver_->answer(), attempt.feedback,
-                                 results_of_calls(attempt, receiver_->answer()));
-  }
-  return proceed();
-}
-
-void Exchange::Machine::reply_to_rejected(const Attempt& attempt) {
-  provider::Conversation& conversation = *turn_.conversation;
-  if (attempt.outcome() == Outcome::truncated)
-    return conversation.reply_to_text("", attempt.feedback);
-  json::Document input;
-  if (!attempt.options.tool_call || input.read(attempt.response) || !input.root().is_object() ||
-      stage().route.mode != provider::Mode::tool) {
-    return conversation.reply_to_text(attempt.response, attempt.feedback);
-  }
-  // Shown its call as text, a model would answer in text.
-  const std::string id = "rejected" + std::to_string(attempt.number);
-  const std::string& tool = stage().schemas[attempt.answer_type].name;
-  conversation.add({.role = provider::Role::assistant, .calls = {{id, tool, attempt.response}}});
-  conversation.add({.results = {{id, tool, {{.data = attempt.feedback}}}}});
-}
-
-bool Exchange::Machine::make_room(const provider::Usage& usage) {
-  const std::optional<std::uint64_t> cap = turn_.cap ? turn_.cap : model().given_cap;
-  const std::uint64_t context = context_after_cut(usage);
-  const bool grows_context =
-      model().sizes_context && !(cap && usage.output_tokens >= *cap) && context > turn_.context;
-  if (grows_context) turn_.context = context;
-
-  const auto raised = raised_cap(turn_.cap, usage.output_tokens);
-  if (!raised || model().cap_is_fixed || turn_.cap_was_refused) return grows_context;
-  turn_.cap = raised;
-  return true;
 }
 
 Action Exchange::Machine::finish(std::optional<Error> error) {

@@ -119,8 +119,6 @@ class Exchange::Machine {
   [[nodiscard]] std::unique_ptr<Attempt> begin_attempt();
   /// A name that the provider sent, fit to be stored and shown.
   [[nodiscard]] std::string name_from_provider(std::string_view name) const;
-  /// Judges a stream that was closed early, because it could no longer become valid.
-  Action take_early_fault();
   Attempt& record(std::unique_ptr<Attempt> attempt);
   Action take_reasoning(std::unique_ptr<Attempt> attempt);
   Action take_answer(std::unique_ptr<Attempt> attempt);
@@ -130,12 +128,16 @@ class Exchange::Machine {
   void record_unjudged();
   /// Records an attempt that was judged, and so counts against the budget.
   Attempt& count(std::unique_ptr<Attempt> attempt);
+  Action finish(std::optional<Error> error = {});
+
+  // failed_answers.cpp: answers that gave no value.
+  /// Judges a stream that was closed early, because it could no longer become valid.
+  Action take_early_fault();
   Action ask_again(Attempt& attempt);
   /// For an answer that came as an error, and so has no turn in the provider's own form.
   void reply_to_rejected(const Attempt& attempt);
   /// After an answer was cut off. False if neither the token cap nor the context can grow.
   [[nodiscard]] bool make_room(const provider::Usage& usage);
-  Action finish(std::optional<Error> error = {});
 
   // paused_answers.cpp: asking for the rest of an answer.
   [[nodiscard]] bool can_continue() const;

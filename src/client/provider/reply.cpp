@@ -52,7 +52,8 @@ void fit_parts(Usage& usage) {
 void Answer::end_with(std::string_view word) {
   finish_reason = word;
   finish = refusal.empty() ? parse_finish_reason(word) : Finish::refusal;
-  mishap = finish == Finish::refusal ? Mishap::none : mishap_of(word);
+  const bool is_plain = word.empty() || finish == Finish::stop || finish == Finish::refusal;
+  mishap = is_plain ? Mishap::none : mishap_of(word);
 }
 
 const WireFormat* recognise(const Cursor& body) {

@@ -40,9 +40,10 @@ bool is_openai_chat(const Cursor& body) {
 /// OpenRouter has only five reasons, and may say "stop" or "error" where its provider said more.
 std::string_view reason_of(const Cursor& choice) {
   const std::string_view native = choice["native_finish_reason"].text();
+  const std::string_view reason = choice["finish_reason"].text();
+  if (native.empty()) return reason;
   Answer told;
   told.end_with(native);
-  const std::string_view reason = choice["finish_reason"].text();
   const bool says_more =
       told.finish == Finish::refusal || told.mishap == Mishap::account_disabled ||
       (reason == "stop" && (told.finish == Finish::length || told.mishap != Mishap::none));
