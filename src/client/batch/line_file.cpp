@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <utility>
 
+#include "files/encoding.hpp"
 #include "files/input.hpp"
 #include "holdform/json.hpp"
 
@@ -23,6 +24,15 @@ struct stat status_of(int descriptor, const fs::path& path) {
   struct stat status {};
   if (::fstat(descriptor, &status) != 0) throw files::system_error(path, "cannot read");
   return status;
+}
+
+/// An editor may add a byte order mark, and joining files brings it to any line.
+LineFile::Line unmarked(LineFile::Line line) {
+  if (line.text.starts_with(files::byte_order_mark)) {
+    line.text.remove_prefix(files::byte_order_mark.size());
+    line.offset += files::byte_order_mark.size();
+  }
+  return line;
 }
 
 }  // namespace
@@ -80,13 +90,14 @@ void LineFile::for_each_line(const std::function<void(const Line&)>& take) const
     std::size_t begin = 0;
     for (std::size_t end = pending.find('\n', searched); end != std::string::npos;
          end = pending.find('\n', begin)) {
-      take({std::string_view(pending).substr(begin, end - begin), ++number, offset + begin, true});
+      take(unmarked(
+          {std::string_view(pending).substr(begin, end - begin), ++number, offset + begin, true}));
       begin = end + 1;
     }
     pending.erase(0, begin);
     offset += begin;
   }
-  if (!pending.empty()) take({pending, ++number, offset, false});
+  if (!pending.empty()) take(unmarked({pending, ++number, offset, false}));
 }
 
 std::string LineFile::unended_line() const {

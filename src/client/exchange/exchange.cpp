@@ -382,6 +382,10 @@ bool Exchange::has_whole_reply() const {
   return machine_->has_whole_reply();
 }
 
+bool Exchange::continues_answer() const {
+  return machine_->continues_answer();
+}
+
 const Result& Exchange::result() const {
   return machine_->result;
 }

@@ -253,6 +253,8 @@ class Exchange {
   [[nodiscard]] std::optional<OpenAnswer> open_answer() const;
   /// Whether End would now bring an answer. A caller that stops sends it, so as not to lose that.
   [[nodiscard]] bool has_whole_reply() const;
+  /// Whether the last Send asks for the rest of an answer that the provider paused.
+  [[nodiscard]] bool continues_answer() const;
   /// Final once an action was Finished.
   [[nodiscard]] const Result& result() const;
 

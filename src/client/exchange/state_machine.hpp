@@ -42,6 +42,7 @@ class Exchange::Machine {
   [[nodiscard]] Action advance(const Event& event, Instant now);
   [[nodiscard]] std::string take_partial();
   [[nodiscard]] std::optional<OpenAnswer> open_answer() const;
+  [[nodiscard]] bool continues_answer() const { return paused_.has_value(); }
   [[nodiscard]] bool has_whole_reply() const {
     return phase_ == Phase::receiving && receiver_->is_whole();
   }
