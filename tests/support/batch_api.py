@@ -316,7 +316,7 @@ class BatchApi:
         jobs = [job for job in reversed(self.jobs) if job.maker == maker]
         after = call.query.get("after") or call.query.get("after_id") or call.query.get("pageToken")
         jobs = jobs[[job.id for job in jobs].index(after) + 1 :] if after else jobs
-        size = min(int(call.query.get("limit") or call.query.get("pageSize", 20)), self.page_size)
+        size = min(int(call.query.get("limit") or call.query.get("pageSize", "20")), self.page_size)
         page, has_more = jobs[:size], len(jobs) > size
         listed = [self._status(job, with_results=False) for job in page]
         if maker == "gemini":

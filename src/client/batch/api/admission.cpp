@@ -52,7 +52,7 @@ void Admission::note_failure(const Service& service, const Response& response, s
   not_before_ = net::Clock::now() + wait;
   if (wait <= exchange::longest_wait) {
     if (++failures_ <= budget) {
-      return remote_.tell(model, fmt::format("a job was not taken ({}); retry {} of {}",
+      return remote_.tell(model, fmt::format("sending a job failed ({}); retry {} of {}",
                                              remote_.words_of(response), failures_, budget));
     }
     // A full queue and a rate limit look the same, but only the second passes by itself.
