@@ -122,7 +122,7 @@ class Results:
             merged = f"the answers about the {parts} parts do not hold together"
             reason = merged if parts and not part else f"no answer held in {tries}"
             faults = [each for each in findings if not each.recovered and not each.warning]
-            failure, message = Invalid, f"{model}: {reason}{_listed(faults)}"
+            failure, message = Invalid, f"{model}: {reason}{listed(faults)}"
         return with_review(failure(message, attempts, usage, findings=findings), *self._shown())
 
     def value(self) -> Any:
@@ -134,7 +134,7 @@ class Results:
             logger.warning("a retry changed the value%s at %s", prompt, paths)
         if self._task.has_warnings():
             doubts = [each for each in self._verdict.findings if each.warning]
-            logger.warning("the value%s is in doubt:%s", prompt, printable(_listed(doubts)))
+            logger.warning("the value%s is in doubt:%s", prompt, printable(listed(doubts)))
         return value
 
     def extraction(self) -> Extraction[Any]:
@@ -162,7 +162,7 @@ class Results:
         return tuple(Change(**change) for change in self._verdict._field("changed", ()))
 
 
-def _listed(findings: Sequence[Finding], most: int = 10) -> str:
+def listed(findings: Sequence[Finding], most: int = 10) -> str:
     lines = [f"{f.path!r}: {f.message}" if f.path else f.message for f in findings[:most]]
     if len(findings) > most:
         lines.append(f"and {len(findings) - most} more")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from holdform._client.inputs import source_to_send
+from holdform._client.results import listed
 from holdform._extraction import (
     Change,
     Extraction,
@@ -58,8 +59,8 @@ class Stored:
             what = "holds a value that is no longer valid"
         findings = tuple(verdict.findings)
         faults = [each for each in findings if not each.recovered and not each.warning]
-        reason = f" ({faults[0].path!r}: {faults[0].message})" if faults else ""
-        message = f"{self._place} {what}{reason}; remove its line to have it asked for again"
+        advice = "remove its line to have it asked for again"
+        message = f"{self._place} {what}; {advice}{listed(faults)}"
         failure = _FAILURES.get(outcome, Invalid)(message, findings=findings)
         return with_review(failure, verdict._json(), verdict._source)
 

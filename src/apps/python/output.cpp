@@ -46,8 +46,18 @@ void add_schema(batch::Digest& digest, const Schema& schema) {
   for (const std::string& text : referred) digest.add(text);
 }
 
+/// The keyword of Python for a name of batch::AskedOptions, which is that of the command.
+std::string as_keyword(std::string name) {
+  if (name == "no-formats") return "formats=False";
+  if (const std::size_t space = name.find(' '); space != std::string::npos) {
+    return name.replace(space, 1, "=\"") + '"';
+  }
+  std::ranges::replace(name, '-', '_');
+  return name + '=';
+}
+
 batch::Origin origin_of(const exchange::Plan& plan, const SchemaOptions& reading) {
-  batch::Origin origin{plan.options().model, {}, batch::asked_options(plan, reading)};
+  batch::Origin origin{plan.options().model, {}, batch::asked_options(plan, reading), as_keyword};
   for (const exchange::AnswerType& type : plan.answer_types())
     add_schema(origin.schema, type.schema);
   return origin;

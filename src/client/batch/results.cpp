@@ -8,6 +8,7 @@
 
 #include "holdform/files.hpp"
 #include "json/writer.hpp"
+#include "text/strings.hpp"
 
 namespace holdform::batch {
 
@@ -41,6 +42,16 @@ std::string_view opening_of(const LineFile::Line& line) {
   return line.number > 1 ? "{" : R"({"id":)";
 }
 
+/// An editor that saves the file gives a torn line its line end. A slip of the hand in a line that
+/// is whole must not lose it.
+bool was_torn(const LineFile::Line& line) {
+  if (!line.ended) return is_torn(line.text, opening_of(line));
+  const std::string_view text = text::trimmed(line.text);
+  if (!text.starts_with(R"({"id":)")) return false;
+  const auto error = json::Document().read(text);
+  return error && error->fault == json::Fault::unexpected_end;
+}
+
 bool is_damaged(const LineFile::Line& line) {
   const std::size_t zero = line.text.find('\0');
   const std::string_view opening = opening_of(line);
@@ -55,17 +66,16 @@ FileError foreign_line(const std::filesystem::path& path, std::size_t number) {
 }
 
 /// Lines from before options were stored have no `then`, and are taken on trust.
-std::optional<std::string> changed_option(json::Value then, const AskedOptions& now) {
+std::optional<std::string> changed_option(json::Value then, const Origin& now) {
   if (!then.is_object()) return std::nullopt;
   for (const json::Member option : then.members()) {
-    const auto same = now.find(option.name());
-    if (same == now.end()) return fmt::format("was asked with --{}", option.name());
-    if (same->second != option.value.string()) {
-      return fmt::format("was asked with another --{}", option.name());
-    }
+    const std::string name(option.name());
+    const auto same = now.options.find(name);
+    if (same == now.options.end()) return "was asked with " + now.spell(name);
+    if (same->second != option.value.string()) return "was asked with another " + now.spell(name);
   }
-  for (const auto& [name, digest] : now) {
-    if (!then.find(name)) return fmt::format("was asked without --{}", name);
+  for (const auto& [name, digest] : now.options) {
+    if (!then.find(name)) return "was asked without " + now.spell(name);
   }
   return std::nullopt;
 }
@@ -118,8 +128,15 @@ void Results::resume(const Journal* journal) {
 void Results::read_stored_line(const LineFile::Line& line, json::Document& document,
                                Repairs& repairs) {
   if (line.text.find_first_not_of(" \t\r") == std::string_view::npos) return;
-  if (!line.ended && is_torn(line.text, opening_of(line))) {
+  if (repairs.torn_at) throw foreign_line(path_, repairs.torn_line);
+  if (line.number == 1 &&
+      (line.text.starts_with("\xFF\xFE") || line.text.starts_with("\xFE\xFF"))) {
+    throw FileError(path_, "it is in UTF-16, and results are added in UTF-8; save it as UTF-8");
+  }
+  const bool is_json = !document.read(line.text);
+  if (!is_json && was_torn(line)) {
     repairs.torn_at = line.offset;
+    repairs.torn_line = line.number;
   } else if (is_damaged(line)) {
     ++tally_.damaged_lines;
     if (!repairs.first_damaged) repairs.first_damaged = line.number;
@@ -130,7 +147,7 @@ void Results::read_stored_line(const LineFile::Line& line, json::Document& docum
         continue;
       if (read_result(document.root(), line.number)) repairs.salvaged.emplace_back(part);
     }
-  } else if (document.read(line.text) || !is_result(document.root())) {
+  } else if (!is_json || !is_result(document.root())) {
     throw foreign_line(path_, line.number);
   } else {
     repairs.has_results = true;
@@ -218,7 +235,7 @@ std::string Results::difference(json::Value result, const Entry* entry) const {
     return fmt::format("was asked of another model, {}", value_at(result, "/asked/model").string());
   }
   if (differs("/asked/schema", origin_.schema.hex())) return "was asked with another schema";
-  if (const auto option = changed_option(value_at(result, "/asked/options"), origin_.options)) {
+  if (const auto option = changed_option(value_at(result, "/asked/options"), origin_)) {
     return *option;
   }
   if (entry != nullptr && differs("/asked/prompt", entry->prompt.hex())) {

@@ -19,6 +19,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -42,6 +43,10 @@ struct Origin {
   std::string model;
   Digest schema;
   AskedOptions options;
+  /// How the user writes the option that has this name in `options`.
+  std::function<std::string(const std::string&)> spell = [](const std::string& name) {
+    return "--" + name;
+  };
 };
 
 /// Of the ids that are expected.
@@ -114,7 +119,9 @@ class Results {
   /// What the file needs before it can be added to.
   struct Repairs {
     std::vector<std::size_t> lines_to_drop;
+    /// Only the last line may be torn.
     std::optional<std::uint64_t> torn_at;
+    std::size_t torn_line = 0;
     /// The first line that holds zeros, and the whole results that stand beside them.
     std::optional<std::size_t> first_damaged;
     std::vector<std::string> salvaged;

@@ -63,6 +63,47 @@ def test_a_rerun_asks_only_for_what_is_missing_or_an_error(serve, output):
     assert (told[0].usage, len(told[1].attempts)) == (holdform.Usage(), 1)
 
 
+BOM = b"\xef\xbb\xbf"
+SAVED = {
+    "mark": lambda text: BOM + text,
+    "joined": lambda text: b"".join(BOM + line for line in text.splitlines(True)),
+    "windows": lambda text: BOM + text.replace(b"\n", b"\r\n"),
+    "blank lines": lambda text: b"\n" + text.replace(b"\n", b"\n \n"),
+    "last line end": lambda text: text.rstrip(b"\n") + b"\r\n\r\n",
+    "no last line end": lambda text: text.rstrip(b"\n"),
+}
+
+
+@pytest.mark.parametrize("torn", [b"", b'{"id":3,"outcome":"val'])
+@pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
+def test_a_file_that_an_editor_saved_resumes_like_a_clean_one(serve, output, save, torn):
+    client, provider = serve(lambda r: error(400) if r.prompt == "1" else aged(r), concurrency=1)
+    client.extract_many(Person, PROMPTS[:3], output=output)
+    output.write_bytes(save(output.read_bytes() + torn))
+    provider.reply = aged
+    provider.requests.clear()
+    for _ in range(2):
+        assert ages(client.extract_many(Person, PROMPTS, output=output)) == [0, 1, 2, 3, 4]
+        assert [request.prompt for request in provider.requests] == ["1", "3", "4"]
+
+
+@pytest.mark.parametrize(
+    ("save", "reason"),
+    [
+        (lambda text: text.decode().encode("utf-16"), "UTF-16"),
+        (lambda text: text.replace(b'"age":1', b'"age" 1'), "line 2 is not a result"),
+        (lambda text: text.replace(b"}\n", b"\n", 1), "line 1 is not a result"),
+    ],
+)
+def test_a_file_that_an_editor_spoiled_is_left_alone(serve, output, save, reason):
+    client, provider = serve(aged, concurrency=1)
+    client.extract_many(Person, PROMPTS[:2], output=output)
+    output.write_bytes(saved := save(output.read_bytes()))
+    with pytest.raises(ValueError, match=reason):
+        client.extract_many(Person, PROMPTS, output=output)
+    assert (output.read_bytes(), len(provider.requests)) == (saved, 2)
+
+
 class Exact(pydantic.BaseModel):
     name: Annotated[str, pydantic.AfterValidator(lambda name: name + "!")] = pydantic.Field(
         alias="Full Name"
@@ -120,7 +161,9 @@ def test_a_stored_value_that_the_class_now_refuses_is_not_returned(serve, output
         ({"source": "Ada"}, "another prompt"),
         ({"system": "Be brief."}, "another prompt"),
         ({"shape": Exact}, "another schema"),
-        ({"temperature": 1}, "temperature"),
+        ({"temperature": 1}, "without temperature=;"),
+        ({"max_tokens": 9}, "without max_tokens=;"),
+        ({"accept": "enum-case"}, 'without accept="enum-case";'),
     ],
 )
 def test_another_question_is_refused_before_any_call(serve, output, change, reason):
