@@ -3,7 +3,17 @@
 from __future__ import annotations
 
 import types
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import deque
+from collections.abc import (
+    Callable,
+    Collection,
+    Iterable,
+    Iterator,
+    Mapping,
+    MutableSequence,
+    Sequence,
+    Set,
+)
 from typing import Annotated, Any, get_args, get_origin
 
 from holdform import _core
@@ -21,8 +31,28 @@ def partials_of(call: Call, turn: int) -> Iterator[Partial]:
         yield partial
 
 
-def _bare(hint: object) -> object:
-    return get_args(hint)[0] if get_origin(hint) is Annotated else hint
+def _bare(hint: Any) -> Any:
+    """Without `Annotated`, and without the name that a `type` statement gives it."""
+    origin = get_origin(hint)
+    if origin is Annotated:
+        return _bare(get_args(hint)[0])
+    if type(alias := origin or hint).__name__ != "TypeAliasType":
+        return hint
+    value = _bare(alias.__value__)
+    given = dict(zip(alias.__type_params__, get_args(hint), strict=False))
+    parameters = getattr(value, "__parameters__", ())
+    return value[tuple(given.get(each, each) for each in parameters)] if parameters else value
+
+
+def _is_other_collection(hint: Any) -> bool:
+    """Whether a reader could take the type for the whole list as well as for one item."""
+    if getattr(hint, "__pydantic_root_model__", False):
+        root = _bare(hint.model_fields["root"].annotation)
+        return (get_origin(root) or root) is list or _is_other_collection(root)
+    kind = get_origin(hint) or hint
+    if kind is tuple:
+        return ... in get_args(hint)
+    return kind in (set, frozenset, deque, Sequence, MutableSequence, Set, Collection, Iterable)
 
 
 def _with_target(schema: Schema[Any], target: object) -> Schema[Any]:
@@ -37,8 +67,14 @@ def _with_target(schema: Schema[Any], target: object) -> Schema[Any]:
 def list_schema(shape: object) -> Schema[Any]:
     """A JSON Schema and a `list[T]` describe the list, and any other type describes an item."""
     schema = as_schema(shape)
-    if schema._judge is None or get_origin(_bare(schema._target)) is list:
+    hint = _bare(schema._target)
+    if schema._judge is None or (get_origin(hint) or hint) is list:
         return schema
+    if _is_other_collection(hint):
+        raise TypeError(
+            f"{hint!r} could be the list or one item of it; give stream_items the type of an item, "
+            "or a list[...] of that type"
+        )
     return _with_target(schema, types.GenericAlias(list, (schema._target,)))
 
 

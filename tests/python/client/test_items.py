@@ -1,8 +1,11 @@
+import contextlib
 import json
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, TypeVar
 
 import pydantic
 import pytest
+from typing_extensions import TypeAliasType
 
 import holdform
 from tests.python.client.common import MODELS, Blocking, Person, wait_for
@@ -149,3 +152,27 @@ def test_a_json_schema_must_be_that_of_a_list(serve):
     with pytest.raises(ValueError, match="schema of a list"):
         items_of(client, Person.model_json_schema(), "Who?")
     assert provider.requests == []
+
+
+T = TypeVar("T")
+Many = TypeAliasType("Many", Annotated[list[T], pydantic.Field(min_length=2)], type_params=(T,))
+
+
+@pytest.mark.parametrize("shape", [TypeAliasType("People", list[Person]), Many[Person]])
+def test_a_named_list_is_the_list_and_not_an_item(serve, shape):
+    client, _ = serve(stalled_after(json.dumps(ROWS)[:-1]), slowly(ROWS), mode="prompt", timeout=20)
+    with contextlib.closing(items_of(client, shape, "?")) as items:
+        assert next(items) == PEOPLE[0]
+    assert list(items_of(client, shape, "?")) == PEOPLE
+
+
+@pytest.mark.parametrize(
+    "shape", [Sequence[Person], tuple[Person, ...], set[int], pydantic.RootModel[list[Person]]]
+)
+def test_a_type_that_could_be_the_list_or_an_item_is_refused(serve, shape):
+    client, provider = serve(slowly([[1, 2]]), mode="prompt")
+    with pytest.raises(TypeError, match="the list or one item"):
+        items_of(client, shape, "?")
+    assert not provider.requests
+    assert list(items_of(client, tuple[int, int], "?")) == [(1, 2)]
+    assert list(items_of(client, list[set[int]], "?")) == [{1, 2}]
