@@ -67,7 +67,7 @@ def tokens_in(groups: Groups) -> tuple[int, ...]:
 
 @dataclass(frozen=True)
 class Usage:
-    """Tokens, which `+` and `sum` add up. Two are equal if their counts are."""
+    """Tokens, which add up and can be subtracted. Two are equal if their counts are."""
 
     input_tokens: int = 0
     output_tokens: int = 0
@@ -105,6 +105,20 @@ class Usage:
         for key, counts in other._groups().items():
             _add_group(groups, key, counts)
         return usage_of(groups, map(operator.add, self._tokens(), other._tokens()))
+
+    def __sub__(self, other: Usage) -> Usage:
+        """What was used since `other`, which must be a part of this usage."""
+        if not isinstance(other, Usage):
+            return NotImplemented
+        groups = dict(self._groups())
+        for key, counts in other._groups().items():
+            _add_group(groups, key, tuple(map(operator.neg, counts)))
+        tokens = tuple(map(operator.sub, self._tokens(), other._tokens()))
+        if min(map(min, (tokens, *groups.values()))) < 0 or any(
+            any(counts) for counts in groups.values() if counts[0] == 0
+        ):
+            raise ValueError("a usage can be subtracted only from one that includes it")
+        return usage_of({key: counts for key, counts in groups.items() if counts[0]}, tokens)
 
     def __radd__(self, other: int) -> Usage:
         """`sum` begins with 0."""

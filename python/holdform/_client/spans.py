@@ -28,6 +28,7 @@ from holdform._client.settings import Settings
 from holdform._client.span_summary import summary_without_content
 from holdform._client.transfer import Transfer
 from holdform._extraction import ProviderError
+from holdform._usage import Usage
 
 _WELL_KNOWN_PROVIDERS = {
     "azure": "azure.ai.openai",
@@ -87,10 +88,6 @@ class _Asking:
     error_type: str = "cancelled"
     """It counts only if no answer comes of the request."""
 
-    def fail(self) -> None:
-        _mark_failed(self.span, self.error_type)
-        self.span.end(self.ended)
-
 
 class Spans:
     """For one thread at a time. Make it where the caller's span is current."""
@@ -103,6 +100,8 @@ class Spans:
         self._extraction: trace.Span | None = None
         self._asking: dict[tuple[int, int], _Asking] = {}
         """By the numbers of the exchange's opinion and part."""
+        self._counted: dict[tuple[int, int], Usage] = {}
+        """The tokens in the spans of each exchange that have ended."""
         self._schema: _core.Schema | None = None
         self._answers = 0
         self._has_ended = False
@@ -127,11 +126,14 @@ class Spans:
         asking = self._asking.get(key)
         if asking is None or asking.model != model:
             if asking is not None:
-                asking.fail()
+                self._fail_call(key, asking)
             span = self._start_call(key, model, origin, max_tokens, temperature)
         else:
             span = asking.span
-            span.add_event("holdform.retry", {"error.type": asking.error_type}, asking.ended)
+            if asking.error_type == "no_answer" and self._task.continues_answer(turn):
+                span.add_event("holdform.continue", timestamp=asking.ended)
+            else:
+                span.add_event("holdform.retry", {"error.type": asking.error_type}, asking.ended)
         self._asking[key] = _Asking(span, model)
         self._schema = self._task.schema(turn)
         if self._with_content and span.is_recording():
@@ -155,7 +157,7 @@ class Spans:
 
     def end(self) -> None:
         while self._asking:
-            self._asking.popitem()[1].fail()
+            self._fail_call(*self._asking.popitem())
         span = self._extraction
         if span is None or self._has_ended:
             return
@@ -196,13 +198,24 @@ class Spans:
         )
         if asking.span.is_recording():
             asking.span.set_attributes(_present(self._answer_attributes(answer, line)))
+        self._count_and_end(key, asking)
+
+    def _fail_call(self, key: tuple[int, int], asking: _Asking) -> None:
+        _mark_failed(asking.span, asking.error_type)
+        self._count_and_end(key, asking)
+
+    def _count_and_end(self, key: tuple[int, int], asking: _Asking) -> None:
+        """A request that brought no answer, such as a stream that was cut, is paid for too."""
+        total = Usage(*self._task.tokens_by(*key))
+        usage, self._counted[key] = total - self._counted.get(key, Usage()), total
+        counts = {name: getattr(usage, count) or None for name, count in _TOKEN_COUNTS.items()}
+        asking.span.set_attributes(_present(counts))
         asking.span.end(asking.ended)
 
     def _answer_attributes(self, answer: int, line: dict[str, Any]) -> dict[str, Any]:
         request_id, served_model = self._task.answered_by(answer)
         reason, report = line.get("finish_reason"), json.loads(self._task.answer(answer)[3] or "{}")
         attributes = {
-            **{name: line["usage"].get(count) or None for name, count in _TOKEN_COUNTS.items()},
             "gen_ai.output.type": "json" if "response" in line else "text",
             "gen_ai.response.model": served_model,
             "gen_ai.response.finish_reasons": reason and [reason],

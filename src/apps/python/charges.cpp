@@ -45,6 +45,10 @@ nanobind::tuple counts_of(const provider::Usage& usage) {
                               usage.cache_write_tokens, usage.reasoning_tokens);
 }
 
+std::size_t part_of(const exchange::Prompt& prompt) {
+  return prompt.part ? prompt.part->number : 0;
+}
+
 std::string origin_of(const exchange::Plan& plan, const exchange::Model& model) {
   const std::string_view url = model.target.url;
   const std::size_t scheme = url.find("://");
@@ -96,7 +100,8 @@ void Charges::assign_to(const exchange::Attempts& answers) {
       Charge& charge = charges_[*index];
       if (charge.model != answer.model) break;
       charge.served_model = answer.served_model;
-      if (own.empty()) charge.may_be_billed = true;
+      // An answer may come in an error, with no count of its tokens.
+      if (own.empty() && answer.usage.input_tokens == 0) charge.may_be_billed = true;
       if (own.empty() || input_tokens < answer.usage.input_tokens) own.push_back(*index);
       input_tokens += charge.usage.input_tokens;
     }
@@ -109,6 +114,15 @@ nanobind::list Charges::listed(std::size_t first) const {
     append_if_billed(list, charges_[index]);
   }
   return list;
+}
+
+provider::Usage Charges::usage_by(std::size_t opinion, std::size_t part) const {
+  provider::Usage usage;
+  for (const Charge& charge : charges_) {
+    const exchange::Prompt& prompt = charge.exchange->prompt();
+    if (prompt.opinion == opinion && part_of(prompt) == part) usage += charge.usage;
+  }
+  return usage;
 }
 
 nanobind::list Charges::of_answer(std::size_t answer) const {

@@ -17,6 +17,8 @@ namespace holdform::python {
 
 /// The counts, in the order of Python's `Usage`.
 [[nodiscard]] nanobind::tuple counts_of(const provider::Usage& usage);
+/// The number of its part of the source, or 0.
+[[nodiscard]] std::size_t part_of(const exchange::Prompt& prompt);
 /// The scheme, host and port of the model's address.
 [[nodiscard]] std::string origin_of(const exchange::Plan& plan, const exchange::Model& model);
 
@@ -53,6 +55,8 @@ class Charges {
   /// From the charge number `first` on.
   [[nodiscard]] nanobind::list listed(std::size_t first = 0) const;
   [[nodiscard]] nanobind::list of_answer(std::size_t answer) const;
+  /// Of all requests so far for that opinion and part, whether they brought an answer or not.
+  [[nodiscard]] provider::Usage usage_by(std::size_t opinion, std::size_t part) const;
   [[nodiscard]] std::size_t size() const { return charges_.size(); }
 
  private:

@@ -142,9 +142,17 @@ class ClientTask {
     const exchange::Exchange& asker = asker_in(turn);
     const exchange::Prompt& prompt = asker.prompt();
     const exchange::Model& model = asker.model();
-    return nb::make_tuple(nb::make_tuple(prompt.opinion, prompt.part ? prompt.part->number : 0),
-                          model.target.label(), origin_of(asker.plan(), model), model.given_cap,
+    return nb::make_tuple(nb::make_tuple(prompt.opinion, part_of(prompt)), model.target.label(),
+                          origin_of(asker.plan(), model), model.given_cap,
                           model.settings.temperature);
+  }
+
+  [[nodiscard]] bool continues_answer(std::size_t turn) const {
+    return asker_in(turn).continues_answer();
+  }
+
+  [[nodiscard]] nb::tuple tokens_by(std::size_t opinion, std::size_t part) const {
+    return counts_of(charges_.usage_by(opinion, part));
   }
 
   [[nodiscard]] nb::tuple content_for_span(std::size_t turn) {
@@ -209,9 +217,8 @@ class ClientTask {
   [[nodiscard]] nb::tuple answer(std::size_t index) {
     const exchange::Attempt& answer = answer_at(index);
     const bool is_judged = answer.number > 0 && !answer.unjudged;
-    const std::optional<exchange::PartOfSource>& part = answer.prompt->part;
     return nb::make_tuple(is_judged ? answer.number : 0, answer.prompt->opinion > 0,
-                          part ? part->number : 0, is_judged ? report_on(answer) : nb::str(""));
+                          part_of(*answer.prompt), is_judged ? report_on(answer) : nb::str(""));
   }
 
   /// The request id and the model that served; each may be empty.
@@ -444,6 +451,8 @@ void bind_exchange(nb::module_& module) {
       .def("take_charges", &ClientTask::take_charges)
       .def("answered_by", &ClientTask::answered_by)
       .def("asking", &ClientTask::asking)
+      .def("continues_answer", &ClientTask::continues_answer)
+      .def("tokens_by", &ClientTask::tokens_by)
       .def("span_content", &ClientTask::content_for_span)
       .def("schema_name", &ClientTask::schema_name)
       .def("skip", &ClientTask::skip)

@@ -15,7 +15,7 @@ import httpx
 import pydantic
 
 import holdform
-from tests.support.loopback import Answer, Raw
+from tests.support.loopback import Answer, Raw, anthropic, event_lines
 
 MODELS = ["openai/m", "openai-responses/m", "anthropic/m", "gemini/m"]
 GOOD, BAD = '{"name": "Ada", "age": 36}', '{"name": "Ada", "age": -1}'
@@ -40,6 +40,18 @@ def busy(milliseconds=1):
 def aged(request, delay=0):
     """The answer to a prompt that is a number."""
     return Answer(json.dumps({"name": "Ada", "age": int(request.prompt)}), delay=delay)
+
+
+def piece_from_claude(text, reason, input_tokens, *, streamed):
+    """A reply of ten output tokens, which ends for this reason."""
+    body, events = anthropic(Answer(text), None)
+    usage = {"input_tokens": input_tokens, "output_tokens": 10}
+    head = {"model": "claude-sonnet-4-5", "usage": usage}
+    if not streamed:
+        return Raw(200, body | head | {"stop_reason": reason})
+    events[0]["message"] |= head
+    events[-2] |= {"delta": {"stop_reason": reason}, "usage": usage}
+    return Raw(200, "".join(event_lines(events)).encode(), {"content-type": "text/event-stream"})
 
 
 def certified(folder):
@@ -95,6 +107,10 @@ class Blocking:
             return self.loop.run_until_complete(result) if inspect.isawaitable(result) else result
 
         return call
+
+    @property
+    def usage(self):
+        return self.client.usage
 
     def stream(self, *arguments, **options):
         return self._each(self.client.stream(*arguments, **options))

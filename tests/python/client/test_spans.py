@@ -23,6 +23,7 @@ from tests.python.client.common import (
     busy,
     error,
     httpx_client,
+    piece_from_claude,
     run_script,
 )
 from tests.support.loopback import KEY, Answer
@@ -304,3 +305,32 @@ def test_analyze_says_why_it_cannot_judge_a_span(traced, monkeypatch, tmp_path):
     assert "cut an attribute" in words
     with pytest.warns(holdform.LogWarning, match=CAPTURE):
         holdform.compare(log, Person, Person)
+
+
+def input_tokens_of(traced):
+    return [each.attributes.get("gen_ai.usage.input_tokens") for each in traced.named("chat")]
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_the_rest_of_a_paused_answer_is_no_retry(serve, traced, stream):
+    start = piece_from_claude(GOOD[:9], "pause_turn", 100, streamed=stream)
+    rest = piece_from_claude(GOOD[9:], "end_turn", 110, streamed=stream)
+    client, _ = serve(start, busy(), rest, model="anthropic/m", mode="prompt", stream=stream)
+    client.extract(Person, "?")
+    events = [(each.name, dict(each.attributes)) for each in traced.named("chat")[0].events]
+    assert events == [("holdform.continue", {}), ("holdform.retry", {"error.type": "429"})]
+    assert input_tokens_of(traced) == [210]
+
+
+@pytest.mark.parametrize(
+    ("options", "counts"),
+    [
+        ({"max_transport_retries": 1}, [22, 11]),
+        ({"max_transport_retries": 0, "fallback": "anthropic/other"}, [11, 11, 11]),
+    ],
+)
+def test_the_spans_count_the_tokens_of_a_stream_that_was_cut(serve, traced, options, counts):
+    replies = Answer(GOOD, mishap="drop"), Answer(BAD), Answer(GOOD)
+    client, _ = serve(*replies, model="anthropic/m", mode="prompt", stream=True, **options)
+    usage = client.extract_detailed(Person, "?").usage
+    assert (input_tokens_of(traced), usage.input_tokens) == (counts, sum(counts))

@@ -20,7 +20,16 @@ from holdform import Usage
 from holdform._usage import size_class, usage_from
 from holdform.testing import Answer as Scripted
 from holdform.testing import ScriptedClient
-from tests.python.client.common import ADA, BAD, GOOD, Person, busy, error, run_script
+from tests.python.client.common import (
+    ADA,
+    BAD,
+    GOOD,
+    Person,
+    busy,
+    error,
+    piece_from_claude,
+    run_script,
+)
 from tests.support.loopback import KEY, Answer, Raw, chat
 
 MINI, SONNET = "gpt-4o-mini", "claude-sonnet-4-5"
@@ -246,3 +255,34 @@ def test_a_provider_error_names_the_call_that_failed(serve):
     assert failure.attempts[0].request_id == "req_1"
     assert KEY.encode() not in stored
     assert json.dumps(dataclasses.asdict(failure.usage))
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_each_piece_of_a_paused_answer_is_priced_on_its_own(serve, stream):
+    # Together they would lie in a dearer tier.
+    start = piece_from_claude(GOOD[:9], "pause_turn", 150_000, streamed=stream)
+    rest = piece_from_claude(GOOD[9:], "end_turn", 150_000, streamed=stream)
+    replies = start, busy(), rest, start, error(400)
+    options = {"mode": "prompt", "max_attempts": 1, "stream": stream}
+    client, _ = serve(*replies, model=f"anthropic/{SONNET}", **options)
+    one = price(SONNET, "anthropic", input_tokens=150_000, output_tokens=10)
+    result = client.extract_detailed(Person, "?")
+    assert (result.usage.cost, result.attempts[0].usage.cost) == (2 * one, 2 * one)
+    with pytest.raises(holdform.Truncated) as refused:
+        client.extract(Person, "?")
+    assert (refused.value.usage.cost, refused.value.attempts[0].usage.cost) == (one, one)
+    assert client.usage.cost == 3 * one
+
+
+def test_what_was_used_since_has_a_cost_whatever_came_before(serve):
+    replies = Answer(GOOD, mishap="drop"), from_openai()
+    client, _ = serve(*replies, model=f"openai/{MINI}", max_transport_retries=0)
+    client.extract_many(Person, ["a", "b"], concurrency=1)
+    before = client.usage
+    client.extract_many(Person, ["c", "d"])
+    since = client.usage - before
+    assert (client.usage.cost, since, since.cost) == (None, Usage(2000, 200), 2 * price())
+    assert (since - since).cost == 0
+    for whole, part in [(before, client.usage), (since, before), (Usage(1, 1), Usage(0, 2))]:
+        with pytest.raises(ValueError, match="includes it"):
+            whole - part
