@@ -85,15 +85,25 @@ bool has_item_field(json::Value input, const ListTool& tool) {
   });
 }
 
-/// Equal items in calls of their own may well be meant. A list that is written again, or again with
-/// more, may be a correction, and to join the two would double its items.
-bool starts_again(const std::vector<Piece>& pieces) {
-  std::map<std::string_view, const Piece*> by_first_item;
+/// Equal items in calls of their own may well be meant, and lists of scalars may share some. But a
+/// call that repeats more of another's list may be a correction or a slip, and joining would double
+/// those items.
+bool repeats_a_list(const std::vector<Piece>& pieces) {
+  std::map<std::string_view, const Piece*> longest_with;
   for (const Piece& piece : pieces) {
-    if (!piece.is_list || piece.items.empty()) continue;
-    const Piece* const earlier = std::exchange(by_first_item[piece.items[0]], &piece);
-    if (earlier == nullptr || piece.items.size() < 2) continue;
-    if (std::ranges::mismatch(earlier->items, piece.items).in1 == earlier->items.end()) return true;
+    if (piece.items.size() < 2) continue;
+    for (const std::string& item : piece.items) {
+      const Piece*& longest = longest_with[item];
+      if (longest == nullptr || longest->items.size() < piece.items.size()) longest = &piece;
+    }
+  }
+  for (const Piece& piece : pieces) {
+    std::size_t repeated = 0;
+    for (const std::string& item : piece.items) {
+      const auto found = longest_with.find(item);
+      if (found == longest_with.end() || found->second == &piece) continue;
+      if (item.starts_with('{') || ++repeated == piece.items.size()) return true;
+    }
   }
   const auto repeats_first = [&](const Piece& piece) {
     return piece.is_list && piece.items == pieces[0].items;
@@ -210,7 +220,7 @@ std::optional<JoinedCalls> join_calls(const Stage& stage, const provider::Answer
     }
     joined.item_ends.push_back(count);
   }
-  if (!is_cut && starts_again(pieces)) return std::nullopt;
+  if (!is_cut && repeats_a_list(pieces)) return std::nullopt;
 
   std::string items;
   std::string strays;

@@ -45,7 +45,7 @@ struct JoinedCalls {
 };
 
 /// Nothing if the calls are no pieces of one list: they are to other tools, one call has it all, or
-/// a later call starts the list again.
+/// one repeats the list of another.
 [[nodiscard]] std::optional<JoinedCalls> join_calls(const Stage& stage,
                                                     const provider::Answer& answer);
 

@@ -96,7 +96,11 @@ Conversation::Conversation(const Target& target, std::string_view system,
   const Message ours = text_message(Role::system, std::string(instructions));
   place == SystemText::in_field_and_turns ? add(ours) : add_to_system(ours.parts);
   if (place == SystemText::in_turns) add({Role::system, std::exchange(system_, {})});
-  for (; next != fitted.end(); ++next) add(*next);
+  for (; next != fitted.end(); ++next) {
+    // Only here, since a change of the tools in a retry would void the signed reasoning before it.
+    for (const EarlierCall& call : next->calls) note_earlier_tool(call.name);
+    add(*next);
+  }
 }
 
 void Conversation::add(const Message& message) {
@@ -107,7 +111,6 @@ void Conversation::add(const Message& message) {
   if (message.role == Role::system && writer_for(*target_).system_text == SystemText::in_field) {
     return add_to_system(message.parts);
   }
-  for (const ToolResult& result : message.results) note_earlier_tool(result.tool);
   json::Writer out(turns_.emplace_back());
   writer_for(*target_).write_message(out, message);
 }

@@ -81,6 +81,8 @@ def test_however_a_list_is_divided_it_comes_back_whole(serve, seed, stream):
         ([{"value": [ANN]}, {"value": [ANN, BO]}], ["Cy"]),
         ([ANN, {"value": [BO], "note": "x"}], ["Cy"]),
         ([ANN, '{"value": [{"name": "Bo"},]}'], ["Cy"]),
+        ([{"value": [ANN, BO]}, BO], ["Cy"]),
+        ([{"value": [ANN, BO]}, {"value": [BO, CY]}], ["Cy"]),
         ([ANN, ""], ["Cy"]),
     ],
 )
@@ -97,9 +99,12 @@ def test_items_may_have_a_field_named_as_the_wrapper(serve):
     assert client.extract(list[Reading], "Go") == [Reading(value=1), Reading(value=2)]
 
 
-def test_scalars_are_joined(serve):
-    client, _ = serve(calls({"value": [1, 2]}, {"value": 2}), mode="tool")
-    assert client.extract(list[int], "Go") == [1, 2, 2]
+@pytest.mark.parametrize(
+    ("second", "joined"), [(3, [1, 2, 3]), ([2, 3], [1, 2, 2, 3]), ([2], [9]), (2, [9])]
+)
+def test_scalars_are_joined_unless_a_call_only_repeats(serve, second, joined):
+    client, _ = serve(calls({"value": [1, 2]}, {"value": second}, then=[9]), mode="tool")
+    assert client.extract(list[int], "Go") == joined
 
 
 @pytest.mark.parametrize("bad", [{"value": [CY, {"name": "Di"}]}, '{"age": ]'])
