@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from holdform import Client
 from tests.apps.cli.batching import (
     Batch,
     echo,
@@ -19,8 +20,9 @@ from tests.apps.cli.batching import (
     wait_until,
     wrong_at_first,
 )
+from tests.apps.cli.conftest import SCHEMA
 from tests.support.batch_api import BatchApi, error
-from tests.support.loopback import Answer, HangUp, Raw
+from tests.support.loopback import KEY, Answer, HangUp, Raw
 
 OVERLOADED = error(503, "Try later.", "api_error")
 
@@ -203,6 +205,17 @@ def test_other_questions_are_refused_while_rows_are_in_flight(holdform):
         for words, done in refusals.items():
             assert (done.returncode, words in done.stderr) == (2, True), done.stderr
         Batch(holdform, api).assert_done(Batch(holdform, api).run())
+
+
+def test_python_does_not_pay_again_for_rows_in_flight(holdform):
+    with BatchApi(echo) as api:
+        Batch(holdform, api).kill_in_flight()
+        with (
+            Client("openai/m", base_url=api.url, api_key=KEY) as client,
+            pytest.raises(ValueError, match="would be paid for twice"),
+        ):
+            client.extract_many(SCHEMA, ["p0"], output=holdform.folder / "out.jsonl")
+    assert api.count("direct") == 0
 
 
 def test_rows_may_be_added_moved_and_left_out_while_others_are_in_flight(holdform):
