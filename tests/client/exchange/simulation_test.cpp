@@ -157,9 +157,6 @@ class Simulation {
   static void check_history(Flight& flight, const provider::Request& request) {
     const auto body = json::Document::parse(request.body);
     std::string setting = request.url, turns;
-    // After a call that nobody asked for, Anthropic needs its tool declared, though not offered.
-    const bool offers_none =
-        body.root().at("/tool_choice/type").value_or(json::Value()).string() == "none";
     for (const json::Member member : body.root().members()) {
       const std::string_view name = member.name();
       if (name == "messages" || name == "input" || name == "contents") {
@@ -169,7 +166,7 @@ class Simulation {
       } else if (name == "generationConfig") {
         setting += member.value.find("responseMimeType") ? "json" : "";
         setting += member.value.find("responseJsonSchema") ? "schema" : "";
-      } else if (!name.starts_with("max_") && !(offers_none && name.starts_with("tool"))) {
+      } else if (!name.starts_with("max_")) {
         setting += json::to_string(member.value);
       }
     }
