@@ -26,7 +26,15 @@ INPUT_TOKENS, OUTPUT_TOKENS = 11, 7
 
 def environment() -> dict[str, str]:
     """This process's variables, with KEY in place of whatever leads to a real provider."""
-    prefixes = ("OPENAI", "ANTHROPIC", "GOOGLE", "GEMINI", "OLLAMA", "VLLM", "LLAMA")
+    prefixes: tuple[str, ...] = (
+        "OPENAI",
+        "ANTHROPIC",
+        "GOOGLE",
+        "GEMINI",
+        "OLLAMA",
+        "VLLM",
+        "LLAMA",
+    )
     prefixes += ("AZURE", "AWS", "CLOUD", "HOLDFORM_PROVIDERS", "HOLDFORM_KEY_COMMAND")
     kept = {
         name: value
