@@ -9,6 +9,8 @@
 #include <cerrno>
 #include <csignal>
 #include <ctime>
+#include <filesystem>
+#include <fstream>
 #include <system_error>
 #include <utility>
 #include <vector>
@@ -23,6 +25,20 @@ namespace holdform::net {
 namespace {
 
 constexpr std::size_t most_command_output = std::size_t{1} << 20;
+
+/// A process group of the command's own would be simpler, but could not read the terminal. Only
+/// Linux lists a process's children.
+void kill_with_children(pid_t process) {
+  // It must start no more of them meanwhile.
+  ::kill(process, SIGSTOP);
+  std::error_code error;
+  std::filesystem::directory_iterator thread("/proc/" + std::to_string(process) + "/task", error);
+  for (; !error && thread != std::filesystem::directory_iterator(); thread.increment(error)) {
+    std::ifstream listed(thread->path() / "children");
+    for (pid_t child = 0; listed >> child;) kill_with_children(child);
+  }
+  ::kill(process, SIGKILL);
+}
 
 }  // namespace
 
@@ -117,7 +133,7 @@ bool KeyCommand::poll() {
 void KeyCommand::kill() {
   // After a fork, the command is still the parent's.
   if (child_ == 0 || ::getpid() != parent_) return;
-  ::kill(child_, SIGKILL);
+  kill_with_children(child_);
   ::waitpid(std::exchange(child_, 0), nullptr, 0);
 }
 

@@ -1,7 +1,10 @@
 #include "net/key_command.hpp"
 
 #include <gtest/gtest.h>
+#include <poll.h>
+#include <unistd.h>
 
+#include <array>
 #include <thread>
 
 namespace holdform::net {
@@ -31,6 +34,20 @@ TEST(KeyCommand, IsEndedAtItsLimits) {
             "the key command gave no key within 60 s");
   EXPECT_EQ(outcome_of("exec yes"), "the key command wrote more than 1 MiB");
 }
+
+#ifdef __linux__
+TEST(KeyCommand, TakesItsChildrenWithItWhenItIsEnded) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(::pipe(ends.data()), 0);
+  // Each of them inherits the pipe, which ends only when the last is gone.
+  EXPECT_EQ(outcome_of("sleep 600 & (sleep 600; true) & sleep 0.1; yes; true"),
+            "the key command wrote more than 1 MiB");
+  ::close(ends[1]);
+  pollfd reading{ends[0], POLLIN, 0};
+  EXPECT_EQ(::poll(&reading, 1, 20'000), 1);
+  ::close(ends[0]);
+}
+#endif
 
 TEST(KeyCommand, FailsWithoutQuotingAKey) {
   EXPECT_EQ(outcome_of("echo Zq81LmT0; echo got Zq81LmT0 and ya29.a0AfB_byC7x91Qm2Zp >&2; exit 3"),
