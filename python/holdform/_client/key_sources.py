@@ -28,6 +28,19 @@ class KeyFunction:
         owner, function = getattr(given, "__self__", given), getattr(given, "__func__", given)
         self.name = f"{_number_of(owner)}.{_number_of(function)}"
         """The engine keeps one key for each name."""
+        self.region = _region_of(given)
+        project = getattr(given, "project_id", None) if hasattr(given, "before_request") else None
+        self.project = project if isinstance(project, str) else None
+
+
+def _region_of(given: Any) -> str | None:
+    """That of a session of boto3 or botocore, which may come from its profile."""
+    region = None
+    if hasattr(given, "get_config_variable"):
+        region = given.get_config_variable("region")
+    elif hasattr(given, "get_credentials"):
+        region = getattr(given, "region_name", None)
+    return region if isinstance(region, str) else None
 
 
 def _number_of(thing: object) -> int:

@@ -165,6 +165,8 @@ class Settings:
 
         self.key_function = _take_key_function(rest)
         rest["key_function"] = self.key_function and self.key_function.name
+        rest["session_region"] = self.key_function and self.key_function.region
+        rest["credentials_project"] = self.key_function and self.key_function.project
         rest["key_libraries"] = installed_libraries()
         rest["accept"] = accept_names(
             accept_flags(rest.get("accept", ()), strict=rest.get("strict", False))

@@ -90,6 +90,7 @@ void speak_as_service_at(const BaseUrl& base, std::string_view model, const Prov
     }
     row.token_cap_field = service.token_cap_field;
     row.own_routes = service.own_routes;
+    row.has_guessed_routes = true;
     row.body_changes = service.body_changes;
     row.returned_fields = service.returned_fields;
     row.shows_schema = service.shows_schema;
@@ -183,6 +184,16 @@ class AddressFinder {
 
   [[nodiscard]] std::string checked_region() const {
     std::string region = text::lowered(part_value(row_.region, environment_));
+    if (row_.cloud == Cloud::aws) {
+      // A second row with a region of its own is there to reach that region.
+      if (!access_.session_region.empty() && row_.region.otherwise.empty()) {
+        region = access_.session_region;
+      }
+      // Only its own region serves an ARN, but a gateway may stand in any.
+      const std::string of_arn = region_of_arn(model_);
+      const bool has_address = !text::is_blank_text(access_.base_url) || !base_variable().empty();
+      if (!of_arn.empty() && (region.empty() || !has_address)) region = of_arn;
+    }
     if (!region.empty() && !is_host_label(region)) refuse_region();
     return region;
   }
@@ -207,20 +218,19 @@ class AddressFinder {
     return url;
   }
 
-  [[nodiscard]] bool obeys_address_variables() const {
-    return row_.cloud != Cloud::aws ||
-           text::lowered(read_variable(environment_, "AWS_IGNORE_CONFIGURED_ENDPOINT_URLS")) !=
-               "true";
+  /// The variable that holds the address, or "".
+  [[nodiscard]] std::string_view base_variable() const {
+    const bool is_off =
+        row_.cloud == Cloud::aws &&
+        text::lowered(read_variable(environment_, "AWS_IGNORE_CONFIGURED_ENDPOINT_URLS")) == "true";
+    const auto name = first_set(row_.base_url_variables, environment_);
+    return is_off || name == row_.base_url_variables.end() ? "" : *name;
   }
 
   std::string choose_base_url(const std::string& region) {
     if (std::string given(text::trimmed(access_.base_url)); !given.empty()) return given;
-    const std::vector<std::string_view>& variables = row_.base_url_variables;
-    if (const auto name = first_set(variables, environment_);
-        name != variables.end() && obeys_address_variables()) {
-      base_variable_ = *name;
-      return read_variable(environment_, *name);
-    }
+    base_variable_ = base_variable();
+    if (!base_variable_.empty()) return read_variable(environment_, base_variable_);
     // The borrowed address may be that of a hosted service, which must not get prompts that were
     // meant to stay here.
     std::string borrowed = borrowed_base_url();
@@ -231,7 +241,7 @@ class AddressFinder {
     if (!row_.local && !borrowed.empty()) return borrowed;
 
     std::string advice = "give a base URL";
-    for (const auto* names : {&row_.project.variables, &variables}) {
+    for (const auto* names : {&row_.project.variables, &row_.base_url_variables}) {
       for (const std::string_view name : *names) advice.append(", or set ").append(name);
     }
     refuse(advice);

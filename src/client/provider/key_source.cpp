@@ -24,12 +24,11 @@ constexpr std::pair<std::string_view, std::string_view> hosts_of_clouds[] = {
 };
 
 bool belongs_to_cloud(std::string_view url, std::string_view cloud) {
-  constexpr std::string_view scheme = "https://";
-  std::string host = text::lowered(url.substr(0, url.find_first_of("/?", scheme.size())));
-  if (!host.starts_with(scheme) || host.find_first_of("@\\") != std::string::npos) return false;
-  host.resize(std::min(host.find(':', scheme.size()), host.size()));
+  const BaseUrl base = parse_base_url(url).value_or(BaseUrl());
+  const std::string origin = text::lowered(base.origin);
+  if (!origin.starts_with("https://") || text::holds_one_of(origin, {"@", "\\"})) return false;
   return std::ranges::any_of(hosts_of_clouds, [&](const auto& entry) {
-    return entry.first == cloud && host.ends_with(entry.second);
+    return entry.first == cloud && base.host().ends_with(entry.second);
   });
 }
 

@@ -82,8 +82,10 @@ std::string why_no_provider(std::string_view model, const ProviderTable& table) 
 
 }  // namespace
 
-std::span<const Route> Provider::routes() const {
-  return own_routes.empty() ? wire_format.modes.routes : own_routes;
+std::span<const Route> Provider::routes(std::optional<Mode> demanded) const {
+  const bool is_overruled = has_guessed_routes && demanded &&
+                            std::ranges::count(own_routes, *demanded, &Route::mode) == 0;
+  return own_routes.empty() || is_overruled ? wire_format.modes.routes : own_routes;
 }
 
 const Route& Provider::route_as_written() const {

@@ -92,6 +92,8 @@ struct Provider {
   std::string_view token_cap_field;
   /// Set where the service has other modes than its wire format lists.
   std::vector<Route> own_routes;
+  /// Whether those were chosen by the address alone, so that the user may still demand another.
+  bool has_guessed_routes = false;
   /// A JSON object that is merged into each body before the user's own, or empty. A null in it
   /// removes a field.
   std::string_view body_changes;
@@ -103,8 +105,8 @@ struct Provider {
 
   std::vector<ProviderVariant> variants;
 
-  /// Strongest first.
-  [[nodiscard]] std::span<const Route> routes() const;
+  /// Strongest first. `demanded` is the mode that the user named, if any.
+  [[nodiscard]] std::span<const Route> routes(std::optional<Mode> demanded = {}) const;
   /// The route of a schema that is sent as written, when no mode is given.
   [[nodiscard]] const Route& route_as_written() const;
   /// Whether the model runs in this process. Its name is then a file's path.

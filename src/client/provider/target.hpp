@@ -60,6 +60,9 @@ struct Access {
   std::vector<std::string> key_libraries;
   /// Copies share it, and so their renewals.
   std::shared_ptr<Keyring> keyring = std::make_shared<Keyring>();
+  /// What the user's credentials of a cloud's library say of themselves, or empty.
+  std::string session_region;
+  std::string credentials_project;
 
   /// What also holds for a model of another service: no address, key or header.
   [[nodiscard]] Access for_other_services() const;

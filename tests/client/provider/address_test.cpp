@@ -174,6 +174,8 @@ TEST(VertexAddress, NeedsAProjectOrAnApiKey) {
       keys_for("vertex/g", project, {.key_libraries = {"google"}}).ends_with("GOOGLE_API_KEY"));
   EXPECT_EQ(url_for("vertex/g", {{"CLOUDSDK_AUTH_ACCESS_TOKEN", "t"}}),
             "no address for vertex/g: name a project in GOOGLE_CLOUD_PROJECT, such as my-project");
+  EXPECT_TRUE(text::holds(url_for("vertex/g", only_key, {.key_optional = true, .key_command = "c"}),
+                          "name a project"));
   EXPECT_TRUE(text::holds(url_for("vertex/claude-x", only_key), "ANTHROPIC_VERTEX_PROJECT_ID"));
 }
 
@@ -183,7 +185,7 @@ TEST(BedrockAddress, FollowsTheVariablesOfAws) {
             "https://bedrock-runtime.cn-north-1.amazonaws.com.cn/model/m/converse");
   set["AWS_REGION"] = "us-gov-west-1";
   EXPECT_EQ(url_for("bedrock/arn:aws:bedrock:eu-west-1:1:inference-profile/a.b:0", set),
-            "https://bedrock-runtime.us-gov-west-1.amazonaws.com/model/"
+            "https://bedrock-runtime.eu-west-1.amazonaws.com/model/"
             "arn%3Aaws%3Abedrock%3Aeu-west-1%3A1%3Ainference-profile%2Fa.b%3A0/converse");
   const std::string mantle = "https://bedrock-mantle.us-gov-west-1.api.aws";
   EXPECT_EQ(url_for("bedrock-openai/m", set), mantle + "/openai/v1/chat/completions");
@@ -206,6 +208,15 @@ TEST(BedrockAddress, IsSignedForTheRegionOfItsHost) {
   EXPECT_EQ(address_of("bedrock/m", set, {"vpce-0a.bedrock-runtime.eu-west-1.vpce.amazonaws.com"})
                 .target.region,
             "eu-west-1");
+}
+
+TEST(BedrockAddress, TakesTheRegionOfAnArn) {
+  const std::string model = "bedrock/arn:aws:bedrock:eu-west-1:1:inference-profile/a";
+  EXPECT_EQ(address_of(model, {}).target.region, "eu-west-1");
+  EXPECT_EQ(address_of(model, {}, {"http://h"}).target.region, "eu-west-1");
+  EXPECT_EQ(address_of(model, {{"AWS_REGION", "us-east-1"}}, {"http://h"}).target.region,
+            "us-east-1");
+  EXPECT_TRUE(text::holds(url_for("bedrock/arn:aws:bedrock:s3:1:a", {}), "name a region"));
 }
 
 TEST(CloudAddress, RefusesARegionThatWouldNameABucket) {

@@ -33,6 +33,12 @@ bool is_aws_region(std::string_view region) {
          std::ranges::all_of(words.back(), text::is_digit);
 }
 
+// arn:PARTITION:SERVICE:REGION:ACCOUNT:RESOURCE
+std::string region_of_arn(std::string_view model) {
+  const std::vector<std::string> fields = split_at(':', model);
+  return fields.size() > 5 && fields[0] == "arn" && is_aws_region(fields[3]) ? fields[3] : "";
+}
+
 void finish_aws_address(AddressDraft& draft) {
   Target& target = draft.address.target;
   BaseUrl& base = draft.base;

@@ -40,6 +40,8 @@ void finish_azure_address(AddressDraft& draft);
 void finish_google_address(AddressDraft& draft);
 
 [[nodiscard]] bool is_aws_region(std::string_view region);
+/// "" if `model` is no ARN, or names no region.
+[[nodiscard]] std::string region_of_arn(std::string_view model);
 /// Whether it can stand between two dots of a host.
 [[nodiscard]] bool is_host_label(std::string_view label);
 

@@ -55,6 +55,7 @@ std::string take_project_and_location(AddressDraft& draft) {
   const std::string of_host = location_of_host(draft.base.host());
   if (!of_host.empty() && of_host != "global") location = of_host;
   std::string project = draft.value_of(draft.row.project);
+  if (project.empty()) project = draft.access.credentials_project;
   if (const auto rest = draft.base.cut_path_at("/projects")) {
     const std::vector<std::string> segments = split_at('/', *rest);
     project = segments[0];
@@ -118,13 +119,14 @@ bool has_google_api_key(const AddressDraft& draft) {
 /// may well be for the Gemini API; here it is still tried if no library can make a token.
 void choose_google_keys(AddressDraft& draft, bool has_project, bool is_claude) {
   Address& address = draft.address;
+  const bool has_source = chosen_key_source(draft.row, draft.access, draft.environment).has_value();
   if (has_project) {
     if (default_key_source(address.target, draft.access)) {
       std::erase(address.key_variables, KeyVariable{"GOOGLE_API_KEY"});
     }
-  } else if (!is_claude && has_google_api_key(draft)) {
+  } else if (!is_claude && !has_source && has_google_api_key(draft)) {
     std::erase_if(address.key_variables, std::mem_fn(&KeyVariable::is_bearer_token));
-  } else if (is_claude || (address.needs_key && !draft.access.key_optional)) {
+  } else if (is_claude || (address.needs_key && (has_source || !draft.access.key_optional))) {
     draft.refuse_part("project", draft.row.project, "my-project");
   }
 }

@@ -210,7 +210,7 @@ void read_converse_details(const Cursor& error, ErrorReport& report) {
 }
 
 constexpr ErrorSign converse_codes[] = {
-    {FailureKind::unknown_model, "model_not_enabled"},
+    {FailureKind::unknown_model, "model_not_enabled|ResourceNotFoundException"},
     {FailureKind::other, "caching_not_supported"},
     {FailureKind::mode_rejected, "strict_not_supported"},
     {FailureKind::bad_key, "UnrecognizedClientException|ExpiredTokenException"},
