@@ -97,6 +97,7 @@ Action Exchange::Machine::proceed() {
   }
   // Each change of the context loads the model again, so it never goes back down.
   turn_.context = std::max(turn_.context, standing.context);
+  turn_.renames_cap = turn_.renames_cap || standing.renames_cap;
   return send();
 }
 
@@ -125,6 +126,7 @@ Action Exchange::Machine::send() {
 provider::Request Exchange::Machine::next_request() const {
   provider::Settings settings = model().settings;
   if (turn_.cap) settings.max_tokens = turn_.cap;
+  settings.renames_cap = turn_.renames_cap;
   settings.context = turn_.context;
   settings.masks_follow_request =
       prompt.source && model().target.provider->is_in_process() && !stage().compilations.empty();
@@ -226,6 +228,7 @@ void Exchange::Machine::keep_what_worked() {
   // A weaker mode is remembered only once it works: the fault may have lain with one prompt.
   if (!is_thinking()) run_.mark_answered(turn_.model, turn_.stage);
   run_.keep_context(turn_.model, turn_.context);
+  if (turn_.renames_cap) run_.keep_cap_renamed(turn_.model);
   turn_.accepted_cap = turn_.cap;
 }
 

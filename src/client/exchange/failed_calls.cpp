@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "exchange/state_machine.hpp"
+#include "provider/cap_field.hpp"
 #include "provider/wire_format.hpp"
 #include "text/strings.hpp"
 
@@ -26,7 +27,7 @@ Action Exchange::Machine::handle(const Failure& failure) {
   if (failure.retry && !model().target.provider->is_in_process()) return retry_later(failure);
   if (failure.kind == FailureKind::input_too_long && raise_context()) return proceed();
   if (leave_out_reasoning(failure)) return proceed();
-  if (lower_cap(failure) || fit_cap_to_credit(failure)) return proceed();
+  if (rename_cap(failure) || lower_cap(failure) || fit_cap_to_credit(failure)) return proceed();
   switch (failure.kind) {
     case FailureKind::bad_key: {
       Error error = error_of(Error::Kind::bad_key, failure);
@@ -100,6 +101,16 @@ Action Exchange::Machine::retry_later(const Failure& failure) {
   }
   if (!concerns_all) wake_at_ = now_ + wait;
   return proceed();
+}
+
+/// Once, and not for a cap that the user named in the extra body.
+bool Exchange::Machine::rename_cap(const Failure& failure) {
+  if (turn_.renames_cap || !(turn_.cap || model().settings.max_tokens) ||
+      !provider::refuses_cap_field(*model().target.provider, failure.message)) {
+    return false;
+  }
+  turn_.renames_cap = true;
+  return true;
 }
 
 /// Takes back a cap that was our own choice, once.

@@ -6,6 +6,7 @@
 
 #include "parts/cut.hpp"
 #include "parts/question.hpp"
+#include "provider/further_access.hpp"
 #include "provider/request_fields.hpp"
 #include "provider/route_schema.hpp"
 #include "provider/secrets.hpp"
@@ -108,7 +109,7 @@ std::vector<Route> routes_for(const Model& model, const Options& options, bool s
 
   const auto is_ruled_out = provider.wire_format.modes.is_ruled_out;
   std::vector<Route> routes;
-  for (const Route& route : provider.routes()) {
+  for (const Route& route : provider.routes(mode)) {
     if (mode.value_or(route.mode) != route.mode) continue;
     if (is_ruled_out != nullptr && is_ruled_out(route, model.settings.extra_body)) continue;
     routes.push_back(route);
@@ -219,16 +220,12 @@ Plan::Plan(std::vector<AnswerType> answer_types, Options options,
   const provider::Provider& first = provider::provider_of(options_.model, table);
   for (const std::string& name : names) {
     const provider::Provider& own = provider::provider_of(name, table);
-    // Two APIs of one service share an address and a key, but not the fields of a request.
-    provider::Access access =
-        own.is_same_service(first) ? options_.access : options_.access.for_other_services();
-    access.is_further_model = std::ranges::any_of(models_, [&](const Model& earlier) {
-      return earlier.target.provider->is_same_service(own) &&
-             !name.ends_with("/" + earlier.target.model);
-    });
+    const provider::Access access = provider::access_for(
+        name, std::span(names).first(models_.size()), options_.access, environment);
     Model& model = models_.emplace_back();
     model.target = provider::resolve(name, access, environment);
     const provider::WireFormat& format = model.target.provider->wire_format;
+    // Two APIs of one service share an address and a key, but not the fields of a request.
     const bool takes_extra_body =
         &own == &first && &format == &models_.front().target.provider->wire_format;
     model.settings = {options_.max_tokens, options_.temperature, options_.stream,

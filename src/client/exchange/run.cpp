@@ -38,6 +38,11 @@ void Run::keep_context(std::size_t model, std::uint64_t context) {
   standings_[model].context = std::max(standings_[model].context, context);
 }
 
+void Run::keep_cap_renamed(std::size_t model) {
+  const std::scoped_lock lock(mutex_);
+  standings_[model].renames_cap = true;
+}
+
 bool Run::hold_back(std::size_t model, Instant until, Instant now) {
   const std::scoped_lock lock(mutex_);
   Instant& quiet_until = standings_[model].quiet_until;

@@ -56,6 +56,8 @@ class Run {
     bool answered = false;
     /// The largest context that a request asked for and got an answer with, or 0.
     std::uint64_t context = 0;
+    /// Whether the token cap got an answer only under its other name.
+    bool renames_cap = false;
     /// No request starts before this.
     Instant quiet_until = Instant::min();
     /// Until then, prompts that have a fallback go straight to it.
@@ -75,6 +77,7 @@ class Run {
 
   void mark_answered(std::size_t model, std::size_t stage);
   void keep_context(std::size_t model, std::uint64_t context);
+  void keep_cap_renamed(std::size_t model);
   /// Returns whether this begins a pause, rather than prolonging one.
   bool hold_back(std::size_t model, Instant until, Instant now);
   void mark_down(std::size_t model, Instant until);

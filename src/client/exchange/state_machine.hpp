@@ -83,6 +83,7 @@ class Exchange::Machine {
     /// Our own token cap, and the last that got an answer.
     std::optional<std::uint64_t> cap, accepted_cap;
     bool cap_was_refused = false;
+    bool renames_cap = false;
     /// Present once the cap was set to what the credit pays for.
     std::optional<Error> lack_of_credit;
     /// The tokens of context that we ask for, or 0 to leave that to the server.
@@ -168,6 +169,7 @@ class Exchange::Machine {
   // failed_calls.cpp: calls that got no answer.
   Action handle(const provider::Failure& failure);
   Action retry_later(const provider::Failure& failure);
+  [[nodiscard]] bool rename_cap(const provider::Failure& failure);
   [[nodiscard]] bool lower_cap(const provider::Failure& failure);
   [[nodiscard]] bool fit_cap_to_credit(const provider::Failure& failure);
   /// For a last attempt that the provider cut off. As an error, a resumed batch asks for it again.

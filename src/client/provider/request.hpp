@@ -46,6 +46,8 @@ struct Settings {
   std::uint64_t context = 0;
   /// Only for a model in this process: its masks follow the schema that is sent, not the original.
   bool masks_follow_request = false;
+  /// Whether the token cap goes under the other of the two names that Chat Completions has for it.
+  bool renames_cap = false;
 };
 
 /// Throws ConfigError if it sets the turns of any wire format, or asks for a stream.

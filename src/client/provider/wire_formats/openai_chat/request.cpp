@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "provider/cap_field.hpp"
 #include "provider/request_fields.hpp"
 #include "provider/wire_format.hpp"
 #include "provider/wire_formats/chat_shared.hpp"
@@ -27,8 +28,8 @@ constexpr std::string_view chat_token_caps[] = {"/max_tokens", "/max_completion_
 
 void write_chat_fields(json::Writer& out, const RequestInputs& inputs) {
   out.key("model").string(inputs.target.model);
-  const std::string_view own_cap = inputs.target.provider->token_cap_field;
-  write_sampling(out, inputs.settings, own_cap.empty() ? "max_completion_tokens" : own_cap);
+  write_sampling(out, inputs.settings,
+                 chat_cap_field(*inputs.target.provider, inputs.settings.renames_cap));
   if (inputs.settings.stream) {
     out.key("stream").boolean(true).key("stream_options").raw(R"({"include_usage":true})");
   }
