@@ -117,12 +117,11 @@ class Batch:
         if self._halt is not None:
             return copy.copy(self._halt)
         try:
-            call = Call(self._job, given, index)
             if self._output is not None:
-                self._output.require_expected(call)
+                return self._output.call(index, given)
+            return Call(self._job, given, index)
         except UNUSABLE_INPUT as error:
             return error
-        return call
 
     def end(self, index: int, ending: Ending) -> None:
         """For any thread. The output is written at once, and does not wait for `on_result`."""

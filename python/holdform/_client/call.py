@@ -12,7 +12,7 @@ import functools
 import inspect
 import os
 import threading
-from collections.abc import Awaitable, Callable, Generator, Iterator
+from collections.abc import Awaitable, Callable, Generator, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from holdform import _core
@@ -45,8 +45,21 @@ class Job(NamedTuple):
     """For holdform.testing: waits take no time, and the transport is told more of a request."""
 
 
+class Resumption(NamedTuple):
+    """How the journal lets a later run of a batch go on with a prompt."""
+
+    earlier_lines: Sequence[str] = ()
+    asked: str = ""
+    """The member by which that run knows this one's lines."""
+    ended: str = ""
+    """The same, once the prompt has ended."""
+
+
 class Call:
-    def __init__(self, job: Job, given: Input, index: int | None = None) -> None:
+    def __init__(
+        self, job: Job, given: Input, index: int | None = None, resumption: Resumption | None = None
+    ) -> None:
+        self._resumption = resumption or Resumption()
         self.settings = settings = job.settings
         self.process = forks.process()
         self.gives_partials = False
@@ -60,6 +73,7 @@ class Call:
             None if source is None else source._indexed,
             "" if index is None else str(index),
             settings.labels,
+            self._resumption.earlier_lines,
             # Not from `random`: a program that seeds it would repeat the journal's run ids.
             int.from_bytes(os.urandom(8), "big"),
         )
@@ -245,7 +259,10 @@ class Call:
                 self._recorded += 1
                 logger.error("cannot write the journal: %s", error)
                 continue
+            # A validator that has raised on an answer might do so in every later run.
+            has_ended = self._has_raised or (self.has_result and self._task.error() is None)
+            member = self._resumption.ended if has_ended else self._resumption.asked
             # Counted first, so that an interrupt cannot have the line written twice.
             self._recorded += 1
-            if (fault := self._task.record(self._recorded - 1, file)) is not None:
+            if (fault := self._task.record(self._recorded - 1, file, member)) is not None:
                 logger.error("%s", fault)

@@ -11,7 +11,7 @@ from typing import Any
 
 from holdform import _core
 from holdform._client import forks
-from holdform._client.call import Call, Job
+from holdform._client.call import Call, Job, Resumption
 from holdform._client.inputs import Input, source_to_send
 from holdform._client.prompt import messages_json, refuse_as_first_of_many
 from holdform._client.results import logger
@@ -47,6 +47,7 @@ class Output:
         self._job = job
         formats, draft = shape._reading[:2] if isinstance(shape, Schema) else (True, "2020-12")
         self._file = _core.Output(self._path, job.plan, formats, draft)
+        self._expected: set[int] = set()
         self._is_open = False
         self._synced = time.monotonic()
 
@@ -59,16 +60,19 @@ class Output:
             source = None if given.source is ... else source_to_send(given.source)._indexed
             messages = messages_json(given.prompt, self._job.settings.system)
             self._file.expect(str(index), messages, source)
+            self._expected.add(index)
         return given
 
     def resume(self) -> None:
         """Locks the file. Raises OSError, or ValueError if it is not this batch's to write."""
+        # Whoever removed the output wants new answers.
+        has_history = os.path.exists(self._path)
         # Python's error says more than the engine's. It stays open meanwhile, or a pipe would end.
         with open(self._path, "ab"), forks.lock:
-            journal = self._job.settings.journal
-            if journal is not None and os.path.samefile(journal, self._path):
+            journal, named = self._job.journal, self._job.settings.journal
+            if named is not None and os.path.samefile(named, self._path):
                 raise ValueError(f"{self._path} cannot be both the output and the journal")
-            damaged = self._file.resume()
+            damaged = self._file.resume(journal.file() if journal and has_history else None)
             self._is_open = True
             _open.add(self)
         if damaged:
@@ -84,9 +88,16 @@ class Output:
         has_class = self._job.judges[0] is not None
         return Stored(f"id {index} of {self._path}", line, rebuilt, has_class, given.source)
 
-    def require_expected(self, call: Call) -> None:
-        """A file that a prompt names is read twice, and may have changed in between."""
+    def call(self, index: int, given: Input) -> Call:
+        """It goes on from any answers that an earlier run left in the journal."""
+        name, resumption = str(index), None
+        if self._job.journal is not None and index in self._expected:
+            asked, ended = self._file.asked(name, False), self._file.asked(name, True)
+            resumption = Resumption(self._file.take_earlier_lines(name), asked, ended)
+        call = Call(self._job, given, index, resumption)
+        # A file that a prompt names is read twice, and may have changed in between.
         call.consult(self._file.require_expected)
+        return call
 
     def failed_before(self, index: int) -> bool:
         return self._file.failed_before(str(index))

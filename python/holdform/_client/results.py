@@ -22,7 +22,7 @@ from holdform._extraction import (
     with_review,
 )
 from holdform._json import loads
-from holdform._usage import Usage, usage_from
+from holdform._usage import Usage, add_charges, tokens_in, usage_from, usage_of
 from holdform._verdict import Finding, Verdict, printable
 
 logger = logging.getLogger("holdform")
@@ -68,7 +68,8 @@ class Results:
         )
 
     def _history(self) -> tuple[tuple[Attempt, ...], Usage]:
-        return self.attempts(range(self._task.answers())), usage_from(*self._task.usage())
+        groups = add_charges({}, self._task.charges())
+        return self.attempts(range(self._task.answers())), usage_of(groups, tokens_in(groups))
 
     @cached_property
     def _verdict(self) -> Verdict[Any]:
@@ -108,11 +109,14 @@ class Results:
         parts = self._verdict._field("parts", 0)
         where = f"part {part} of {parts}: " if part else ""
         own = [each for each in attempts if not each.is_opinion and part in (0, each.part)]
-        model, findings = where + own[-1].model, tuple(self._verdict.findings)
-        tries = f"{len(own)} attempt{'s' * (len(own) > 1)}"
+        model, findings = where + self._verdict._field("model", ""), tuple(self._verdict.findings)
+        # The first answers, or even all, may be those of an earlier run.
+        count = own[-1].number if own and not parts else max(len(own), 1)
+        tries = f"{count} attempt{'s' * (count > 1)}"
         failure: type[ExtractionError]
         if self._verdict.outcome == "refused":
-            failure, message = Refused, f"{model} refused: {own[-1].response[:_MOST_QUOTED]!r}"
+            words = own[-1].response if own else self._verdict._field("refusal", "")
+            failure, message = Refused, f"{model} refused: {words[:_MOST_QUOTED]!r}"
         elif self._verdict.outcome == "truncated":
             failure, message = Truncated, f"{model}: the answer was cut off, after {tries}"
         elif self._verdict.outcome == "not_found":
@@ -129,8 +133,8 @@ class Results:
         """A bare value cannot say what a retry changed or what is doubted, so the log does."""
         value = self._value_or_raise()
         prompt = "" if self._index is None else f" of prompt {self._index}"
-        if self._task.answers() > 1 and (changes := self._changes()):
-            paths = ", ".join(repr(change.path) for change in changes)
+        if self._task.has_changes():
+            paths = ", ".join(repr(change.path) for change in self._changes())
             logger.warning("a retry changed the value%s at %s", prompt, paths)
         if self._task.has_warnings():
             doubts = [each for each in self._verdict.findings if each.warning]

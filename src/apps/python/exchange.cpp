@@ -4,6 +4,7 @@
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
 
 #include <algorithm>
 #include <chrono>
@@ -199,9 +200,10 @@ class ClientTask {
   [[nodiscard]] std::size_t answers() { return call_.attempts().size(); }
 
   /// Returns any fault.
-  [[nodiscard]] nb::object record(std::size_t index, batch::Journal& journal) {
+  [[nodiscard]] nb::object record(std::size_t index, batch::Journal& journal,
+                                  std::string_view member) {
     try {
-      journal.record(answer_at(index));
+      journal.record(answer_at(index), member);
     } catch (const FileError& fault) {
       return as_lossy_str(fault.what());
     }
@@ -238,6 +240,8 @@ class ClientTask {
     return !result.error && result.last != nullptr && result.last->has_value();
   }
 
+  [[nodiscard]] bool has_changes() const { return !call_.task().result().changed.empty(); }
+
   [[nodiscard]] bool has_warnings() const {
     return std::ranges::any_of(call_.task().result().last->verdict.findings(),
                                &Finding::is_warning);
@@ -266,10 +270,8 @@ class ClientTask {
     return arbiters_[last.answer_type].instance(last.verdict);
   }
 
-  /// The counts and the charges of the whole task.
-  [[nodiscard]] nb::tuple usage() {
-    return nb::make_tuple(counts_of(call_.task().result().usage), charges().listed());
-  }
+  /// Those of the whole task, but none of an earlier run.
+  [[nodiscard]] nb::list all_charges() { return charges().listed(); }
 
   [[nodiscard]] nb::tuple usage_of(std::size_t index) {
     return nb::make_tuple(counts_of(answer_at(index).usage), charges().of_answer(index));
@@ -387,9 +389,11 @@ std::shared_ptr<host::SessionPlan> plan_of(host::Session& session, const nb::lis
 
 void make_task(ClientTask* self, std::shared_ptr<host::SessionPlan> plan, nb::tuple judges,
                nb::object context, std::string_view messages, std::optional<Source> source,
-               std::string id, std::string labels, std::uint64_t seed) {
+               std::string id, std::string labels, std::vector<std::string> earlier_lines,
+               std::uint64_t seed) {
   exchange::Prompt prompt{provider::parse_messages(json::Document::parse(messages).root()),
                           std::move(id), "", std::move(labels)};
+  prompt.earlier_lines = std::move(earlier_lines);
   prompt.source = std::move(source);
   new (self)
       ClientTask(std::move(plan), std::move(judges), std::move(context), std::move(prompt), seed);
@@ -420,7 +424,7 @@ void bind_exchange(nb::module_& module) {
   const nb::class_<exchange::Task> engine_task(module, "EngineTask");
   nb::class_<ClientTask>(module, "Task")
       .def("__init__", make_task, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
-           nb::arg().none(), nb::arg(), nb::arg(), nb::arg())
+           nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg())
       .def("size", &ClientTask::size)
       .def("engine", &ClientTask::engine, nb::rv_policy::reference_internal)
       .def("next", &ClientTask::next)
@@ -443,10 +447,11 @@ void bind_exchange(nb::module_& module) {
       .def("answer", &ClientTask::answer)
       .def("text_to_review", &ClientTask::text_to_review)
       .def("has_result", &ClientTask::has_result)
+      .def("has_changes", &ClientTask::has_changes)
       .def("has_warnings", &ClientTask::has_warnings)
       .def("has_value", &ClientTask::has_value)
       .def("value", &ClientTask::value)
-      .def("usage", &ClientTask::usage)
+      .def("charges", &ClientTask::all_charges)
       .def("usage_of", &ClientTask::usage_of)
       .def("take_charges", &ClientTask::take_charges)
       .def("answered_by", &ClientTask::answered_by)

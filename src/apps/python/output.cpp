@@ -4,6 +4,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -86,9 +87,10 @@ class ClientOutput {
     if (results_.value().expect(id, digest)) entries_[id].prompt = digest;
   }
 
-  /// Returns how many lines a power cut had damaged.
-  std::size_t resume() try {
-    results_.value().resume(nullptr);
+  /// `journal` may be None. Returns how many lines a power cut had damaged.
+  std::size_t resume(nb::object journal) try {
+    journal_ = std::move(journal);
+    results_.value().resume(nb::cast<const batch::Journal*>(journal_));
     batch::api::require_nothing_sent(path_, results_.value());
     if (results_.value().tally().resumed > 0) read_stored_lines();
     return results_.value().tally().damaged_lines;
@@ -100,6 +102,18 @@ class ClientOutput {
   std::optional<std::string> take_stored(const std::string& id) {
     const auto found = entries_.find(id);
     return found == entries_.end() ? std::nullopt : std::exchange(found->second.line, {});
+  }
+
+  std::vector<std::string> take_earlier_lines(const std::string& id) {
+    return results_.value().take_earlier_lines(id);
+  }
+
+  /// The member for a line of the journal. The journal's line is written before the result is, so
+  /// it holds no `output_line`, and says only that nothing is left to go on with.
+  [[nodiscard]] std::string asked(const std::string& id, bool has_ended) const {
+    std::string member = results_.value().asked(id);
+    if (has_ended) member.insert(member.size() - 1, R"(,"ended":true)");
+    return member;
   }
 
   /// As `judge_text`, of the value in a stored line. That is what the class was given at first, so
@@ -140,7 +154,10 @@ class ClientOutput {
 
   void sync() { results_.value().sync(); }
   /// Gives up the lock, though a traceback may keep this object alive.
-  void close() { results_.reset(); }
+  void close() {
+    results_.reset();
+    journal_.reset();
+  }
 
  private:
   struct Entry {
@@ -161,6 +178,7 @@ class ClientOutput {
 
   std::filesystem::path path_;
   const exchange::Plan& plan_;
+  nb::object journal_;
   std::optional<batch::Results> results_;
   std::unordered_map<std::string, Entry> entries_;
 };
@@ -172,7 +190,9 @@ void bind_output(nb::module_& module) {
       .def(nb::init<const std::filesystem::path&, host::SessionPlan&, bool, std::string_view>(),
            nb::keep_alive<1, 3>())
       .def("expect", &ClientOutput::expect, nb::arg(), nb::arg(), nb::arg().none())
-      .def("resume", &ClientOutput::resume)
+      .def("resume", &ClientOutput::resume, nb::arg().none())
+      .def("take_earlier_lines", &ClientOutput::take_earlier_lines)
+      .def("asked", &ClientOutput::asked)
       .def("take_stored", &ClientOutput::take_stored)
       .def("rebuild", &ClientOutput::rebuild, nb::arg(), nb::arg(), nb::arg().none())
       .def("require_expected", &ClientOutput::require_expected)

@@ -210,7 +210,12 @@ void Results::replay_line(std::string_view text, json::Value line, LineFile::Pla
     const Span span = stamped.span();
     return write(std::string(text.substr(span.begin, span.end - span.begin)), outcome_of(stamped));
   }
-  unfinished_[id].push_back(place);
+  // Whoever removed its line from the output wants a new answer.
+  if (value_at(line, "/asked/ended").is_true()) {
+    unfinished_.erase(id);
+  } else {
+    unfinished_[id].push_back(place);
+  }
 }
 
 std::vector<std::string> Results::take_earlier_lines(const std::string& id) {

@@ -353,3 +353,83 @@ def test_a_log_gets_one_line_and_only_when_asked(serve, output, capsys):
     line = capsys.readouterr().err
     assert line.startswith("6/6 done, 1 failed, 2 resumed, 0:")
     assert line.splitlines() == [line[:-1]]
+
+
+@pytest.fixture
+def journal(tmp_path):
+    return tmp_path / "journal.jsonl"
+
+
+def test_a_prompt_goes_on_from_the_journal(serve, output, journal, caplog):
+    replies = Answer(BAD), error(400), Answer('{"name": "Bo", "age": 36}')
+    client, provider = serve(*replies, journal=journal, mode="prompt")
+    assert isinstance(client.extract_many(Person, ["?"], output=output)[0], holdform.ProviderError)
+    before, told = client.usage, {}
+    client.extract_many(Person, ["?", None], output=output, on_result=told.__setitem__)
+    assert provider.requests[2].turns == provider.requests[1].turns
+    assert [attempt.number for attempt in told[0].attempts] == [2]
+    assert told[0].usage == client.usage - before == holdform.Usage(11, 7)
+    assert "a retry changed the value of prompt 0 at '/name'" in caplog.text
+    assert isinstance(told[1], TypeError)
+    assert lines_of(output)[0]["usage"]["input_tokens"] == 22
+    assert len({line["run_id"] for line in lines_of(journal)}) == 1
+    assert holdform.analyze(journal, schema=Person).to_dict()["records"] == 2
+
+
+def test_the_attempts_of_an_earlier_run_count_against_the_limit(serve, output, journal):
+    client, provider = serve(Answer(BAD), error(400), Answer(BAD), journal=journal, mode="prompt")
+    for _ in range(2):
+        [result] = client.extract_many(Person, ["?"], output=output)
+    assert ("in 3 attempts" in str(result), len(provider.requests)) == (True, 4)
+
+
+def test_the_parts_that_were_answered_are_not_paid_for_again(serve, output, journal):
+    options = {"journal": journal, "mode": "prompt", "concurrency": 1, "chunk": 60}
+    arguments = {"source": ["Ada is 36. She lives by the sea. " * 6], "output": output}
+    client, provider = serve(Answer(GOOD), Answer(GOOD), error(400), Answer(GOOD), **options)
+    assert isinstance(client.extract_many(Person, **arguments)[0], holdform.ProviderError)
+    assert ages(client.extract_many(Person, **arguments)) == [36]
+    assert len(provider.requests) == lines_of(output)[0]["parts"] + 1
+
+
+@pytest.mark.parametrize("forget", [Path.unlink, lambda path: path.write_text("")])
+def test_a_result_that_was_removed_is_not_taken_from_the_journal(serve, output, journal, forget):
+    client, provider = serve(Answer(BAD), Answer(GOOD), journal=journal)
+    client.extract_many(Person, ["?"], output=output)
+    forget(output)
+    assert ages(client.extract_many(Person, ["?"], output=output)) == [36]
+    assert provider.requests[2].turns == provider.requests[0].turns
+
+
+def test_the_journal_of_another_prompt_is_not_gone_on_from(serve, output, journal):
+    client, provider = serve(Answer(BAD), error(400), Answer(GOOD), journal=journal, mode="prompt")
+    for prompt in "ab":
+        client.extract_many(Person, [prompt], output=output)
+    assert len(provider.requests[2].turns) == len(provider.requests[0].turns)
+
+
+class Known(Person):
+    @pydantic.model_validator(mode="after")
+    def is_known(self, info):
+        assert info.context[self.name]
+        return self
+
+
+def test_an_answer_that_a_validator_raised_on_is_asked_for_again(serve, output, journal):
+    replies = Answer('{"name": "Bo", "age": 1}'), Answer(GOOD)
+    client, _ = serve(*replies, journal=journal, context={"Ada": True})
+    runs = [client.extract_many(Known, ["?"], output=output) for _ in range(2)]
+    assert [type(result) for [result] in runs] == [KeyError, Known]
+
+
+@pytest.mark.parametrize(("is_known", "kind"), [(True, Known), (False, holdform.Invalid)])
+def test_a_last_answer_in_the_journal_is_judged_again(serve, output, journal, is_known, kind):
+    client, provider = serve(Answer(GOOD), journal=journal, max_attempts=1)
+    client.extract_many(Known, ["?"], output=output, context={"Ada": True})
+    # As if the prompt had been stopped while its answer waited for an opinion.
+    journal.write_text(journal.read_text().replace(',"ended":true', ""))
+    output.write_text("")
+    told = {}
+    options = {"context": {"Ada": is_known}, "on_result": told.__setitem__}
+    [result] = client.extract_many(Known, ["?"], output=output, **options)
+    assert (type(result), len(provider.requests), told[0].usage.cost) == (kind, 1, 0)
