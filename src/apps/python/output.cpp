@@ -170,8 +170,7 @@ class ClientOutput {
     json::Document document;
     batch::LineFile(path_).for_each_line([&](const batch::LineFile::Line& line) {
       if (document.read(line.text)) return;
-      const json::Value id = document.root().find("id").value_or(json::Value());
-      const auto found = entries_.find(std::string(batch::id_text(id)));
+      const auto found = entries_.find(results_.value().id_of(document.root()));
       if (found != entries_.end() && !found->second.line) found->second.line = line.text;
     });
   }

@@ -59,10 +59,13 @@ bool is_damaged(const LineFile::Line& line) {
          opening.starts_with(line.text.substr(0, std::min(zero, opening.size())));
 }
 
-FileError foreign_line(const std::filesystem::path& path, std::size_t number) {
-  return {path, fmt::format("line {} is not a result of holdform, so the file is left as it is; "
-                            "name another file for the output",
-                            number)};
+FileError foreign_line(const std::filesystem::path& path, std::size_t number,
+                       std::optional<json::SyntaxError> error = {}) {
+  const std::string why =
+      error ? fmt::format(" ({} at byte {})", describe(error->fault), error->offset + 1) : "";
+  return {path, fmt::format("line {} is not a result of holdform{}, so the file is left as it is; "
+                            "{}name another file for the output",
+                            number, why, error ? "mend the line, or " : "")};
 }
 
 /// Lines from before options were stored have no `then`, and are taken on trust.
@@ -133,8 +136,8 @@ void Results::read_stored_line(const LineFile::Line& line, json::Document& docum
       (line.text.starts_with("\xFF\xFE") || line.text.starts_with("\xFE\xFF"))) {
     throw FileError(path_, "it is in UTF-16, and results are added in UTF-8; save it as UTF-8");
   }
-  const bool is_json = !document.read(line.text);
-  if (!is_json && was_torn(line)) {
+  const std::optional<json::SyntaxError> error = document.read(line.text);
+  if (error && was_torn(line)) {
     repairs.torn_at = line.offset;
     repairs.torn_line = line.number;
   } else if (is_damaged(line)) {
@@ -147,8 +150,9 @@ void Results::read_stored_line(const LineFile::Line& line, json::Document& docum
         continue;
       if (read_result(document.root(), line.number)) repairs.salvaged.emplace_back(part);
     }
-  } else if (!is_json || !is_result(document.root())) {
-    throw foreign_line(path_, line.number);
+  } else if (error || !is_result(document.root())) {
+    throw foreign_line(path_, line.number,
+                       line.text.starts_with(R"({"id":)") ? error : std::nullopt);
   } else {
     repairs.has_results = true;
     if (!read_result(document.root(), line.number)) repairs.lines_to_drop.push_back(line.number);
@@ -203,7 +207,7 @@ void Results::replay_line(std::string_view text, json::Value line, LineFile::Pla
   Entry* const entry = entry_of(stamped);
   if (batch_of(stamped) != batch_ || entry == nullptr || entry->taken) return;
   if (!difference(stamped, entry).empty()) return;
-  const std::string id(id_text(value_at(stamped, "/id")));
+  const std::string id = id_of(stamped);
   if (line.find("output_line")) {
     entry->taken = true;
     unfinished_.erase(id);
@@ -226,8 +230,15 @@ std::vector<std::string> Results::take_earlier_lines(const std::string& id) {
   return lines;
 }
 
+std::string Results::id_of(json::Value result) const {
+  const json::Value id = value_at(result, "/id");
+  std::string text(id_text(id));
+  const auto whole = entries_.contains(text) ? std::nullopt : id.to_integer();
+  return whole && entries_.contains(std::to_string(*whole)) ? std::to_string(*whole) : text;
+}
+
 Results::Entry* Results::entry_of(json::Value result) {
-  const auto found = entries_.find(std::string(id_text(value_at(result, "/id"))));
+  const auto found = entries_.find(id_of(result));
   return found == entries_.end() ? nullptr : &found->second;
 }
 

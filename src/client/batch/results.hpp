@@ -93,6 +93,8 @@ class Results {
 
   /// Whether the file holds a result for the id, be it one that is not expected, or it was taken.
   [[nodiscard]] bool is_settled(const std::string& id) const;
+  /// The id of a stored result. A tool that saves tables may have written the expected 7 as 7.0.
+  [[nodiscard]] std::string id_of(json::Value result) const;
   /// Nothing if the id is not expected.
   [[nodiscard]] std::optional<Digest> prompt_of(const std::string& id) const;
   /// How the model, schema or options in the `asked` of that object differ from those of now, such

@@ -2,6 +2,7 @@ import io
 import json
 import os
 import random
+import re
 import signal
 import subprocess
 import sys
@@ -68,6 +69,7 @@ SAVED = {
     "mark": lambda text: BOM + text,
     "joined": lambda text: b"".join(BOM + line for line in text.splitlines(True)),
     "windows": lambda text: BOM + text.replace(b"\n", b"\r\n"),
+    "ids with a point": lambda text: re.sub(rb'(?<="id":\d)', b".0", text),
     "blank lines": lambda text: b"\n" + text.replace(b"\n", b"\n \n"),
     "last line end": lambda text: text.rstrip(b"\n") + b"\r\n\r\n",
     "no last line end": lambda text: text.rstrip(b"\n"),
@@ -91,7 +93,10 @@ def test_a_file_that_an_editor_saved_resumes_like_a_clean_one(serve, output, sav
     ("save", "reason"),
     [
         (lambda text: text.decode().encode("utf-16"), "UTF-16"),
-        (lambda text: text.replace(b'"age":1', b'"age" 1'), "line 2 is not a result"),
+        (
+            lambda text: text.replace(b'"age":1', b'"age" 1'),
+            "line 2 is not a result.* at byte .*mend the line",
+        ),
         (lambda text: text.replace(b"}\n", b"\n", 1), "line 1 is not a result"),
     ],
 )
