@@ -293,3 +293,16 @@ def test_a_state_file_of_version_1_is_read_whole(holdform):
         batch.state.write_text(stored)
         batch.assert_done(batch.run("--journal", "journal.jsonl"), lambda n: int(n % 3 == 0))
     assert_journal_is_whole(batch)
+
+
+def test_a_state_file_of_version_1_with_a_job_in_doubt_is_read_whole(holdform):
+    """p0 goes on from a journal, p1 expired and is in doubt, and p2 failed. Never write it anew."""
+    stored = Path(__file__).with_name("batch_api_v1_in_doubt.jsonl").read_text()
+    doubted = [line for line in map(json.loads, stored.splitlines()) if "requests" in line][1]
+    request = (f"{doubted['name']}-0", "", {"messages": [{"role": "user", "content": "p1"}]})
+    with BatchApi(echo) as api:
+        api.add_job("openai", {"input_file_id": doubted["mark"]}, [request])
+        batch = Batch(holdform, api)
+        batch.state.write_text(stored)
+        batch.assert_done(batch.run(), lambda n: int(n in (1, 2)))
+    assert {line["id"] for line in batch.lines() if line["attempts"] == 2} == {0}
