@@ -355,6 +355,20 @@ def test_a_key_that_expires_while_a_job_runs_is_renewed(holdform):
     assert api.calls[-1].headers["authorization"] == "Bearer token-number-2-of-this-test"
 
 
+def test_a_key_that_cannot_be_renewed_is_a_bad_key_and_the_job_is_kept(holdform):
+    command = "test ! -e asked && touch asked && echo token-number-1-of-this-test"
+    with BatchApi(echo) as api:
+        api.intercept = lambda _, serve: error(401, "Expired.") if api.jobs else serve()
+        batch = Batch(holdform, api)
+        done = batch.run("--key-command", command, "--max-transport-retries", "0")
+        direct = batch.run("--key-command", command, direct=True, output="direct.jsonl")
+        advice = direct.stderr.splitlines()[0].rpartition(" (")[2]
+        assert (done.returncode, advice[:5]) == (3, "check"), direct.stderr
+        assert advice in done.stderr
+        api.intercept = lambda _, serve: serve()
+        batch.assert_done(batch.run())
+
+
 @pytest.mark.parametrize(
     ("model", "options", "words"),
     [

@@ -133,7 +133,7 @@ std::optional<provider::Failure> Connection::authorise(provider::Authorisation& 
   }
   const auto& failed = authorisation.failure();
   if (!failed) return std::nullopt;
-  return provider::Failure{provider::FailureKind::other, failed->may_pass, failed->message};
+  return provider::Failure{provider::FailureKind::bad_key, failed->may_pass, failed->message};
 }
 
 Response Connection::send(net::HttpRequest request, const TakeBytes& take) {

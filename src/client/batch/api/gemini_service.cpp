@@ -77,16 +77,20 @@ class GeminiService final : public Service {
         .done = count_at(counts["successfulRequestCount"]) + count_at(counts["failedRequestCount"]),
         .was_cancelled = state.ends_with("_CANCELLED"),
         .has_expired = state.ends_with("_EXPIRED")};
-    status.has_ended = state.ends_with("_SUCCEEDED") || state.ends_with("_FAILED") ||
-                       status.was_cancelled || status.has_expired;
+    const bool was_stopped = status.was_cancelled || status.has_expired;
+    const bool has_failed = state.ends_with("_FAILED") || (job["error"] && !was_stopped);
+    // Every operation of Google's ends with `done`, whatever its state is called.
+    status.has_ended =
+        job["done"]->is_true() || state.ends_with("_SUCCEEDED") || has_failed || was_stopped;
     const Cursor file =
         batch["output"]["responsesFile"].otherwise(job["response"]["responsesFile"]);
     if (file) {
       status.result_urls = {
           with_query(base_ + "/files/" + id_in_resource(file.text()) + ":download", "alt=media")};
     }
-    if (state.ends_with("_FAILED") && job["error"]) {
-      status.failure = reply_for_google_error(job["error"]);
+    if (has_failed) {
+      status.failure =
+          job["error"] ? reply_for_google_error(job["error"]) : unexplained_failure_reply();
       status.lacked_room = status.failure->status == 429;
     }
     return status;

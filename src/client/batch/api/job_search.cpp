@@ -19,6 +19,10 @@ bool is_older(const JobStatus& listed, const JobState& job, std::int64_t server_
   return lead > (server_date > 0 ? 1h : 24h) && lead < 30 * 24h;
 }
 
+bool may_have_size_of(const JobStatus& listed, const JobState& job) {
+  return listed.total == 0 || listed.total == job.requests.size();
+}
+
 }  // namespace
 
 JobSearch::Finding JobSearch::look(Remote& remote, const JobState& job) {
@@ -27,13 +31,18 @@ JobSearch::Finding JobSearch::look(Remote& remote, const JobState& job) {
   std::set<std::string> pages_read;
   for (std::string url = service.list_url(); !url.empty() && pages_read.insert(url).second;) {
     Response response = remote.connection.get(service.target(), url);
-    if (response.failure) return {.failed = std::move(response)};
+    if (response.failure) {
+      const int status = response.status;
+      const bool lacks_list =
+          pages_read.size() == 1 && (status == 404 || status == 405 || status == 501);
+      return {.failed = std::move(response), .lacks_list = lacks_list};
+    }
     JobPage page = service.read_page(response.root());
     for (const JobStatus& listed : page.jobs) {
-      if (!job.mark.empty()) {
+      if (!listed.mark.empty()) {
         if (listed.mark == job.mark) finding.id = listed.id;
       } else if (may_be(remote, job, listed, response.date)) {
-        examine(remote, job, listed, finding);
+        examine(remote, job, listed.id, finding);
       }
       if (!finding.id.empty()) return {.id = finding.id};
     }
@@ -45,49 +54,51 @@ JobSearch::Finding JobSearch::look(Remote& remote, const JobState& job) {
 bool JobSearch::may_be(const Remote& remote, const JobState& job, const JobStatus& listed,
                        std::int64_t server_date) const {
   const auto is_listed = [&](const JobState& known) { return known.id == listed.id; };
-  return listed.total == job.requests.size() && !listed.is_archived &&
+  return may_have_size_of(listed, job) && !listed.is_archived &&
          !is_older(listed, job, server_date) && !ruled_out_.contains(listed.id) &&
          std::ranges::none_of(remote.state.jobs(), is_listed);
 }
 
-void JobSearch::examine(Remote& remote, const JobState& job, JobStatus listed, Finding& finding) {
-  if (!listed.has_ended) {
-    // A list may lag behind the job itself.
-    const Service& service = *remote.services.at(job.model);
-    const Response response =
-        remote.connection.get(service.target(), service.status_url(listed.id));
-    JobStatus now = service.read_status(response.root());
-    if (!response.failure && now.id == listed.id) listed = std::move(now);
-  }
-  if (!listed.has_ended) {
-    finding.undecided = std::move(listed);
-  } else if (!listed.is_archived) {
-    read_first_result(remote, job, listed, finding);
-  }
-}
-
-void JobSearch::read_first_result(Remote& remote, const JobState& job, const JobStatus& listed,
-                                  Finding& finding) {
+void JobSearch::examine(Remote& remote, const JobState& job, const std::string& id,
+                        Finding& finding) {
   const Service& service = *remote.services.at(job.model);
   json::Document document;
-  bool has_result = false;
+  std::optional<bool> is_ours;
   bool is_cut = false;
-  Response response = remote.connection.download(
-      service.target(), listed.result_urls.at(0), [&](std::string_view line) {
-        is_cut = document.read(line).has_value();
-        if (is_cut) return true;
-        has_result = true;
-        const RequestResult result = service.read_result({document.root(), line});
-        if (job.place_of(result.request_name)) finding.id = listed.id;
-        return false;
-      });
+  const auto take_first = [&](std::string_view text) {
+    if (is_ours.has_value()) return false;
+    is_cut = document.read(text).has_value();
+    if (is_cut) return true;
+    is_ours = job.place_of(service.read_result({document.root(), text}).request_name).has_value();
+    return false;
+  };
+  // A list may lag behind the job itself, and say less.
+  Response response = remote.connection.get(service.target(), service.status_url(id), take_first);
+  if (response.failure) {
+    // It was listed a moment ago, so the next list will show whether it is gone.
+    if (response.status == 404) response.failure->retry = true;
+    finding.failed = std::move(response);
+    return;
+  }
+  JobStatus status = service.read_status(response.root());
+  if (!may_have_size_of(status, job)) is_ours = false;
+  if (!status.mark.empty()) is_ours = status.mark == job.mark;
+  for (const std::string& url : status.result_urls) {
+    if (is_ours.has_value() || response.failure) break;
+    response = remote.download(service, url, take_first);
+  }
   if (is_cut && !response.failure) {
     response.failure = {provider::FailureKind::overload, true, "the results were cut off"};
   }
-  if (has_result || response.status == 404) {
-    ruled_out_.insert(listed.id);
+  if (is_ours.value_or(false)) {
+    finding.id = id;
+  } else if (is_ours.has_value() || response.status == 404) {
+    ruled_out_.insert(id);
   } else if (response.failure) {
     finding.failed = std::move(response);
+  } else if (!status.has_ended) {
+    status.id = id;
+    finding.undecided = std::move(status);
   }
 }
 

@@ -126,7 +126,7 @@ void JobSender::take_failure(const Service& service, const NewJob& job, const Jo
   // provider goes on.
   const bool is_refusal = response.status >= 300 && response.status < 500 && response.status != 408;
   if (opened != nullptr && !is_refusal) {
-    watcher_.note_doubt(*opened, response.status > 0);
+    watcher_.note_doubt(*opened, response.status);
   } else if (!response.failure.value().retry) {
     return take_lasting_failure(service, job, opened, response);
   } else if (opened != nullptr) {

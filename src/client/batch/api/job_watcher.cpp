@@ -30,8 +30,10 @@ void JobWatcher::note_sent() {
   show_progress();
 }
 
-void JobWatcher::note_doubt(const JobState& job, bool had_reply) {
-  if (had_reply) watches_[job.number].failed_at = unix_milliseconds();
+void JobWatcher::note_doubt(const JobState& job, int status) {
+  Watch& watch = watches_[job.number];
+  if (status > 0) watch.failed_at = unix_milliseconds();
+  watch.was_turned_down = status == 500 || status == 503 || status == 529;
   note_sent();
 }
 
@@ -58,7 +60,14 @@ void JobWatcher::search(const JobState& job, Watch& watch) {
   remote_.tell(job.model, fmt::format("a job of {} may have been made; looking for it", size));
   const JobSearch::Finding finding = watch.search.look(remote_, job);
   if (finding.failed) {
-    return take_failure(job, "find out whether the job was made", *finding.failed);
+    constexpr std::string_view doing = "find out whether the job was made";
+    if (!finding.lacks_list) return take_failure(job, doing, *finding.failed);
+    // No later run could learn more than the error has told.
+    if (watch.was_turned_down) return remote_.close(job);
+    exchange::Error error =
+        remote_.error_of(*remote_.services.at(job.model), doing, *finding.failed);
+    error.message += " (the base URL serves no list of jobs)";
+    return set_aside(job, error);
   }
   watch.failed_looks = 0;
   if (!finding.id.empty()) {
@@ -112,11 +121,7 @@ bool JobWatcher::download(const JobState& job, const JobStatus& status, Oddities
   };
   for (const std::string& url : status.result_urls) {
     if (job.answered == job.requests.size()) break;
-    Response response = remote_.connection.download(service.target(), url, take);
-    if (const std::string other = service.url_after_redirect(url);
-        response.status / 100 == 3 && !other.empty()) {
-      response = remote_.connection.download(service.target(), other, take);
-    }
+    const Response response = remote_.download(service, url, take);
     if (response.failure) {
       take_failure(job, "fetch the job's results", response);
       return false;
@@ -149,6 +154,7 @@ void JobWatcher::conclude(const JobState& job, const JobStatus& status) {
                                       status.has_expired ? "expired" : "ended", job.answered,
                                       requests_in_words(job.requests.size())));
   Reply missing{.body = "the job has no result for this request"};
+  if (status.failure && status.failure->status == 0) missing = *status.failure;
   if (status.has_expired) missing = expired_reply();
   if (status.was_cancelled) missing = cancelled_reply();
   missing.is_final = status.was_cancelled;

@@ -32,7 +32,8 @@ class JobWatcher {
 
   void note_sent();
   /// The call that was to make the job has failed, and may have made it all the same.
-  void note_doubt(const JobState& job, bool had_reply);
+  /// `status` is 0 if no reply began.
+  void note_doubt(const JobState& job, int status);
 
  private:
   struct Watch {
@@ -42,6 +43,8 @@ class JobWatcher {
     unsigned short_downloads = 0;
     /// When the provider answered the call that was to make the job with an error of its own.
     std::optional<std::int64_t> failed_at;
+    /// Whether that was a server's own failure, and not a gateway's that gave up waiting.
+    bool was_turned_down = false;
     JobSearch search;
   };
   /// What one look found beside the results.

@@ -118,6 +118,7 @@ class OpenAiService final : public Service {
         status.blamed.emplace(line - 1, reply_for(error));
       }
     }
+    if (!status.failure) status.failure = unexplained_failure_reply();
   }
 
   std::string_view endpoint_;

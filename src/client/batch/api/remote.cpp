@@ -20,6 +20,14 @@ bool Remote::is_stopping() const {
   return StopSignals::noted() || supervisor.progress().has_fault();
 }
 
+Response Remote::download(const Service& service, const std::string& url,
+                          const std::function<bool(std::string_view)>& take) {
+  Response response = connection.download(service.target(), url, take);
+  const std::string other = service.url_after_redirect(url);
+  if (response.status / 100 != 3 || other.empty()) return response;
+  return connection.download(service.target(), other, take);
+}
+
 void Remote::keep_reply(const JobState& job, std::size_t place, Reply reply) {
   const bool is_answer = reply.status / 100 == 2;
   const bool held_key = is_answer && plan.holds_key(reply.body);

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <memory>
 #include <set>
@@ -39,6 +40,10 @@ struct Remote {
   /// Of that model; or of any, if it is empty.
   [[nodiscard]] bool has_watched_job(std::string_view model = {}) const;
   [[nodiscard]] bool is_stopping() const;
+
+  /// One of JobStatus::result_urls. `take` gets each line, and returns whether it wants more.
+  [[nodiscard]] Response download(const Service& service, const std::string& url,
+                                  const std::function<bool(std::string_view)>& take);
 
   /// Without any key that it holds.
   void keep_reply(const JobState& job, std::size_t place, Reply reply);

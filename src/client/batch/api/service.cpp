@@ -70,6 +70,10 @@ Reply cancelled_reply() {
   return {.body = "the request was cancelled before it was run"};
 }
 
+Reply unexplained_failure_reply() {
+  return {.body = "the job failed, and the provider gives no reason"};
+}
+
 std::int64_t unix_time_in(std::string_view text, const char* format) {
   std::tm time{};
   std::istringstream stream{std::string(text)};

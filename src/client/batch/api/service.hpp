@@ -41,6 +41,7 @@ struct JobStatus {
   std::string mark;
   /// Seconds since 1970, or 0. It is read only for a job without a mark.
   std::int64_t created = 0;
+  /// 0 if the provider does not say.
   std::uint64_t total = 0;
   std::uint64_t done = 0;
 
@@ -140,6 +141,7 @@ class Service {
 /// For a request that was never run.
 [[nodiscard]] Reply expired_reply();
 [[nodiscard]] Reply cancelled_reply();
+[[nodiscard]] Reply unexplained_failure_reply();
 /// Seconds since 1970 of a time in UTC, read by a `format` of std::get_time; else 0.
 [[nodiscard]] std::int64_t unix_time_in(std::string_view text, const char* format);
 
