@@ -290,6 +290,10 @@ Action Exchange::Machine::judge_answer() {
   unjudged_->options.cut_lists = earlier_.cut_lists(unjudged_->answer_type);
   try {
     judge(*unjudged_);
+    if (const auto length = sound_items_.length_owed_by(*unjudged_)) {
+      unjudged_->options.cut_lists[""] = *length;
+      judge(*unjudged_);
+    }
   } catch (...) {
     record_unjudged();
     throw;

@@ -2,6 +2,7 @@
 // much room the next answer gets.
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "exchange/judging.hpp"
 #include "exchange/state_machine.hpp"
@@ -46,6 +47,8 @@ Action Exchange::Machine::ask_again(Attempt& attempt) {
   }
   attempt.feedback = feedback_for(plan, attempt);
   if (attempt.feedback.empty()) return proceed();
+  const auto calls = receiver_ ? parallel_calls_of(attempt, receiver_->answer()) : std::nullopt;
+  if (calls) sound_items_.note(attempt, *calls);
   if (!receiver_) {
     turn_.recalled.push_back({std::string(shown_again(attempt)), attempt.feedback});
   } else if (is_loop(attempt)) {
@@ -53,8 +56,9 @@ Action Exchange::Machine::ask_again(Attempt& attempt) {
   } else if (receiver_->answer().is_from_error) {
     reply_to_rejected(attempt);
   } else {
-    turn_.conversation->reply_to(receiver_->body(), receiver_->answer(), attempt.feedback,
-                                 results_of_calls(attempt, receiver_->answer()));
+    turn_.conversation->reply_to(
+        receiver_->body(), receiver_->answer(), attempt.feedback,
+        calls ? feedback_by_call(*calls, attempt.feedback) : std::vector<std::string>());
   }
   return proceed();
 }

@@ -57,7 +57,7 @@ Action Exchange::Machine::handle(const Failure& failure) {
     default: break;
   }
   Error error = error_of(Error::Kind::bad_request, failure);
-  if (error.status == 404 && failure.kind == FailureKind::other) {
+  if (failure.blames_address && failure.kind == FailureKind::other) {
     error.message += " (nothing is at " + plan.redact(model().target.url) + "; check the base URL)";
   }
   if (failure.kind == FailureKind::input_too_long) {

@@ -121,11 +121,10 @@ std::string feedback_for(const Plan& plan, const Attempt& attempt) {
   return plan.redact_data(std::move(text));
 }
 
-std::vector<std::string> results_of_calls(const Attempt& attempt, const provider::Answer& answer) {
-  if (answer.tool_calls.size() < 2 || !attempt.options.tool_call) return {};
-  const std::optional<JoinedCalls> joined =
-      join_calls(*attempt.stage, judged_part(attempt, answer));
-  return joined ? feedback_by_call(*joined, attempt.feedback) : std::vector<std::string>();
+std::optional<JoinedCalls> parallel_calls_of(const Attempt& attempt,
+                                             const provider::Answer& answer) {
+  if (answer.tool_calls.size() < 2 || !attempt.options.tool_call) return std::nullopt;
+  return join_calls(*attempt.stage, judged_part(attempt, answer));
 }
 
 }  // namespace holdform::exchange

@@ -1,12 +1,13 @@
 // From a provider's answer to a verdict, and from a verdict to what the model is told.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "diagnose/options.hpp"
 #include "exchange/exchange.hpp"
+#include "exchange/list_calls.hpp"
 #include "provider/response.hpp"
 
 namespace holdform::exchange {
@@ -38,8 +39,8 @@ void judge(Attempt& attempt);
 
 /// Empty under Feedback::none.
 [[nodiscard]] std::string feedback_for(const Plan& plan, const Attempt& attempt);
-/// The attempt's feedback divided among the calls of its answer, if they made one list; else none.
-[[nodiscard]] std::vector<std::string> results_of_calls(const Attempt& attempt,
-                                                        const provider::Answer& answer);
+/// Nothing unless the attempt's answer spread one list over several calls.
+[[nodiscard]] std::optional<JoinedCalls> parallel_calls_of(const Attempt& attempt,
+                                                           const provider::Answer& answer);
 
 }  // namespace holdform::exchange

@@ -212,15 +212,12 @@ std::optional<JoinedCalls> join_calls(const Stage& stage, const provider::Answer
       return std::nullopt;
     } else if (is_cut && &call == &answer.tool_calls.back()) {
       unfinished = joined.tool.after_opening(call.arguments).value_or(call.arguments);
-    } else {
+    } else if (++joined.unreadable_count == 1) {
       joined.unreadable = joined.item_ends.size();
-      joined.text = call.arguments;
-      joined.item_ends.assign(answer.tool_calls.size(), 0);
-      return joined;
     }
     joined.item_ends.push_back(count);
   }
-  if (!is_cut && repeats_a_list(pieces)) return std::nullopt;
+  if (!is_cut && !joined.unreadable && repeats_a_list(pieces)) return std::nullopt;
 
   std::string items;
   std::string strays;
@@ -230,8 +227,11 @@ std::optional<JoinedCalls> join_calls(const Stage& stage, const provider::Answer
   }
   if (!items.empty() && !unfinished.empty()) items += ',';
   // More calls might have come after a cut, so that list is left open.
-  joined.text = "{" + json::quoted(joined.tool.wrapper) + ":[" + items +
-                (is_cut ? std::string(unfinished) : "]" + strays + "}");
+  joined.readable_text = "{" + json::quoted(joined.tool.wrapper) + ":[" + items +
+                         (is_cut ? std::string(unfinished) : "]" + strays + "}");
+  joined.text =
+      joined.unreadable ? answer.tool_calls[*joined.unreadable].arguments : joined.readable_text;
+  if (joined.unreadable) joined.item_ends.assign(answer.tool_calls.size(), 0);
   return joined;
 }
 

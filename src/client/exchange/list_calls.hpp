@@ -42,6 +42,9 @@ struct JoinedCalls {
   /// A call that is not JSON. Nothing is then joined, and `text` is that call. It must be judged
   /// without recovery, or it might pass for the whole list.
   std::optional<std::size_t> unreadable;
+  /// The list that the readable calls make.
+  std::string readable_text;
+  std::size_t unreadable_count = 0;
 };
 
 /// Nothing if the calls are no pieces of one list: they are to other tools, one call has it all, or

@@ -30,6 +30,7 @@
 #include "exchange/exchange.hpp"
 #include "exchange/policy.hpp"
 #include "exchange/reply_receiver.hpp"
+#include "exchange/sound_items.hpp"
 #include "exchange/stream_watcher.hpp"
 
 namespace holdform::exchange {
@@ -198,6 +199,7 @@ class Exchange::Machine {
   Instant wake_at_ = Instant::min();
   Turn turn_;
   EarlierAnswers earlier_;
+  SoundItems sound_items_;
   std::size_t requests_ = 0;
   /// The size of the last request's body.
   std::size_t sent_bytes_ = 0;

@@ -80,13 +80,21 @@ Answer failed_generation_in(const Cursor& error, std::string_view streamed) {
   const std::string_view generated = text::trimmed(error["failed_generation"].text());
   Answer answer{.finish_reason = std::string(code), .is_from_error = true};
   // These words of Groq's own stand in place of an answer that was cut off.
-  if (generated.starts_with("max completion tokens reached")) {
+  constexpr std::string_view cap_reached = "max completion tokens reached";
+  if (generated.starts_with(cap_reached)) {
     answer.finish = Finish::length;
     answer.text = streamed;
     return answer;
   }
   if (code == "tool_use_failed") answer.tool_calls = calls_in(generated);
   if (answer.tool_calls.empty()) answer.text = generated.empty() ? streamed : generated;
+  // Without its closing tag, the last of several calls may be where the cap struck, with more to
+  // come.
+  const bool lacks_last_tag = answer.tool_calls.size() > 1 && generated.starts_with('<') &&
+                              !generated.ends_with("</function>");
+  if (lacks_last_tag || text::holds(text::lowered(error["message"].text()), cap_reached)) {
+    answer.finish = Finish::length;
+  }
   // The text is then often the model's reasoning, where a value may be only a draft.
   if (code == "output_parse_failed") answer.mishap = Mishap::bad_generation;
   return answer;

@@ -46,11 +46,15 @@ constexpr RequestPhrases common_phrases{
     .bad_key = "invalid api key",
     .input_too_long = "input is too long|context length|context window|context size",
     .mode =
-        "tool choice|structured output|json mode|function calling|support*tool|"
-        "tools*not supported|tool use*not supported|unsupported*tools|json_schema*not supported",
+        "tool choice|forced tool|forced function|structured output|json mode|function calling|"
+        "support*tool|tools*not supported|tool use*not supported|unsupported*tools|json_schema*not "
+        "supported",
     .schema = "schema|grammar",
     .unknown_model =
         "model*not found|model*does not exist|unknown model|invalid model|not a valid model"};
+
+constexpr std::string_view forcing_phrases =
+    "tool choice|forced tool|forced function|forcing*tool|forcing*function";
 
 std::string_view take_until(std::string_view& text, char mark) {
   const std::string_view head = text.substr(0, text.find(mark));
@@ -113,14 +117,14 @@ bool holds_any_phrase(std::string_view words, std::string_view phrases) {
   return false;
 }
 
-FailureKind by_phrase(std::string_view words, std::span<const ErrorSign> ErrorSigns::*signs,
-                      FailureKind otherwise) {
+std::optional<FailureKind> by_phrase(std::string_view words,
+                                     std::span<const ErrorSign> ErrorSigns::*signs) {
   for (const WireFormat* format : wire_formats()) {
     for (const ErrorSign& sign : format->errors.*signs) {
       if (holds_any_phrase(words, sign.patterns)) return sign.kind;
     }
   }
-  return otherwise;
+  return std::nullopt;
 }
 
 FailureKind by_request_topic(std::string_view words) {
@@ -170,8 +174,12 @@ FailureKind by_status(int status, std::string_view words) {
   }
   if (status == 408 || status == 409 || status == 424) return FailureKind::overload;
   if (status == 413) return FailureKind::input_too_long;
-  if (status == 429) return by_phrase(words, &ErrorSigns::limit_phrases, FailureKind::rate_limit);
-  if (status >= 500) return by_phrase(words, &ErrorSigns::server_phrases, FailureKind::overload);
+  if (status == 429) {
+    return by_phrase(words, &ErrorSigns::limit_phrases).value_or(FailureKind::rate_limit);
+  }
+  if (status >= 500) {
+    return by_phrase(words, &ErrorSigns::server_phrases).value_or(FailureKind::overload);
+  }
   return by_request_topic(words);
 }
 
@@ -199,8 +207,8 @@ ErrorReport report_of(int status, const json::Cursor& error, std::string_view me
 FailureKind kind_of(const ErrorReport& report) {
   if (report.status / 100 == 3) return FailureKind::redirect;
   const FailureKind usual = by_status(status_of(report), report.words);
-  const FailureKind kind =
-      by_code(report).value_or(by_phrase(report.words, &ErrorSigns::telling_phrases, usual));
+  const FailureKind kind = by_code(report).value_or(
+      by_phrase(report.words, &ErrorSigns::telling_phrases).value_or(usual));
   const bool blames_cap = kind == FailureKind::input_too_long && input_fits(report.words);
   return blames_cap ? FailureKind::token_cap_rejected : kind;
 }
@@ -214,7 +222,12 @@ bool is_from_filter(const ErrorReport& report) {
   });
 }
 
+bool blames_address(const ErrorReport& report) {
+  return report.status == 404 && !by_phrase(report.words, &ErrorSigns::telling_phrases);
+}
+
 bool blames_forcing(const ErrorReport& report) {
+  if (holds_any_phrase(report.words, forcing_phrases)) return true;
   return std::ranges::any_of(wire_formats(), [&](const WireFormat* format) {
     const std::string_view field = format->errors.forcing_field;
     return !field.empty() && text::holds(report.words, text::lowered(field));

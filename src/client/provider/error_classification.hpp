@@ -97,6 +97,7 @@ struct ErrorSigns {
 [[nodiscard]] bool is_from_filter(const ErrorReport& report);
 
 // See the members of Failure.
+[[nodiscard]] bool blames_address(const ErrorReport& report);
 [[nodiscard]] bool blames_forcing(const ErrorReport& report);
 [[nodiscard]] std::optional<std::uint64_t> affordable_tokens(const ErrorReport& report);
 

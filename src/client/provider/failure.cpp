@@ -155,6 +155,7 @@ std::optional<Failure> classify(int status, std::span<const Header> headers, std
   failure.kind = kind_of(report);
   failure.retry = should_retry(failure.kind, header_value(headers, "x-should-retry"));
   failure.delay = delay_asked(headers, report, now);
+  failure.blames_address = blames_address(report);
   failure.blames_forcing = blames_forcing(report);
   if (failure.kind == FailureKind::spent_quota)
     failure.affordable_tokens = affordable_tokens(report);

@@ -46,6 +46,8 @@ struct Failure {
   /// Present if credit is short only for the token cap: how many tokens it would pay for, or the
   /// largest number if the provider does not say.
   std::optional<std::uint64_t> affordable_tokens;
+  /// Whether it is a 404 for which the provider gives no reason that we know.
+  bool blames_address = false;
 };
 
 struct Answer;

@@ -112,11 +112,13 @@ TEST(MisreadRecordings, DeepSeeksUnknownModelGetsAFallback) {
 
 TEST(MisreadRecordings, DeepSeekIsOfferedTheToolUnforced) {
   REQUIRE_TEST_DATA();
-  Rig rig({.model = "deepseek/m", .mode = Mode::tool}, tool_named("f"));
-  const Played played = rig.play({misread(10), good_call("f")});
-  EXPECT_EQ(played.value, good);
-  EXPECT_NE(played.sent(1, "/tools"), "");
-  EXPECT_NE(played.sent(1, "/tool_choice"), R"("required")");
+  for (const char* model : {"deepseek/m", "openai/m"}) {
+    Rig rig({.model = model, .mode = Mode::tool}, tool_named("f"));
+    const Played played = rig.play({misread(10), good_call("f")});
+    EXPECT_EQ(played.value, good);
+    EXPECT_NE(played.sent(1, "/tools"), "");
+    EXPECT_NE(played.sent(1, "/tool_choice"), R"("required")");
+  }
 }
 
 TEST(MisreadRecordings, ABadAttachmentIsOneErrorDespiteItsHelpLink) {

@@ -205,6 +205,65 @@ TEST(Credit, IsSpentIfNoUsefulCapIsLeftOrTheCapIsTheUsers) {
       Rig({.model = "openrouter/m", .max_tokens = 9000}).play({can_afford(4000)}).error().ends_run);
 }
 
+std::vector<AnswerType> list_of_ages() {
+  return {{Schema::parse(R"({"type":"array","items":{"type":"object","required":["age"],)"
+                         R"("properties":{"age":{"type":"integer","maximum":150}}}})"),
+           "ages"}};
+}
+
+Served parallel_calls(const std::vector<std::string>& inputs) {
+  std::string calls;
+  for (const std::string& input : inputs) {
+    calls += (calls.empty() ? R"({"id":"c)" : R"(,{"id":"c)") + std::to_string(calls.size()) +
+             R"(","type":"function","function":{"name":"ages","arguments":)" + json::quoted(input) +
+             "}}";
+  }
+  return {
+      R"({"choices":[{"finish_reason":"tool_calls","message":{"role":"assistant","tool_calls":[)" +
+      calls + "]}}]}"};
+}
+
+TEST(ParallelCalls, ARetryWithOnlyTheMendedCallIsNotTheList) {
+  const std::string one = R"({"age":1})";
+  const std::string two = R"({"age":2})";
+  Rig rig({.model = "openai/m", .mode = Mode::tool}, list_of_ages());
+  for (const char* faulty : {R"({"age":200})", R"({"age":)"}) {
+    const Served first = parallel_calls({one, faulty});
+    const Played played = rig.play({first, parallel_calls({two}), parallel_calls({one, two})});
+    EXPECT_EQ(played.value, R"([{"age":1},{"age":2}])") << faulty;
+    EXPECT_TRUE(holds(played.journal.at(1), R"("cut_lists":{"":2})"));
+    EXPECT_EQ(rig.play({first, parallel_calls({one})}).value, R"([{"age":1}])");
+  }
+}
+
+TEST(FailedGeneration, IsCutOffIfItsMessageSaysSoOrItsLastTagIsOpen) {
+  Rig rig({.model = "groq/m", .mode = Mode::tool, .max_attempts = 1}, list_of_ages());
+  const std::string call = R"(<function=ages>{"age":1})";
+  EXPECT_EQ(last_outcome(rig.play({rejected_by_groq(call + "</function>" + call)})),
+            Outcome::truncated);
+  Served capped = rejected_by_groq(call + "</function>");
+  capped.body = filled(capped.body, "Does not match the schema", "Max completion tokens reached");
+  EXPECT_EQ(last_outcome(rig.play({capped})), Outcome::truncated);
+}
+
+TEST(RefusedRequest, IsSentUnforcedInWhateverWordsForcingIsRefused) {
+  for (const char* words : {"Tool choice 'required' is not allowed", "Forced tool calls are off"}) {
+    Rig rig({.model = "openai/m", .mode = Mode::tool}, list_of_ages());
+    const Played played = rig.play({failure(400, words), parallel_calls({R"({"age":1})"})});
+    EXPECT_EQ(played.value, R"([{"age":1}])") << words;
+    EXPECT_EQ(played.sent(1, "/tool_choice"), "");
+  }
+}
+
+TEST(RefusedRequest, BlamesTheBaseUrlOnlyIfNoReasonIsKnown) {
+  const auto blames_url = [](const char* words) {
+    return holds(Rig({.model = "openrouter/m"}).play({failure(404, words)}).error().message,
+                 "base URL");
+  };
+  EXPECT_FALSE(blames_url("No endpoints found that support image input"));
+  EXPECT_TRUE(blames_url("Not Found"));
+}
+
 TEST(PausedAnswer, IsOneAttemptWhereverItIsCutAndThoughAPieceFailsOnce) {
   const std::string text = R"({"nick":"A b","age":130})";
   for (std::size_t at = 1; at + 1 < text.size(); ++at) {

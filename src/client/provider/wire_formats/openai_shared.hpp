@@ -7,7 +7,9 @@ namespace holdform::provider {
 
 inline constexpr Route openai_routes[] = {{Mode::native, "openai-strict"},
                                           {Mode::tool, "openai-strict", true},
+                                          {Mode::tool, "openai-strict", true, false},
                                           {Mode::tool, "openai-tool"},
+                                          {Mode::tool, "openai-tool", false, false},
                                           {Mode::json},
                                           {Mode::prompt}};
 
