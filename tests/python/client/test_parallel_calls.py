@@ -78,16 +78,16 @@ def test_however_a_list_is_divided_it_comes_back_whole(serve, seed, stream):
         ([{"value": ANN}, {"value": []}, {"value": json.dumps([BO])}], ["Ann", "Bo"]),
         ([{"people": [ANN, BO]}, [CY]], ["Ann", "Bo", "Cy"]),
         # These are asked for again.
-        ([{"value": [ANN]}, {"value": [ANN, BO]}], ["Cy"]),
-        ([ANN, {"value": [BO], "note": "x"}], ["Cy"]),
-        ([ANN, '{"value": [{"name": "Bo"},]}'], ["Cy"]),
-        ([{"value": [ANN, BO]}, BO], ["Cy"]),
-        ([{"value": [ANN, BO]}, {"value": [BO, CY]}], ["Cy"]),
-        ([ANN, ""], ["Cy"]),
+        ([{"value": [ANN]}, {"value": [ANN, BO]}], ["Cy", "Ann"]),
+        ([ANN, {"value": [BO], "note": "x"}], ["Cy", "Ann"]),
+        ([ANN, '{"value": [{"name": "Bo"},]}'], ["Cy", "Ann"]),
+        ([{"value": [ANN, BO]}, BO], ["Cy", "Ann"]),
+        ([{"value": [ANN, BO]}, {"value": [BO, CY]}], ["Cy", "Ann"]),
+        ([ANN, ""], ["Cy", "Ann"]),
     ],
 )
 def test_no_item_is_lost_or_doubled(serve, inputs, joined):
-    client, _ = serve(calls(*inputs, then=[CY]), mode="tool")
+    client, _ = serve(calls(*inputs, then=[CY, ANN]), mode="tool")
     assert names(client.extract(list[Loose], "Go")) == joined
 
 
