@@ -56,7 +56,8 @@ endfunction()
 function(holdform_compile_options target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
-    -fno-semantic-interposition $<$<BOOL:${HOLDFORM_WERROR}>:-Werror>)
+    $<$<BOOL:${CMAKE_POSITION_INDEPENDENT_CODE}>:-fno-semantic-interposition>
+    $<$<BOOL:${HOLDFORM_WERROR}>:-Werror>)
   # GCC 12 reports impossible overlaps in std::string concatenation (GCC bug 105329).
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
   if(CMAKE_UNITY_BUILD)

@@ -5,8 +5,9 @@ import signal
 import subprocess
 import sys
 
+from scripts.installing import Unavailable
+
 from .install import MODEL, REVISIONS
-from .llama import Unavailable
 from .server import serve
 
 

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from huggingface_hub import snapshot_download
 
+from scripts.installing import Unavailable, cache_folder
+
 from .convert import SOURCE_FILES, convert
-from .llama import Unavailable, cache_folder
 
 MODEL = "SmolLM2-135M-Instruct"
 REVISIONS = {

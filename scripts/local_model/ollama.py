@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from scripts.installing import conda_environment, run_installer
+
 from .install import MODEL, model_file
-from .llama import cache_folder, install_from_conda_forge, run_installer
 from .server import HOST, free_port, running
 
 
@@ -19,12 +20,7 @@ def ollama_program() -> str:
     if shutil.which("brew"):
         run_installer("ollama", ["brew", "install", "ollama"])
         return "ollama"
-    prefix = cache_folder() / "ollama"
-    installed = prefix / "installed"
-    if not installed.exists():
-        install_from_conda_forge("ollama", prefix)
-        installed.touch()
-    return str(prefix / "bin/ollama")
+    return str(conda_environment("ollama", "ollama=*=cpu*") / "bin/ollama")
 
 
 @contextmanager

@@ -13,8 +13,8 @@ import pytest
 from pydantic import BaseModel, Field
 
 import holdform
+from scripts.installing import Unavailable
 from scripts.local_model.install import model_file
-from scripts.local_model.llama import Unavailable
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("HOLDFORM", ROOT / "build/holdform")).resolve()

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from scripts.installing import Unavailable
 from scripts.local_model.install import MODEL
-from scripts.local_model.llama import Unavailable
 from scripts.local_model.server import serve
 
 ROOT = Path(__file__).resolve().parents[2]

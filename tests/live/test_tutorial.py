@@ -12,8 +12,9 @@ from pathlib import Path
 
 import pytest
 
+from scripts.installing import Unavailable
 from scripts.local_model.install import model_file
-from scripts.local_model.llama import Unavailable, server_program
+from scripts.local_model.llama import server_program
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("HOLDFORM", ROOT / "build/holdform")).resolve()

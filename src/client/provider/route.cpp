@@ -16,7 +16,7 @@ std::string_view name(Mode mode) {
 }
 
 std::optional<Mode> parse_mode(std::string_view word) {
-  const auto* const found = std::find(mode_names.begin(), mode_names.end(), word);
+  const auto found = std::find(mode_names.begin(), mode_names.end(), word);
   return found == mode_names.end() ? std::nullopt : std::optional(Mode(found - mode_names.begin()));
 }
 

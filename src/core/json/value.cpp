@@ -1,6 +1,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 
 #include "holdform/json.hpp"
 #include "json/number.hpp"
@@ -34,6 +35,9 @@ std::optional<std::int64_t> Value::to_integer() const {
 std::optional<double> Value::to_double() const {
   if (!is_number()) return std::nullopt;
   const std::string_view text = digits();
+#ifdef __EMSCRIPTEN__  // Its library has no from_chars for doubles, and no locale but "C".
+  return std::strtod(std::string(text).c_str(), nullptr);
+#else
   double result = 0;
   if (std::from_chars(text.data(), text.data() + text.size(), result).ec == std::errc()) {
     return result;
@@ -41,6 +45,7 @@ std::optional<double> Value::to_double() const {
   const Number exact(text);
   const bool huge = exact > Number("1") || exact < Number("-1");
   return std::copysign(huge ? HUGE_VAL : 0.0, exact.is_negative() ? -1.0 : 1.0);
+#endif
 }
 
 std::optional<Value> Value::find(std::string_view key) const {

@@ -145,7 +145,8 @@ void MatcherFeed::begin_value(const Token& token) {
 /// Sends the key, if it was held back and recovery will keep the member.
 bool MatcherFeed::admit_member(const Token& token, bool null_is_absent) {
   if (!key_is_held_) return true;
-  const std::string& key = tokens_.path().back().key;
+  const auto path = tokens_.path();
+  const std::string& key = path.back().key;
   if (open_.back().members.has(key)) {
     // A plain parser keeps the last value, and the matcher has had the first.
     if (settings_.strict) matcher_.reset();

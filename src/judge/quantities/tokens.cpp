@@ -271,8 +271,8 @@ void Tokens::detect_languages() {
       ++counts[static_cast<std::size_t>(std::countr_zero(rest))];
     }
   }
-  const auto* const most = std::ranges::max_element(counts);
-  if (*most > 0) main_language_ = Languages{1} << (most - counts.data());
+  const auto most = std::ranges::max_element(counts);
+  if (*most > 0) main_language_ = Languages{1} << (most - counts.begin());
   const std::size_t least = counts[0] > 0 ? 2 : 1;
   for (std::size_t bit = 0; bit < counts.size(); ++bit) {
     if (counts[bit] >= least && counts[bit] * 8 >= *most) languages_ |= Languages{1} << bit;

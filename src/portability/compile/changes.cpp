@@ -66,7 +66,7 @@ void ChangeList::add_keywords(json::Value subschema) {
   std::string dropped;
   for (const json::Member member : subschema.members()) {
     const std::string name(member.name());
-    const auto* const fate = std::ranges::find(fates, name, &Fate::keyword);
+    const auto fate = std::ranges::find(fates, name, &Fate::keyword);
     if (fate != fates.end()) {
       add(subschema, fate->kind, std::string(fate->message));
     } else if (accounted_for.find(" " + name + " ") == std::string_view::npos &&

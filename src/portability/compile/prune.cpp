@@ -9,7 +9,7 @@ namespace {
 
 /// Shapes of any kind, one inside the other. Each takes up to four levels of JSON to print.
 constexpr std::size_t longest_chain = 80;
-constexpr std::size_t countless = std::size_t{1} << 40;
+constexpr std::uint64_t countless = std::uint64_t{1} << 40;
 
 bool has_parts(const Shape& shape) {
   return !shape.fields.empty() || !shape.parts.empty() || shape.inner != none;
@@ -40,7 +40,7 @@ struct Placement {
   std::size_t levels_above = 0;
   std::size_t chain = 0;
   /// How often it is printed.
-  std::size_t copies = 0;
+  std::uint64_t copies = 0;
 };
 
 std::vector<Placement> cut_too_deep(Plan& plan, const Allowance& allowance) {
@@ -104,7 +104,7 @@ void prune(Plan& plan, const Allowance& allowance) {
   const std::vector<Placement> placements = cut_too_deep(plan, allowance);
   std::vector<ShapeId> candidates = plan.nearest_first();
   const auto copies = [&](ShapeId id) {
-    return std::clamp<std::size_t>(placements[id].copies, 1, allowance.size + 1);
+    return std::clamp<std::uint64_t>(placements[id].copies, 1, allowance.size + 1);
   };
   std::size_t properties = 0;
   std::size_t size = 0;

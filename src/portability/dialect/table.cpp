@@ -135,8 +135,8 @@ class TableReader {
   }
 
   void read_rule(json::Member rule, Rules& rules) const {
-    const auto* const field = std::find_if(
-        fields.begin(), fields.end(), [&](const Field& one) { return one.name == rule.name(); });
+    const auto field = std::find_if(fields.begin(), fields.end(),
+                                    [&](const Field& one) { return one.name == rule.name(); });
     if (field == fields.end()) sources_.refuse(rule.key, "there is no rule " + cite(rule.name()));
     allow_only(rule.value, {"value", "source"});
     check_source(rule.value);

@@ -1,0 +1,14 @@
+# Links the C interface as holdform.wasm, with no JavaScript of Emscripten's: the package's own
+# loader is what lets one file run in Node, in a browser and at the edge.
+file(READ "${PROJECT_SOURCE_DIR}/include/holdform/holdform.h" header)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+  "${PROJECT_SOURCE_DIR}/include/holdform/holdform.h")
+string(REGEX MATCHALL "\nHOLDFORM_API [^(]*\\(" functions "${header}")
+list(TRANSFORM functions REPLACE ".*(holdform_[a-z0-9_]+)\\($" "_\\1")
+list(JOIN functions "," functions)
+
+add_executable(holdform_wasm "$<TARGET_OBJECTS:holdform_c>")
+target_link_libraries(holdform_wasm PRIVATE holdform_c)
+set_target_properties(holdform_wasm PROPERTIES OUTPUT_NAME holdform SUFFIX .wasm LINKER_LANGUAGE CXX)
+target_link_options(holdform_wasm PRIVATE --no-entry -Wno-version-check -sALLOW_MEMORY_GROWTH
+  -sSTACK_SIZE=8MB "-sEXPORTED_FUNCTIONS=_malloc,_free,${functions}")
