@@ -100,6 +100,6 @@ def messages_json(prompt: Prompt, system: str | None) -> str:
         else:
             raise TypeError(
                 "a prompt is text, a Path, a file's bytes, a message as a dict or an SDK's object, "
-                f"or a list of those; not {type(item).__name__}"
+                f"or a flat list of those; not {type(item).__name__}"
             )
     return json.dumps(messages, allow_nan=False, default=_as_json)

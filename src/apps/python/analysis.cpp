@@ -16,6 +16,7 @@
 #include "html/page.hpp"
 #include "json/writer.hpp"
 #include "python/areas.hpp"
+#include "python/bytes.hpp"
 #include "python/schema.hpp"
 #include "terminal/csv.hpp"
 #include "terminal/summary.hpp"
@@ -32,10 +33,6 @@ using NamedSchemas = std::vector<std::tuple<std::string, Schema, nb::object>>;
 auto without_gil(auto work) {
   const nb::gil_scoped_release released;
   return work();
-}
-
-std::string_view view_of(const nb::bytes& bytes) {
-  return {bytes.c_str(), bytes.size()};
 }
 
 /// The name of a file need not be UTF-8.
@@ -111,7 +108,7 @@ template <typename Tally>
 nb::bytes merge_saved(const std::vector<nb::bytes>& tallies) {
   std::vector<std::string_view> parts;
   parts.reserve(tallies.size());
-  for (const nb::bytes& tally : tallies) parts.push_back(view_of(tally));
+  for (const nb::bytes& tally : tallies) parts.push_back(bytes_of(tally));
   const std::string saved = without_gil([&] {
     Tally whole = Tally::load(parts.at(0));
     for (const std::string_view part : std::span(parts).subspan(1)) whole.merge(Tally::load(part));
@@ -126,7 +123,7 @@ nb::class_<Result> bind_result(nb::module_& module, const char* name,
   nb::class_<Result> type(module, name);
   type.def("__init__",
            [](Result* self, const nb::bytes& tally) {
-             const std::string_view saved = view_of(tally);
+             const std::string_view saved = bytes_of(tally);
              new (self) Result(without_gil([&] { return Tally::load(saved).report(); }));
            })
       .def_static("merge", merge_saved<Tally>)
@@ -159,7 +156,7 @@ void bind_answers(nb::module_& module) {
                         RightAnswers::from_file(path, fields, encoding))};
                   })
       .def_static("from_lines", [](const nb::bytes& text, const records::FieldMap& fields) {
-        records::LogReader reader(records::Lines{"<expected>", 1, view_of(text)});
+        records::LogReader reader(records::Lines{"<expected>", 1, bytes_of(text)});
         return SharedAnswers{std::make_shared<const RightAnswers>(reader, fields)};
       });
 }
@@ -186,7 +183,7 @@ void bind_job(nb::module_& module) {
           "read_lines",
           [](analyze::Job& self, const std::filesystem::path& name, std::size_t first_line,
              const nb::bytes& text) {
-            self.lines = {name.string(), first_line, view_of(text)};
+            self.lines = {name.string(), first_line, bytes_of(text)};
           },
           nb::keep_alive<1, 4>())
       .def(

@@ -12,6 +12,7 @@
 #include "net/key_command.hpp"
 #include "provider/aws_signature.hpp"
 #include "python/areas.hpp"
+#include "python/bytes.hpp"
 
 namespace holdform::python {
 
@@ -19,31 +20,22 @@ namespace nb = nanobind;
 
 namespace {
 
-nb::bytes to_bytes(std::string_view text) {
-  return nb::bytes(text.data(), text.size());
-}
-
-std::string from_bytes(nb::handle object) {
-  const auto bytes = nb::cast<nb::bytes>(object);
-  return {bytes.c_str(), bytes.size()};
-}
-
 std::string sha256_of_hashlib(std::string_view bytes) {
   const nb::gil_scoped_acquire held;
-  const nb::object hash = nb::module_::import_("hashlib").attr("sha256")(to_bytes(bytes));
-  return from_bytes(hash.attr("digest")());
+  const nb::object hash = nb::module_::import_("hashlib").attr("sha256")(as_bytes(bytes));
+  return std::string(bytes_of(hash.attr("digest")()));
 }
 
 std::string hmac_of_hashlib(std::string_view key, std::string_view bytes) {
   const nb::gil_scoped_acquire held;
-  return from_bytes(
-      nb::module_::import_("hmac").attr("digest")(to_bytes(key), to_bytes(bytes), "sha256"));
+  return std::string(bytes_of(
+      nb::module_::import_("hmac").attr("digest")(as_bytes(key), as_bytes(bytes), "sha256")));
 }
 
 nb::list header_pairs(const provider::Request& request) {
   nb::list pairs;
   for (const provider::Header& header : request.headers) {
-    pairs.append(nb::make_tuple(to_bytes(header.name), to_bytes(header.value)));
+    pairs.append(nb::make_tuple(as_bytes(header.name), as_bytes(header.value)));
   }
   return pairs;
 }
@@ -72,10 +64,14 @@ void bind_renewal(nb::module_& module) {
            [](const Renewal& self) {
              return self.source().kind == Kind::library ? self.source().name : "";
            })
-      .def("finish", [](Renewal& self,
-                        const nb::bytes& text) { self.finish(from_bytes(text), net::unix_time()); })
-      .def("fail", [](Renewal& self,
-                      const nb::bytes& reason) { self.fail(from_bytes(reason), net::unix_time()); })
+      .def("finish",
+           [](Renewal& self, const nb::bytes& text) {
+             self.finish(std::string(bytes_of(text)), net::unix_time());
+           })
+      .def("fail",
+           [](Renewal& self, const nb::bytes& reason) {
+             self.fail(std::string(bytes_of(reason)), net::unix_time());
+           })
       .def("time_out", [](Renewal& self) { self.time_out(net::unix_time()); })
       .def("abandon", &Renewal::abandon);
   nb::class_<net::KeyCommand>(module, "KeyCommand")

@@ -20,6 +20,7 @@
 #include "holdform/files.hpp"
 #include "host/call.hpp"
 #include "python/areas.hpp"
+#include "python/bytes.hpp"
 #include "python/charges.hpp"
 #include "python/credentials.hpp"
 #include "python/schema.hpp"
@@ -40,15 +41,6 @@ Instant steady_now() {
 std::int64_t unix_now() {
   const auto time = std::chrono::system_clock::now().time_since_epoch();
   return std::chrono::duration_cast<std::chrono::seconds>(time).count();
-}
-
-nb::bytes as_bytes(std::string_view text) {
-  return nb::bytes(text.data(), text.size());
-}
-
-std::string_view bytes_of(nb::handle object) {
-  const auto bytes = nb::cast<nb::bytes>(object);
-  return {bytes.c_str(), bytes.size()};
 }
 
 /// A provider's words need not be UTF-8.
