@@ -1,5 +1,5 @@
-// An earlier answer was cut off, and this one has fewer items than that one already had. It may be
-// valid, and yet the model has made room by leaving data out, so it is still truncated.
+// An earlier answer was cut off or spread over calls, and this one has fewer items than that one
+// already had. It may be valid, and yet the model has left data out, so it is still truncated.
 #pragma once
 
 #include <set>
@@ -20,9 +20,9 @@ inline void run(VerdictState& state, const Options& options, std::optional<json:
     const auto node = std::uint32_t(reached.value.node() - value->node());
     if (!reported.insert(node).second) continue;
     const FixedMessage fixed{
-        .text = rest.empty() ? "items are missing; the answer that was cut off already had "
-                             : "items are missing from lists inside this; the answer that was cut "
-                               "off already had ",
+        .text = rest.empty() ? "items are missing; an earlier answer already had "
+                             : "items are missing from lists inside this; an earlier answer "
+                               "already had ",
         .node = node,
         .items_before = before};
     state.records.push_back(
