@@ -9,6 +9,7 @@ EXTRACT_INVOICE = .venv/bin/python -m scripts.local_model build/holdform extract
   --schema examples/invoice/schema.json --temperature 0 </dev/null
 
 .PHONY: all gguf demo demo-live test test-install test-transformers wheel sanitize fuzz bench
+.PHONY: npm sanitizer-builds bench-native bench-typescript
 .PHONY: bench-model bench-documents lint format install clean
 .NOTPARALLEL:
 
@@ -38,18 +39,26 @@ demo-live: all
 	@cat examples/invoice/lunch.txt
 	$(EXTRACT_INVOICE) --source examples/invoice/lunch.txt; test $$? = 1
 
-test:
-	@scripts/setup build test python ajv
+npm:
+	@scripts/setup npm
+	JOBS=$(JOBS) python3 -m scripts.npm
+	mkdir -p build/dist
+	rm -f build/dist/*.tgz
+	npm pack --ignore-scripts --loglevel=warn --pack-destination build/dist
+
+test: npm
+	@scripts/setup build test python ajv node-tests
 	HOLDFORM_LLAMA=$$($(FIND_LLAMA)) cmake --preset test --log-level=WARNING $(CMAKE_FLAGS)
 	cmake --build --preset test -j $(JOBS)
 	ctest --preset test -j $(JOBS)
+	python3 -m scripts.npm.node_tests
 	.venv/bin/pytest
 
 wheel:
 	@scripts/setup build wheel
 	scripts/wheel
 
-test-install: wheel
+test-install: wheel npm
 	scripts/test-install
 
 # Apart from `make test`, since PyTorch takes gigabytes.
@@ -61,13 +70,16 @@ test-transformers:
 	build/transformers/bin/pip install --quiet --disable-pip-version-check -r tests/generate/requirements.txt
 	build/transformers/bin/pytest tests/generate
 
-sanitize:
+sanitizer-builds:
 	@scripts/setup build test
 	set -e; for preset in asan tsan; do \
 	  cmake --preset $$preset --log-level=WARNING; \
 	  cmake --build --preset $$preset -j $(JOBS); \
-	  ctest --preset $$preset -j $(JOBS); \
 	done
+
+sanitize: sanitizer-builds
+	ctest --preset asan -j $(JOBS)
+	ctest --preset tsan -j $(JOBS)
 
 fuzz:
 	@scripts/setup build test fuzz
@@ -76,7 +88,14 @@ fuzz:
 	echo $(FUZZ_TARGETS) | xargs -n 1 -P $(JOBS) scripts/fuzz $(FUZZ_SECONDS)
 
 # `make bench PARTS=responses` runs one part.
-bench: all
+bench: $(if $(filter-out typescript,$(or $(PARTS),all)),bench-native) \
+  $(if $(filter typescript,$(or $(PARTS),typescript)),bench-typescript)
+
+bench-typescript: npm
+	@scripts/setup node-tests
+	node bench/typescript/main.js
+
+bench-native: all
 	@scripts/setup test python bench
 	cmake --preset test --log-level=WARNING $(CMAKE_FLAGS)
 	cmake --build --preset test -j $(JOBS) --target native_worker evidence_worker changes_worker _core
@@ -84,7 +103,7 @@ bench: all
 	build/bench/venv/bin/pip install --quiet --disable-pip-version-check -r bench/requirements.txt \
 	  $(if $(filter masks,$(or $(PARTS),masks)),-r bench/requirements-masks.txt)
 	npm install --silent --no-save --prefix build/bench ajv@8.21.0
-	PYTHONPATH=build/python build/bench/venv/bin/python -m bench $(PARTS)
+	PYTHONPATH=build/python build/bench/venv/bin/python -m bench $(filter-out typescript,$(PARTS))
 
 bench-model: gguf
 	@scripts/setup python

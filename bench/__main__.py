@@ -34,7 +34,10 @@ def print_versions() -> None:
 
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
-    sys.exit(f"bench: no part named {', '.join(unknown)}; there are {', '.join(PARTS)}")
+    sys.exit(
+        f"bench: no part named {', '.join(unknown)}; there are {', '.join(PARTS)}"
+        " and, in `make bench`, typescript"
+    )
 print_versions()
 for part in sys.argv[1:] or PARTS:
     print(f"## {part}\n", flush=True)

@@ -1,9 +1,13 @@
 """Installs programs that the system's packages lack, with only the standard library."""
 
+from __future__ import annotations
+
+import fcntl
 import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 
@@ -17,23 +21,36 @@ def cache_folder() -> Path:
     return folder
 
 
+def installed_once(folder: Path, install: Callable[[], None]) -> None:
+    """Has `install` make the folder, unless it is whole. Processes that ask together take turns."""
+    with open(f"{folder}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        # An installation cannot be moved into place, so a mark says that it is whole.
+        if not (folder / "installed").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            install()
+            (folder / "installed").touch()
+
+
+def conda_program() -> str | None:
+    return next(filter(shutil.which, ["micromamba", "mamba", "conda"]), None)
+
+
 def conda_environment(name: str, *packages: str) -> Path:
     """The folder `name` in the cache, after installing the packages from conda-forge if need be."""
     prefix = cache_folder() / name
-    # A conda environment cannot be moved into place, so a mark says that it is whole.
-    installed = prefix / "installed"
-    if installed.exists():
-        return prefix
-    conda = next(filter(shutil.which, ["micromamba", "mamba", "conda"]), None)
-    if conda is None:
-        raise Unavailable(
-            f"{name} was not found. Install it, or else Homebrew, micromamba, mamba or conda, "
-            "with which it is installed for you."
-        )
-    shutil.rmtree(prefix, ignore_errors=True)
-    channel = ["--override-channels", "--channel", "conda-forge"]
-    run_installer(name, [conda, "create", "-q", "-y", "--prefix", str(prefix), *channel, *packages])
-    installed.touch()
+
+    def install() -> None:
+        conda = conda_program()
+        if conda is None:
+            raise Unavailable(
+                f"{name} was not found. Install it, or else Homebrew, micromamba, mamba or conda, "
+                "with which it is installed for you."
+            )
+        create = [conda, "create", "-q", "-y", "--prefix", str(prefix)]
+        run_installer(name, [*create, "--override-channels", "--channel", "conda-forge", *packages])
+
+    installed_once(prefix, install)
     return prefix
 
 

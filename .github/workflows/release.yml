@@ -1,5 +1,5 @@
-# Builds and tests the wheels and the source archive, and attaches them to a draft release.
-# pyproject.toml holds the settings of cibuildwheel.
+# Builds and tests the wheels, the source archive and the npm package, and attaches them to a draft
+# release. pyproject.toml holds the settings of cibuildwheel.
 name: Release
 
 on:
@@ -39,9 +39,25 @@ jobs:
           name: source
           path: dist/*.tar.gz
 
+  npm:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: make npm
+      - run: scripts/test-install tarball
+      - uses: actions/upload-artifact@v4
+        with:
+          name: npm
+          path: build/dist/*.tgz
+
   release:
     if: github.ref_type == 'tag'
-    needs: [wheels, source]
+    needs: [wheels, source, npm]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
