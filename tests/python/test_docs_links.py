@@ -10,6 +10,7 @@ INDEX = ROOT / "docs/README.md"
 MANUAL = sorted(ROOT.glob("docs/**/*.md"))
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "examples/README.md", *MANUAL]
 SOURCE_FOLDERS = ["bench", "cmake", "examples", "include", "python", "scripts", "src", "tests"]
+SOURCE_FOLDERS += ["typescript/src"]
 CODE_BLOCK = re.compile(r"^ *```.*?^ *```$", re.MULTILINE | re.DOTALL)
 RELATIVE_LINK = re.compile(r"\]\((?!https?://)([^)\s#]*)(?:#([^)\s]*))?\)")
 NAMED_PAGE = re.compile(r"(?<![\w/])(docs/[\w/-]+\.md)(?:#([\w-]+))?")
@@ -50,7 +51,8 @@ def test_the_pages_that_the_source_names_exist():
     files = [*ROOT.glob("*"), *MANUAL]
     for folder in SOURCE_FOLDERS:
         assert (ROOT / folder).is_dir()
-        files += (path for path in (ROOT / folder).rglob("*") if path.suffix != ".pyc")
+        paths = (path for path in (ROOT / folder).rglob("*") if "node_modules" not in path.parts)
+        files += (path for path in paths if path.suffix != ".pyc")
     named = [
         (str(file.relative_to(ROOT)), path, anchor)
         for file in files
