@@ -9,7 +9,7 @@ EXTRACT_INVOICE = .venv/bin/python -m scripts.local_model build/holdform extract
   --schema examples/invoice/schema.json --temperature 0 </dev/null
 
 .PHONY: all gguf demo demo-live test test-install test-transformers wheel sanitize fuzz bench
-.PHONY: npm sanitizer-builds bench-native bench-typescript
+.PHONY: npm playground sanitizer-builds bench-native bench-typescript
 .PHONY: bench-model bench-documents lint format install clean
 .NOTPARALLEL:
 
@@ -45,6 +45,11 @@ npm:
 	mkdir -p build/dist
 	rm -f build/dist/*.tgz
 	npm pack --ignore-scripts --loglevel=warn --pack-destination build/dist
+
+# `make playground PORT=8000` chooses the port. By default it is any free one.
+playground: npm
+	node playground/build.js
+	python3 -u -m http.server --bind 127.0.0.1 --directory build/playground $(or $(PORT),0)
 
 test: npm
 	@scripts/setup build test python ajv node-tests
@@ -113,7 +118,8 @@ bench-documents: gguf
 	@scripts/setup python
 	.venv/bin/python -m bench.documents
 
-lint:
+# The playground is checked against the package's declarations.
+lint: npm
 	@scripts/setup build test lint python
 	HOLDFORM_LLAMA=$$($(FIND_LLAMA)) JOBS=$(JOBS) scripts/lint
 

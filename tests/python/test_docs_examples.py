@@ -5,32 +5,16 @@ page writes a journal of that name. A block after `<!-- not run: REASON -->` is 
 """
 
 import ast
-import json
 import re
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from tests.support.loopback import Answer, Provider, environment
+from tests.support import examples
+from tests.support.loopback import Provider
 
-ROOT = Path(__file__).resolve().parents[2]
-BLOCK = re.compile(r"^(<!-- not run: .+? -->\n+)?```python\n((?s:.*?))^```$", re.MULTILINE)
-PAGES = [
-    page
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-    if BLOCK.search(page.read_text())
-]
-BASE_URLS = [
-    "OPENAI_BASE_URL",
-    "ANTHROPIC_BASE_URL",
-    "GOOGLE_GEMINI_BASE_URL",
-    "LLAMACPP_BASE_URL",
-    "VLLM_BASE_URL",
-    "OLLAMA_HOST",
-]
+PAGES = [page for page in examples.MANUAL if examples.blocks_of(page, "python")]
 # An example that names another provider, or a cloud's credentials, must fail and not reach out.
 RUN_ON_THIS_MACHINE = """
 import runpy, sys
@@ -44,70 +28,29 @@ def refuse_other_hosts(event, arguments):
 sys.addaudithook(refuse_other_hosts)
 runpy.run_path("page.py", run_name="__main__")
 """
-SCHEMA_KEYS = ("schema", "input_schema", "parameters", "parametersJsonSchema", "responseJsonSchema")
-
-
-def program_of(page):
-    """Every line keeps its number, so that a traceback points into the page."""
-    text, program = page.read_text(), ""
-    for block in BLOCK.finditer(text):
-        ast.parse(block[2])
-        if not block[1]:
-            program += "\n" * (text.count("\n", 0, block.start(2)) - program.count("\n")) + block[2]
-    return program
-
-
-def schema_in(part):
-    if isinstance(part, dict):
-        for key in SCHEMA_KEYS:
-            if key in part:
-                return part[key]
-        part = list(part.values())
-    return next(filter(None, map(schema_in, part)), None) if isinstance(part, list) else None
-
-
-def value_for(schema, root):
-    if "$ref" in schema:
-        return value_for(root["$defs"][schema["$ref"].rpartition("/")[2]], root)
-    if "anyOf" in schema:
-        return value_for(schema["anyOf"][0], root)
-    if "enum" in schema or "const" in schema:
-        return schema.get("enum", [schema.get("const")])[0]
-    if "properties" in schema:
-        return {name: value_for(member, root) for name, member in schema["properties"].items()}
-    if "items" in schema:
-        return [value_for(schema["items"], root)]
-    kind = schema["type"][0] if isinstance(schema["type"], list) else schema["type"]
-    text = "2026-01-31" if schema.get("format") == "date" else "Acme"
-    return {"string": text, "number": 12.5, "integer": 1, "boolean": True, "null": None}[kind]
-
-
-def answer(request):
-    schema = schema_in(request.body)
-    return Answer(json.dumps(value_for(schema, schema)) if schema else "{}")
 
 
 def test_every_page_with_python_is_found():
     folders = {page.parent.name for page in PAGES}
     assert folders >= {"start", "check", "extract", "analyze", "constrain"}
-    for page in ROOT.glob("docs/**/*.md"):
-        text = page.read_text()
-        assert len(BLOCK.findall(text)) == len(re.findall(r"``` *py", text)), page
+    for page in examples.MANUAL:
+        fences = re.findall(r"``` *py", page.read_text())
+        assert len(examples.blocks_of(page, "python")) == len(fences), page
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_of_a_page_run(page, tmp_path):
-    program = program_of(page)
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    if 'journal="calls.jsonl"' not in program:
-        shutil.copy(ROOT / "examples/tickets/synthetic.jsonl", tmp_path / "calls.jsonl")
+    blocks = examples.blocks_of(page, "python")
+    for block in blocks:
+        ast.parse(block[2])
+    program = examples.program_of(blocks)
+    examples.lay_out_files(tmp_path, writes_journal='journal="calls.jsonl"' in program)
     (tmp_path / "page.py").write_text(program)
-    with Provider(answer) as provider:
-        variables = environment() | dict.fromkeys(BASE_URLS, provider.url)
+    with Provider(examples.answer) as provider:
         done = subprocess.run(
             [sys.executable, "-c", RUN_ON_THIS_MACHINE],
             cwd=tmp_path,
-            env=variables,
+            env=examples.environment_for(provider),
             capture_output=True,
             text=True,
             timeout=120,

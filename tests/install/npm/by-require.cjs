@@ -1,0 +1,1 @@
+require("./job.cjs")(require("holdform"), require("holdform/ai-sdk"), require("zod"));
