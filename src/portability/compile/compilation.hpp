@@ -27,6 +27,8 @@ struct Options {
   bool enforce_limits = false;
   /// Let every field be null, so that a model can say that a source does not state it.
   bool with_source = false;
+
+  friend bool operator==(const Options&, const Options&) = default;
 };
 
 /// All that decides how a schema is compiled.

@@ -1,5 +1,0 @@
-#include "holdform/holdform.h"
-
-const char* holdform_version() {
-  return HOLDFORM_VERSION;
-}
