@@ -12,6 +12,13 @@ export type Dialect =
 /** A recovery that guesses or loses data. */
 export type Recovery = "enum-case" | "null-as-absent" | "extra-fields";
 
+export interface CompileOptions extends SchemaOptions {
+  /** Objects that are nested deeper than this become fields of their parents. */
+  flatten?: number | undefined;
+  /** Has the provider make the value fit its limits, even by changing a fact. */
+  enforceLimits?: boolean | undefined;
+}
+
 /** A response's text, a tool's input, or the whole reply of a provider's SDK. */
 export type ResponseLike = string | Uint8Array | object;
 
@@ -31,4 +38,25 @@ export interface CheckOptions extends SchemaOptions {
   dialect?: Dialect | undefined;
   /** What `compile` was given. */
   flatten?: number | undefined;
+}
+
+const OF_SCHEMAS = ["formats", "draft"];
+
+const OPTION_NAMES = {
+  lint: OF_SCHEMAS,
+  compile: [...OF_SCHEMAS, "flatten", "enforceLimits"],
+  check: [
+    ...["finishReason", "source", "strict", "accept", "secondOpinion", "doubts"],
+    ...["dialect", "flatten", ...OF_SCHEMAS],
+  ],
+};
+
+/** A misspelt `finishReason` or `source` would let a wrong value pass. */
+export function refuseUnknown(options: object, taker: keyof typeof OPTION_NAMES): void {
+  const names = OPTION_NAMES[taker];
+  if (typeof options !== "object") throw new TypeError(`the options of ${taker} are an object`);
+  for (const name in options) {
+    if (names.includes(name)) continue;
+    throw new TypeError(`${taker} has no option ${name}; it takes ${names.join(", ")}`);
+  }
 }

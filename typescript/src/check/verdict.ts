@@ -34,8 +34,7 @@ export type Category =
   | "ungrounded"
   | "disputed"
   | "not_found"
-  | "limit_exceeded"
-;
+  | "limit_exceeded";
 
 /** One thing that was wrong with a response. */
 export interface Finding {

@@ -26,12 +26,12 @@ export class Arbiter<T = unknown> {
   }
 
   /** What is wrong with the value that `json` spells. Throws what a refinement throws. */
-  review(json: string): readonly Objection[] {
+  review(json: string, hasShortNumbers = false): readonly Objection[] {
     if (json === this.#lastJson && this.#last) return this.#last.objections;
     let ruling = this.#earlier?.get(json);
     if (!ruling) {
       if (this.#waiting.length >= this.#mostWaiting) return NOT_YET;
-      const result = this.#judge(json, this.#mayWait);
+      const result = this.#judge(json, this.#mayWait, hasShortNumbers);
       if (result instanceof Promise) return this.#waitFor(json, result);
       ruling = result;
     }

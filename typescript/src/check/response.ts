@@ -1,0 +1,42 @@
+import { stringifyExact } from "../schema/numbers.js";
+import type { ResponseLike } from "./options.js";
+
+export interface Given {
+  content: string | Uint8Array;
+  /** Whether `content` is the JSON of a reply or of a tool's input. */
+  isParsed: boolean;
+}
+
+/** Stands for a value that is too deep to be written, and gets the same verdict. */
+const TOO_DEEP = "[".repeat(1 << 16);
+
+/** Each of these would be written as `{}`, which many a schema takes. */
+function mistakeIn(response: object): string | undefined {
+  if ("~standard" in response) return "the response comes first, and then the schema";
+  if (typeof (response as PromiseLike<unknown>).then === "function") {
+    return "the response is a promise; await it first";
+  }
+  if (Symbol.asyncIterator in response) return "the response is a stream; gather its text first";
+  const kind = Object.prototype.toString.call(response).slice(8, -1);
+  return kind === "Object" || kind === "Array" ? undefined : refusal(`a ${kind}`);
+}
+
+function refusal(given: string): string {
+  return `a response is text, a tool's input or an SDK's whole reply, not ${given}`;
+}
+
+export function contentOf(response: ResponseLike): Given {
+  if (typeof response === "string") return { content: response, isParsed: false };
+  if (ArrayBuffer.isView(response)) {
+    const content = new Uint8Array(response.buffer, response.byteOffset, response.byteLength);
+    return { content, isParsed: false };
+  }
+  const mistake = Object(response) === response ? mistakeIn(response) : refusal(String(response));
+  if (mistake) throw new TypeError(mistake);
+  try {
+    return { content: stringifyExact(response), isParsed: true };
+  } catch (error) {
+    if (error instanceof TypeError) throw error;
+    return { content: TOO_DEEP, isParsed: false };
+  }
+}

@@ -1,0 +1,97 @@
+// Zod 4, in both its regular and its mini form.
+import type { Category } from "../../check/verdict.js";
+import {
+  boundOn,
+  extraField,
+  type Fault,
+  missingField,
+  ofMeantBranch,
+  under,
+  wrongType,
+} from "../faults.js";
+import { type LibrarySchema, NO_FAULTS, needsAsync, type Validation } from "../library.js";
+import type { Members } from "../outline.js";
+import type { StandardResult } from "../types.js";
+import { guarded, rebuilt } from "./guarded.js";
+import { zodJsonSchema } from "./json-schema.js";
+import type { Payload, ZodIssue, ZodNode } from "./node.js";
+
+/** The formats that JSON Schema states only as a pattern. */
+const PATTERNS = /^(?:regex|starts_with|ends_with|includes|lowercase|uppercase|template_literal)$/;
+
+function categoryOf({ code, format = "", input }: ZodIssue): Category {
+  if (code === "too_small" || code === "too_big") return boundOn(input);
+  if (code === "invalid_format") return PATTERNS.test(format) ? "regex_pattern" : "string_format";
+  if (code === "invalid_value") return "enum_violation";
+  if (code === "invalid_union") return "union_mismatch";
+  return code === "not_multiple_of" ? "other_constraint" : "rule_violation";
+}
+
+function faultsOf(issue: ZodIssue): readonly Fault[] {
+  const { code, input, path = [], message = "" } = issue;
+  if (code === "custom" && !issue.fault) return [{ category: "rule_violation", path, message }];
+  if (code === "unrecognized_keys")
+    return (issue.keys ?? []).map((key) => extraField([...path, key]));
+  if (code === "invalid_key") {
+    const faults = (issue.issues ?? []).flatMap(faultsOf);
+    return faults.map((fault) => ({ ...fault, path, aboutKey: true }));
+  }
+  if (issue.discriminator !== undefined || issue.note === "No matching discriminator") {
+    if (!Object.hasOwn(input as Members, path.at(-1) ?? "")) return [missingField(path)];
+    return [{ category: "enum_violation", path, message, rulesOut: true }];
+  }
+  // A refinement's own issue need not name its input.
+  const isAboutKind =
+    issue.fault || ["invalid_type", "invalid_value", "invalid_union"].includes(code);
+  if (isAboutKind && input === undefined && path.length > 0) return [missingField(path)];
+  if (issue.fault) return [{ ...issue.fault, path }];
+  if (code === "invalid_type")
+    return [wrongType(path, message, input, issue.expected === "number")];
+  if (issue.errors?.length) {
+    return under(path, ofMeantBranch(issue.errors.map((branch) => branch.flatMap(faultsOf))));
+  }
+  return [{ category: categoryOf(issue), path, message, rulesOut: issue.values?.length === 1 }];
+}
+
+/**
+ * Only Zod can word an issue, and only at the end of a run. Its own `validate` runs everything twice
+ * if a refinement throws, so it is given a node whose run is already over.
+ */
+function wording(schema: ZodNode): (issues: ZodIssue[]) => ZodIssue[] {
+  const finished = rebuilt(schema, {});
+  const { validate } = finished["~standard"];
+  return (issues) => {
+    finished._zod.run = () => ({ value: undefined, issues });
+    const worded = (validate(undefined) as StandardResult<unknown>).issues ?? [];
+    return issues.map((issue, index) => ({ ...issue, message: worded[index]?.message ?? "" }));
+  };
+}
+
+export function zodSchema(schema: ZodNode): LibrarySchema {
+  const jsonSchema = zodJsonSchema(schema);
+  const root = guarded(schema)._zod;
+  let word: ReturnType<typeof wording> | undefined;
+  const conclude = ({ value, issues }: Payload): Validation => {
+    if (issues.length === 0) return { faults: NO_FAULTS, value };
+    word ??= wording(schema);
+    return { faults: word(issues).flatMap(faultsOf) };
+  };
+
+  return {
+    jsonSchema,
+    marksLeniency: true,
+    validate(value, written, mayWait) {
+      try {
+        const result = root.run(
+          { value, issues: [] },
+          { async: mayWait, reportInput: true, written },
+        );
+        return result instanceof Promise ? result.then(conclude) : conclude(result);
+      } catch (error) {
+        const wantsAsync =
+          error instanceof Error && /Promise during synchronous/.test(error.message);
+        throw wantsAsync && !mayWait ? needsAsync() : error;
+      }
+    },
+  };
+}
