@@ -12,7 +12,7 @@ import { EngineError } from "./errors.js";
 import type { Exports, Pointer } from "./exports.js";
 import { Heap, type Placed } from "./heap.js";
 import { Kept } from "./kept.js";
-import { engineModule } from "./module.node.js";
+import { engineModule } from "./module.js";
 
 export interface SchemaText {
   /** A JSON Schema as JSON text. */
