@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <ctime>
-#include <iomanip>
-#include <sstream>
 
 #include "provider/error_classification.hpp"
 #include "provider/reply_fields.hpp"
@@ -36,10 +35,32 @@ std::optional<milliseconds> wait_of(std::string_view number, milliseconds unit) 
 }
 
 std::optional<milliseconds> wait_until(std::string_view date, milliseconds now) {
+  // As in "Wed, 21 Oct 2026 07:28:00 GMT". std::get_time would bring all of the locales with it.
+  const auto word = [&] {
+    date.remove_prefix(std::min(date.find_first_not_of(", :"), date.size()));
+    const std::string_view first = date.substr(0, date.find_first_of(", :"));
+    date.remove_prefix(first.size());
+    return first;
+  };
+  bool is_read = true;
+  const auto number = [&](int least, int most) {
+    const std::string_view digits = word();
+    int value = -1;
+    std::from_chars(digits.data(), digits.data() + digits.size(), value);
+    is_read &= value >= least && value <= most;
+    return std::clamp(value, least, most);
+  };
+  constexpr std::array<std::string_view, 12> months{"jan", "feb", "mar", "apr", "may", "jun",
+                                                    "jul", "aug", "sep", "oct", "nov", "dec"};
   std::tm time{};
-  std::istringstream text{std::string(date)};
-  text.imbue(std::locale::classic());
-  if (date.empty() || !(text >> std::get_time(&time, "%a, %d %b %Y %H:%M:%S"))) return std::nullopt;
+  word();
+  time.tm_mday = number(1, 31);
+  time.tm_mon = int(std::ranges::find(months, text::lowered(word().substr(0, 3))) - months.begin());
+  time.tm_year = number(1970, 9999) - 1900;
+  time.tm_hour = number(0, 23);
+  time.tm_min = number(0, 59);
+  time.tm_sec = number(0, 60);
+  if (!is_read || time.tm_mon == 12) return std::nullopt;
   const milliseconds wait = std::chrono::seconds(timegm(&time)) - now;
   return wait > milliseconds(0) ? std::optional(wait) : std::nullopt;
 }
