@@ -1,7 +1,9 @@
 #include "batch/journal.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <mutex>
+#include <thread>
 
 #include "holdform/files.hpp"
 #include "text/strings.hpp"
@@ -12,6 +14,8 @@ namespace {
 
 /// How each line begins.
 constexpr std::string_view journal_opening = R"({"v":)";
+
+constexpr std::chrono::milliseconds time_to_finish_line{50};
 
 /// The first that is not blank.
 std::string first_line_of(const LineFile& file) {
@@ -53,7 +57,12 @@ Journal::Journal(const std::filesystem::path& path) : file_(path) {
 }
 
 void Journal::repair_last_line() {
-  const std::string last = file_.unended_line();
+  std::string last = file_.unended_line();
+  // Node cannot take the lock, so this may be a line of its that is just being written.
+  for (std::uint64_t size = 0; !last.empty() && size != file_.size(); last = file_.unended_line()) {
+    size = file_.size();
+    std::this_thread::sleep_for(time_to_finish_line);
+  }
   if (last.empty()) return;
   if (is_torn(last, journal_opening)) {
     file_.truncate(file_.size() - last.size());

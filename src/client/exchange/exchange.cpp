@@ -62,7 +62,11 @@ Action Exchange::Machine::advance(const Event& event, Instant now) {
     return phase_ == Phase::finished ? Finished{}
                                      : finish(Error{Error::Kind::cancelled, "cancelled"});
   }
-  if (phase_ == Phase::waiting && std::holds_alternative<Timer>(event)) return proceed();
+  if (std::holds_alternative<Timer>(event)) {
+    if (phase_ == Phase::waiting) return proceed();
+    if (phase_ == Phase::reviewing_answer) return judge_answer();
+    if (phase_ == Phase::reviewing_early_fault) return judge_early_fault();
+  }
   if (phase_ == Phase::receiving) {
     if (const auto* fault = std::get_if<Fault>(&event)) return receive(fault);
     const bool has_head = receiver_->has_head();
@@ -294,6 +298,9 @@ Action Exchange::Machine::judge_answer() {
       unjudged_->options.cut_lists[""] = *length;
       judge(*unjudged_);
     }
+  } catch (const ReviewPending&) {
+    phase_ = Phase::reviewing_answer;
+    return WaitUntil{now_};
   } catch (...) {
     record_unjudged();
     throw;

@@ -72,6 +72,11 @@ struct WaitUntil {
 struct Finished {};
 using Action = std::variant<Send, Listen, CloseStream, WaitUntil, Finished>;
 
+/// An arbiter throws this if its host must wait for a review, as for an asynchronous validator. The
+/// answer is then held, and the action is a WaitUntil that is due at once. The host sends Timer
+/// when it has the review, and the same answer is judged again.
+struct ReviewPending {};
+
 /// Which part of a longer source a prompt is about.
 struct PartOfSource {
   /// From 1.
@@ -96,8 +101,8 @@ struct Prompt {
   /// See diagnosis::Options. Its document must outlive the exchange.
   json::Value rule_variables;
   /// See diagnosis::Options. Empty, or one for each answer type, which may be null. They must
-  /// outlive the exchange. What they throw leaves `advance`, and the answer is then among the
-  /// attempts as `unjudged`. Only Cancel may follow.
+  /// outlive the exchange. What they throw, but for ReviewPending, leaves `advance`, and the answer
+  /// is then among the attempts as `unjudged`. Only Cancel may follow.
   std::vector<diagnosis::Arbiter*> arbiters;
   /// The journal's lines for this prompt from a run that ended before it did. The exchange goes on
   /// from them, under their `run_id`, unless the plan has no attempt left after them.

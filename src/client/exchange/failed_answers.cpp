@@ -26,10 +26,20 @@ Action Exchange::Machine::take_early_fault() {
   receiver_->abandon();
   result.usage += receiver_->usage();
   keep_what_worked();
-  auto attempt = begin_attempt();
-  stream_watcher_->judge(*attempt);
-  attempt->finish_reason = "cancelled";
-  Attempt& kept = count(std::move(attempt));
+  unjudged_ = begin_attempt();
+  unjudged_->finish_reason = "cancelled";
+  return judge_early_fault();
+}
+
+Action Exchange::Machine::judge_early_fault() {
+  phase_ = Phase::deciding;
+  try {
+    stream_watcher_->judge(*unjudged_);
+  } catch (const ReviewPending&) {
+    phase_ = Phase::reviewing_early_fault;
+    return WaitUntil{now_};
+  }
+  Attempt& kept = count(std::move(unjudged_));
   if (turn_.attempts >= plan.options().max_attempts) return give_up_on_model({});
   kept.feedback = feedback_for(plan, kept);
   if (!kept.feedback.empty()) turn_.conversation->reply_to_text(shown_again(kept), kept.feedback);

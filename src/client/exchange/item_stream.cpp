@@ -73,9 +73,13 @@ const Verdict* ItemStream::next() {
     finder_.emplace(restorer != nullptr ? restorer->written_form({}).wrapper : "",
                     answer->options.strict);
     held_ = 0;
+    unjudged_.reset();
   }
-  while (const auto response = finder_ ? finder_->next(answer->text) : std::nullopt) {
-    const std::optional<json::Value> item = judge(*response, answer->options);
+  while (finder_) {
+    if (!unjudged_) unjudged_ = finder_->next(answer->text);
+    if (!unjudged_) break;
+    const std::optional<json::Value> item = judge(*unjudged_, answer->options);
+    unjudged_.reset();
     const bool is_new = held_ == items_.size();
     if (!item || !(is_new ? has_room_for(*item) : *item == items_[held_].root())) {
       finder_.reset();

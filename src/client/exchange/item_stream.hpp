@@ -26,6 +26,7 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
+#include <string>
 #include <unordered_map>
 
 #include "exchange/task.hpp"
@@ -42,7 +43,7 @@ class ItemStream {
   ItemStream(const Task& task, diagnosis::Arbiter* arbiter);
 
   /// The verdict on a list that holds just the next item; null if there is none yet. It lives until
-  /// the next call. What the arbiter throws leaves here.
+  /// the next call. What the arbiter throws leaves here, and the next call tries that item again.
   [[nodiscard]] const Verdict* next();
   [[nodiscard]] std::size_t handed_out() const { return items_.size(); }
   /// The first place where the task's value, which it must have, lacks what was handed out.
@@ -64,6 +65,8 @@ class ItemStream {
   std::size_t request_ = 0;
   /// Absent once the answer to `request_` can give no more.
   std::optional<prefix::ItemFinder> finder_;
+  /// The item that is being judged, as a response.
+  std::optional<std::string> unjudged_;
   /// How many items of that answer have held.
   std::size_t held_ = 0;
   Verdict verdict_;

@@ -10,7 +10,8 @@
 // `take_answer` judges the 200, and `ask_again` adds it and the feedback to the conversation. The
 // next `take_answer` finishes. That cost one transport retry and two attempts.
 //
-// Between `take_answer` and `judge_answer`, an answer may be held until second opinions are in.
+// Between `take_answer` and `judge_answer`, an answer may be held until second opinions are in, and
+// again until its arbiter has a review.
 // Between `receive` and `take_answer`, one that the provider paused goes round for its rest.
 //
 // The loop always ends, because each request but the first uses up something that runs out: an
@@ -62,7 +63,16 @@ class Exchange::Machine {
   bool was_finished_earlier = false;
 
  private:
-  enum class Phase : std::uint8_t { unstarted, waiting, receiving, holding, deciding, finished };
+  enum class Phase : std::uint8_t {
+    unstarted,
+    waiting,
+    receiving,
+    holding,
+    reviewing_answer,
+    reviewing_early_fault,
+    deciding,
+    finished
+  };
 
   /// An answer of an earlier run, and what was to be said to it.
   struct Recalled {
@@ -136,6 +146,7 @@ class Exchange::Machine {
   // failed_answers.cpp: answers that gave no value.
   /// Judges a stream that was closed early, because it could no longer become valid.
   Action take_early_fault();
+  Action judge_early_fault();
   Action ask_again(Attempt& attempt);
   /// For an answer that came as an error, and so has no turn in the provider's own form.
   void reply_to_rejected(const Attempt& attempt);

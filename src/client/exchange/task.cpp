@@ -197,11 +197,17 @@ class Task::Coordinator {
     for (std::size_t number = 0; stopped_ && number < members.size(); ++number) {
       if (members[number].exchange) static_cast<void>(touch(number).advance(Cancel{}, now));
     }
-    if (members.size() > 1) conclude();
+    try {
+      if (members.size() > 1) conclude();
+    } catch (const ReviewPending&) {
+      finished = false;
+    }
   }
 
   void conclude() {
     bool is_whole = true;
+    result.usage = {};
+    result.attempts = 0;
     for (std::size_t number = 0; number < members.size(); ++number) {
       const bool is_main = number == main_of(number);
       is_whole = is_whole && (!is_main || members[number].has_value);
@@ -240,7 +246,9 @@ class Task::Coordinator {
     std::vector<const Attempt*> answers(members.size());
     for (std::size_t number = 0; number < members.size(); ++number) {
       if (members[number].has_value) answers[number] = at(number).result().last;
-      if (number != main_of(number)) continue;
+    }
+    const Attempt& merged = division.merge(answers);
+    for (std::size_t number = 0; number < members.size(); number += width_) {
       // Their paths are those of the part's own answer, so the result cannot list them.
       for (const Change& change : at(number).result().changed) {
         notices.push_back(
@@ -249,7 +257,7 @@ class Task::Coordinator {
                                          "a retry changed a value: " + describe(change))});
       }
     }
-    return division.merge(answers);
+    return merged;
   }
 
   std::uint64_t seed_;

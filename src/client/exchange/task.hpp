@@ -44,10 +44,12 @@ class Task {
   ~Task();
 
   /// Work for a free connection. After nothing, ask again once an exchange has Finished. If none is
-  /// under way, nothing means that the task is finished.
+  /// under way, nothing means that the task is finished, or that the review of the value that its
+  /// parts make is pending. Then ask again once the arbiter has that.
   [[nodiscard]] std::optional<Step> next(Instant now);
   /// As Exchange::advance, for an exchange that `next` gave. Cancel also stops the task. What an
-  /// arbiter throws leaves this or `next`, and only Cancel and `stop` may follow.
+  /// arbiter throws, but for ReviewPending, leaves this or `next`, and only Cancel and `stop` may
+  /// follow.
   [[nodiscard]] Action advance(std::size_t exchange, const Event& event, Instant now);
   /// Sends nothing more. The exchanges under way may still bring their answers. If those are not
   /// enough for a result, it is the error `cancelled`.

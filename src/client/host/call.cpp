@@ -33,6 +33,18 @@ const exchange::Attempts& Call::attempts() {
   return attempts_;
 }
 
+std::optional<exchange::Error> Call::count_in(exchange::OutageWatch& outage) const {
+  const exchange::Result& result = task_.result();
+  // Opinions may keep coming while the main model is down.
+  if (result.attempts > 0) outage.answered();
+  if (!result.error) return std::nullopt;
+  // No later run takes up what is left, so prompts that are at fault must not block the rest.
+  if (result.error->kind == exchange::Error::Kind::unavailable) {
+    if (auto down = outage.unanswered(*result.error)) return down;
+  }
+  return result.error->ends_run ? result.error : std::nullopt;
+}
+
 std::string Call::dry_run() {
   // By the end of time, every pause is over.
   const exchange::Action action = next(exchange::Instant::max()).value().action;

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "exchange/outage.hpp"
 #include "exchange/task.hpp"
 #include "host/session.hpp"
 
@@ -34,6 +35,9 @@ class Call {
   [[nodiscard]] std::string take_partial(std::size_t exchange) {
     return task_.take_partial(exchange);
   }
+  /// Counts this finished call in its batch. Returns any error that every other prompt would end
+  /// with, so that the batch stops.
+  [[nodiscard]] std::optional<exchange::Error> count_in(exchange::OutageWatch& outage) const;
   /// For the result, and for the functions that write it.
   [[nodiscard]] const exchange::Task& task() const { return task_; }
 

@@ -120,6 +120,7 @@ constexpr std::pair<std::string_view, void (*)(const Option&, Target&)> option_r
     {"session_region", [](const Option& in, Target& to) { to.access.session_region = in.text(); }},
     {"credentials_project",
      [](const Option& in, Target& to) { to.access.credentials_project = in.text(); }},
+    {"from_browser", [](const Option& in, Target& to) { to.access.from_browser = in.flag(); }},
     {"headers", [](const Option& in, Target& to) { to.access.headers = headers_in(in); }},
     {"extra_body",
      [](const Option& in, Target& to) { to.extra_body = json::to_string(in.object()); }},

@@ -63,6 +63,10 @@ class Resolver {
     for (const auto& [header, value] : provider_.wire_format.http.headers) {
       set({std::string(header), std::string(value)});
     }
+    if (const auto header = provider_.wire_format.http.browser_header;
+        access_.from_browser && !header.empty()) {
+      set({std::string(header), "true"});
+    }
     for (const auto& [header, source] : provider_.header_variables) {
       if (std::string value = variable(source); !value.empty()) {
         set({std::string(header), std::move(value)});
@@ -214,7 +218,8 @@ Access Access::for_other_services() const {
   return {.key_optional = key_optional,
           .providers = providers,
           .key_libraries = key_libraries,
-          .keyring = keyring};
+          .keyring = keyring,
+          .from_browser = from_browser};
 }
 
 std::string Target::label() const {

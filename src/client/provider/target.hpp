@@ -63,6 +63,8 @@ struct Access {
   /// What the user's credentials of a cloud's library say of themselves, or empty.
   std::string session_region;
   std::string credentials_project;
+  /// Whether the user has agreed to have a key in a web page, which some APIs want to be told.
+  bool from_browser = false;
 
   /// What also holds for a model of another service: no address, key or header.
   [[nodiscard]] Access for_other_services() const;

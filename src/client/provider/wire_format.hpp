@@ -108,6 +108,8 @@ struct WireFormat {
     std::string_view stream_query;
     std::span<const FixedHeader> headers;
     KeyHeader key_header;
+    /// A header that must be "true" before the API answers a web page; or empty.
+    std::string_view browser_header;
   };
 
   struct RequestWriting {

@@ -154,7 +154,10 @@ extern constexpr WireFormat::Modes anthropic_modes{.routes = anthropic_routes,
                                                    .is_ruled_out = is_forced_while_thinking};
 
 extern constexpr WireFormat::Http anthropic_http{
-    .path = anthropic_path, .headers = anthropic_headers, .key_header = {"x-api-key"}};
+    .path = anthropic_path,
+    .headers = anthropic_headers,
+    .key_header = {"x-api-key"},
+    .browser_header = "anthropic-dangerous-direct-browser-access"};
 
 extern constexpr WireFormat::RequestWriting anthropic_request{
     .turns_field = "messages",
