@@ -105,5 +105,46 @@ HOLDFORM_API holdform_text* holdform_verdict_value(const holdform_verdict* verdi
 HOLDFORM_API holdform_text* holdform_verdict_json(const holdform_verdict* verdict,
                                                   holdform_text** error);
 
+// Asking a model. The host moves the bytes and waits, and the engine decides all else.
+
+typedef struct holdform_session holdform_session;
+typedef struct holdform_call holdform_call;
+typedef struct holdform_batch holdform_batch;
+
+/// What the calls of one client share: compiled plans, rate-limit pauses and renewed keys.
+/// `options`, if given, are those of a call, and are only checked.
+HOLDFORM_API holdform_session* holdform_session_new(const char* options, holdform_text** error);
+
+/// One prompt. `options` name the model and say how to ask it. `prompt` is a JSON object too:
+/// "messages", "seed" (needed), "environment", "id", "labels", "name", "items", "dry_run".
+///
+/// `source`, `envelope` and `arbiter` may be NULL. `envelope` passes all that the arbiter accepts,
+/// so that a stream that breaks it can be closed early. Here an arbiter may return NULL if it has
+/// no answer yet: the call holds the model's answer, and shows the same value again later.
+HOLDFORM_API holdform_call* holdform_call_new(holdform_session* session,
+                                              const holdform_schema* schema, const char* options,
+                                              const char* prompt, const holdform_source* source,
+                                              const holdform_schema* envelope,
+                                              holdform_arbiter arbiter, void* context,
+                                              holdform_text** error);
+
+/// Takes what happened, and says what to do next; both are JSON objects. `bytes` are those of the
+/// events "body" and "digest". The arbiter may not call this function on its own call.
+HOLDFORM_API holdform_text* holdform_call_advance(holdform_call* call, const char* event,
+                                                  const char* bytes, size_t size,
+                                                  holdform_text** error);
+
+/// Watches many prompts, of which `concurrency` are under way at a time.
+HOLDFORM_API holdform_batch* holdform_batch_new(size_t concurrency, holdform_text** error);
+
+/// Counts a call that has its result. The text is empty, or the error that every other prompt
+/// would end with, as after a bad key.
+HOLDFORM_API holdform_text* holdform_batch_count(holdform_batch* batch, const holdform_call* call,
+                                                 holdform_text** error);
+
+/// A PNG, JPEG, GIF, WebP or PDF file as a message holds it. `name` is for the error.
+HOLDFORM_API holdform_text* holdform_data_url(const char* name, const char* bytes, size_t size,
+                                              holdform_text** error);
+
 // NOLINTEND(modernize-*, readability-identifier-naming)
 #endif
