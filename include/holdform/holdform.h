@@ -146,5 +146,13 @@ HOLDFORM_API holdform_text* holdform_batch_count(holdform_batch* batch, const ho
 HOLDFORM_API holdform_text* holdform_data_url(const char* name, const char* bytes, size_t size,
                                               holdform_text** error);
 
+// Calls that the host makes itself
+
+/// Judges an agent's step, given every reply to it so far, and says what to ask next or what to
+/// hand on. `arbiter` may be NULL. Its context is the number that a schema of the step has as its
+/// "context".
+HOLDFORM_API holdform_text* holdform_relay(const char* step, size_t size, holdform_arbiter arbiter,
+                                           holdform_text** error);
+
 // NOLINTEND(modernize-*, readability-identifier-naming)
 #endif

@@ -204,6 +204,7 @@ std::optional<OpenAnswer> Exchange::Machine::open_answer() const {
 
 Action Exchange::Machine::receive(const Fault* fault) {
   phase_ = Phase::deciding;
+  ++replies_;
   if (held_reply_) return take_vision(fault);
   if (may_close_stream() && stream_watcher_->has_early_fault()) return take_early_fault();
   const std::optional<provider::Failure> failure = receiver_->close(fault);
@@ -219,6 +220,7 @@ Action Exchange::Machine::take_reply() {
   if (!receiver_->answer().is_from_error || receiver_->answer().finish != Finish::refusal) {
     keep_what_worked();
   }
+  if (plan.options().step) return take_step();
   auto attempt = begin_attempt();
   attempt->finish_reason = plan.redact_data(receiver_->answer().finish_reason);
   // Reasoning with a key removed would lead to an answer that says "[redacted]".

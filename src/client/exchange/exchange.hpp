@@ -127,6 +127,8 @@ struct Attempt {
   const Model* model = nullptr;
   const Stage* stage = nullptr;
   std::size_t answer_type = 0;
+  /// For a call in an agent's step, its place among Result::calls.
+  std::size_t place = 0;
 
   /// The text, or the input of each tool call on a line of its own.
   std::string response;
@@ -192,6 +194,24 @@ struct LeftOutOpinion {
   std::string_view reason;
 };
 
+/// A tool call of an agent's step, as it stands after the retries.
+struct StepCall {
+  /// Which call of which reply it began as, both from 0.
+  struct Origin {
+    std::size_t reply = 0;
+    std::size_t index = 0;
+  };
+
+  Origin origin;
+  std::string tool;
+  /// As the model last wrote it.
+  std::string input;
+  /// Null for a tool whose schema is not known.
+  const Attempt* attempt = nullptr;
+
+  [[nodiscard]] bool holds() const { return attempt == nullptr || attempt->has_value(); }
+};
+
 struct Result {
   const Plan* plan = nullptr;
   const Prompt* prompt = nullptr;
@@ -205,6 +225,10 @@ struct Result {
   provider::Usage usage;
   /// Where the value, if there is one, differs from earlier answers.
   std::vector<Change> changed;
+
+  /// Only an agent's step has these. Its `last` is null if it ended in calls that all hold, or in
+  /// text that is not judged.
+  std::vector<StepCall> calls;
 
   // Only a task has these.
 

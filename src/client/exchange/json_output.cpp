@@ -105,7 +105,9 @@ std::string journal_line(const Attempt& attempt) {
   json::Writer out(line);
   out.begin_object().key("v").integer(1);
   if (!prompt.id.empty()) out.key("id").value(json::Document::parse(prompt.id).root());
-  out.key("run_id").string(prompt.run_id).key("model").string(attempt.model->target.label());
+  // Each call of an agent's step has its own chain of attempts.
+  const std::string call = attempt.place == 0 ? "" : "/call-" + std::to_string(attempt.place + 1);
+  out.key("run_id").string(prompt.run_id + call).key("model").string(attempt.model->target.label());
   if (prompt.part) write_part(out.key("part"), *prompt.part);
   if (prompt.opinion > 0) out.key("opinion").integer(prompt.opinion);
   if (attempt.number == 0) {

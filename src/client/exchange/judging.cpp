@@ -75,21 +75,26 @@ provider::Response response_to(const Stage& stage, const provider::Answer& answe
 
 void read_answer(const diagnosis::Options& judging, const provider::Answer& answer,
                  Attempt& attempt) {
-  const Plan& plan = *attempt.plan;
-  const Prompt& prompt = *attempt.prompt;
   const Stage& stage = *attempt.stage;
-  diagnosis::Options& options = attempt.options = judging;
+  diagnosis::Options options = judging;
+  options.forced = answer.forced;
   provider::Response response = response_to(stage, judged_part(attempt, answer), options);
-  attempt.answer_type = expected_of(stage).index_of(response.tool).value_or(0);
+  const std::size_t answer_type = expected_of(stage).index_of(response.tool).value_or(0);
+  read_response(std::move(options), std::move(response), answer_type, attempt);
+}
+
+void read_response(diagnosis::Options judging, provider::Response response, std::size_t answer_type,
+                   Attempt& attempt) {
+  const Plan& plan = *attempt.plan;
+  attempt.answer_type = answer_type;
   attempt.discarded = response.discarded;
   attempt.withheld = plan.holds_key(response.text) || attempt.withheld;
   attempt.response = plan.redact_data(std::move(response.text));
 
-  options =
-      judging_options(std::move(options), prompt, stage, attempt.answer_type, response.tool_call);
-  options.finish = attempt.withheld ? Finish::refusal : response.finish;
-  options.forced = answer.forced;
-  options.reasoning_loops = response.reasoning_loops;
+  attempt.options = judging_options(std::move(judging), *attempt.prompt, *attempt.stage,
+                                    answer_type, response.tool_call);
+  attempt.options.finish = attempt.withheld ? Finish::refusal : response.finish;
+  attempt.options.reasoning_loops = response.reasoning_loops;
 }
 
 void judge(Attempt& attempt) {

@@ -34,6 +34,9 @@ inline constexpr std::string_view why_withheld =
 /// Fills in the response, its answer type and its options. The plan, prompt and stage must be set.
 void read_answer(const diagnosis::Options& judging, const provider::Answer& answer,
                  Attempt& attempt);
+/// The same for a response that has been picked out already.
+void read_response(diagnosis::Options judging, provider::Response response, std::size_t answer_type,
+                   Attempt& attempt);
 /// Fills in the verdict.
 void judge(Attempt& attempt);
 

@@ -7,6 +7,7 @@
 #include "parts/cut.hpp"
 #include "parts/question.hpp"
 #include "provider/further_access.hpp"
+#include "provider/relay.hpp"
 #include "provider/request_fields.hpp"
 #include "provider/route_schema.hpp"
 #include "provider/secrets.hpp"
@@ -184,6 +185,7 @@ void check_options(std::span<const AnswerType> answer_types, const Options& opti
   if (const double heat = options.temperature.value_or(0); !std::isfinite(heat) || heat < 0) {
     throw ConfigError("the temperature must be a number from 0 up");
   }
+  if (options.step) return;
   if (answer_types.size() > 1 && options.mode.value_or(Mode::tool) != Mode::tool) {
     throw ConfigError("several schemas can be offered only in tool mode");
   }
@@ -203,11 +205,15 @@ Plan::Plan(std::vector<AnswerType> answer_types, Options options,
       options_(std::move(options)),
       extra_body_(parse_extra_body(options_.extra_body)) {
   check_options(answer_types_, options_);
+  has_grounded_marks_ = std::ranges::any_of(answer_types_, marks_as_grounded);
+  if (options_.step) {
+    plan_step();
+    return;
+  }
   if (!options_.judging.strict && !options_.judging.is_part) {
     for (const AnswerType& type : answer_types_) type.schema.require_constraints();
   }
   if (options_.as_written) options_.max_attempts = 1;
-  has_grounded_marks_ = std::ranges::any_of(answer_types_, marks_as_grounded);
 
   std::vector<std::string> names = options_.fallbacks;
   names.insert(names.begin(), options_.model);
@@ -265,6 +271,22 @@ std::span<const std::vector<Stage>> Plan::stages_with_source() const {
 ModelRange Plan::models_for(std::size_t opinion) const {
   if (opinion == 0) return {0, options_.fallbacks.size() + 1};
   return {opinion_models_.at(opinion - 1), opinion_models_.at(opinion - 1) + 1};
+}
+
+void Plan::plan_step() {
+  if (!options_.fallbacks.empty() || !options_.second_opinions.empty() || options_.chunk > 0 ||
+      options_.think_first || options_.stream) {
+    throw ConfigError("an agent's step takes one model, and whole replies");
+  }
+  stage_of_calls_.route = {.mode = Mode::tool, .must_call = agent_step().must_call()};
+  for (const AnswerType& tool : answer_types().first(agent_step().tools)) {
+    stage_of_calls_.schemas.push_back({tool.name});
+  }
+  models_.push_back({.target = provider::relay_target(options_.model),
+                     .settings = {options_.max_tokens},
+                     .cap_is_fixed = options_.max_tokens.has_value(),
+                     .given_cap = options_.max_tokens,
+                     .stages = {Stage{{Mode::native}}}});
 }
 
 void Plan::plan_parts(const provider::Environment& environment) {

@@ -29,6 +29,18 @@ enum class Feedback : std::uint8_t {
   unwrapped,
 };
 
+/// One step of an agent: the model may call any of its tools, several at once, or answer in text.
+struct AgentStep {
+  /// What the model must call.
+  enum class Choice : std::uint8_t { optional, any_tool, first_tool };
+
+  /// So many of the answer types are tools. Text is judged only if one more follows them.
+  std::size_t tools = 0;
+  Choice choice = Choice::optional;
+
+  [[nodiscard]] bool must_call() const { return choice != Choice::optional; }
+};
+
 struct Options {
   /// "PROVIDER/NAME".
   std::string model;
@@ -40,6 +52,10 @@ struct Options {
   provider::Access access;
   /// A JSON object, or empty.
   std::string extra_body;
+
+  /// With one, the request is the host's own, and `model` is only a label: see provider/relay.hpp.
+  /// Of the other options, only those about attempts, the token cap and judging count.
+  std::optional<AgentStep> step;
 
   /// Without one, the strongest that the provider accepts.
   std::optional<provider::Mode> mode;
@@ -120,6 +136,10 @@ class Plan {
   /// For a second opinion, from 1, its one model. For 0, the model and its fallbacks.
   [[nodiscard]] ModelRange models_for(std::size_t opinion) const;
 
+  /// These two are only for a plan with a `step`. Its model's one stage is that of the text.
+  [[nodiscard]] AgentStep agent_step() const { return options_.step.value_or(AgentStep()); }
+  [[nodiscard]] const Stage& stage_of_calls() const { return stage_of_calls_; }
+
   /// The same models, asked only what one part of a source can show. Null without `chunk`.
   [[nodiscard]] const Plan* for_parts() const { return for_parts_.get(); }
 
@@ -149,12 +169,14 @@ class Plan {
     std::vector<std::vector<Stage>> by_model;
   };
 
+  void plan_step();
   void plan_parts(const provider::Environment& environment);
 
   std::vector<AnswerType> answer_types_;
   Options options_;
   json::Document extra_body_;
   std::vector<Model> models_;
+  Stage stage_of_calls_;
   std::unique_ptr<SourceStages> source_stages_ = std::make_unique<SourceStages>();
   bool has_grounded_marks_ = false;
   std::vector<std::size_t> opinion_models_;

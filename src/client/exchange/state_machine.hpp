@@ -33,6 +33,7 @@
 #include "exchange/reply_receiver.hpp"
 #include "exchange/sound_items.hpp"
 #include "exchange/stream_watcher.hpp"
+#include "provider/response.hpp"
 
 namespace holdform::exchange {
 
@@ -153,6 +154,17 @@ class Exchange::Machine {
   /// After an answer was cut off. False if neither the token cap nor the context can grow.
   [[nodiscard]] bool make_room(const provider::Usage& usage);
 
+  // agent_steps.cpp: answers that may hold several calls, each with a schema of its own.
+  Action take_step();
+  Action take_calls();
+  [[nodiscard]] std::unique_ptr<Attempt> begin_step_attempt(const Stage& asked_in);
+  [[nodiscard]] std::unique_ptr<Attempt> judge_call(provider::Response response, std::size_t tool);
+  // Both take a null attempt for a call without a schema, and no place for a repeat.
+  void reply_to_calls(std::span<const std::unique_ptr<Attempt>> attempts,
+                      std::span<const std::optional<std::size_t>> places);
+  void record_calls(std::vector<std::unique_ptr<Attempt>> attempts,
+                    std::span<const std::optional<std::size_t>> places);
+
   // paused_answers.cpp: asking for the rest of an answer.
   [[nodiscard]] bool can_continue() const;
   Action continue_answer();
@@ -212,6 +224,8 @@ class Exchange::Machine {
   EarlierAnswers earlier_;
   SoundItems sound_items_;
   std::size_t requests_ = 0;
+  /// With those that were errors.
+  std::size_t replies_ = 0;
   /// The size of the last request's body.
   std::size_t sent_bytes_ = 0;
   std::optional<ReplyReceiver> receiver_;

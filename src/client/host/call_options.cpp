@@ -140,19 +140,25 @@ constexpr std::pair<std::string_view, void (*)(const Option&, Target&)> option_r
 
 }  // namespace
 
-CallOptions::CallOptions(std::string text) : text_(std::move(text)) {
-  json::Document document;
-  if (document.read(text_) || !document.root().is_object()) {
-    throw ConfigError("the options must be a JSON object, in valid Unicode");
-  }
-  for (const json::Member member : document.root().members()) {
+exchange::Options options_in(json::Value object) {
+  exchange::Options options;
+  for (const json::Member member : object.members()) {
     const auto* const reader = std::ranges::find(option_readers, member.name(),
                                                  [](const auto& each) { return each.first; });
     if (reader == std::end(option_readers)) {
       throw ConfigError("no option is named " + json::quoted(member.name()));
     }
-    if (!member.value.is_null()) reader->second({member.name(), member.value}, parsed_);
+    if (!member.value.is_null()) reader->second({member.name(), member.value}, options);
   }
+  return options;
+}
+
+CallOptions::CallOptions(std::string text) : text_(std::move(text)) {
+  json::Document document;
+  if (document.read(text_) || !document.root().is_object()) {
+    throw ConfigError("the options must be a JSON object, in valid Unicode");
+  }
+  parsed_ = options_in(document.root());
   // A misspelt provider is an error when the client is made, and not only at its first call.
   const auto check = [&](const std::string& name) {
     static_cast<void>(provider::provider_of(name, parsed_.access.providers.get()));

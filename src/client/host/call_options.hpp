@@ -7,6 +7,9 @@
 
 namespace holdform::host {
 
+/// The options in an object, with no check of the models that they name. Throws ConfigError.
+[[nodiscard]] exchange::Options options_in(json::Value object);
+
 /// Immutable. It holds the key, so it must not be printed.
 class CallOptions {
  public:

@@ -55,7 +55,7 @@ function adapt(schema: StandardSchema): LibrarySchema {
  * Leaves out the keywords that the engine cannot load, such as a pattern in a newer syntax. The
  * library still enforces them. It knows nothing of `x-rules`, so those must load.
  */
-function whatLoads(schema: string): string {
+export function whatLoads(schema: string): string {
   for (let text = schema; ; ) {
     try {
       schemaJson({ text });
