@@ -7,6 +7,7 @@ import type { Infer, SchemaLike } from "../schema/types.js";
 import { type CheckOptions, type ResponseLike, refuseUnknown } from "./options.js";
 import { validVerdict, verdictFrom } from "./report.js";
 import { contentOf, type Given } from "./response.js";
+import { against } from "./rounded.js";
 import type { Verdict } from "./verdict.js";
 
 const NONE: readonly never[] = [];
@@ -84,23 +85,31 @@ class Checking {
   }
 
   #judge(
-    { content, isParsed }: Given,
+    { content, isParsed, rounded }: Given,
     options?: EngineCheckOptions,
     wantsReport = false,
   ): EngineVerdict {
     const all = isParsed ? { ...options, form: "json" as const } : options;
     try {
-      return checkResponse(this.#schema, content, all, this.arbiter, wantsReport);
+      const judged = checkResponse(this.#schema, content, all, this.arbiter, wantsReport);
+      if (!rounded?.size || !hasValue(judged)) return judged;
+      const doubted = checkResponse(this.#schema, content, all, against(rounded), wantsReport);
+      return hasValue(doubted) ? judged : doubted;
     } catch (error) {
       throw publicError(error);
     }
   }
 }
 
+function hasValue({ outcome }: EngineVerdict): boolean {
+  return outcome === "valid" || outcome === "recovered";
+}
+
 /** Nothing in the verdict shows that a value went unchecked for want of an opinion. */
 function warnOfEmpty(opinions: readonly EngineVerdict[]): void {
-  for (const [index, { outcome }] of opinions.entries()) {
-    if (outcome === "valid" || outcome === "recovered" || outcome === "not_found") continue;
+  for (const [index, opinion] of opinions.entries()) {
+    const { outcome } = opinion;
+    if (hasValue(opinion) || outcome === "not_found") continue;
     console.warn(
       `holdform: second opinion ${index + 1} has no value (${outcome}), so it is left out`,
     );

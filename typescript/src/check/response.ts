@@ -1,10 +1,13 @@
 import { stringifyExact } from "../schema/numbers.js";
 import type { ResponseLike } from "./options.js";
+import { mayBeRounded } from "./rounded.js";
 
 export interface Given {
   content: string | Uint8Array;
   /** Whether `content` is the JSON of a reply or of a tool's input. */
   isParsed: boolean;
+  /** The numbers in it that whoever parsed it may have rounded. */
+  rounded?: ReadonlySet<string>;
 }
 
 /** Stands for a value that is too deep to be written, and gets the same verdict. */
@@ -33,8 +36,13 @@ export function contentOf(response: ResponseLike): Given {
   }
   const mistake = Object(response) === response ? mistakeIn(response) : refusal(String(response));
   if (mistake) throw new TypeError(mistake);
+  const rounded = new Set<string>();
   try {
-    return { content: stringifyExact(response), isParsed: true };
+    const content = stringifyExact(response, (_, member) => {
+      if (mayBeRounded(member)) rounded.add(String(member));
+      return true;
+    });
+    return { content, isParsed: true, rounded };
   } catch (error) {
     if (error instanceof TypeError) throw error;
     return { content: TOO_DEEP, isParsed: false };

@@ -19,7 +19,7 @@ export function envelopeOf(schema: unknown): unknown {
     } else if (keyword === "properties" || keyword === "$defs") {
       const members = Object.entries(value as object);
       envelope[keyword] = Object.fromEntries(members.map(([key, each]) => [key, envelopeOf(each)]));
-    } else if (["anyOf", "oneOf", "allOf", "prefixItems"].includes(keyword)) {
+    } else if (["anyOf", "oneOf", "prefixItems"].includes(keyword)) {
       // Branches that have lost keywords may overlap.
       envelope[keyword === "oneOf" ? "anyOf" : keyword] = (value as unknown[]).map(envelopeOf);
     } else if (

@@ -121,10 +121,13 @@ export function parseExact(json: string): unknown {
 }
 
 /** JSON.stringify, but it writes the digits of a `bigint`, and never turns NaN into null. */
-export function stringifyExact(value: unknown, omittedKey?: string): string {
+export function stringifyExact(
+  value: unknown,
+  keeps?: (key: string, member: unknown) => boolean,
+): string {
   let mark: string | undefined;
   const json = JSON.stringify(value, function (this: Record<string, unknown>, key, member) {
-    if (key === omittedKey) return undefined;
+    if (keeps?.(key, member) === false) return undefined;
     const own = this[key];
     const isOdd = typeof own === "number" ? !Number.isFinite(own) : typeof own === "bigint";
     if (!isOdd && !(own instanceof ExactNumber)) return member;

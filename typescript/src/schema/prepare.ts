@@ -85,7 +85,7 @@ function ofLibrary(schema: StandardSchema): Prepared {
   }
   const { jsonSchema, marksLeniency } = adapted;
   return {
-    ...ofText(whatLoads(stringifyExact(jsonSchema, MARK)), true, DEFAULT_DRAFT),
+    ...ofText(whatLoads(stringifyExact(jsonSchema, (key) => key !== MARK)), true, DEFAULT_DRAFT),
     judge: judgeOf(adapted),
     envelope: marksLeniency ? stringifyExact(envelopeOf(jsonSchema)) : undefined,
   };

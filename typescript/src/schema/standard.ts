@@ -1,6 +1,14 @@
 // Any Standard Schema that can give its JSON Schema, such as one of ArkType.
 import type { Category } from "../check/verdict.js";
-import { extraField, type Fault, missingField, ofMeantBranch, under, wrongType } from "./faults.js";
+import {
+  extraField,
+  type Fault,
+  missingField,
+  ofMeantBranch,
+  pointer,
+  under,
+  wrongType,
+} from "./faults.js";
 import { FAILED } from "./guards/guard.js";
 import { convertNatives, madeUp } from "./guards/outlined.js";
 import { andThen, type LibrarySchema } from "./library.js";
@@ -129,8 +137,10 @@ export function standardSchema(schema: StandardSchema, convert: Converter): Libr
         );
         const value = result.issues ? FAILED : result.value;
         const guarded = [...unread, ...madeUp(outline, input, value)];
-        const unreadPaths = new Set(unread.map(({ path }) => path.join("/")));
-        const faults = [...guarded, ...own.filter(({ path }) => !unreadPaths.has(path.join("/")))];
+        // The library could only blame the type of a date that was not read, or repeat the guard.
+        const dates = guarded.filter(({ category }) => category === "string_format");
+        const explained = new Set([...unread, ...dates].map(({ path }) => pointer(path)));
+        const faults = [...guarded, ...own.filter(({ path }) => !explained.has(pointer(path)))];
         if (result.issues && faults.length === 0) {
           faults.push({ category: "rule_violation", path: [], message: "the schema rejects this" });
         }

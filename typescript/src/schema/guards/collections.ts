@@ -41,7 +41,7 @@ export const distinctKeys: Guard = {
     const kept = output instanceof Map ? output.size : Object.keys(output).length;
     if (kept >= Object.keys(input).length) return undefined;
     const message = "has two keys that are read as one; write each key once";
-    return [{ category: "duplicate_key", path: [], message }];
+    return [{ category: "other_constraint", path: [], message }];
   },
 };
 

@@ -185,7 +185,11 @@ export class Guarding {
     const { type, item, items, rest, wrapped, getter, options = [] } = node;
     if (node.entries) return this.#object(node, node.entries);
     if (item) return rebuilt(node, { item: this.of(item) });
-    if (wrapped) return rebuilt(node, { wrapped: this.of(wrapped) });
+    if (wrapped) {
+      const copy = rebuilt(node, { wrapped: this.of(wrapped) });
+      // The converter knows nothing of what `v.required` makes, and looks through this type.
+      return type.startsWith("non_") ? { ...copy, type: "undefinedable" } : copy;
+    }
     if (getter)
       return rebuilt(node, {
         getter: (input) => andThen(getter(input), (inner) => this.of(inner)),

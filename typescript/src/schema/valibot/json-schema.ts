@@ -41,8 +41,7 @@ function ofSchema({ valibotSchema: { type, literal }, jsonSchema }: Hook): JsonN
   if (["undefined", "void", "nan"].includes(type)) return { not: {} };
   // `v.tuple` would drop further items.
   if (type === "tuple") return { ...jsonSchema, items: false };
-  if (type === "loose_object") return { ...jsonSchema, additionalProperties: {} };
-  return type === "intersect" ? { ...jsonSchema, [MARK]: "lenient" } : undefined;
+  return type === "loose_object" ? { ...jsonSchema, additionalProperties: {} } : undefined;
 }
 
 function ofAction({ valibotAction: action, jsonSchema }: Hook): JsonNode | undefined {

@@ -136,6 +136,25 @@ function indexed(item: ZodNode): ZodNode {
   });
 }
 
+/** A preprocess such as `text.trim()` trips over a value of another type than the schema states. */
+function forgiving(preprocess: ZodNode, outline: () => Outline): ZodNode {
+  return standIn(preprocess, (payload, context) => {
+    const input = payload.value;
+    const blameInput = (error: unknown) => {
+      const hasRightType = outline().forms.some((form) => form.takesTypeOf(input));
+      if (hasRightType || !(error instanceof TypeError)) throw error;
+      const fault: Fault = { category: "type_mismatch", path: [], message: "has the wrong type" };
+      return addFaults(payload, [fault], input);
+    };
+    try {
+      const result = preprocess._zod.run(payload, context);
+      return result instanceof Promise ? result.catch(blameInput) : result;
+    } catch (error) {
+      return blameInput(error);
+    }
+  });
+}
+
 function lazyOutline(node: ZodNode): () => Outline {
   let outline: Outline | undefined;
   return () => (outline ??= Outline.of(zodJsonSchema(node)));
@@ -278,7 +297,10 @@ class Guarding {
     const { def } = node._zod;
     const converts = def.out._zod.def.coerce || def.out._zod.def.type === "transform";
     const out = converts && !isPreprocess(node) ? this.#copy(def.out, def.in) : this.of(def.out);
-    const copy = rebuilt(node, { in: this.of(def.in), out });
+    const first = isPreprocess(node)
+      ? forgiving(this.of(def.in), lazyOutline(def.out))
+      : this.of(def.in);
+    const copy = rebuilt(node, { in: first, out });
     // A codec has its function in the pipe itself.
     return def.transform ? guard(copy, aroundTransform) : copy;
   }

@@ -36,7 +36,7 @@ function intersection(left: JsonNode, right: JsonNode): JsonNode {
     side.properties &&
     !isObject(side.additionalProperties) &&
     Object.keys(side).every((keyword) => OBJECT_KEYWORDS.includes(keyword));
-  if (!isPlain(left) || !isPlain(right)) return { allOf: [left, right], [MARK]: "lenient" };
+  if (!isPlain(left) || !isPlain(right)) return { allOf: [left, right] };
 
   const fields = new Map(Object.entries(left.properties ?? {}));
   for (const [key, field] of Object.entries(right.properties ?? {})) {

@@ -53,7 +53,8 @@ export function stringKeywords(node: ZodNode): JsonNode {
     if (format === "base64" || format === "base64url") json.contentEncoding = format;
     // JSON Schema's times have seconds and a zone, and a provider would enforce them.
     const differs = format === "time" || local || precision === -1;
-    if (format !== "regex" && !differs) json.format = FORMAT_NAMES[format] ?? format;
+    if (format === "regex" || differs) delete json.format;
+    else json.format = FORMAT_NAMES[format] ?? format;
   }
   demandAll(json, "pattern", [...patterns]);
   return json;
