@@ -17,6 +17,7 @@ export type {
   Rejected,
   Verdict,
 } from "./check/verdict.js";
+export * from "./client/index.js";
 export { SchemaError } from "./schema/errors.js";
 export { ExactNumber } from "./schema/numbers.js";
 export type {
