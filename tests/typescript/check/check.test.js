@@ -19,6 +19,9 @@ test("a verdict is plain data", () => {
   assert.deepEqual(JSON.parse(JSON.stringify(verdict)), verdict);
   assert.deepEqual(structuredClone(verdict), { ...verdict });
   assert.notDeepEqual(check("{}", Invoice), check("[]", Invoice));
+  assert.deepEqual(check("[1,]", {}), check("[1,]", {}));
+  assert.notDeepEqual(check("[1,]", {}), check("It is:\n[1]", {}));
+  assert.equal(Object.freeze(check("[1,]", {})).primary, "parse_error");
   const valid = {
     ok: true,
     outcome: "valid",
@@ -159,7 +162,8 @@ test("a transform runs once on the value that is returned", async () => {
     ]) {
       for (const judge of [check, checkAsync]) {
         calls = 0;
-        assert.deepEqual([(await judge(text, schema)).value, calls], [{ n: 4 }, 1], text);
+        const { value } = { ...(await judge(text, schema)) };
+        assert.deepEqual([value, calls], [{ n: 4 }, 1], text);
       }
     }
   }

@@ -5,19 +5,18 @@ import { parseExact } from "../schema/numbers.js";
 import { type Prepared, prepare } from "../schema/prepare.js";
 import type { Infer, SchemaLike } from "../schema/types.js";
 import { type CheckOptions, type ResponseLike, refuseUnknown } from "./options.js";
-import { validVerdict, verdictFrom } from "./report.js";
+import { recoveredVerdict, validVerdict, verdictFrom } from "./report.js";
 import { contentOf, type Given } from "./response.js";
 import { against } from "./rounded.js";
 import type { Verdict } from "./verdict.js";
 
-const NONE: readonly never[] = [];
-
 /** One response on its way to a verdict. It is judged again whenever the arbiter was pending. */
-class Checking {
+class Checking<T> {
   readonly #schema: Prepared;
   readonly #response: Given;
-  readonly #options: CheckOptions | undefined;
-  readonly arbiter: Arbiter | undefined;
+  readonly #options: EngineCheckOptions | undefined;
+  readonly #opinions: readonly Given[] | undefined;
+  readonly arbiter: Arbiter<T> | undefined;
 
   constructor(
     response: ResponseLike,
@@ -26,68 +25,59 @@ class Checking {
     mayWait: boolean,
   ) {
     this.#response = contentOf(response);
-    if (options) refuseUnknown(options, "check");
-    this.#options = options;
+    this.#options = options && engineOptions(options);
+    const opinions = options?.secondOpinion ?? undefined;
+    this.#opinions =
+      opinions === undefined
+        ? undefined
+        : (Array.isArray(opinions) ? opinions : [opinions]).map(contentOf);
     this.#schema = prepare(schema, options);
     this.arbiter = this.#schema.judge && new Arbiter(this.#schema.judge, mayWait);
   }
 
-  get #opinions(): readonly ResponseLike[] {
-    const given = this.#options?.secondOpinion ?? NONE;
-    return Array.isArray(given) ? given : [given];
-  }
-
   /** Nothing if the arbiter must settle first. */
-  verdict<T>(): Verdict<T> | undefined {
-    const opinions = this.#opinions.map((opinion) =>
-      this.#judge(contentOf(opinion), { ...this.#engineOptions(), finishReason: undefined }, true),
-    );
-    const options = this.#engineOptions();
-    const reports = opinions.length > 0 && opinions.map(({ report }) => report as string);
+  verdict(): Verdict<T> | undefined {
+    if (this.#opinions?.length) return this.#compared(this.#opinions);
+    // Bytes may have changed by the time that the findings are read.
     const judged = this.#judge(
       this.#response,
-      reports ? { ...options, opinions: reports } : options,
+      this.#options,
+      typeof this.#response.content !== "string",
     );
     const { arbiter } = this;
     if (arbiter?.pending) return undefined;
-    if (reports) warnOfEmpty(opinions);
+    if (judged.report !== undefined) return this.#reported(judged);
 
-    if (judged.report === undefined) {
-      if (arbiter) return validVerdict(arbiter.value as T);
-      const json = judged.value as string;
-      return validVerdict(judged.hasShortNumbers ? JSON.parse(json) : (parseExact(json) as T));
-    }
-    const { content, isParsed } = this.#response;
-    const response = typeof content === "string" && !isParsed ? content : undefined;
-    const texts = { response, source: options?.source };
-    return verdictFrom(
-      parseExact(judged.report) as object,
-      texts,
-      arbiter as Arbiter<T> | undefined,
+    const parse = judged.hasShortNumbers ? JSON.parse : parseExact;
+    const value: T = arbiter ? arbiter.value : parse(judged.value as string);
+    if (judged.outcome === "valid") return validVerdict(value);
+    // The arbiter remembers its rulings, so the user's schema does not run again.
+    return recoveredVerdict(value, () =>
+      this.#reported(this.#judge(this.#response, this.#options, true)),
     );
   }
 
-  #engineOptions(): EngineCheckOptions | undefined {
-    if (!this.#options) return undefined;
-    const { strict, accept, finishReason, dialect, flatten, doubts, source } = this.#options;
-    if (source !== undefined && typeof source !== "string") {
-      throw new TypeError(`a source is a string, not ${source === null ? "null" : typeof source}`);
-    }
-    return {
-      strict,
-      accept: typeof accept === "string" ? [accept] : accept,
-      finishReason: finishReason ?? undefined,
-      dialect,
-      flatten,
-      doubts,
-      source,
-    };
+  #compared(given: readonly Given[]): Verdict<T> | undefined {
+    const ofOpinions = { ...this.#options, finishReason: undefined };
+    const opinions = given.map((opinion) => this.#judge(opinion, ofOpinions, true));
+    const reports = opinions.map(({ report }) => report as string);
+    const judged = this.#judge(this.#response, { ...this.#options, opinions: reports }, true);
+    if (this.arbiter?.pending) return undefined;
+    warnOfEmpty(opinions);
+    return this.#reported(judged);
+  }
+
+  #reported({ report }: EngineVerdict): Verdict<T> {
+    const { content, isParsed } = this.#response;
+    const response = typeof content === "string" && !isParsed ? content : undefined;
+    const texts = { response, source: this.#options?.source };
+    return verdictFrom(parseExact(report as string) as object, texts, this.arbiter);
   }
 
   #judge(
     { content, isParsed, rounded }: Given,
-    options?: EngineCheckOptions,
-    wantsReport = false,
+    options: EngineCheckOptions | undefined,
+    wantsReport: boolean,
   ): EngineVerdict {
     const all = isParsed ? { ...options, form: "json" as const } : options;
     try {
@@ -99,6 +89,23 @@ class Checking {
       throw publicError(error);
     }
   }
+}
+
+function engineOptions(options: CheckOptions): EngineCheckOptions {
+  refuseUnknown(options, "check");
+  const { strict, accept, finishReason, dialect, flatten, doubts, source } = options;
+  if (source !== undefined && typeof source !== "string") {
+    throw new TypeError(`a source is a string, not ${source === null ? "null" : typeof source}`);
+  }
+  return {
+    strict,
+    accept: accept === undefined ? undefined : [accept].flat(),
+    finishReason: finishReason ?? undefined,
+    dialect,
+    flatten,
+    doubts,
+    source,
+  };
 }
 
 function hasValue({ outcome }: EngineVerdict): boolean {
@@ -134,9 +141,9 @@ export async function checkAsync<S extends SchemaLike>(
   schema: S,
   options?: CheckOptions,
 ): Promise<Verdict<Infer<S>>> {
-  const checking = new Checking(response, schema, options, true);
+  const checking = new Checking<Infer<S>>(response, schema, options, true);
   for (;;) {
-    const verdict = checking.verdict<Infer<S>>();
+    const verdict = checking.verdict();
     if (verdict) return verdict;
     await checking.arbiter?.settle();
   }

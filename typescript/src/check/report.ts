@@ -1,5 +1,5 @@
-// Makes a Verdict from what `holdform check --json` prints. It is a plain object with no getters, so
-// that it can be logged, spread, cloned and compared.
+// Makes a Verdict from what `holdform check --json` prints. It is a plain object whose members
+// are all its own, so that it can be logged, spread, cloned and compared.
 import { fromBytes, fromCodePoints } from "./offsets.js";
 import type { Accepted, Evidence, Finding, Verdict } from "./verdict.js";
 
@@ -40,6 +40,52 @@ export function validVerdict<T>(value: T): Accepted<T> {
     evidence: [],
     feedback: null,
   };
+  return Object.defineProperty(verdict, "toJSON", TO_JSON);
+}
+
+const WORDING = Symbol("wording");
+
+interface Unworded extends Accepted {
+  [WORDING]: { word(): Verdict; worded?: Verdict };
+}
+
+function worded({ [WORDING]: wording }: Unworded): Verdict {
+  wording.worded ??= wording.word();
+  return wording.worded;
+}
+
+function deferred(name: "primary" | "findings"): PropertyDescriptor {
+  return {
+    enumerable: true,
+    configurable: true,
+    get(this: Unworded) {
+      return worded(this)[name];
+    },
+    set(this: Unworded, value: unknown) {
+      Object.assign(worded(this), { [name]: value });
+    },
+  };
+}
+
+const PRIMARY = deferred("primary");
+const FINDINGS = deferred("findings");
+const INSPECT = Symbol.for("nodejs.util.inspect.custom");
+const WITHOUT_GETTERS = {
+  value(this: Verdict): Verdict {
+    return { ...this };
+  },
+};
+
+/** Wording the findings takes as long as recovering the value, so `word` waits until they are read. */
+export function recoveredVerdict<T>(value: T, word: () => Verdict): Accepted<T> {
+  const verdict = { ok: true, outcome: "recovered", value } as Accepted<T>;
+  Object.defineProperty(verdict, "primary", PRIMARY);
+  verdict.cause = null;
+  Object.defineProperty(verdict, "findings", FINDINGS);
+  verdict.evidence = [];
+  verdict.feedback = null;
+  Object.defineProperty(verdict, WORDING, { value: { word } });
+  Object.defineProperty(verdict, INSPECT, WITHOUT_GETTERS);
   return Object.defineProperty(verdict, "toJSON", TO_JSON);
 }
 
