@@ -12,6 +12,7 @@ from tests.support.loopback import Provider, Raw, environment
 
 HERE = Path(__file__).resolve().parent
 ESBUILD = HERE.parents[1] / "node_modules/.bin/esbuild"
+ENGINE = HERE.parents[1] / "typescript/dist/holdform.wasm"
 WORKERD = HERE / "node_modules/.bin/workerd"
 EXPECTED = {
     "recovered": {"vendor": "Acme", "total": 1250},
@@ -19,6 +20,7 @@ EXPECTED = {
     "tooDeep": "limit_exceeded",
     "awaited": "rule_violation",
     "linted": True,
+    "middleware": "function",
     "extracted": {"vendor": "Acme", "total": 12.5},
     "streamed": {"vendor": "Acme", "total": 12.5},
 }
@@ -60,24 +62,29 @@ def test_a_bundle_runs_in_node(tmp_path, form, file):
         assert json.loads(run(tmp_path, "node", file, provider.url).stdout) == EXPECTED
 
 
-def test_a_bundle_runs_in_chromium(tmp_path, browser):
-    bundle(tmp_path, "browser.js", "--platform=browser", "--format=esm", "--outfile=main.js")
+@pytest.mark.parametrize("is_inlined", [True, False])
+def test_a_bundle_runs_in_chromium(tmp_path, browser, is_inlined):
+    # Vite and webpack set this condition, and serve the engine as a file of its own.
+    options = [] if is_inlined else ["--conditions=production"]
+    bundle(tmp_path, "browser.js", *options, "--format=esm", "--outfile=main.js")
     files = {
         "/": ("text/html", b'<link rel="icon" href="data:,">'),
         "/main.js": ("text/javascript", (tmp_path / "main.js").read_bytes()),
+        "/holdform.wasm": ("application/wasm", ENGINE.read_bytes()),
     }
 
     def serve(request):
         if request.path not in files:
             return answer(request)
         kind, content = files[request.path]
-        return Raw(200, content, {"content-type": f"{kind}; charset=utf-8"})
+        return Raw(200, content, {"content-type": kind})
 
     with Provider(serve) as provider:
         browser.call("Page.navigate", url=provider.url)
         running = 'import("/main.js").then(() => job(location.origin))'
         assert browser.evaluate(running, awaitPromise=True) == EXPECTED
     assert browser.errors() == []
+    assert any(request.path == "/holdform.wasm" for request in provider.requests) != is_inlined
 
 
 def test_a_bundle_runs_in_workerd(tmp_path):

@@ -1,5 +1,6 @@
 // What every runtime must be able to do. tests/typescript/test_runtimes.py judges the results.
 import { Client, check, checkAsync, lint } from "holdform";
+import { holdformMiddleware } from "holdform/ai-sdk";
 import { z } from "zod";
 
 const Invoice = z.object({
@@ -27,6 +28,7 @@ export async function job(baseUrl) {
     tooDeep: tooDeep.cause,
     awaited: awaited.cause,
     linted: Boolean(lint(Invoice)),
+    middleware: typeof holdformMiddleware().wrapGenerate,
     extracted,
     streamed: partials.at(-1),
   };
