@@ -5,4 +5,4 @@ const require = createRequire(new URL("../../tests/typescript/", import.meta.url
 
 export const { z } = require("zod");
 export const { jsonrepair } = require("jsonrepair");
-export const versionOf = (name) => require(`${name}/package.json`).version;
+export const versionOf = (name) => require("./package.json").devDependencies[name];
