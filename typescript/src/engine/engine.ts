@@ -39,6 +39,8 @@ export interface Reviewer {
 /** The longest response or source. */
 export const MOST_TEXT_BYTES = 64 << 20;
 
+const NOT_ASCII = /[^\0-\x7f]/;
+
 export class Engine {
   readonly exports: Exports;
   readonly heap: Heap;
@@ -113,8 +115,16 @@ export class Engine {
   response(text: string | Uint8Array, limit: number): Placed {
     const placed = this.heap.place(text, limit);
     if (typeof text === "string") {
-      this.#known = placed;
-      this.#knownText = text;
+      // A reviewer is shown the value without the white space around it, which is ASCII in JSON.
+      const fromValue = text.trimStart();
+      const trimmed = fromValue.trimEnd();
+      const lead = text.length - fromValue.length;
+      const size = placed.size - (text.length - trimmed.length);
+      const isAscii =
+        size === placed.size ||
+        !NOT_ASCII.test(text.slice(0, lead) + fromValue.slice(trimmed.length));
+      this.#known = isAscii ? { pointer: placed.pointer + lead, size } : undefined;
+      this.#knownText = trimmed;
     }
     return placed;
   }

@@ -29,20 +29,13 @@ export interface EngineCheckOptions {
 
 export interface EngineVerdict {
   readonly outcome: (typeof OUTCOMES)[number];
-  /** What `check --json` prints; nothing for text that is valid, with no finding and no source. */
+  /** What `check --json` prints; nothing if there is a value, and no source or opinion. */
   readonly report: string | undefined;
   /** The value as JSON text, if there is neither a report nor a reviewer. */
   readonly value: string | undefined;
   /** Whether JSON.parse reads every number of `value` without loss. */
   readonly hasShortNumbers: boolean;
 }
-
-const VALID_TO_REVIEWER: EngineVerdict = {
-  outcome: "valid",
-  report: undefined,
-  value: undefined,
-  hasShortNumbers: false,
-};
 
 /** With `wantsReport`, there is always one. What `reviewer` throws is thrown as it is. */
 export function checkResponse(
@@ -73,12 +66,14 @@ export function checkResponse(
           engine.error,
         ),
       );
+      const outcome = OUTCOMES[engine.exports.holdform_verdict_outcome(verdict)] ?? "invalid";
+      const hasValue = outcome === "valid" || outcome === "recovered";
       const result =
-        wantsReport || source !== 0 || engine.exports.holdform_verdict_finding_count(verdict) > 0
-          ? reported(engine, verdict)
+        wantsReport || !hasValue || source !== 0 || options?.opinions
+          ? reported(engine, verdict, outcome)
           : reviewer
-            ? VALID_TO_REVIEWER
-            : validValue(engine, verdict, options, response);
+            ? { outcome, report: undefined, value: undefined, hasShortNumbers: false }
+            : withValue(engine, verdict, outcome, options, response);
       engine.exports.holdform_free(verdict);
       return result;
     });
@@ -96,35 +91,48 @@ function checkOptions(options: EngineCheckOptions): string | undefined {
   if ((strict ?? accept ?? finishReason ?? dialect ?? doubts ?? form ?? opinions) === undefined) {
     return undefined;
   }
-  const plain = { strict, accept, finish_reason: finishReason, dialect, flatten, doubts };
-  const json = JSON.stringify({ ...plain, form: form ?? null });
+  const json = JSON.stringify({
+    strict,
+    accept,
+    finish_reason: finishReason,
+    dialect,
+    flatten,
+    doubts,
+    form: form ?? null,
+  });
   return opinions ? `${json.slice(0, -1)},"opinions":[${opinions.join(",")}]}` : json;
 }
 
-function reported(engine: Engine, verdict: Pointer): EngineVerdict {
+function reported(
+  engine: Engine,
+  verdict: Pointer,
+  outcome: EngineVerdict["outcome"],
+): EngineVerdict {
   const { exports } = engine;
   return {
-    outcome: OUTCOMES[exports.holdform_verdict_outcome(verdict)] ?? "invalid",
+    outcome,
     report: engine.take(exports.holdform_verdict_json(verdict, engine.error)),
     value: undefined,
     hasShortNumbers: false,
   };
 }
 
-function validValue(
+function withValue(
   engine: Engine,
   verdict: Pointer,
+  outcome: EngineVerdict["outcome"],
   options: EngineCheckOptions | undefined,
   response: string | Uint8Array,
 ): EngineVerdict {
   const { exports } = engine;
   const isAsSent =
+    outcome === "valid" &&
     typeof response === "string" &&
     response.charCodeAt(0) !== 0xfeff &&
     options?.dialect === undefined &&
     (options?.form ?? "text") === "text";
   return {
-    outcome: "valid",
+    outcome,
     report: undefined,
     value: isAsSent ? response : engine.take(exports.holdform_verdict_value(verdict, engine.error)),
     hasShortNumbers: exports.holdform_verdict_has_short_numbers(verdict) !== 0,
