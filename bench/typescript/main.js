@@ -22,6 +22,8 @@ const inNewProcess = (file, ...parameters) =>
   answerOf(process.execPath, join(import.meta.dirname, file), ...parameters);
 
 function race(cases, outcome, peerName, parse) {
+  // V8 optimises WebAssembly on other threads, whose time would be charged to the first rows.
+  for (const { schema, text } of cases) compare([() => check(text, schema).value]);
   const rows = cases.map(({ name, schema, text }) => {
     const ours = () => check(text, schema).value;
     const theirs = () => schema.parse(parse(text));
