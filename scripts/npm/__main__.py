@@ -62,6 +62,20 @@ def build_engine(environment: dict[str, str]) -> None:
     run(["cmake", "--build", str(BUILD), "--target", "holdform_wasm", "-j", jobs], environment)
 
 
+def join_modules(environment: dict[str, str]) -> None:
+    """Node takes most of a millisecond to load a module, so each entry gets a few joined ones.
+
+    The others stay for the tests, and package.json leaves them out.
+    """
+    entries = [DIST / "index.js", *DIST.glob("ai-sdk/index.js"), *DIST.glob("entries/*.js")]
+    esbuild = [str(ROOT / "node_modules/.bin/esbuild"), "--log-level=warning", "--allow-overwrite"]
+    joining = ["--bundle", "--splitting", "--format=esm", "--keep-names", "--platform=neutral"]
+    # One folder down, where "../holdform.wasm" is still right.
+    places = [f"--outdir={DIST}", f"--outbase={DIST}", "--chunk-names=chunks/[hash]"]
+    outside = ["--external:holdform", "--external:*.wasm"]
+    run([*esbuild, *joining, *places, *outside, *map(str, entries)], environment)
+
+
 def run(command: list[str], environment: dict[str, str]) -> None:
     if subprocess.run(command, cwd=ROOT, env=environment, stdout=sys.stderr).returncode != 0:
         sys.exit(f"{command[0]} failed")
@@ -80,6 +94,7 @@ def main() -> None:
 
     shutil.rmtree(DIST, ignore_errors=True)
     run([str(ROOT / "node_modules/.bin/tsc"), "--project", "typescript"], environment)
+    join_modules(environment)
     shutil.copyfile(BUILD / "holdform.wasm", DIST / "holdform.wasm")
     copy_licences(DIST / "licenses", ROOT / "src", BUILD / "fetched", emscripten)
 
