@@ -20,6 +20,11 @@ constexpr std::string_view sound_call_result =
     "This call has no fault. It is kept, and will be run once the others are mended. Do not send "
     "it again.";
 
+/// Where tools are optional, a model that is asked for JSON may well write it as text.
+std::string feedback_on_call(const Plan& plan, const Attempt& attempt) {
+  return feedback_for(plan, attempt) + " Send it as the input of a new call of the tool.";
+}
+
 provider::Expected any_calls_of(const Stage& stage) {
   provider::Expected expected = expected_of(stage);
   expected.kind = provider::Expected::Kind::text_or_calls;
@@ -115,13 +120,13 @@ void Exchange::Machine::reply_to_calls(std::span<const std::unique_ptr<Attempt>>
   for (std::size_t index = 0; index < attempts.size(); ++index) {
     Attempt* const attempt = places[index] ? attempts[index].get() : nullptr;
     const bool is_faulty = attempt != nullptr && !attempt->has_value();
-    if (is_faulty) attempt->feedback = feedback_for(plan, *attempt);
+    if (is_faulty) attempt->feedback = feedback_on_call(plan, *attempt);
     results.emplace_back(is_faulty ? attempt->feedback : sound_call_result);
   }
   for (const StepCall& call : result.calls) {
     if (call.holds() || call.attempt->number == result.attempts) continue;
     results.back() += "\n\nAn earlier call of " + call.tool + " has yet to be mended. " +
-                      feedback_for(plan, *call.attempt);
+                      feedback_on_call(plan, *call.attempt);
   }
   turn_.conversation->reply_to(receiver_->body(), receiver_->answer(), results.back(), results);
 }

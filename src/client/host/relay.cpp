@@ -12,6 +12,7 @@
 #include "json/writer.hpp"
 #include "provider/response.hpp"
 #include "text/strings.hpp"
+#include "text/wording.hpp"
 
 namespace holdform::host {
 
@@ -148,6 +149,7 @@ class Retelling {
       out.end_object();
     }
     out.end_array();
+    write_caveats(out.key("caveats"), result);
     if (result.error) out.key("error").string(result.error->message);
     if (result.last == nullptr || result.error || !result.calls.empty()) return;
     if (result.last->has_value()) {
@@ -155,6 +157,25 @@ class Retelling {
     } else {
       out.key("verdict").raw(result.last->verdict.to_json());
     }
+  }
+
+  /// What a bare value cannot say of itself.
+  static void write_caveats(json::Writer& out, const exchange::Result& result) {
+    out.begin_array();
+    std::string paths;
+    for (const exchange::Change& change : result.changed) {
+      text::append_listed(paths, json::quoted(change.path));
+    }
+    if (!paths.empty()) out.string("a retry changed the value at " + paths);
+    const auto write_doubts = [&](const exchange::Attempt* attempt) {
+      if (attempt == nullptr || !attempt->has_value()) return;
+      for (const Finding& finding : attempt->verdict.findings()) {
+        if (finding.is_warning()) out.string(json::quoted(finding.path()) + " is in doubt");
+      }
+    };
+    write_doubts(result.last);
+    for (const exchange::StepCall& call : result.calls) write_doubts(call.attempt);
+    out.end_array();
   }
 
   static std::string handed_on(const exchange::Attempt& attempt) {
