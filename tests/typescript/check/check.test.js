@@ -128,7 +128,7 @@ test("a tagged union reports the branch that was meant, as its JSON Schema would
   ]) {
     refuses(schema, '{"kind": "dog", "dog": []}', "type_mismatch /dog");
     gives(schema, '{"kind": "dog", "dog": "3"}', { kind: "dog", dog: 3 }, "recovered");
-    const unknown = check('{"kind": "cow", "cow": 1}', schema);
+    const unknown = refuses(schema, '{"kind": "cow", "cow": 1}', "union_mismatch");
     assert.match(unknown.feedback, /cat.*dog/);
     assert.equal(check('{"dog": 1}', schema).ok, false);
   }

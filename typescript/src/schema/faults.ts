@@ -45,6 +45,12 @@ export function extraField(path: readonly Key[], message = "is not a field"): Fa
   return { category: "extra_field", path, message, aboutKey: true };
 }
 
+/** `path` leads to the tag. The engine then says which tags there are. */
+export function wrongTag(path: readonly Key[], message: string): Fault {
+  const said = `the field ${JSON.stringify(path.at(-1))} names no choice: ${message}`;
+  return { category: "union_mismatch", path: path.slice(0, -1), message: said };
+}
+
 /** A library's message would blame a bigint, which the model did not write. */
 export function wrongType(
   path: readonly Key[],

@@ -21,3 +21,12 @@ export function unwritable(type: string): Error {
 export function isPortable(pattern: RegExp): boolean {
   return !/[ims]/.test(pattern.flags);
 }
+
+/** A default is an output, which the model could not always write. */
+export function isJson(value: unknown): boolean {
+  if (typeof value !== "object")
+    return typeof value === "string" || typeof value === "boolean" || Number.isFinite(value);
+  if (value === null) return true;
+  const isPlain = Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype;
+  return isPlain && Object.values(value).every(isJson);
+}

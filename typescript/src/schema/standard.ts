@@ -7,6 +7,7 @@ import {
   ofMeantBranch,
   pointer,
   under,
+  wrongTag,
   wrongType,
 } from "./faults.js";
 import { FAILED } from "./guards/guard.js";
@@ -24,6 +25,8 @@ interface Issue extends StandardIssue {
   code?: string;
   data?: unknown;
   expected?: string;
+  /** Whether a key's value, and not the value itself, was to choose the branch. */
+  onKey?: unknown;
   errors?: readonly Issue[];
 }
 
@@ -65,15 +68,23 @@ function pathOf(issue: Issue): Key[] {
   return keys.map((key) => (typeof key === "number" ? key : String(key)));
 }
 
-function arkTypeFaults(issue: Issue, place: Outline | undefined): readonly Fault[] {
+function arkTypeFaults(
+  issue: Issue,
+  outlineAt: (path: Key[]) => Outline | undefined,
+): readonly Fault[] {
   const { code = "", data, message, errors = [] } = issue;
   const path = pathOf(issue);
   if (code === "required") return [missingField(path)];
   if (code === "undeclared" || code === "extraneous") return [extraField(path)];
-  if (code === "intersection") return errors.flatMap((inner) => arkTypeFaults(inner, place));
+  if (code === "discriminant" && path.length > 0) {
+    const objects =
+      outlineAt(path.slice(0, -1))?.forms.filter((form) => form.fields.size > 0) ?? [];
+    if (objects.length > 1 && issue.onKey) return [wrongTag(path, message)];
+  }
+  if (code === "intersection") return errors.flatMap((inner) => arkTypeFaults(inner, outlineAt));
   if (code === "union" && errors.length > 0) {
     const branches = errors.map((inner) =>
-      arkTypeFaults(inner, undefined).map((each) => ({
+      arkTypeFaults(inner, outlineAt).map((each) => ({
         ...each,
         path: each.path.slice(path.length),
       })),
@@ -82,14 +93,19 @@ function arkTypeFaults(issue: Issue, place: Outline | undefined): readonly Fault
   }
   if (
     ["domain", "proto", "discriminant", "union"].includes(code) ||
-    issue.expected === "an integer"
+    (code === "divisor" && issue.expected === "an integer")
   ) {
     return [wrongType(path, message, data, /a number/.test(issue.expected ?? ""))];
   }
   let category = ARKTYPE_CATEGORIES[code] ?? "rule_violation";
   if (code === "divisor") category = "other_constraint";
   if (code.endsWith("Length")) category = typeof data === "string" ? "length_bound" : "item_count";
-  if (code === "pattern" && place?.formFor(data)?.stated("format")) category = "string_format";
+  // ArkType 2 reports a value that fits no branch, and an unknown key, as failed predicates.
+  if (code === "predicate" && message.endsWith("must be removed")) return [extraField(path)];
+  if (code === "predicate" && typeof data !== "object" && outlineAt(path)?.takes(data) === false)
+    category = "type_mismatch";
+  if (code === "pattern" && outlineAt(path)?.formFor(data)?.stated("format"))
+    category = "string_format";
   return [{ category, path, message }];
 }
 
@@ -132,7 +148,7 @@ export function standardSchema(schema: StandardSchema, convert: Converter): Libr
         const issues: readonly Issue[] = Array.from(result.issues ?? []);
         const own = issues.flatMap((issue) =>
           isArkType
-            ? arkTypeFaults(issue, outline.at(input, pathOf(issue)))
+            ? arkTypeFaults(issue, (path) => outline.at(input, path))
             : [plainFault(issue, outline, input)],
         );
         const value = result.issues ? FAILED : result.value;

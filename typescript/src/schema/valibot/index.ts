@@ -7,6 +7,7 @@ import {
   missingField,
   ofMeantBranch,
   under,
+  wrongTag,
   wrongType,
 } from "../faults.js";
 import { Item } from "../guards/collections.js";
@@ -50,6 +51,7 @@ function faultsOf(issue: ValibotIssue): readonly Fault[] {
     const category = type === "custom" ? "rule_violation" : categoryOf(issue);
     return [{ category, path, message, aboutKey }];
   }
+  if (type === "variant" && issue.expected !== "Object") return [wrongTag(path, message)];
   if (input === undefined && path.length > 0) return [missingField(path)];
   if (issue.expected === "never" && type === "strict_object") return [extraField(path)];
   if (issue.expected === "never" && type === "strict_tuple") {
@@ -64,8 +66,8 @@ function faultsOf(issue: ValibotIssue): readonly Fault[] {
     }
     return under(path, ofMeantBranch(branches.filter(Boolean)));
   }
-  if (["literal", "picklist", "enum", "variant"].includes(type)) {
-    const rulesOut = type === "literal" || type === "variant";
+  if (["literal", "picklist", "enum"].includes(type)) {
+    const rulesOut = type === "literal";
     return [{ category: "enum_violation", path, message, aboutKey, rulesOut }];
   }
   return [{ ...wrongType(path, message, input, type === "number"), aboutKey }];

@@ -1,7 +1,7 @@
 // `toStandardJsonSchema` hides the schema that it wraps, and guards need its nodes. The converter
 // takes named definitions and calls a hook for each node, so it can be made to show its root, and
 // to convert any other node.
-import { isPortable, NATIVES, unwritable } from "../natives.js";
+import { isJson, isPortable, NATIVES, unwritable } from "../natives.js";
 import { type JsonNode, MARK } from "../outline.js";
 import type { Converter } from "../standard.js";
 import type { ValibotNode } from "./node.js";
@@ -39,6 +39,8 @@ function ofSchema({ valibotSchema: { type, literal }, jsonSchema }: Hook): JsonN
   if (type === "bigint" || type === "date") return NATIVES[type];
   if (typeof literal === "bigint") return { type: "integer", const: literal };
   if (["undefined", "void", "nan"].includes(type)) return { not: {} };
+  if ("default" in jsonSchema && !isJson(jsonSchema.default))
+    return { ...jsonSchema, default: undefined };
   // `v.tuple` would drop further items.
   if (type === "tuple") return { ...jsonSchema, items: false };
   return type === "loose_object" ? { ...jsonSchema, additionalProperties: {} } : undefined;
@@ -47,6 +49,11 @@ function ofSchema({ valibotSchema: { type, literal }, jsonSchema }: Hook): JsonN
 function ofAction({ valibotAction: action, jsonSchema }: Hook): JsonNode | undefined {
   const { kind, type, requirement } = action;
   if (kind === "transformation") return { [MARK]: "lenient", ...jsonSchema };
+  if (action.metadata) {
+    // Older converters keep only the title, the description and the examples.
+    const own = Object.entries(action.metadata).filter(([keyword]) => keyword.startsWith("x-"));
+    return { ...jsonSchema, ...Object.fromEntries(own) };
+  }
   if (!(requirement instanceof RegExp)) return undefined;
   const json = { ...jsonSchema };
   if (!isPortable(requirement) && json.pattern === requirement.source) delete json.pattern;

@@ -61,4 +61,5 @@ export interface ValibotNode {
   class?: unknown;
   operation?: unknown;
   requirement?: unknown;
+  metadata?: object;
 }

@@ -7,10 +7,11 @@ import {
   missingField,
   ofMeantBranch,
   under,
+  wrongTag,
   wrongType,
 } from "../faults.js";
 import { type LibrarySchema, NO_FAULTS, needsAsync, type Validation } from "../library.js";
-import type { Members } from "../outline.js";
+
 import type { StandardResult } from "../types.js";
 import { guarded, rebuilt } from "./guarded.js";
 import { zodJsonSchema } from "./json-schema.js";
@@ -36,10 +37,7 @@ function faultsOf(issue: ZodIssue): readonly Fault[] {
     const faults = (issue.issues ?? []).flatMap(faultsOf);
     return faults.map((fault) => ({ ...fault, path, aboutKey: true }));
   }
-  if (issue.discriminator !== undefined || issue.note === "No matching discriminator") {
-    if (!Object.hasOwn(input as Members, path.at(-1) ?? "")) return [missingField(path)];
-    return [{ category: "enum_violation", path, message, rulesOut: true }];
-  }
+  if (issue.note === "No matching discriminator") return [wrongTag(path, message)];
   // A refinement's own issue need not name its input.
   const isAboutKind =
     issue.fault || ["invalid_type", "invalid_value", "invalid_union"].includes(code);

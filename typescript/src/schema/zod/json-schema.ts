@@ -1,6 +1,6 @@
 // The JSON Schema of what a Zod schema reads. Zod's own converter is out of reach for zod/mini,
 // throws at dates, bigints, sets and maps, and offers the model each `.catch()` as a default.
-import { isPortable, NATIVES, numericKeys, unwritable } from "../natives.js";
+import { isJson, isPortable, NATIVES, numericKeys, unwritable } from "../natives.js";
 import { isObject, type JsonNode, MARK } from "../outline.js";
 import { numberKeywords, sizeKeywords, stringKeywords } from "./keywords.js";
 import { checksOf, isPreprocess, isRequired, type ZodNode } from "./node.js";
@@ -51,15 +51,6 @@ function intersection(left: JsonNode, right: JsonNode): JsonNode {
     ...(required.length > 0 && { required }),
     ...(isClosed && { additionalProperties: false }),
   };
-}
-
-/** A default is an output, which the model could not always write. */
-function isJson(value: unknown): boolean {
-  if (typeof value !== "object")
-    return typeof value === "string" || typeof value === "boolean" || Number.isFinite(value);
-  if (value === null) return true;
-  const isPlain = Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype;
-  return isPlain && Object.values(value).every(isJson);
 }
 
 class Conversion {

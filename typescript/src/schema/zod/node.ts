@@ -16,7 +16,6 @@ export interface ZodIssue {
   format?: string;
   keys?: string[];
   values?: unknown[];
-  discriminator?: string;
   note?: string;
   errors?: ZodIssue[][];
   issues?: ZodIssue[];
