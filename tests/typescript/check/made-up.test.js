@@ -275,6 +275,8 @@ test("a union takes the branch that loses nothing", () => {
     '{"name": "Ada", "id": 1}',
     "union_mismatch",
   );
+  const dated = z.object({ at: z.number() }).and(z.union([zName, zFull]));
+  gives(dated, JSON.stringify({ at: 1, ...full }), { at: 1, ...full });
   const pet = z.union([
     z.object({ kind: z.literal("cat") }),
     z.object({ kind: z.literal("dog"), bark: z.boolean() }),

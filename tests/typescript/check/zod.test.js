@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { jsonSchema } from "holdform";
 import * as z from "zod";
 import * as mini from "zod/mini";
-import { gives } from "./expect.js";
+import { gives, refuses } from "./expect.js";
 
 test("the JSON Schema is the one that Zod writes, where Zod can", () => {
   const Named = z.object({ city: z.string() }).meta({ id: "Address", title: "Address" });
@@ -83,4 +83,16 @@ test("the guards hold when Zod compiles its schemas", () => {
   const options = { cwd: import.meta.dirname, encoding: "utf8" };
   const output = execFileSync(process.execPath, ["--input-type=module", "-e", program], options);
   assert.equal(output, "true,false,false\n".repeat(2));
+});
+
+test("a recursive union judges each part once, and not once for each path to it", () => {
+  let calls = 0;
+  const leaf = z.number().refine((n) => ++calls && n >= 0, "is negative");
+  const Term = z.lazy(() =>
+    z.union([leaf, ...["+", "-", "*"].map((op) => z.object({ op: z.literal(op), of: Term }))]),
+  );
+  const nested = (n) => `${'{"op": "*", "of": '.repeat(12)}${n}${"}".repeat(12)}`;
+  gives(Term, nested(1), JSON.parse(nested(1)));
+  refuses(Term, nested(-1), `rule_violation ${"/of".repeat(12)}`);
+  assert.ok(calls < 100, `${calls} calls`);
 });

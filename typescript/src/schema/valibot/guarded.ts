@@ -215,7 +215,7 @@ export class Guarding {
         const copies = options.map((option) => this.of(option));
         const outline = () =>
           this.#outlineOf({ kind: "schema", type: "tuple", items: copies } as ValibotNode);
-        const guards = this.#guardsKeys ? branchGuards(copies.length, outline) : [];
+        const guards = branchGuards(copies.length, outline);
         return rebuilt(node, {
           options: copies.map((copy, index) => numbered(guard(copy, guards[index]), index)),
         });

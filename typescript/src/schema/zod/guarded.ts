@@ -43,7 +43,8 @@ const PROTO = "__proto__";
 
 /** A node that runs `run`, and is like `model` in all that a parent asks of it. */
 function standIn(model: ZodNode, run: Run): ZodNode {
-  const internals = { def: { type: "holdform" }, traits: model._zod.traits, run };
+  // Zod must see through it to find recursion, where it remembers results to stay out of exponential time.
+  const internals = { def: { type: "holdform", innerType: model }, traits: model._zod.traits, run };
   for (const name of ["optin", "optout", "values", "propValues", "pattern"] as const) {
     Object.defineProperty(internals, name, { get: () => model._zod[name] });
   }
@@ -230,7 +231,7 @@ class Guarding {
       }
       case "union": {
         const guards =
-          def.discriminator === undefined && this.#guardsKeys
+          def.discriminator === undefined
             ? branchGuards(def.options.length, lazyOutline(tupleOf(def.options)))
             : [];
         const options = def.options.map((option, index) => guard(this.of(option), guards[index]));

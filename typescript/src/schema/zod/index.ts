@@ -28,6 +28,16 @@ function categoryOf({ code, format = "", input }: ZodIssue): Category {
   return code === "not_multiple_of" ? "other_constraint" : "rule_violation";
 }
 
+/** The branches of a recursive union share their issues, which are many if read as a tree. */
+const ofUnions = new WeakMap<ZodIssue[][], readonly Fault[]>();
+
+function unionFaults(branches: ZodIssue[][]): readonly Fault[] {
+  const faults =
+    ofUnions.get(branches) ?? ofMeantBranch(branches.map((branch) => branch.flatMap(faultsOf)));
+  ofUnions.set(branches, faults);
+  return faults;
+}
+
 function faultsOf(issue: ZodIssue): readonly Fault[] {
   const { code, input, path = [], message = "" } = issue;
   if (code === "custom" && !issue.fault) return [{ category: "rule_violation", path, message }];
@@ -45,9 +55,7 @@ function faultsOf(issue: ZodIssue): readonly Fault[] {
   if (issue.fault) return [{ ...issue.fault, path }];
   if (code === "invalid_type")
     return [wrongType(path, message, input, issue.expected === "number")];
-  if (issue.errors?.length) {
-    return under(path, ofMeantBranch(issue.errors.map((branch) => branch.flatMap(faultsOf))));
-  }
+  if (issue.errors?.length) return under(path, unionFaults(issue.errors));
   return [{ category: categoryOf(issue), path, message, rulesOut: issue.values?.length === 1 }];
 }
 
