@@ -106,6 +106,7 @@ HOLDFORM_API holdform_text* holdform_verdict_json(const holdform_verdict* verdic
                                                   holdform_text** error);
 
 // Asking a model. The host moves the bytes and waits, and the engine decides all else.
+// docs/extract/c-client.md has the JSON forms.
 
 typedef struct holdform_session holdform_session;
 typedef struct holdform_call holdform_call;

@@ -1,4 +1,4 @@
-// The JSON that holdform_call_advance gives. docs/check/c.md lists the fields.
+// The JSON that holdform_call_advance gives. docs/extract/c-client.md lists the fields.
 #pragma once
 
 #include "exchange/task.hpp"

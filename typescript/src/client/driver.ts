@@ -111,10 +111,12 @@ class Driver<T> {
           if (step?.exchange === undefined) slots.give();
         }
         if (step.exchange !== undefined) {
-          const turn = this.#takeTurn(step.exchange, step).finally(() => {
-            turns.delete(turn);
-            slots.give();
-          });
+          const turn = this.#takeTurn(step.exchange, step)
+            .catch((error) => this.#scope.abort(error))
+            .finally(() => {
+              turns.delete(turn);
+              slots.give();
+            });
           turns.add(turn);
         } else if (step.action === "result") {
           await Promise.all(turns);
@@ -127,7 +129,7 @@ class Driver<T> {
       }
     } catch (error) {
       this.#scope.abort(error);
-      await Promise.allSettled(turns);
+      await Promise.all(turns);
       // An answer that waits for its opinions goes to the journal now.
       this.#advance({ event: "stop" });
       throw error;

@@ -1,4 +1,4 @@
-// The JSON of `holdform_call_advance`, which docs/check/c.md explains.
+// The JSON of `holdform_call_advance`, which docs/extract/c-client.md explains.
 import type { Failure } from "./errors.js";
 import type { Renewal } from "./keys.js";
 import type { Change, DryRun, LeftOutOpinion } from "./results.js";

@@ -133,6 +133,7 @@ export function engineOptions(model: string, options: CallOptions): string {
 export function networkOf(options: CallOptions): Network {
   return {
     fetch: options.fetch ?? ((url, init) => fetch(url, init)),
+    streams: options.stream ?? false,
     timeout: options.timeout ?? 1_800_000,
     // A plain call is silent until the model has finished.
     idleTimeout: options.idleTimeout ?? (options.stream ? 180_000 : (options.timeout ?? 600_000)),

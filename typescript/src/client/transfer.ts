@@ -14,6 +14,7 @@ export interface HttpRequest {
 
 export interface Network {
   fetch: Fetch;
+  streams: boolean;
   timeout: number;
   idleTimeout: number;
   maxReplyBytes: number;
@@ -77,11 +78,13 @@ export function transfer(
 /** A `fetch` of the user's may ignore the signal, so each step is also given up on here. */
 async function* receive(
   request: HttpRequest,
-  { fetch, maxReplyBytes }: Network,
+  { fetch, streams, maxReplyBytes }: Network,
   signal: AbortSignal,
 ): AsyncGenerator<Arrival, void> {
   signal.throwIfAborted();
   const { url, headers } = addressed(request);
+  // llama-server closes after a stream without saying so, which would fail the next request.
+  if (streams && url.startsWith("http:")) headers.connection ??= "close";
   const response = await unlessAborted(
     fetch(url, { method: "POST", headers, body: request.body, redirect: "manual", signal }),
     signal,
