@@ -82,13 +82,11 @@ class Results:
 
     def reason_to_halt(self, outage: _core.OutageWatch) -> ProviderError | None:
         """Counts this call in a batch. Returns any error that every other prompt would end with."""
-        down, error = self._task.count_in(outage), self._task.error()
-        if error is None:
+        message, error = self._task.count_in(outage), self._task.error()
+        if message is None or error is None:
             return None
-        kind, message, status, ends_run, _, model = error
-        if not ends_run and down is None:
-            return None
-        return ProviderError(down or message, kind=kind, status=status or None, model=model or None)
+        kind, _, status, _, _, model = error
+        return ProviderError(message, kind=kind, status=status or None, model=model or None)
 
     def failure(self) -> ExtractionError | None:
         if self._task.has_value():

@@ -283,13 +283,8 @@ class ClientTask {
 
   /// Counts this finished task in a batch. Returns why the batch stops, or None.
   [[nodiscard]] nb::object count_in(exchange::OutageWatch& outage) {
-    // Opinions may keep coming while the main model is down.
-    if (call_.task().result().attempts > 0) outage.answered();
-    const auto& error = call_.task().result().error;
-    // No later run takes up what is left, so prompts that are at fault must not block the rest.
-    if (!error || error->kind != exchange::Error::Kind::unavailable) return nb::none();
-    const auto down = outage.unanswered(*error);
-    return down ? as_lossy_str(down->message) : nb::none();
+    const auto halt = call_.count_in(outage);
+    return halt ? as_lossy_str(halt->message) : nb::none();
   }
 
  private:
