@@ -13,6 +13,7 @@
 
 #include "advice/suggest.hpp"
 #include "analyze/survey.hpp"
+#include "host/names.hpp"
 #include "html/page.hpp"
 #include "json/writer.hpp"
 #include "python/areas.hpp"
@@ -56,7 +57,7 @@ analyze::Job job_of(std::vector<std::string> by, records::FieldMap fields,
       .redact = redact,
       .threads = threads};
   job.options.doubts = warns ? Doubts::warn : Doubts::reject;
-  if (dialect) job.target = compile::Target{dialect_named(*dialect), {flatten}};
+  if (dialect) job.target = compile::Target{host::dialect_named(*dialect), {flatten}};
   if (redact && analyze::groups_by_text(job)) {
     throw std::invalid_argument("redact cannot go with grouping by the response or the feedback");
   }

@@ -8,35 +8,27 @@
 #include <nanobind/stl/vector.h>
 
 #include <nanobind/stl/filesystem.h>
-#include <array>
 #include <memory>
 #include <optional>
 #include <stdexcept>
 
 #include "files/schema_loader.hpp"
+#include "host/names.hpp"
 #include "host/sdk.hpp"
 #include "json/writer.hpp"
 #include "lint/lint.hpp"
 #include "python/areas.hpp"
 #include "python/screen.hpp"
-#include "text/wording.hpp"
 #include "yaml/reader.hpp"
 
 namespace holdform::python {
 
 namespace nb = nanobind;
+using host::dialect_named;
+using host::draft_named;
 using host::SdkRequest;
 
 namespace {
-
-Draft draft_named(std::string_view word) {
-  constexpr std::array<std::string_view, 5> names{"4", "6", "7", "2019-09", "2020-12"};
-  for (std::size_t index = 0; index < names.size(); ++index) {
-    if (names[index] == word) return Draft(index);
-  }
-  throw std::invalid_argument("the drafts are 4, 6, 7, 2019-09 and 2020-12; not " +
-                              json::quoted(word));
-}
 
 std::string schema_name(const std::string& path) {
   return path.empty() ? "schema" : path;
@@ -119,10 +111,8 @@ class Support {
     options.source = source_;
     options.doubts = doubts_;
     for (const json::Document& verdict : verdicts_) {
-      // One that is `not_found` has no value, and dissents with its nulls.
-      const auto value = verdict.root().find("value");
-      options.opinions.push_back(
-          value.value_or(verdict.root().find("rejected").value_or(json::Value())));
+      if (const auto opinion = host::opinion_in(verdict.root()))
+        options.opinions.push_back(*opinion);
     }
   }
 
@@ -207,15 +197,6 @@ nb::tuple judge_text(const Schema& schema, std::string_view response, diagnosis:
       nb::make_tuple(name(verdict->outcome()), arbiter.inner.instance(*verdict), report);
   if (!is_long) spare = std::move(verdict);
   return result;
-}
-
-const dialect::Dialect& dialect_named(std::string_view word) {
-  if (const dialect::Dialect* const known = dialect::find_built_in(word)) return *known;
-  std::string names;
-  for (const dialect::Dialect& known : dialect::built_in_dialects()) {
-    text::append_listed(names, known.name);
-  }
-  throw std::invalid_argument("the dialects are " + names + "; not " + json::quoted(word));
 }
 
 files::SchemaLoader loader_of(bool formats, std::string_view draft, const Folders& ref_dirs) {

@@ -12,7 +12,6 @@
 
 #include "diagnose/arbiter.hpp"
 #include "diagnose/options.hpp"
-#include "dialect/dialect.hpp"
 #include "files/schema_loader.hpp"
 #include "provider/response.hpp"
 
@@ -74,8 +73,7 @@ class ClassArbiter final : public diagnosis::Arbiter {
 /// URI prefixes, each with the folder that serves it.
 using Folders = std::vector<std::pair<std::string, std::string>>;
 
-/// Both throw std::invalid_argument for an unknown name.
-[[nodiscard]] const dialect::Dialect& dialect_named(std::string_view word);
+/// Throws std::invalid_argument for an unknown draft.
 [[nodiscard]] files::SchemaLoader loader_of(bool formats, std::string_view draft,
                                             const Folders& ref_dirs);
 
