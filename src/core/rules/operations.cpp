@@ -221,7 +221,7 @@ Datum Operations::match(const Expression& at, std::string_view text, std::string
   if (pattern == nullptr) {
     auto known = computed_patterns_.find(source);
     if (known == computed_patterns_.end()) {
-      counter_.spend(steps_per_pattern + steps_per_pattern_byte * source.size());
+      counter_.spend(steps_per_pattern + steps_per_pattern_byte * std::uint64_t{source.size()});
       try {
         known = computed_patterns_.emplace(source, source).first;
       } catch (const regex::PatternError&) {

@@ -70,7 +70,7 @@ Rational negated(Rational number) {
 }
 
 Natural Arithmetic::product(const Natural& left, const Natural& right) const {
-  counter_.spend(2 + (left.size() + 1) * (right.size() + 1) / 4);
+  counter_.spend(2 + std::uint64_t{left.size() + 1} * (right.size() + 1) / 4);
   Natural result(left.size() + right.size());
   for (std::size_t i = 0; i < left.size(); ++i) {
     std::uint64_t carry = 0;
@@ -86,7 +86,7 @@ Natural Arithmetic::product(const Natural& left, const Natural& right) const {
 }
 
 Arithmetic::Division Arithmetic::division(const Natural& dividend, const Natural& divisor) const {
-  counter_.spend(4 + dividend.size() * (2 + divisor.size()));
+  counter_.spend(4 + std::uint64_t{dividend.size()} * (2 + divisor.size()));
   Division result{Natural(dividend.size()), {}};
   const std::size_t dropped = divisor.size() - std::min<std::size_t>(divisor.size(), 3);
   for (std::size_t i = dividend.size(); i-- > 0;) {

@@ -13,7 +13,7 @@ class StepCounter {
  public:
   explicit StepCounter(std::int64_t& steps) : steps_(&steps) {}
 
-  void spend(std::size_t steps) const {
+  void spend(std::uint64_t steps) const {
     *steps_ -= static_cast<std::int64_t>(steps);
     if (*steps_ < 0) throw PastLimit();
   }

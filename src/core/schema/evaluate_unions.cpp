@@ -109,7 +109,7 @@ const Node* Evaluator::branch_by_keys(const Candidates& candidates, json::Value 
   for (std::size_t index = 0; index < candidates.size(); ++index) {
     if ((candidates[index].types & types::object) == 0) continue;
     const Parts parts(candidates[index]);
-    if (!spend(parts.size() * (1 + object.size()), object)) return nullptr;
+    if (!spend(std::uint64_t{parts.size()} * (1 + object.size()), object)) return nullptr;
     const std::size_t score = score_of(fit_of(parts, object));
     if (score < best_score) continue;
     best = score > best_score ? &candidates[index] : nullptr;

@@ -118,7 +118,7 @@ class Evaluator {
     return value.node()->extent() + text / 16;
   }
   /// False once the budget is spent.
-  bool spend(std::size_t steps, json::Value at) {
+  bool spend(std::uint64_t steps, json::Value at) {
     steps_ -= static_cast<std::int64_t>(steps);
     return steps_ >= 0 || give_up(at);
   }

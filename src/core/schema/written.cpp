@@ -1,6 +1,7 @@
 #include "schema/written.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "json/number.hpp"
 
@@ -90,7 +91,7 @@ void refuse_draft3(json::Member member, const Sources& sources) {
 
 std::size_t to_size(json::Value count) {
   const std::optional<std::int64_t> fitting = count.to_integer();
-  return fitting ? static_cast<std::size_t>(*fitting) : SIZE_MAX;
+  return fitting && std::in_range<std::size_t>(*fitting) ? std::size_t(*fitting) : SIZE_MAX;
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ class Assignment {
         columns_(columns + rows),
         right_size_(columns),
         point_(std::int64_t(std::min(rows, columns)) * std::int64_t(farthest * farthest) + 1),
-        work_left_(std::int64_t(work_per_pair * offered.size())) {
+        work_left_(std::int64_t(work_per_pair) * std::int64_t(offered.size())) {
     for (const Pair& pair : offered) ++first_offer_[pair.left + 1];
     std::partial_sum(first_offer_.begin(), first_offer_.end(), first_offer_.begin());
   }

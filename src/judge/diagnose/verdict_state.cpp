@@ -66,7 +66,7 @@ bool VerdictState::offers_data() const {
 void VerdictState::drop_excess_records() {
   std::size_t kept = std::min(records.size(), max_findings);
   // Every finding under one long key repeats it, which could make a report quadratic.
-  if (kept * response_bytes_ > max_path_bytes) {
+  if (std::uint64_t{kept} * response_bytes_ > max_path_bytes) {
     std::size_t bytes = 0;
     for (std::size_t index = 0; index < kept; ++index) {
       bytes += path(records[index], false).size();

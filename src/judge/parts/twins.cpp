@@ -219,7 +219,7 @@ class Overlap {
       link(tail[tail.size() - length + step], head[step]);
     }
     // A few choices agree by chance, unless items are so dense that the overlap must hold some.
-    const bool is_dense = left_.size() * (end_ - begin_) >= 2 * (end_ - left_begin_);
+    const bool is_dense = std::uint64_t{left_.size()} * (end_ - begin_) >= 2 * (end_ - left_begin_);
     if (lengths.size() != 1 || !(is_dense || has_free_text(right_[head[0]].value, item_))) {
       is_clear_ = false;
     }

@@ -104,10 +104,10 @@ void prune(Plan& plan, const Allowance& allowance) {
   const std::vector<Placement> placements = cut_too_deep(plan, allowance);
   std::vector<ShapeId> candidates = plan.nearest_first();
   const auto copies = [&](ShapeId id) {
-    return std::clamp<std::uint64_t>(placements[id].copies, 1, allowance.size + 1);
+    return std::clamp<std::uint64_t>(placements[id].copies, 1, std::uint64_t{allowance.size} + 1);
   };
-  std::size_t properties = 0;
-  std::size_t size = 0;
+  std::uint64_t properties = 0;
+  std::uint64_t size = 0;
   for (const ShapeId id : candidates) {
     properties += copies(id) * properties_in(plan[id]);
     size += copies(id) * parts_in(plan[id]);

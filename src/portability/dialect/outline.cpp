@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstdint>
 #include <unordered_set>
 
 #include "json/pointer.hpp"
@@ -162,7 +163,8 @@ std::optional<std::size_t> Site::count(std::string_view keyword) const {
   const json::Value written = (*this)[keyword];
   if (written.is_number()) {
     const std::int64_t number = written.to_integer().value_or(INT64_MAX);
-    return number < 0 ? std::nullopt : std::optional(static_cast<std::size_t>(number));
+    if (number < 0) return std::nullopt;
+    return std::size_t(std::min<std::uint64_t>(std::uint64_t(number), SIZE_MAX));
   }
   const std::string_view digits = written.string();
   const char* const end = digits.data() + digits.size();
