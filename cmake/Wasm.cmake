@@ -7,8 +7,21 @@ string(REGEX MATCHALL "\nHOLDFORM_API [^(]*\\(" functions "${header}")
 list(TRANSFORM functions REPLACE ".*(holdform_[a-z0-9_]+)\\($" "_\\1")
 list(JOIN functions "," functions)
 
+# The download is built for size, but for the reader that every response passes through. The link
+# is not told of -flto, which would have Emscripten build its own libraries a second time.
+get_property(modules GLOBAL PROPERTY holdform_modules)
+foreach(module IN LISTS modules)
+  target_compile_options(holdform_${module} PRIVATE -flto -fno-c++-static-destructors)
+endforeach()
+target_compile_options(holdform_json PRIVATE -O2)
+
 add_executable(holdform_wasm "$<TARGET_OBJECTS:holdform_c>")
 target_link_libraries(holdform_wasm PRIVATE holdform_c)
 set_target_properties(holdform_wasm PROPERTIES OUTPUT_NAME holdform SUFFIX .wasm LINKER_LANGUAGE CXX)
 target_link_options(holdform_wasm PRIVATE --no-entry -Wno-version-check -sALLOW_MEMORY_GROWTH
   -sSTACK_SIZE=8MB "-sEXPORTED_FUNCTIONS=_malloc,_free,${functions}")
+# In the order of their names, like functions stand together, and the file compresses better.
+target_link_options(holdform_wasm PRIVATE --profiling-funcs
+  -sBINARYEN_EXTRA_PASSES=reorder-functions-by-name)
+add_custom_command(TARGET holdform_wasm POST_BUILD
+  COMMAND "${CMAKE_STRIP}" "$<TARGET_FILE:holdform_wasm>")

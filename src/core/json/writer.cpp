@@ -3,6 +3,8 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
 #include "json/scan.hpp"
@@ -100,8 +102,16 @@ Writer& Writer::key(std::string_view name) {
 Writer& Writer::real(double value) {
   if (!std::isfinite(value)) return null();
   std::array<char, 32> digits{};
+#ifdef __EMSCRIPTEN__  // The tables of to_chars would be a tenth of the download.
+  for (int precision = 15; precision <= 17; ++precision) {
+    std::snprintf(digits.data(), digits.size(), "%.*g", precision, value);
+    if (std::strtod(digits.data(), nullptr) == value) break;
+  }
+  return raw(digits.data());
+#else
   const char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
   return raw({digits.data(), std::size_t(end - digits.data())});
+#endif
 }
 
 Writer& Writer::string(std::string_view text) {
