@@ -31,3 +31,27 @@ function(holdform_package_library)
                 "${PROJECT_BINARY_DIR}/holdformConfigVersion.cmake"
     DESTINATION "${destination}")
 endfunction()
+
+# Links the C interface as the shared library holdform::c, which exports nothing else. It is not
+# named libholdform, which a linker would then take in the place of the C++ library.
+function(holdform_package_c_library)
+  add_library(holdform_shared SHARED "$<TARGET_OBJECTS:holdform_c>")
+  add_library(holdform::c ALIAS holdform_shared)
+  target_link_libraries(holdform_shared PRIVATE holdform_c)
+  target_include_directories(holdform_shared INTERFACE
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+    "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+  set_target_properties(holdform_shared PROPERTIES
+    OUTPUT_NAME holdform_c EXPORT_NAME c LINKER_LANGUAGE CXX
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  if(APPLE)
+    target_link_options(holdform_shared PRIVATE "LINKER:-exported_symbol,_holdform_*")
+  else()
+    set(script "${PROJECT_BINARY_DIR}/holdform_c.map")
+    file(CONFIGURE OUTPUT "${script}" CONTENT "{ global: holdform_*; local: *; };\n")
+    target_link_options(holdform_shared PRIVATE "LINKER:--version-script=${script}")
+  endif()
+  install(TARGETS holdform_shared EXPORT holdformTargets)
+  install(FILES "${PROJECT_SOURCE_DIR}/include/holdform/holdform.h"
+    DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/holdform")
+endfunction()
