@@ -11,6 +11,8 @@ export interface Placed {
 }
 
 const BLOCK_BYTES = 512 << 10;
+/** Up to here, a loop is done sooner than a call of the encoder. */
+const SHORT_LENGTH = 48;
 /** The engine refuses any longer text, so no more of one is copied. */
 export const MOST_BYTES = 256 << 20;
 
@@ -23,6 +25,7 @@ export class Heap {
   #bytes: Uint8Array;
   readonly #start: Pointer;
   #top: Pointer;
+  #lastRest: Uint8Array = new Uint8Array();
   /** Each has a byte of the block, whose address says when it is to be freed. */
   readonly #allocated: { at: Pointer; pointer: Pointer }[] = [];
 
@@ -77,8 +80,12 @@ export class Heap {
     // A character takes up to four bytes, and is not written unless all of them fit.
     const room = Math.min(text.length * 3, limit + 4);
     const pointer = this.#reserve(room);
-    const { written } = encoder.encodeInto(text, this.#bytes.subarray(pointer, pointer + room));
-    return this.#close(pointer, written);
+    if (text.length <= SHORT_LENGTH && this.#copyAscii(text, pointer)) {
+      return this.#close(pointer, text.length);
+    }
+    const view =
+      pointer === this.#top ? this.#rest() : this.#bytes.subarray(pointer, pointer + room);
+    return this.#close(pointer, encoder.encodeInto(text, view).written);
   }
 
   read(pointer: Pointer, size: number): string {
@@ -91,6 +98,25 @@ export class Heap {
     const pointer = words[0] ?? 0;
     words[0] = 0;
     return pointer;
+  }
+
+  #copyAscii(text: string, pointer: Pointer): boolean {
+    const bytes = this.#bytes;
+    for (let index = 0; index < text.length; index++) {
+      const unit = text.charCodeAt(index);
+      if (unit >= 0x80) return false;
+      bytes[pointer + index] = unit;
+    }
+    return true;
+  }
+
+  /** What is free of the block. It is nearly always what it was, and a new view takes time. */
+  #rest(): Uint8Array {
+    // The offset of a view is 0 once the memory has grown.
+    if (this.#lastRest.byteOffset !== this.#top) {
+      this.#lastRest = this.#bytes.subarray(this.#top, this.#start + BLOCK_BYTES);
+    }
+    return this.#lastRest;
   }
 
   /** The encoder has written each as U+FFFD, which takes three bytes too. */
