@@ -1,4 +1,5 @@
 // Sources, checking and verdicts.
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -15,15 +16,23 @@
 namespace holdform::c {
 namespace {
 
+/// A host may free a verdict as the program exits, when the thread's own objects are gone.
+thread_local bool spare_is_gone = false;
+
 /// A verdict's memory serves the next check, which for a short response is most of its cost.
-thread_local std::optional<Verdict> spare_verdict;
+thread_local struct Spare {
+  ~Spare() { spare_is_gone = true; }
+
+  std::optional<Verdict> verdict;
+} spare;
+
 /// Bounds what the spare verdict keeps alive.
 constexpr std::size_t most_spared_bytes = std::size_t{256} << 10;
 
 Verdict empty_verdict() {
-  if (!spare_verdict) return {};
-  Verdict verdict = std::move(*spare_verdict);
-  spare_verdict.reset();
+  if (spare_is_gone || !spare.verdict) return {};
+  Verdict verdict = std::move(*spare.verdict);
+  spare.verdict.reset();
   return verdict;
 }
 
@@ -32,7 +41,7 @@ Verdict empty_verdict() {
 
 struct holdform_verdict final : holdform::c::Object {
   ~holdform_verdict() override {
-    if (is_small) holdform::c::spare_verdict = std::move(verdict);
+    if (is_small && !holdform::c::spare_is_gone) holdform::c::spare.verdict = std::move(verdict);
   }
 
   holdform::Verdict verdict = holdform::c::empty_verdict();

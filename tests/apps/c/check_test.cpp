@@ -90,6 +90,14 @@ TEST(CInterface, LetsAVerdictOutliveItsSchemaSourceAndResponse) {
             "12.50");
 }
 
+// The sanitizers are the judges of what happens at the exit.
+TEST(CInterface, LetsAVerdictBeFreedAsTheProgramExits) {
+  static const auto last = held(holdform_check(schema_from(order).get(), "{}", 2, nullptr, nullptr,
+                                               nullptr, nullptr, nullptr));
+  EXPECT_EQ(outcome_of(R"({"total": 1})"), "valid");
+  EXPECT_EQ(holdform_verdict_outcome(last.get()), HOLDFORM_INVALID);
+}
+
 TEST(CInterface, ObeysEachOption) {
   EXPECT_EQ(outcome_of("{'total': 1}", R"({"strict": null})"), "recovered");
   EXPECT_EQ(outcome_of("{'total': 1}", R"({"strict": true})"), "invalid");
