@@ -67,7 +67,7 @@ def join_modules(environment: dict[str, str]) -> None:
 
     The others stay for the tests, and package.json leaves them out.
     """
-    entries = [DIST / "index.js", *DIST.glob("ai-sdk/index.js"), *DIST.glob("entries/*.js")]
+    entries = [DIST / "index.js", DIST / "ai-sdk/index.js", *DIST.glob("entries/*.js")]
     esbuild = [str(ROOT / "node_modules/.bin/esbuild"), "--log-level=warning", "--allow-overwrite"]
     joining = ["--bundle", "--splitting", "--format=esm", "--keep-names", "--platform=neutral"]
     # One folder down, where "../holdform.wasm" is still right.
