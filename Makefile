@@ -42,9 +42,7 @@ demo-live: all
 npm:
 	@scripts/setup npm
 	JOBS=$(JOBS) python3 -m scripts.npm
-	mkdir -p build/dist
-	rm -f build/dist/*.tgz
-	npm pack --ignore-scripts --loglevel=warn --pack-destination build/dist
+	python3 -m scripts.npm.pack
 
 # `make playground PORT=8000` chooses the port. By default it is any free one.
 playground: npm

@@ -16,6 +16,8 @@ from scripts.npm.toolchain import node_for_tests
 from tests.support.loopback import Answer, Provider, environment
 
 ROOT = Path(__file__).resolve().parents[2]
+VERSION = json.loads((ROOT / "package.json").read_bytes())["version"]
+TARBALL = ROOT / f"build/dist/holdform-{VERSION}.tgz"
 WRONG = '{"vendor": "Acme", "total": -1}'
 FENCED = '```json\n{"vendor": "Acme", "total": 12.5}\n```'
 LICENSED = "cldr compiler-rt emscripten libcxx libcxxabi libunwind musl pcre2 utf8proc"

@@ -7,9 +7,7 @@ import pytest
 
 import holdform
 from tests.install import npm_job
-from tests.install.npm_job import ROOT
-
-TARBALL = ROOT / f"build/dist/holdform-{holdform.__version__}.tgz"
+from tests.install.npm_job import ROOT, TARBALL
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +27,10 @@ def test_the_types_resolve_for_modules_commonjs_and_bundlers(project):
 
 def test_all_that_the_engine_carries_has_its_licence(project):
     npm_job.check_licences(project)
+
+
+def test_it_has_the_version_of_the_python_package():
+    assert holdform.__version__ == npm_job.VERSION
 
 
 def test_it_is_under_600_kb():

@@ -1,13 +1,14 @@
-"""Bundles one job with esbuild, and runs it in Node, in Chromium and in workerd."""
+"""Bundles one job with the installed tarball, and runs it in Node, in Chromium and in workerd."""
 
 import json
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from tests.install.npm_job import answer
+from tests.install.npm_job import TARBALL, answer, install
 from tests.support.loopback import Provider, Raw, environment
 
 HERE = Path(__file__).resolve().parent
@@ -46,27 +47,41 @@ def run(folder, *command):
     done = subprocess.run(
         command, cwd=folder, env=environment(), capture_output=True, text=True, timeout=120
     )
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.returncode == 0, (done.stdout + done.stderr)[-2000:]
     return done
 
 
-def bundle(folder, entry, *options):
-    command = [ESBUILD, HERE / "runtimes" / entry, "--bundle", "--log-level=warning"]
-    assert run(folder, *command, *options).stderr == ""
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("project")
+    install(folder, TARBALL)
+    shutil.copytree(HERE / "runtimes", folder, dirs_exist_ok=True)
+    return folder
+
+
+@pytest.fixture
+def bundle(project, tmp_path):
+    """The bundle goes to a folder from which no package can be found."""
+
+    def bundle(entry, *options):
+        command = [ESBUILD, project / entry, "--bundle", "--log-level=warning", *options]
+        assert run(tmp_path, *command).stderr == ""
+
+    return bundle
 
 
 @pytest.mark.parametrize(("form", "file"), [("esm", "main.mjs"), ("cjs", "main.cjs")])
-def test_a_bundle_runs_in_node(tmp_path, form, file):
-    bundle(tmp_path, "node.js", "--platform=node", f"--format={form}", f"--outfile={file}")
+def test_a_bundle_runs_in_node(tmp_path, bundle, form, file):
+    bundle("node.js", "--platform=node", f"--format={form}", f"--outfile={file}")
     with Provider(answer) as provider:
         assert json.loads(run(tmp_path, "node", file, provider.url).stdout) == EXPECTED
 
 
 @pytest.mark.parametrize("is_inlined", [True, False])
-def test_a_bundle_runs_in_chromium(tmp_path, browser, is_inlined):
+def test_a_bundle_runs_in_chromium(tmp_path, bundle, browser, is_inlined):
     # Vite and webpack set this condition, and serve the engine as a file of its own.
     options = [] if is_inlined else ["--conditions=production"]
-    bundle(tmp_path, "browser.js", *options, "--format=esm", "--outfile=main.js")
+    bundle("browser.js", *options, "--format=esm", "--outfile=main.js")
     files = {
         "/": ("text/html", b'<link rel="icon" href="data:,">'),
         "/main.js": ("text/javascript", (tmp_path / "main.js").read_bytes()),
@@ -87,10 +102,10 @@ def test_a_bundle_runs_in_chromium(tmp_path, browser, is_inlined):
     assert any(request.path == "/holdform.wasm" for request in provider.requests) != is_inlined
 
 
-def test_a_bundle_runs_in_workerd(tmp_path):
+def test_a_bundle_runs_in_workerd(tmp_path, bundle):
     # As Cloudflare's own bundler does.
     options = ["--conditions=workerd,worker,browser", "--loader:.wasm=copy"]
-    bundle(tmp_path, "worker.js", *options, "--format=esm", "--outdir=.")
+    bundle("worker.js", *options, "--format=esm", "--outdir=.")
     [wasm] = tmp_path.glob("*.wasm")
     with Provider(answer) as provider:
         address = provider.url.removeprefix("http://")

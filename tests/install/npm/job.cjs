@@ -12,8 +12,14 @@ module.exports = async ({ check, Client }, { holdformMiddleware }, { z }) => {
     expected,
   );
 
-  const client = new Client("openai/m", { baseUrl: process.argv[2], journal: "calls.jsonl" });
+  const notices = [];
+  const client = new Client("openai/m", {
+    baseUrl: process.argv[2],
+    journal: "calls.jsonl",
+    onNotice: (notice) => notices.push(notice),
+  });
   assert.deepEqual(await client.extract(Invoice, "Tea for 12.50"), expected);
+  assert.match(JSON.stringify(notices), /a retry changed the value/);
   assert.equal(typeof holdformMiddleware().wrapGenerate, "function");
   console.log("done");
 };

@@ -17,9 +17,9 @@ export async function job(baseUrl) {
 
   const client = new Client("openai/m", { baseUrl, apiKey: "test" });
   const extracted = await client.extract(Invoice, "Tea for 12.50");
-  const partials = [];
-  for await (const partial of client.stream(Invoice, "the total must be positive")) {
-    partials.push(partial);
+  const updates = [];
+  for await (const update of client.stream(Invoice, "the total must be positive")) {
+    updates.push(update);
   }
 
   return {
@@ -30,6 +30,6 @@ export async function job(baseUrl) {
     linted: Boolean(lint(Invoice)),
     middleware: typeof holdformMiddleware().wrapGenerate,
     extracted,
-    streamed: partials.at(-1),
+    streamed: updates.at(-1).value,
   };
 }
