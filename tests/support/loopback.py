@@ -163,13 +163,14 @@ def chat(answer: Answer, tool: str | None) -> tuple[Json, Iterable[Json | str]]:
 
 
 def responses(answer: Answer, tool: str | None) -> tuple[Json, Iterable[Json | str]]:
-    part = {"type": "output_text", "text": answer.text}
+    part = {"type": "output_text", "text": answer.text, "annotations": []}
     if answer.finish == "refusal":
         part = {"type": "refusal", "refusal": answer.text}
     item: Json = {"type": "message", "id": "msg_1", "role": "assistant", "content": [part]}
     if tool:
         item = {
             "type": "function_call",
+            "id": "fc_1",
             "call_id": "call_1",
             "name": tool,
             "arguments": answer.text,
