@@ -50,6 +50,7 @@ std::vector<exchange::AnswerType> answer_types_in(const Cursor& step) {
     }
   }
   std::vector<exchange::AnswerType> types;
+  types.reserve(tools.size() + 1);
   for (const Cursor& tool : tools) types.push_back(answer_type_in(tool, is_needed[types.size()]));
   if (step["output"]) types.push_back(answer_type_in(step["output"], true));
   return types;
