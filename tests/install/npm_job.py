@@ -32,7 +32,9 @@ def quietly(project, *command):
 
 def install(project, specifier):
     shutil.copytree(ROOT / "tests/install/npm", project, dirs_exist_ok=True)
-    (project / "package.json").write_text('{"private": true}')
+    # From git the package has to run its build, for which npm asks the user's approval.
+    approved = {specifier: True} if str(specifier).startswith("git+") else {}
+    (project / "package.json").write_text(json.dumps({"private": True, "allowScripts": approved}))
     quietly(project, "npm", "install", "--no-audit", "--no-update-notifier", specifier)
     # The package brings nothing along.
     assert [folder.name for folder in project.glob("node_modules/[!.]*")] == ["holdform"]

@@ -12,14 +12,14 @@ module.exports = async ({ check, Client }, { holdformMiddleware }, { z }) => {
     expected,
   );
 
-  const notices = [];
+  const warnings = [];
   const client = new Client("openai/m", {
     baseUrl: process.argv[2],
     journal: "calls.jsonl",
-    onNotice: (notice) => notices.push(notice),
+    onWarning: (warning) => warnings.push(warning),
   });
   assert.deepEqual(await client.extract(Invoice, "Tea for 12.50"), expected);
-  assert.match(JSON.stringify(notices), /a retry changed the value/);
+  assert.match(JSON.stringify(warnings), /a retry changed the value/);
   assert.equal(typeof holdformMiddleware().wrapGenerate, "function");
   console.log("done");
 };
