@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <string_view>
 
 #if defined(__SSE2__)
 #include <emmintrin.h>
@@ -73,5 +74,9 @@ using Chunk = signed char __attribute__((vector_size(chunk_bytes)));
   while (at != end && *at != quote && *at != '\\' && static_cast<signed char>(*at) >= ' ') ++at;
   return at;
 }
+
+/// The bytes of well-formed text in any script that open `text`, up to `quote`, a backslash or a
+/// control character. For ASCII alone, `find_special` is quicker.
+[[nodiscard]] std::size_t printable_length(std::string_view text, char quote = '"');
 
 }  // namespace holdform::json

@@ -44,23 +44,20 @@ void append_ascii(std::string& out, std::string_view text, std::size_t at, Spell
   }
 }
 
-/// Returns the bytes taken from `rest`.
-std::size_t append_non_ascii(std::string& out, std::string_view rest) {
+/// For a control character past ASCII, a lone surrogate or a stray byte. Returns the bytes taken.
+std::size_t append_unprintable(std::string& out, std::string_view rest) {
   const auto byte = [&](std::size_t i) { return unsigned{static_cast<unsigned char>(rest[i])}; };
-  const std::size_t length = text::sequence_length(rest);
-  if (length == 2 && byte(0) == 0xC2 && byte(1) < 0xA0) {
+  if (text::sequence_length(rest) == 2) {
     append_code_unit(out, byte(1));
-  } else if (length != 0) {
-    out += rest.substr(0, length);
-  } else if (rest.size() >= 3 && byte(0) == 0xED && text::is_continuation(rest[1]) &&
-             text::is_continuation(rest[2])) {
+    return 2;
+  }
+  if (rest.size() >= 3 && byte(0) == 0xED && text::is_continuation(rest[1]) &&
+      text::is_continuation(rest[2])) {
     append_code_unit(out, 0xD000U | (byte(1) & 0x3FU) << 6U | (byte(2) & 0x3FU));
     return 3;
-  } else {
-    out += "\uFFFD";
-    return 1;
   }
-  return length;
+  out += "\uFFFD";
+  return 1;
 }
 
 }  // namespace
@@ -69,7 +66,10 @@ void append_quoted(std::string& out, std::string_view text, SpellOut spell_out) 
   out += '"';
   for (std::size_t at = 0; at < text.size();) {
     if (static_cast<signed char>(text[at]) < 0) {
-      at += append_non_ascii(out, text.substr(at));
+      const std::string_view rest = text.substr(at);
+      const std::size_t length = printable_length(rest);
+      out += rest.substr(0, length);
+      at += length != 0 ? length : append_unprintable(out, rest);
     } else if (const std::size_t stop = find_unusual(text, at); stop != at) {
       out += text.substr(at, stop - at);
       at = stop;

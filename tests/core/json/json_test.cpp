@@ -7,6 +7,7 @@
 #include "json/lexical.hpp"
 #include "json/number.hpp"
 #include "json/pointer.hpp"
+#include "json/scan.hpp"
 #include "json/writer.hpp"
 #include "support/random_json.hpp"
 #include "text/utf8.hpp"
@@ -205,6 +206,27 @@ TEST(Builder, ForgetsWhatFollowsAMark) {
   builder.end();
   EXPECT_EQ(to_string(document.root()), R"([1,"kept"])");
   EXPECT_EQ(document.root().size(), 2U);
+}
+
+TEST(Scan, APrintableRunEndsAtTheFirstOtherCharacter) {
+  constexpr auto printable = std::to_array<std::string_view>({"a", "'", "\u00a0", "é", "한", "😀"});
+  constexpr auto others = std::to_array<std::string_view>(
+      {"\"", "\\", "\n", "\x7f", "\xc2\x9f", "\x80", "\xc0\x80", "\xc3", "\xe0\x9f\xbf", "\xed\x95",
+       "\xed\xa0\x80", "\xf0\x9f\x98", "\xf4\x90\x80\x80", "\xff"});
+  testing::RandomJson random(18);
+  const auto run = [&] {
+    std::string text;
+    for (std::size_t count = random.below(30); count > 0; --count) text += random.pick(printable);
+    return text;
+  };
+  for (int round = 0; round < 5000; ++round) {
+    std::string text = run();
+    const std::size_t length = text.size();
+    ASSERT_EQ(printable_length(text), length) << text;
+    text += random.pick(others);
+    text += run();
+    ASSERT_EQ(printable_length(text), length) << text;
+  }
 }
 
 TEST(Writer, LetsNoControlCharacterOrBrokenByteThrough) {
