@@ -21,6 +21,7 @@ from scripts.npm.toolchain import emscripten_environment
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build/wasm"
 DIST = ROOT / "typescript/dist"
+TSC = str(ROOT / "node_modules/.bin/tsc")
 
 
 def require_one_version(root: Path) -> None:
@@ -73,7 +74,19 @@ def join_modules(environment: dict[str, str]) -> None:
     # One folder down, where "../holdform.wasm" is still right.
     places = [f"--outdir={DIST}", f"--outbase={DIST}", "--chunk-names=chunks/[hash]"]
     outside = ["--external:holdform", "--external:*.wasm"]
-    run([*esbuild, *joining, *places, *outside, *map(str, entries)], environment)
+    # Node prints the whole line of an uncaught error.
+    shrinking = ["--minify", "--line-limit=100"]
+    run([*esbuild, *joining, *shrinking, *places, *outside, *map(str, entries)], environment)
+
+
+def remove_private_types() -> None:
+    """Keeps the declarations that the entries lead to."""
+    entries = [DIST / "index.d.ts", DIST / "ai-sdk/index.d.ts"]
+    listing = ["--ignoreConfig", "--listFilesOnly", "--module", "nodenext"]
+    listed = subprocess.check_output([TSC, *listing, *entries], cwd=ROOT, text=True)
+    public = {(ROOT / line).resolve() for line in listed.splitlines()}
+    for declaration in set(DIST.rglob("*.d.ts")) - public:
+        declaration.unlink()
 
 
 def run(command: list[str], environment: dict[str, str]) -> None:
@@ -93,8 +106,9 @@ def main() -> None:
     build_engine(environment)
 
     shutil.rmtree(DIST, ignore_errors=True)
-    run([str(ROOT / "node_modules/.bin/tsc"), "--project", "typescript"], environment)
+    run([TSC, "--project", "typescript"], environment)
     join_modules(environment)
+    remove_private_types()
     shutil.copyfile(BUILD / "holdform.wasm", DIST / "holdform.wasm")
     copy_licences(DIST / "licenses", ROOT / "src", BUILD / "fetched", emscripten)
 
