@@ -107,8 +107,9 @@ StringToken StringReader::read_escaped_twice(bool is_key) {
 /// Leaves room in the buffer for the one character or escape that follows.
 void StringReader::copy_ordinary(char quote) {
   const char* const run = text_.data() + at_;
-  const auto length =
-      std::size_t(json::find_special(run, text_.data() + text_.size(), quote) - run);
+  auto length = std::size_t(json::find_special(run, text_.data() + text_.size(), quote) - run);
+  // Between longer quotes, a character past ASCII may be one of them.
+  if (quotes_.open.size() == 1) length += json::printable_length(text_.substr(at_ + length), quote);
   const std::size_t needed = size_ + length + json::chunk_bytes;
   if (needed > buffer_.size()) buffer_.resize(2 * needed);
   std::memcpy(&buffer_[size_], run, length);
