@@ -16,17 +16,28 @@ const skip =
 const folder = mkdtempSync(join(tmpdir(), "holdform-"));
 after(() => rmSync(folder, { recursive: true }));
 
-/** `numberOf` is given each number's digits, which JSON.parse alone would round. */
-const parse = (text, numberOf) =>
-  JSON.parse(text, (_, value, { source }) =>
-    typeof value === "number" ? numberOf(source) : value,
-  );
+const STRING_OR_NUMBER = /"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*)/g;
+const MARKED = /^#number (.*)$/;
+
+/** Parses each number as a marked string of its digits, which JSON.parse alone would round. */
+function parse(text, reviver) {
+  const mark = (token, digits) => (digits ? `"#number ${digits}"` : token);
+  return JSON.parse(text.replace(STRING_OR_NUMBER, mark), reviver);
+}
+
+const write = (value) => JSON.stringify(value).replace(/"#number ([^"]*)"/g, "$1");
+
+function exactly(_, value) {
+  const digits = typeof value === "string" ? MARKED.exec(value)?.[1] : undefined;
+  if (digits === undefined) return value;
+  return /^-?\d+$/.test(digits) && !Number.isSafeInteger(+digits) ? BigInt(digits) : Number(digits);
+}
 
 function casesIn(pattern) {
   const files = readdirSync(data).filter((name) => pattern.test(name));
   const lines = files.flatMap((name) => readFileSync(join(data, name), "utf8").trim().split("\n"));
   assert.notEqual(lines.length, 0);
-  return lines.map((line) => parse(line, JSON.rawJSON));
+  return lines.map((line) => parse(line));
 }
 
 function askCommand(response, schema, { finishReason, source }) {
@@ -39,9 +50,7 @@ function askCommand(response, schema, { finishReason, source }) {
   }
   const done = spawnSync(program, ["check", ...options, "-"], { cwd: folder, input: response });
   assert.ok(done.status === 0 || done.status === 1, `${done.error ?? done.stderr}`);
-  return parse(done.stdout.toString(), (digits) =>
-    /^-?\d+$/.test(digits) && !Number.isSafeInteger(+digits) ? BigInt(digits) : Number(digits),
-  );
+  return parse(done.stdout.toString(), exactly);
 }
 
 /** The command counts bytes in the response and code points in the source. */
@@ -62,7 +71,7 @@ function inJavaScriptTerms(report, response, source) {
 }
 
 function sameVerdict(id, response, schema, options) {
-  const text = JSON.stringify(schema);
+  const text = write(schema);
   const expected = inJavaScriptTerms(askCommand(response, text, options), response, options.source);
   assert.deepEqual({ id, ...check(response, text, options) }, { id, ...expected });
   // A schema is more often an object, where its numbers allow that.
@@ -79,6 +88,6 @@ test("each hard response gets the command's verdict", { skip }, () => {
 
 test("each value with a source gets the command's evidence", { skip }, () => {
   for (const { id, value, schema, source } of casesIn(/^evidence-cases\.jsonl$/)) {
-    sameVerdict(id, JSON.stringify(value), schema, { source });
+    sameVerdict(id, write(value), schema, { source });
   }
 });
