@@ -2,7 +2,7 @@
 // take the place of such conversions, and keep those that lose nothing.
 import { TOO_MANY_DIGITS } from "../faults.js";
 import { bigintOf, isWhole, numberOf } from "../numbers.js";
-import { asDate, NO_SUCH_DAY, namesNoDay } from "./dates.js";
+import { asDate, guessIn, NO_SUCH_DAY, namesNoDay } from "./dates.js";
 import { FAILED, type Guard, Refusal } from "./guard.js";
 
 const NUMERAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/;
@@ -12,6 +12,15 @@ const NOT_A_BOOLEAN = new Refusal("type_mismatch", "must be true or false");
 const NOT_A_STRING = new Refusal("type_mismatch", "must be a string");
 const NOT_A_DATE = new Refusal("string_format", 'must be a date such as "2024-03-15"');
 const INEXACT = new Refusal("range_bound", TOO_MANY_DIGITS);
+const HOLDS_INEXACT = new Refusal("range_bound", `holds a number that ${TOO_MANY_DIGITS}`);
+const HOLDS_NO_NUMBER = new Refusal(
+  "rule_violation",
+  "holds something that cannot be read as a number",
+);
+const HOLDS_NO_DATE = new Refusal(
+  "rule_violation",
+  "holds something that cannot be read as a date",
+);
 export const OUT_OF_RANGE = new Refusal("range_bound", "is too large or too small for a number");
 
 function numeralIn(input: unknown): string | undefined {
@@ -20,7 +29,7 @@ function numeralIn(input: unknown): string | undefined {
 }
 
 export function readNumber(input: unknown): number | Refusal {
-  const numeral = numeralIn(input);
+  const numeral = numeralIn(typeof input === "bigint" ? String(input) : input);
   const value = numeral === undefined ? input : numberOf(numeral);
   if (typeof value === "number") return value;
   if (typeof value === "bigint") return INEXACT;
@@ -42,8 +51,17 @@ export const asBigint: Guard = {
 /** For each type, the guard that stands before a library's own conversion to it. */
 export const COERCIONS = {
   number: { read: readNumber },
+  integer: {
+    read(input) {
+      const number = readNumber(input);
+      if (number instanceof Refusal || Number.isSafeInteger(number)) return number;
+      return Number.isInteger(number) ? INEXACT : NOT_WHOLE;
+    },
+  },
   boolean: { read: readBoolean },
   date: asDate,
+  /** For a function of the user's that calls `new Date`, which also reads "March 15, 2024". */
+  anyDate: { ...reviewWith(mistakeIn), read: (input) => guessIn(input) ?? input },
   bigint: {
     read(input) {
       if (typeof input === "bigint") return input;
@@ -63,22 +81,58 @@ export const COERCIONS = {
 
 export type Coerced = keyof typeof COERCIONS;
 
-/** The type that `convert` gives, if it is one of JavaScript's own conversions. */
-export function coercedBy(convert: unknown): Coerced | undefined {
-  if (convert === Number || convert === Number.parseFloat) return "number";
-  if (convert === Boolean) return "boolean";
-  if (convert === BigInt) return "bigint";
-  return convert === String ? "string" : undefined;
-}
-
 /** Whether a schema that states the type `from`, and converts it, has said what the value means. */
 export function isAskedFor(from: string, to: Coerced): boolean {
-  return from === "boolean" || (from === "number" && (to === "date" || to === "boolean"));
+  if (from === "date") return to === "number";
+  return from === "boolean" || (from === "number" && ["date", "boolean", "integer"].includes(to));
 }
 
 function isAbsentOrContainer(value: unknown): boolean {
   if (value === undefined || value === null || Array.isArray(value)) return true;
   return typeof value === "object" && Object.getPrototypeOf(value) === Object.prototype;
+}
+
+/** Adds to `leaves` all that is in `value` and is not a plain object or array, but for what `old` has too. */
+function gatherLeaves(value: unknown, old: unknown, leaves: unknown[], seen: Set<unknown>): void {
+  if (value === old || value === undefined || value === null) return;
+  if (!isAbsentOrContainer(value)) leaves.push(value);
+  else if (!seen.has(value)) {
+    seen.add(value);
+    for (const [key, member] of Object.entries(value)) {
+      gatherLeaves(member, (old as Record<string, unknown> | undefined)?.[key], leaves, seen);
+    }
+  }
+}
+
+function leavesOf(value: unknown, old?: unknown): unknown[] {
+  const leaves: unknown[] = [];
+  gatherLeaves(value, old, leaves, new Set());
+  return leaves;
+}
+
+/** What the long integers in `value` would be rounded to, also those inside its strings. */
+function roundingsOf(value: unknown): Set<unknown> {
+  const roundings = new Set<unknown>();
+  for (const leaf of leavesOf(value)) {
+    if (typeof leaf !== "string" && typeof leaf !== "bigint") continue;
+    for (const digits of String(leaf).match(/\d{16,}/g) ?? []) {
+      if (typeof numberOf(digits) === "bigint") roundings.add(Number(digits));
+    }
+  }
+  return roundings;
+}
+
+/** A function may convert several members at once, or parse the JSON in a string. */
+function mistakeInside(input: unknown, output: object): Refusal | undefined {
+  let roundings: Set<unknown> | undefined;
+  for (const leaf of leavesOf(output, input)) {
+    if (Number.isNaN(leaf)) return HOLDS_NO_NUMBER;
+    if (leaf instanceof Date && Number.isNaN(leaf.getTime())) return HOLDS_NO_DATE;
+    if (typeof leaf !== "number" || Math.abs(leaf) <= Number.MAX_SAFE_INTEGER) continue;
+    roundings ??= roundingsOf(input);
+    if (roundings.has(Math.abs(leaf))) return HOLDS_INEXACT;
+  }
+  return undefined;
 }
 
 /** What no function of the user's can have meant to make of `input`. */
@@ -90,7 +144,8 @@ function mistakeIn(input: unknown, output: unknown): Refusal | undefined {
     const read = isNumeric && Number(input) === output ? readNumber(input) : output;
     return read instanceof Refusal ? read : undefined;
   }
-  if (!(output instanceof Date)) return undefined;
+  if (typeof output !== "object" || output === null) return undefined;
+  if (!(output instanceof Date)) return mistakeInside(input, output);
   if (Number.isNaN(output.getTime())) return NOT_A_DATE;
   if (typeof input === "object" && input !== null) return undefined;
   if (typeof input === "bigint" || new Date(input as string).getTime() !== output.getTime()) {
@@ -123,6 +178,17 @@ function reviewWith(find: (input: unknown, output: unknown) => Refusal | undefin
       return refusal && [refusal.fault];
     },
   };
+}
+
+/** Around a node whose conversion cannot be given another input, as that of a codec. */
+export function aroundConversion({ read }: Guard): Guard {
+  return reviewWith((input, output) => {
+    const meant = read?.(input, undefined);
+    if (meant instanceof Refusal) return meant;
+    return typeof meant === "boolean" && meant !== output
+      ? NOT_A_BOOLEAN
+      : mistakeIn(input, output);
+  });
 }
 
 /** Around a function of the user's that gets a value which the schema has accepted. */

@@ -7,6 +7,10 @@ const ISO =
   /^(\d{4}-\d\d-\d\d)(?:[T ]((?:[01]\d|2[0-3]):\d\d(?::\d\d(?:\.\d{1,3})?)?)(\d*)(Z|[+-]\d\d:\d\d)?)?$/i;
 const WANTED = 'must be a date such as "2024-03-15", or a time such as "2024-03-15T09:30:00Z"';
 
+const NO_ZONE = new Refusal(
+  "string_format",
+  'must end with its time zone, such as "Z" or "+01:00"',
+);
 export const NO_SUCH_DAY = new Refusal("string_format", "names a day that does not exist");
 
 export function namesNoDay(text: string): boolean {
@@ -27,10 +31,19 @@ export function readDate(input: unknown, local = false): Date | Refusal {
   if (/[1-9]/.test(finer)) {
     return new Refusal("string_format", "must have at most three digits after the seconds");
   }
-  if (time !== undefined && !zone && !local) {
-    return new Refusal("string_format", 'must end with its time zone, such as "Z" or "+01:00"');
+  return time !== undefined && !zone && !local ? NO_ZONE : date;
+}
+
+/** What `new Date` would have to guess: the order of day and month, a zone, or a number's unit. */
+export function guessIn(input: unknown): Refusal | undefined {
+  if (input instanceof Date) return undefined;
+  if (typeof input !== "string") return new Refusal("type_mismatch", WANTED);
+  const [, first, second] = /^\s*(\d\d?)[-/.](\d\d?)[-/.]\d/.exec(input) ?? [];
+  if (Number(first) <= 12 && Number(second) <= 12 && Number(first) !== Number(second)) {
+    return new Refusal("string_format", WANTED);
   }
-  return date;
+  const [, , time, , zone] = ISO.exec(input) ?? [];
+  return time && !zone ? NO_ZONE : undefined;
 }
 
 export const asDate: Guard = { read: (input) => readDate(input) };

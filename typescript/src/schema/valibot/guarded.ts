@@ -2,6 +2,7 @@
 // also what the JSON Schema is made from, so a set in it looks like an array, and a map like a record.
 import type { Fault } from "../faults.js";
 import { branchGuards } from "../guards/branches.js";
+import { coercedBy } from "../guards/built-ins.js";
 import {
   asMap,
   asSet,
@@ -17,7 +18,6 @@ import {
   asBigint,
   COERCIONS,
   type Coerced,
-  coercedBy,
   isAskedFor,
 } from "../guards/conversions.js";
 import { asDate, asLocalDate, realDay } from "../guards/dates.js";
@@ -142,7 +142,16 @@ function numbered(option: ValibotNode, branch: number): ValibotNode {
 function actionGuard({ type, operation }: ValibotNode, before: ValibotNode[]): Guard | undefined {
   if (/^iso_(?:date|timestamp)/.test(type)) return realDay;
   const from = before.findLast(({ kind }) => kind === "schema")?.type ?? "unknown";
-  const to = type === "transform" ? coercedBy(operation) : CONVERSIONS[type];
+  const isConverted = before.some(
+    (step) => step.type.endsWith("transform") || step.type in CONVERSIONS,
+  );
+  const hasForm = before.some(
+    (step) => step.kind === "validation" && !/length|empty/.test(step.type),
+  );
+  const to =
+    type === "transform"
+      ? coercedBy(operation, isConverted ? "converted" : from, hasForm)
+      : CONVERSIONS[type];
   if (to === "date" && before.some((step) => step.type.startsWith("iso_date_time")))
     return asLocalDate;
   if (to) return isAskedFor(from, to) ? undefined : COERCIONS[to];

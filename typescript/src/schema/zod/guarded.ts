@@ -2,6 +2,7 @@
 // it, so refinements and transforms run once and in their own order. The user's schema is untouched.
 import type { Fault } from "../faults.js";
 import { branchGuards } from "../guards/branches.js";
+import { coercedBy } from "../guards/built-ins.js";
 import {
   asMap,
   asSet,
@@ -12,12 +13,12 @@ import {
   setMember,
 } from "../guards/collections.js";
 import {
+  aroundConversion,
   aroundPreprocess,
   aroundTransform,
   asBigint,
   COERCIONS,
   type Coerced,
-  coercedBy,
   isAskedFor,
 } from "../guards/conversions.js";
 import { asDate, asLocalDate } from "../guards/dates.js";
@@ -29,6 +30,7 @@ import type { Key } from "../numbers.js";
 import { isObject, type Members, Outline } from "../outline.js";
 import { zodJsonSchema } from "./json-schema.js";
 import {
+  type CheckDef,
   checksOf,
   type Def,
   isPreprocess,
@@ -161,6 +163,15 @@ function lazyOutline(node: ZodNode): () => Outline {
   return () => (outline ??= Outline.of(zodJsonSchema(node)));
 }
 
+function conversionOf(convert: unknown, from: ZodNode | undefined): Coerced | undefined {
+  if (!from) return coercedBy(convert, "unknown", false);
+  const { type, innerType } = from._zod.def;
+  if (innerType) return conversionOf(convert, innerType);
+  const isOfForm = ({ check }: CheckDef) => check === "string_format" || check === "custom";
+  const hasForm = type === "template_literal" || type === "enum" || checksOf(from).some(isOfForm);
+  return coercedBy(convert, type, hasForm);
+}
+
 /** The guard for a conversion to `to`, whose input has passed `from`, if that is known. */
 function coercion(to: Coerced, from?: ZodNode): Guard | undefined {
   if (from && isAskedFor(from._zod.def.type, to)) return undefined;
@@ -205,7 +216,7 @@ class Guarding {
       case "date":
         return guard(node, asDate);
       case "transform": {
-        const to = coercedBy(def.transform);
+        const to = conversionOf(def.transform, from);
         if (to) return guard(node, coercion(to, from));
         const isUnchecked = !from || ["any", "unknown"].includes(from._zod.def.type);
         return guard(node, isUnchecked ? aroundPreprocess : aroundTransform);
@@ -243,6 +254,13 @@ class Guarding {
         const innerType = this.of(def.innerType);
         const run: Run = (payload, context) => innerType._zod.run(payload, context);
         return standIn(innerType, withParse(rebuilt(node, { innerType }), run)._zod.run);
+      }
+      case "prefault": {
+        // What stands in for a missing value is the user's own, and needs no guard.
+        const copy = rebuilt(node, { innerType: this.of(def.innerType) });
+        return standIn(copy, (payload, context) =>
+          (payload.value === undefined ? node : copy)._zod.run(payload, context),
+        );
       }
       case "lazy":
         return rebuilt(node, {
@@ -303,7 +321,10 @@ class Guarding {
       : this.of(def.in);
     const copy = rebuilt(node, { in: first, out });
     // A codec has its function in the pipe itself.
-    return def.transform ? guard(copy, aroundTransform) : copy;
+    if (!def.transform) return copy;
+    const to = conversionOf(def.transform, def.in);
+    const rule = to && coercion(to, def.in);
+    return guard(copy, rule ? aroundConversion(rule) : aroundTransform);
   }
 }
 
