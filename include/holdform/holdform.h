@@ -64,8 +64,9 @@ HOLDFORM_API holdform_source* holdform_source_new(const char* text, size_t size,
                                                   holdform_text** error);
 
 /// Gives the host's own types the last word on a value, in the schema's place. It returns a JSON
-/// list of {"category", "path", "message", "about_key"} that ends in a NUL: "[]" accepts the value.
-/// The list is copied before anything else is called. NULL ends the call with an "arbiter" error.
+/// list of {"category", "path", "message", "about_key", "is_custom"} that ends in a NUL: "[]"
+/// accepts the value. The list is copied before anything else is called. NULL ends the call with an
+/// "arbiter" error.
 ///
 /// It may be shown one value several times. If the verdict has a value, it is the last one shown.
 /// `is_short` is as holdform_verdict_has_short_numbers. It may call any function of this header.
@@ -100,6 +101,11 @@ HOLDFORM_API int holdform_verdict_has_short_numbers(const holdform_verdict* verd
 /// The value as JSON; an empty text if there is none.
 HOLDFORM_API holdform_text* holdform_verdict_value(const holdform_verdict* verdict,
                                                    holdform_text** error);
+
+/// The text that was found in a provider's reply or a tool's input, in which the spans of findings
+/// then count. It is empty if the response was itself text.
+HOLDFORM_API holdform_text* holdform_verdict_found_text(const holdform_verdict* verdict,
+                                                        holdform_text** error);
 
 /// What `holdform check --json` prints.
 HOLDFORM_API holdform_text* holdform_verdict_json(const holdform_verdict* verdict,

@@ -8,6 +8,7 @@ export type {
 } from "./check/options.js";
 export type { LintReport, Overview, Problem } from "./check/portability.js";
 export { compile, jsonSchema, lint } from "./check/portability.js";
+export { stringify } from "./check/stringify.js";
 export type {
   Accepted,
   Category,

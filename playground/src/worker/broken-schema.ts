@@ -10,13 +10,13 @@ const CONVERSIONS = [
 ] as const;
 
 export function brokenSchema(error: SchemaError, schema: string): BrokenSchema {
-  const [prefix = "", line, column] = /^schema:(\d+):(\d+): /.exec(error.message) ?? [];
-  const problem = phrase(error.message.slice(prefix.length));
+  const { line, column } = error;
+  const problem = phrase(error.problem);
   const isCode = !schema.trimStart().startsWith("{");
   const conversion = isCode && CONVERSIONS.find(([sign]) => sign.test(schema))?.[1];
   return {
     kind: "broken schema",
     message: conversion ? `this page runs no code. Paste the JSON of ${conversion}` : problem,
-    place: prefix ? new Places(schema).token(Number(line), Number(column)) : undefined,
+    place: line && column ? new Places(schema).token(line, column) : undefined,
   };
 }

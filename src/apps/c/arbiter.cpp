@@ -26,7 +26,7 @@ diagnosis::Objection objection_in(json::Value item) {
     throw ArbiterError("an objection's path is no JSON Pointer: " + json::quoted(path));
   }
   return {*category, std::string(path), std::string(member("message").string()),
-          member("about_key").is_true()};
+          member("about_key").is_true(), member("is_custom").is_true()};
 }
 
 }  // namespace

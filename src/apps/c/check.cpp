@@ -45,6 +45,7 @@ struct holdform_verdict final : holdform::c::Object {
   }
 
   holdform::Verdict verdict = holdform::c::empty_verdict();
+  std::string found_text;
   bool is_small = false;
 };
 
@@ -67,7 +68,7 @@ std::vector<json::Value> opinions_in(json::Value verdicts) {
 }
 
 void judge_with_options(const holdform_schema& owner, std::string_view response, const char* text,
-                        diagnosis::Options& options, Verdict& verdict) {
+                        diagnosis::Options& options, holdform_verdict& made) {
   const Options given(text, {"strict", "accept", "finish_reason", "dialect", "flatten", "doubts",
                              "opinions", "form"});
   const Schema schema = owner.schema;  // The arbiter may free its owner.
@@ -93,12 +94,13 @@ void judge_with_options(const holdform_schema& owner, std::string_view response,
 
   const auto form = Form(given.choice("form", {"text", "json", "reply"}).value_or(0));
   if (form == Form::text || response.size() > json::max_bytes) {
-    return diagnose(schema, response, options, verdict);
+    return diagnose(schema, response, options, made.verdict);
   }
-  const provider::Response found =
+  provider::Response found =
       host::response_in(std::string(response), form == Form::reply, {}, options);
-  diagnose(schema, found.text, options, verdict);
-  host::reject_if_discarded(found, verdict);
+  diagnose(schema, found.text, options, made.verdict);
+  host::reject_if_discarded(found, made.verdict);
+  made.found_text = std::move(found.text);
 }
 
 }  // namespace
@@ -131,7 +133,7 @@ holdform_verdict* holdform_check(const holdform_schema* schema, const char* resp
       kept.require_constraints();
       diagnose(kept, text, all, made->verdict);
     } else {
-      c::judge_with_options(*schema, text, options, all, made->verdict);
+      c::judge_with_options(*schema, text, options, all, *made);
     }
     made->is_small = size + (all.source ? all.source->text().size() : 0) <= c::most_spared_bytes;
     return made.release();
@@ -156,6 +158,12 @@ holdform_text* holdform_verdict_value(const holdform_verdict* verdict, holdform_
   return c::guarded(error, [&] {
     return new holdform_text(c::required(verdict, "verdict").verdict.value_text());
   });
+}
+
+holdform_text* holdform_verdict_found_text(const holdform_verdict* verdict, holdform_text** error) {
+  using namespace holdform;
+  return c::guarded(error,
+                    [&] { return new holdform_text(c::required(verdict, "verdict").found_text); });
 }
 
 holdform_text* holdform_verdict_json(const holdform_verdict* verdict, holdform_text** error) {

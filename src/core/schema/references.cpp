@@ -27,9 +27,10 @@ Subschema Resources::follow(const Resource& from, json::Value reference) {
     if (resource == nullptr)
       resource = find(resolve_uri(from.location, parts.address), from, reference);
     if (resource == nullptr) {
-      sources_.refuse(reference, "cannot find the schema " + cite(uri) +
-                                     ". Nothing is downloaded: give a folder that holds it with "
-                                     "--ref-dir URI=DIR");
+      sources_.refuse(reference,
+                      "cannot find the schema " + cite(uri) + ". Nothing is downloaded: " +
+                          (options_.resolve ? "give a folder that holds it with --ref-dir URI=DIR"
+                                            : "copy it into \"$defs\""));
     }
   }
   std::array readings{resource, parts.address.empty() ? from.enclosing : nullptr};

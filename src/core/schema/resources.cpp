@@ -152,9 +152,12 @@ KeywordRules Resources::dialect_of(json::Value schema, KeywordRules inherited) {
     }
     const auto meta_schema = fetch(std::string(split_fragment(named->string()).address));
     if (!meta_schema) {
-      sources_.refuse(*named, "unknown \"$schema\" " + cite(*named) +
-                                  ": the drafts are 4, 6, 7, 2019-09 and 2020-12. Nothing is "
-                                  "downloaded; give a custom meta-schema with --ref-dir URI=DIR");
+      sources_.refuse(
+          *named,
+          "unknown \"$schema\" " + cite(*named) +
+              ": the drafts are 4, 6, 7, 2019-09 and 2020-12. Nothing is "
+              "downloaded" +
+              (options_.resolve ? "; give a custom meta-schema with --ref-dir URI=DIR" : ""));
     }
     if (!vocabularies) vocabularies = meta_schema->find("$vocabulary");
     named = meta_schema->find("$schema");

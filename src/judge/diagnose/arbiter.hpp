@@ -23,6 +23,8 @@ struct Objection {
   std::string message;
   /// Whether the fault is in the member's key, and not in its value.
   bool about_key = false;
+  /// Whether the schema's author wrote the message, so that no other words may replace it.
+  bool is_custom = false;
 };
 
 /// For one response at a time.

@@ -71,13 +71,17 @@ Place place_of(const Violation& violation) {
   return place;
 }
 
+auto identity_of(const Violation& violation) {
+  return std::tuple(violation.instance.node(), violation.check, violation.limit.node());
+}
+
 }  // namespace
 
 void ArbiterReview::start(const schema::Program& program, Arbiter* arbiter, bool runs_rules) {
   arbiter_ = arbiter;
   runs_rules_ = runs_rules;
   spelt_ = nullptr;
-  arbiter_findings_.clear();
+  forget_value();
   if (!kept_.empty()) kept_.clear();
   if (arbiter == nullptr) {
     reach_.program = nullptr;
@@ -132,6 +136,11 @@ bool ArbiterReview::obstructs_rules(const Violation& violation,
   return false;
 }
 
+const Objection* ArbiterReview::custom_for(const Violation& violation) const {
+  const auto found = custom_.find(identity_of(violation));
+  return found == custom_.end() ? nullptr : found->second;
+}
+
 void ArbiterReview::reconcile(Value value, std::vector<Violation>& violations) {
   if (violations.empty() && objections_.empty()) return;
   PlaceFinder finder(value);
@@ -149,9 +158,13 @@ void ArbiterReview::reconcile(Value value, std::vector<Violation>& violations) {
     if (violation.check == Check::rule) return !stands;
     const auto [first, last] = by_place.equal_range(place_of(violation));
     for (auto entry = first; entry != last; ++entry) {
-      const bool same =
-          says_the_same(violation, arbiter_findings_[entry->second].objection->category);
-      if (same) stated[entry->second] = true;
+      const Objection* const objection = arbiter_findings_[entry->second].objection;
+      const bool same = says_the_same(violation, objection->category);
+      if (same && !stated[entry->second]) {
+        // A violation carries one custom message, and any other stays a finding of its own.
+        stated[entry->second] =
+            !objection->is_custom || custom_.emplace(identity_of(violation), objection).second;
+      }
       stands |= same || may_hide_container(violation);
     }
     return !stands;

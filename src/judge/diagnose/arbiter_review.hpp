@@ -3,9 +3,11 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <unordered_set>
 #include <vector>
 
@@ -38,7 +40,12 @@ class ArbiterReview {
   [[nodiscard]] std::span<const ArbiterFinding> arbiter_findings() const {
     return arbiter_findings_;
   }
-  void forget_value() { arbiter_findings_.clear(); }
+  /// The objection with a custom message that `violation` states, if there is one.
+  [[nodiscard]] const Objection* custom_for(const schema::Violation& violation) const;
+  void forget_value() {
+    arbiter_findings_.clear();
+    custom_.clear();
+  }
 
  private:
   /// What the rules of a schema may read.
@@ -61,6 +68,10 @@ class ArbiterReview {
   std::string written_;
   std::span<const Objection> objections_;
   std::vector<ArbiterFinding> arbiter_findings_;
+  /// By the instance, the check and the limit of a violation.
+  std::map<std::tuple<const json::detail::Node*, schema::Check, const json::detail::Node*>,
+           const Objection*>
+      custom_;
   std::deque<Objection> kept_;
 };
 

@@ -313,7 +313,8 @@ string describe(const VerdictState& owner, const Record& record) {
            (deviation->count > 1 ? " (" + to_string(deviation->count) + " times)" : "");
   }
   if (record.category == Category::stringified_json) return "the value is JSON inside a string";
-  return describe_violation(owner, record, *record.violation());
+  const string described = describe_violation(owner, record, *record.violation());
+  return record.custom == nullptr ? described : describe(*record.custom) + " (" + described + ")";
 }
 
 }  // namespace holdform::diagnosis

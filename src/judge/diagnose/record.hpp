@@ -61,6 +61,8 @@ struct Record {
       detail;
   /// The value that the path starts from.
   json::Value root;
+  /// For a violation: an objection to the same fault, in the words of the schema's author.
+  const Objection* custom = nullptr;
 
   [[nodiscard]] const schema::Violation* violation() const {
     return std::get_if<schema::Violation>(&detail);

@@ -383,8 +383,8 @@ std::optional<Value> ValueRecovery::apply_edits(Value root) {
 void ValueRecovery::record(const Violation& violation, Value root, bool hidden) {
   const Span span = violation.instance.span();
   if (is_unrestored(violation.instance)) return;
-  records_.push_back(
-      {category_of(violation.check), false, hidden || was_decoded(span), span, violation, root});
+  records_.push_back({category_of(violation.check), false, hidden || was_decoded(span), span,
+                      violation, root, review_.custom_for(violation)});
 }
 
 void ValueRecovery::record_faults(Value root, bool hidden) {

@@ -200,6 +200,18 @@ TEST(CInterface, GivesTheArbiterTheLastWord) {
   }
 }
 
+TEST(CInterface, KeepsACustomMessageBesideItsOwn) {
+  const auto schema = schema_from(R"({"minimum": 3})");
+  const auto message = [&](const char* answer) {
+    return member_at(report_on(schema.get(), "1", nullptr, nullptr, [=](auto) { return answer; }),
+                     "/findings/0/message");
+  };
+  EXPECT_EQ(message(R"([{"category": "range_bound", "message": "few"}])"),
+            "must be at least 3; got 1");
+  EXPECT_EQ(message(R"([{"category": "range_bound", "message": "few", "is_custom": true}])"),
+            "few (must be at least 3; got 1)");
+}
+
 TEST(CInterface, LetsTheArbiterCheckAndFreeAndThrow) {
   auto schema = schema_from(order);
   const auto meddling = [&](std::string_view json) {

@@ -54,7 +54,8 @@ def test_a_remote_reference_needs_a_folder(holdform):
     holdform.save("schema.json", {"$ref": "https://example.com/small.json"})
     holdform.save("vendor/small.json", {"maximum": 5})
     served = ("--ref-dir", "https://example.com/=vendor", "-")
-    assert holdform.check("1").returncode == 2
+    refused = holdform.check("1")
+    assert refused.returncode == 2 and "--ref-dir" in refused.stderr
     assert [holdform.check(text, *served).returncode for text in ("1", "9")] == [0, 1]
 
 

@@ -40,7 +40,7 @@ TEST(Load, ABadSchemaIsRefusedWithItsCause) {
       {"{'anyOf':[]}", "one schema or more"},
       {"{'exclusiveMaximum':true}", "beside \"maximum\""},
       {"{'divisibleBy':2}", "multipleOf"},
-      {"{'$ref':'https://example.com/a.json'}", "--ref-dir"},
+      {"{'$ref':'https://example.com/a.json'}", "copy it into \"$defs\""},
       {"{'$ref':'#/$defs/a'}", "leads nowhere"},
       {"{'$ref':'#'}", "circle"},
       {"{'anyOf':[{'type':'null'},{'not':{'$ref':'#'}}]}", "circle"},

@@ -67,9 +67,9 @@ class Checking<T> {
     return this.#reported(judged);
   }
 
-  #reported({ report }: EngineVerdict): Verdict<T> {
-    const { content, isParsed } = this.#response;
-    const response = typeof content === "string" && !isParsed ? content : undefined;
+  #reported({ report, foundText }: EngineVerdict): Verdict<T> {
+    const { content } = this.#response;
+    const response = foundText ?? (typeof content === "string" ? content : undefined);
     const texts = { response, source: this.#options?.source };
     return verdictFrom(parseExact(report as string) as object, texts, this.arbiter);
   }
@@ -86,7 +86,7 @@ class Checking<T> {
       const doubted = checkResponse(this.#schema, content, all, against(rounded), wantsReport);
       return hasValue(doubted) ? judged : doubted;
     } catch (error) {
-      throw publicError(error);
+      throw publicError(error, this.#schema.isGenerated);
     }
   }
 }

@@ -2,7 +2,7 @@
 import { compileSchema, lintSchema, schemaJson } from "../engine/index.js";
 import { publicError } from "../schema/errors.js";
 import { parseExact } from "../schema/numbers.js";
-import { prepare } from "../schema/prepare.js";
+import { type Prepared, prepare } from "../schema/prepare.js";
 import type { SchemaLike, SchemaOptions } from "../schema/types.js";
 import { type CompileOptions, type Dialect, refuseUnknown } from "./options.js";
 
@@ -24,11 +24,11 @@ export interface Overview extends LintReport {
   dialects: Record<Dialect, LintReport>;
 }
 
-function parsed<T>(call: () => string): T {
+function parsed<T>(schema: Prepared, call: (schema: Prepared) => string): T {
   try {
-    return parseExact(call()) as T;
+    return parseExact(call(schema)) as T;
   } catch (error) {
-    throw publicError(error);
+    throw publicError(error, schema.isGenerated);
   }
 }
 
@@ -42,7 +42,7 @@ export function lint(
   options: SchemaOptions = {},
 ): LintReport {
   refuseUnknown(options, "lint");
-  return parsed(() => lintSchema(prepare(schema, options), dialect));
+  return parsed(prepare(schema, options), (prepared) => lintSchema(prepared, dialect));
 }
 
 /** The schema as that provider accepts it. `check` with the same `dialect` is the inverse. */
@@ -52,10 +52,10 @@ export function compile(
   options: CompileOptions = {},
 ): Record<string, unknown> {
   refuseUnknown(options, "compile");
-  return parsed(() => compileSchema(prepare(schema, options), dialect, options));
+  return parsed(prepare(schema, options), (prepared) => compileSchema(prepared, dialect, options));
 }
 
 /** The JSON Schema of what a model must write, as a new object. */
 export function jsonSchema(schema: SchemaLike): Record<string, unknown> {
-  return parsed(() => schemaJson(prepare(schema)));
+  return parsed(prepare(schema), schemaJson);
 }

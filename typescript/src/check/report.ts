@@ -1,6 +1,7 @@
 // Makes a Verdict from what `holdform check --json` prints. It is a plain object whose members
 // are all its own, so that it can be logged, spread, cloned and compared.
 import { fromBytes, fromCodePoints } from "./offsets.js";
+import { withoutCollections } from "./stringify.js";
 import type { Accepted, Evidence, Finding, Verdict } from "./verdict.js";
 
 type ReportedFinding = Finding & { written_path?: string };
@@ -16,11 +17,9 @@ export interface Texts {
   source?: string | undefined;
 }
 
-/** JSON.stringify throws at a bigint, and writes a set or a map as `{}`. */
+/** JSON.stringify throws at a bigint. */
 function writable(_key: string, value: unknown): unknown {
-  if (typeof value === "bigint") return String(value);
-  if (value instanceof Set) return [...value];
-  return value instanceof Map ? Object.fromEntries(value) : value;
+  return typeof value === "bigint" ? String(value) : withoutCollections(value);
 }
 
 const TO_JSON = {

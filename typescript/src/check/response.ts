@@ -40,7 +40,7 @@ export function contentOf(response: ResponseLike): Given {
   try {
     const content = stringifyExact(response, (_, member) => {
       if (mayBeRounded(member)) rounded.add(String(member));
-      return true;
+      return member;
     });
     return { content, isParsed: true, rounded };
   } catch (error) {

@@ -46,7 +46,7 @@ export interface Finding {
   recovered: boolean;
   /** Whether parsing and then validating would never have reported it. */
   hidden: boolean;
-  /** `response.slice(...span)` is the offending text, if the response is a string or bytes. */
+  /** `response.slice(...span)` is the offending text. For a whole reply, slice the text in it. */
   span: [start: number, end: number];
   keyword?: string;
   limit?: unknown;

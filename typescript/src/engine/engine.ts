@@ -28,6 +28,7 @@ export interface EngineObjection {
   readonly path: string;
   readonly message: string;
   readonly aboutKey?: boolean;
+  readonly isCustom?: boolean | undefined;
 }
 
 /** See `holdform_arbiter`. What `review` throws ends the engine's call, and then leaves `run`. */
@@ -205,8 +206,8 @@ export class Engine {
   }
 
   #placeObjections(objections: readonly EngineObjection[]): Pointer {
-    const list = objections.map(({ category, path, message, aboutKey }) => {
-      return { category, path, message, about_key: aboutKey };
+    const list = objections.map(({ category, path, message, aboutKey, isCustom }) => {
+      return { category, path, message, about_key: aboutKey, is_custom: isCustom };
     });
     return this.options(list);
   }

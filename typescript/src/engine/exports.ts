@@ -33,6 +33,7 @@ export interface Exports {
   holdform_verdict_finding_count(verdict: Pointer): number;
   holdform_verdict_has_short_numbers(verdict: Pointer): number;
   holdform_verdict_value(verdict: Pointer, error: Pointer): Pointer;
+  holdform_verdict_found_text(verdict: Pointer, error: Pointer): Pointer;
   holdform_verdict_json(verdict: Pointer, error: Pointer): Pointer;
   holdform_relay(step: Pointer, size: number, arbiter: Pointer, error: Pointer): Pointer;
 }

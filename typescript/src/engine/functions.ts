@@ -31,6 +31,8 @@ export interface EngineVerdict {
   readonly outcome: (typeof OUTCOMES)[number];
   /** What `check --json` prints; nothing if there is a value, and no source or opinion. */
   readonly report: string | undefined;
+  /** Beside a report on a reply or a tool's input: the text in which its spans count. */
+  readonly foundText?: string | undefined;
   /** The value as JSON text, if there is neither a report nor a reviewer. */
   readonly value: string | undefined;
   /** Whether JSON.parse reads every number of `value` without loss. */
@@ -70,7 +72,7 @@ export function checkResponse(
       const hasValue = outcome === "valid" || outcome === "recovered";
       const result =
         wantsReport || !hasValue || source !== 0 || options?.opinions
-          ? reported(engine, verdict, outcome)
+          ? reported(engine, verdict, outcome, isText)
           : reviewer
             ? { outcome, report: undefined, value: undefined, hasShortNumbers: false }
             : withValue(engine, verdict, outcome, options, response);
@@ -107,11 +109,15 @@ function reported(
   engine: Engine,
   verdict: Pointer,
   outcome: EngineVerdict["outcome"],
+  isText: boolean,
 ): EngineVerdict {
   const { exports } = engine;
   return {
     outcome,
     report: engine.take(exports.holdform_verdict_json(verdict, engine.error)),
+    foundText: isText
+      ? undefined
+      : engine.take(exports.holdform_verdict_found_text(verdict, engine.error)),
     value: undefined,
     hasShortNumbers: false,
   };

@@ -9,6 +9,8 @@ export interface Fault {
   message: string;
   /** Whether the fault is in the member's key, and not in its value. */
   aboutKey?: boolean;
+  /** Whether the user wrote the message. */
+  isCustom?: boolean;
   /** Whether it shows that another branch of a union was meant, as a wrong tag does. */
   rulesOut?: boolean;
 }
@@ -23,8 +25,26 @@ export function pointer(path: readonly Key[]): string {
   return path.map((key) => `/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
 }
 
-export function objectionOf({ category, path, message, aboutKey = false }: Fault): Objection {
-  return { category, path: pointer(path), message, aboutKey };
+export function objectionOf({
+  category,
+  path,
+  message,
+  aboutKey = false,
+  isCustom,
+}: Fault): Objection {
+  return { category, path: pointer(path), message, aboutKey, isCustom };
+}
+
+/** The faults of one issue, with the message that the user gave it, as in `.min(3, "...")`. */
+export function withCustom(
+  message: string | undefined,
+  faults: readonly Fault[],
+): readonly Fault[] {
+  if (!message) return faults;
+  // The user's words for a wrong type do not explain why a long integer is refused.
+  return faults.map((fault) =>
+    fault.message === TOO_MANY_DIGITS ? fault : { ...fault, message, isCustom: true },
+  );
 }
 
 export function under(path: readonly Key[], faults: readonly Fault[]): Fault[] {

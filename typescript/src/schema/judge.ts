@@ -15,6 +15,8 @@ export interface Objection {
   message: string;
   /** Whether the fault is in the member's key, and not in its value. */
   aboutKey: boolean;
+  /** Whether the user wrote the message, so that the engine's own words may not replace it. */
+  isCustom?: boolean | undefined;
 }
 
 /** The schema's output if there are no objections. */

@@ -123,16 +123,22 @@ export function parseExact(json: string): unknown {
 /** JSON.stringify, but it writes the digits of a `bigint`, and never turns NaN into null. */
 export function stringifyExact(
   value: unknown,
-  keeps?: (key: string, member: unknown) => boolean,
+  replace: (key: string, member: unknown) => unknown = (_, member) => member,
+  space?: number | string,
 ): string {
   let mark: string | undefined;
-  const json = JSON.stringify(value, function (this: Record<string, unknown>, key, member) {
-    if (keeps?.(key, member) === false) return undefined;
-    const own = this[key];
-    const isOdd = typeof own === "number" ? !Number.isFinite(own) : typeof own === "bigint";
-    if (!isOdd && !(own instanceof ExactNumber)) return member;
-    mark ??= crypto.getRandomValues(new Uint32Array(4)).join("_");
-    return `${mark}:${String(own)}`;
-  });
+  const json = JSON.stringify(
+    value,
+    function (this: Record<string, unknown>, key, member) {
+      const replaced = replace(key, member);
+      if (replaced === undefined) return undefined;
+      const own = this[key];
+      const isOdd = typeof own === "number" ? !Number.isFinite(own) : typeof own === "bigint";
+      if (!isOdd && !(own instanceof ExactNumber)) return replaced;
+      mark ??= crypto.getRandomValues(new Uint32Array(4)).join("_");
+      return `${mark}:${String(own)}`;
+    },
+    space,
+  );
   return mark === undefined ? json : json.replace(new RegExp(`"${mark}:([^"]*)"`, "g"), "$1");
 }

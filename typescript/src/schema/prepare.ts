@@ -17,6 +17,8 @@ import type { ZodNode } from "./zod/node.js";
 export interface Prepared {
   /** The JSON Schema, as JSON text. */
   readonly text: string;
+  /** Whether holdform wrote `text`, so that its lines mean nothing to the user. */
+  readonly isGenerated?: boolean;
   readonly formats: boolean;
   readonly draft: string;
   /** Undefined for a JSON Schema, which the engine judges by itself. */
@@ -29,8 +31,8 @@ const DEFAULT_DRAFT = "2020-12";
 const ofLibraries = new WeakMap<object, Prepared>();
 const ofObjects = new WeakMap<object, { snapshot: Snapshot; prepared: Prepared }>();
 
-function ofText(text: string, formats: boolean, draft: string): Prepared {
-  return { text, formats, draft, judge: undefined, envelope: undefined };
+function ofText(text: string, formats: boolean, draft: string, isGenerated = true): Prepared {
+  return { text, isGenerated, formats, draft, judge: undefined, envelope: undefined };
 }
 
 function adapt(schema: StandardSchema): LibrarySchema {
@@ -67,7 +69,7 @@ export function whatLoads(schema: string): string {
       const root = parseExact(text);
       const holder = keys.slice(1).reduce((node, key) => (node as Members)?.[key], root) as Members;
       const isKeyword = holder && !Array.isArray(holder) && Object.hasOwn(holder, last);
-      if (!isKeyword || pointer.includes("/x-")) throw publicError(error);
+      if (!isKeyword || pointer.includes("/x-")) throw publicError(error, true);
       delete holder[last];
       text = stringifyExact(root);
     }
@@ -85,7 +87,11 @@ function ofLibrary(schema: StandardSchema): Prepared {
   }
   const { jsonSchema, marksLeniency } = adapted;
   return {
-    ...ofText(whatLoads(stringifyExact(jsonSchema, (key) => key !== MARK)), true, DEFAULT_DRAFT),
+    ...ofText(
+      whatLoads(stringifyExact(jsonSchema, (key, member) => (key === MARK ? undefined : member))),
+      true,
+      DEFAULT_DRAFT,
+    ),
     judge: judgeOf(adapted),
     envelope: marksLeniency ? stringifyExact(envelopeOf(jsonSchema)) : undefined,
   };
@@ -115,7 +121,7 @@ export function prepare(schema: SchemaLike, options?: SchemaOptions): Prepared {
   }
 
   if (typeof schema === "string" || typeof schema === "boolean") {
-    return ofText(String(schema), formats, draft);
+    return ofText(String(schema), formats, draft, false);
   }
   if (schema === null || (typeof schema !== "object" && typeof schema !== "function")) {
     throw new SchemaError(`a schema is a Standard Schema or a JSON Schema, not ${String(schema)}`);

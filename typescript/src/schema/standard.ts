@@ -7,6 +7,7 @@ import {
   ofMeantBranch,
   pointer,
   under,
+  withCustom,
   wrongTag,
   wrongType,
 } from "./faults.js";
@@ -28,6 +29,8 @@ interface Issue extends StandardIssue {
   /** Whether a key's value, and not the value itself, was to choose the branch. */
   onKey?: unknown;
   errors?: readonly Issue[];
+  /** What the user gave to `configure`. */
+  meta?: { message?: unknown; problem?: unknown; expected?: unknown };
 }
 
 const ARKTYPE_CATEGORIES: Record<string, Category> = {
@@ -69,6 +72,15 @@ function pathOf(issue: Issue): Key[] {
 }
 
 function arkTypeFaults(
+  issue: Issue,
+  outlineAt: (path: Key[]) => Outline | undefined,
+): readonly Fault[] {
+  const { meta = {}, errors, message } = issue;
+  const isCustom = !errors?.length && (meta.message ?? meta.problem ?? meta.expected) !== undefined;
+  return withCustom(isCustom ? message : undefined, plainArkTypeFaults(issue, outlineAt));
+}
+
+function plainArkTypeFaults(
   issue: Issue,
   outlineAt: (path: Key[]) => Outline | undefined,
 ): readonly Fault[] {

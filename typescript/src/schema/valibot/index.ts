@@ -7,6 +7,7 @@ import {
   missingField,
   ofMeantBranch,
   under,
+  withCustom,
   wrongTag,
   wrongType,
 } from "../faults.js";
@@ -42,7 +43,15 @@ function keyOf({ key, value }: PathItem): Key[] {
   return [typeof key === "number" ? key : String(key)];
 }
 
+/** The form of every message of Valibot's own. */
+const STOCK_MESSAGE = /^Invalid [\w -]+: (?:Expected|Received) /;
+
 function faultsOf(issue: ValibotIssue): readonly Fault[] {
+  const isCustom = !issue.fault && !issue.issues?.length && !STOCK_MESSAGE.test(issue.message);
+  return withCustom(isCustom ? issue.message : undefined, plainFaultsOf(issue));
+}
+
+function plainFaultsOf(issue: ValibotIssue): readonly Fault[] {
   const { kind, type, input, message, fault } = issue;
   const path = (issue.path ?? []).flatMap(keyOf);
   const aboutKey = issue.path?.at(-1)?.origin === "key";

@@ -7,6 +7,7 @@ import {
   missingField,
   ofMeantBranch,
   under,
+  withCustom,
   wrongTag,
   wrongType,
 } from "../faults.js";
@@ -39,6 +40,10 @@ function unionFaults(branches: ZodIssue[][]): readonly Fault[] {
 }
 
 function faultsOf(issue: ZodIssue): readonly Fault[] {
+  return withCustom(issue.errors?.length ? undefined : issue.custom, plainFaultsOf(issue));
+}
+
+function plainFaultsOf(issue: ZodIssue): readonly Fault[] {
   const { code, input, path = [], message = "" } = issue;
   if (code === "custom" && !issue.fault) return [{ category: "rule_violation", path, message }];
   if (code === "unrecognized_keys")
@@ -66,10 +71,22 @@ function faultsOf(issue: ZodIssue): readonly Fault[] {
 function wording(schema: ZodNode): (issues: ZodIssue[]) => ZodIssue[] {
   const finished = rebuilt(schema, {});
   const { validate } = finished["~standard"];
-  return (issues) => {
+  const messagesOf = (issues: ZodIssue[]) => {
     finished._zod.run = () => ({ value: undefined, issues });
-    const worded = (validate(undefined) as StandardResult<unknown>).issues ?? [];
-    return issues.map((issue, index) => ({ ...issue, message: worded[index]?.message ?? "" }));
+    return ((validate(undefined) as StandardResult<unknown>).issues ?? []).map(
+      ({ message }) => message,
+    );
+  };
+  // A user's function may leave the message to Zod, so it is compared with what Zod would say.
+  const isCustom = (issue: ZodIssue, message: string) =>
+    (issue.inst?._zod.def.error ?? issue.schema?._zod.def.error) !== undefined &&
+    message !== messagesOf([{ ...issue, inst: undefined, schema: undefined }])[0];
+  return (issues) => {
+    const messages = messagesOf(issues);
+    return issues.map((issue, index) => {
+      const message = messages[index] ?? "";
+      return { ...issue, message, custom: isCustom(issue, message) ? message : undefined };
+    });
   };
 }
 

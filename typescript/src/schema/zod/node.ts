@@ -19,6 +19,11 @@ export interface ZodIssue {
   note?: string;
   errors?: ZodIssue[][];
   issues?: ZodIssue[];
+  /** The node or check that raised it, and the node that owns that check. Gone once it is worded. */
+  inst?: ZodNode | undefined;
+  schema?: ZodNode | undefined;
+  /** The message, if the user wrote it. */
+  custom?: string | undefined;
   /** Set by a guard. */
   fault?: Fault;
 }
@@ -55,6 +60,8 @@ export interface CheckDef {
 export interface Def extends CheckDef {
   type: string;
   coerce?: boolean;
+  /** Gives the user's own message. */
+  error?: unknown;
   checks?: { _zod: { def: CheckDef } }[];
   shape: Record<string, ZodNode>;
   catchall?: ZodNode;
