@@ -97,3 +97,8 @@ test("stringify writes what check gives", () => {
   assert.equal(stringify([1n], 2), "[\n  1\n]");
   assert.throws(() => stringify([Number.NaN]), TypeError);
 });
+
+test("a set or a map in a tool's input keeps its contents", () => {
+  const input = { ids: new Set([1]), by: new Map([["a", 2]]) };
+  assert.deepEqual(check(input, { type: "object" }).value, { ids: [1], by: { a: 2 } });
+});

@@ -1,6 +1,7 @@
 import { stringifyExact } from "../schema/numbers.js";
 import type { ResponseLike } from "./options.js";
 import { mayBeRounded } from "./rounded.js";
+import { withoutCollections } from "./stringify.js";
 
 export interface Given {
   content: string | Uint8Array;
@@ -40,7 +41,7 @@ export function contentOf(response: ResponseLike): Given {
   try {
     const content = stringifyExact(response, (_, member) => {
       if (mayBeRounded(member)) rounded.add(String(member));
-      return member;
+      return withoutCollections(member);
     });
     return { content, isParsed: true, rounded };
   } catch (error) {
