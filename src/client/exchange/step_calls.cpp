@@ -77,6 +77,13 @@ class CallMatcher {
          align::Aligner().pair(inputs_at(group.places, places_), inputs_at(group.calls, calls_))) {
       take(group.places[pair.left], group.calls[pair.right]);
     }
+    drop_matched(group);
+    // With a call for every place that is left, the model has most likely sent them all again.
+    if (group.calls.size() >= group.places.size()) {
+      for (std::size_t at = 0; at < group.places.size(); ++at)
+        take(group.places[at], group.calls[at]);
+      return;
+    }
     match_in_order(group, false);
     match_in_order(group, true);
   }

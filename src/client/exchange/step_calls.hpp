@@ -7,7 +7,8 @@
 //   The retry has    The step has
 //   B'               A, B'
 //   A, B'            A, B'     A is a repeat.
-//   A', B'           A, B'     There are more calls than faults, so each goes to the likest place.
+//   A', B'           A, B'     There are more calls than faults, so each goes to the likest place,
+//                              or, if it is like none, to the place that its order gives it.
 //   A, B', C         A, B', C  Every place is accounted for, so C is new.
 //   A                A, B      B is still at fault.
 #pragma once

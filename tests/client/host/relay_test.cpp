@@ -49,6 +49,15 @@ TEST(Relay, MendsACallInItsPlaceAndJournalsNoRepeat) {
   EXPECT_EQ(decision.root().at("/lines").value_or(json::Value()).size(), 1U);
 }
 
+TEST(Relay, TakesRewordedCallsThatAreLikeNoneInTheirOrder) {
+  const auto decision = relayed(std::string(sound_and_faulty_calls) + R"(, {"body": {"calls": [
+      {"name": "count", "input": "{\"n\":2}"}, {"name": "count", "input": "{\"n\":5}"}]}})");
+
+  EXPECT_EQ(relayed_at(decision, "/calls/0/input"), R"("{\"n\":1}")");
+  EXPECT_EQ(relayed_at(decision, "/calls/1/input"), R"("{\"n\":5}")");
+  EXPECT_EQ(relayed_at(decision, "/calls/2"), "null");
+}
+
 TEST(Relay, JudgesTextOnlyWhereACallIsDemanded) {
   constexpr std::string_view text = R"({"body": {"text": "Hello."}})";
 
