@@ -40,7 +40,7 @@ std::size_t Division::size() const {
 
 void Division::cut_source() {
   if (!prompt_.source)
-    throw ConfigError("--chunk (chunk= in Python) cuts a source, and there is none");
+    throw ConfigError("--chunk (chunk in Python and TypeScript) cuts a source, and there is none");
   parts_ = parts::cut(*prompt_.source, plan().options().chunk);
   // One that fits is asked about as a whole, so that the limits on the whole get their retries.
   if (parts_.size() == 1) parts_.clear();

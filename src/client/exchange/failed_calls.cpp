@@ -64,10 +64,12 @@ Action Exchange::Machine::handle(const Failure& failure) {
     if (model().sizes_context) {
       error.message += " (the prompt does not fit the largest context that this model has)";
     }
-    error.message += plan.options().chunk > 0
-                         ? "; a smaller --chunk (chunk= in Python) makes shorter parts"
-                         : "; with --chunk CHARS (chunk= in Python), a long document that is given "
-                           "as the source is asked about in parts";
+    error.message +=
+        plan.options().chunk > 0
+            ? "; a smaller --chunk (chunk in Python and TypeScript) makes shorter parts"
+            : "; with --chunk CHARS (chunk in Python and TypeScript), a long document that is "
+              "given "
+              "as the source is asked about in parts";
   }
   return drop_recalled() ? proceed() : finish(std::move(error));
 }

@@ -141,7 +141,8 @@ class Resolver {
     if (!provider_.aws_service.empty()) {
       return advice +
              ", or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY; for a profile, give --key-command "
-             "'aws configure export-credentials', or in Python install holdform[aws]";
+             "'aws configure export-credentials', in Python install holdform[aws], or in "
+             "TypeScript give apiKey a function";
     }
     if (provider_.token_issuer.empty()) return advice;
     const std::string command =
@@ -149,7 +150,8 @@ class Resolver {
             ? "az account get-access-token --resource https://cognitiveservices.azure.com"
             : "gcloud auth print-access-token";
     return advice + (advice.empty() ? "" : ", or ") + "give --key-command '" + command +
-           "', or in Python install holdform[" + std::string(provider_.token_issuer) + "]";
+           "', in Python install holdform[" + std::string(provider_.token_issuer) +
+           "], or in TypeScript give apiKey a function";
   }
 
   void add_quota_project() {
