@@ -60,8 +60,8 @@ std::unique_ptr<Attempt> Exchange::Machine::begin_step_attempt(const Stage& aske
   return attempt;
 }
 
-std::unique_ptr<Attempt> Exchange::Machine::judge_call(provider::Response response,
-                                                       std::size_t tool) {
+std::unique_ptr<Attempt> Exchange::Machine::read_call(provider::Response response,
+                                                      std::size_t tool) {
   auto attempt = begin_step_attempt(plan.stage_of_calls());
   // Many models write nothing for a tool that takes nothing.
   if (text::is_blank_text(response.text)) response.text = "{}";
@@ -70,8 +70,24 @@ std::unique_ptr<Attempt> Exchange::Machine::judge_call(provider::Response respon
   if (receiver_->answer().tool_calls.size() == 1) {
     attempt->options.cut_lists = earlier_.cut_lists(tool);
   }
-  judge(*attempt);
   return attempt;
+}
+
+void Exchange::Machine::judge_calls(std::vector<std::unique_ptr<Attempt>>& attempts) try {
+  for (const auto& attempt : attempts) {
+    if (attempt) judge(*attempt);
+  }
+} catch (...) {
+  // An arbiter threw. The answer was paid for, so it still goes to the journal.
+  std::vector<std::optional<std::size_t>> places;
+  for (const auto& attempt : attempts) {
+    places.emplace_back(result.calls.size() + places.size());
+    if (!attempt) continue;
+    attempt->unjudged = true;
+    attempt->number = result.attempts + 1;
+  }
+  record_calls(std::move(attempts), places);
+  throw;
 }
 
 Action Exchange::Machine::take_calls() {
@@ -83,10 +99,11 @@ Action Exchange::Machine::take_calls() {
   std::vector<StepCall> calls;
   for (const provider::Response& response : responses) {
     const auto tool = expected.index_of(response.tool);
-    attempts.push_back(tool ? judge_call(response, *tool) : nullptr);
+    attempts.push_back(tool ? read_call(response, *tool) : nullptr);
     calls.push_back(
         {{replies_ - 1, calls.size()}, response.tool, response.text, attempts.back().get()});
   }
+  judge_calls(attempts);
   // More calls may have been coming, so none of these is kept, and all are asked for again.
   if (answer.finish == Finish::length || answer.finish == Finish::aborted ||
       answer.mishap == provider::Mishap::bad_generation) {

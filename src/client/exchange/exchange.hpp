@@ -104,6 +104,9 @@ struct Prompt {
   /// outlive the exchange. What they throw, but for ReviewPending, leaves `advance`, and the answer
   /// is then among the attempts as `unjudged`. Only Cancel may follow.
   std::vector<diagnosis::Arbiter*> arbiters;
+  /// It sees each value that has passed all else, and can only reject it, as one that the host
+  /// could not represent. Otherwise it is like the others.
+  diagnosis::Arbiter* final_arbiter = nullptr;
   /// The journal's lines for this prompt from a run that ended before it did. The exchange goes on
   /// from them, under their `run_id`, unless the plan has no attempt left after them.
   std::vector<std::string> earlier_lines;

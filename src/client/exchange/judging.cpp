@@ -1,9 +1,11 @@
 #include "exchange/judging.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <utility>
 
+#include "diagnose/verdict_state.hpp"
 #include "exchange/agent_calls.hpp"
 #include "exchange/list_calls.hpp"
 #include "exchange/source_message.hpp"
@@ -11,6 +13,23 @@
 namespace holdform::exchange {
 
 namespace {
+
+void add_objections(diagnosis::Arbiter& arbiter, Verdict& verdict) {
+  const std::optional<json::Value> value = verdict.value();
+  if (!value) return;
+  arbiter.begin();
+  const auto objections = arbiter.review(*value, verdict.value_text());
+  if (objections.empty()) return;
+  diagnosis::VerdictState& state = verdict.state();
+  state.findings.clear();
+  for (const diagnosis::Objection& objection : objections) {
+    const json::Value place = value->at(objection.path).value_or(*value);
+    const diagnosis::FixedMessage message{state.keep(objection.message),
+                                          std::uint32_t(place.node() - value->node())};
+    state.records.push_back({objection.category, false, true, place.span(), message, *value});
+  }
+  state.close(value);
+}
 
 /// The strict verdict's feedback, with the faults added that it missed and recovery cannot mend.
 std::string unwrapped_feedback(const Plan& plan, const Attempt& attempt) {
@@ -100,6 +119,9 @@ void read_response(diagnosis::Options judging, provider::Response response, std:
 void judge(Attempt& attempt) {
   diagnose(attempt.plan->answer_types()[attempt.answer_type].schema, attempt.response,
            attempt.options, attempt.verdict);
+  if (attempt.prompt->final_arbiter != nullptr) {
+    add_objections(*attempt.prompt->final_arbiter, attempt.verdict);
+  }
 }
 
 std::string feedback_for(const Plan& plan, const Attempt& attempt) {

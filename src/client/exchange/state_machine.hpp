@@ -156,9 +156,10 @@ class Exchange::Machine {
 
   // agent_steps.cpp: answers that may hold several calls, each with a schema of its own.
   Action take_step();
+  void judge_calls(std::vector<std::unique_ptr<Attempt>>& attempts);
   Action take_calls();
   [[nodiscard]] std::unique_ptr<Attempt> begin_step_attempt(const Stage& asked_in);
-  [[nodiscard]] std::unique_ptr<Attempt> judge_call(provider::Response response, std::size_t tool);
+  [[nodiscard]] std::unique_ptr<Attempt> read_call(provider::Response response, std::size_t tool);
   // Both take a null attempt for a call without a schema, and no place for a repeat.
   void reply_to_calls(std::span<const std::unique_ptr<Attempt>> attempts,
                       std::span<const std::optional<std::size_t>> places);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
+#include <stdexcept>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -90,6 +92,7 @@ class Retelling {
         throw exchange::ConfigError("the step has a reply that was not asked for");
       }
       take(reply);
+      if (unjudged_) return;
     }
   }
 
@@ -99,7 +102,9 @@ class Retelling {
     out.begin_object().key("lines").begin_array();
     for (const exchange::Attempt& attempt : attempts_) out.string(journal_line(attempt));
     out.end_array();
-    if (const auto* send = std::get_if<exchange::Send>(&action_)) {
+    if (unjudged_) {
+      out.key("unjudged").string(*unjudged_);
+    } else if (const auto* send = std::get_if<exchange::Send>(&action_)) {
       out.key("wait").integer(wait_.count());
       write_retry(out.key("retry"), json::Document::parse(send->request.body).root());
     } else {
@@ -116,7 +121,15 @@ class Retelling {
                               .unix_time = now.count() / 1000};
     static_cast<void>(exchange_.advance(head, now));
     static_cast<void>(exchange_.advance(exchange::Body{reply["body"].written()}, now));
-    action_ = exchange_.advance(exchange::End{}, now);
+    try {
+      action_ = exchange_.advance(exchange::End{}, now);
+    } catch (const std::runtime_error& error) {
+      attempts_ = exchange_.take_attempts();
+      const auto is_unjudged = [](const exchange::Attempt& attempt) { return attempt.unjudged; };
+      if (std::ranges::none_of(attempts_, is_unjudged)) throw;
+      unjudged_ = error.what();
+      return;
+    }
     wait_ = {};
     while (const auto* pause = std::get_if<exchange::WaitUntil>(&action_)) {
       wait_ = pause->when - now;
@@ -189,6 +202,8 @@ class Retelling {
   exchange::Duration wait_{};
   /// Those of the last reply.
   exchange::Attempts attempts_;
+  /// Why an arbiter gave no answer.
+  std::optional<std::string> unjudged_;
 };
 
 }  // namespace
@@ -207,10 +222,12 @@ std::string relay(std::string_view step, const ArbiterOfContext& arbiter_of) {
   exchange::Prompt prompt = step_prompt_in(root);
   std::vector<Cursor> schemas = root["tools"].items();
   if (root["output"]) schemas.push_back(root["output"]);
-  for (const Cursor& schema : schemas) {
-    const auto context = schema["context"]->to_integer();
-    prompt.arbiters.push_back(context ? &arbiter_of(std::uintptr_t(*context)) : nullptr);
-  }
+  const auto arbiter_at = [&](const Cursor& given) {
+    const auto context = given->to_integer();
+    return context ? &arbiter_of(std::uintptr_t(*context)) : nullptr;
+  };
+  for (const Cursor& schema : schemas) prompt.arbiters.push_back(arbiter_at(schema["context"]));
+  prompt.final_arbiter = arbiter_at(root["final_context"]);
   exchange::Run run(plan);
   const auto seed = std::uint64_t(instant_in(replies.front()["sent"]).count());
   exchange::Exchange exchange(run, std::move(prompt), seed);

@@ -17,7 +17,7 @@ namespace holdform::host {
 /// Gives the arbiter of a schema that has a "context".
 using ArbiterOfContext = std::function<diagnosis::Arbiter&(std::uintptr_t context)>;
 
-/// Throws ConfigError, SchemaError, and what an arbiter throws.
+/// Throws ConfigError and SchemaError. An arbiter's runtime_error leaves the last reply "unjudged".
 [[nodiscard]] std::string relay(std::string_view step, const ArbiterOfContext& arbiter_of);
 
 }  // namespace holdform::host

@@ -153,12 +153,31 @@ for (const way of waysOf("chat")) {
     assert.equal(requests.length, 2);
   });
 
-  test(`${way.name}: a number that the SDK would round is no value`, async (t) => {
-    const { run } = await setUp(t, way, [{ text: '{"id": 9007199254740993}' }]);
-    const schema = z.object({ id: z.number() });
+  test(`${way.name}: a number that the SDK would round is a fault like any other`, async (t) => {
+    const texts = ["9007199254740993", '"9007199254740993"', "1e400", "9007199254740993", "7"];
+    const answers = texts.map((id) => ({ text: `{"ids": [1, ${id}]}` }));
+    const { run, lines, requests, events } = await setUp(t, way, answers);
+    const ids = Output.object({ schema: z.object({ ids: z.array(z.number()) }) });
     await assert.rejects(
-      run({ output: Output.object({ schema }) }),
-      /cannot hold 9007199254740993/,
+      run({ output: ids }),
+      ({ verdict }) => verdict.findings[0].path === "/ids/1",
+    );
+    events.length = 0;
+    assert.deepEqual((await run({ output: ids })).output, { ids: [1, 7] });
+    assert.ok(says(requests[1], "/ids/1: cannot be held exactly"));
+    assert.deepEqual(
+      lines.map(({ outcome }) => outcome),
+      ["invalid", "invalid", "invalid", "invalid", "valid"],
+    );
+  });
+
+  test(`${way.name}: an answer whose refinement throws is in the journal`, async (t) => {
+    const refined = Person.refine(() => Promise.reject(new Error("no database")));
+    const { run, lines } = await setUp(t, way, [good], { output: refined });
+    await assert.rejects(run({ output }), /no database/);
+    assert.deepEqual(
+      lines.map(({ outcome, response }) => [outcome, response]),
+      [["error", good.text]],
     );
   });
 

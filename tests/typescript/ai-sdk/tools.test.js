@@ -133,6 +133,10 @@ const retries = {
     [rome, { city: "Oslo", days: 2 }],
     [oslo, rome],
   ],
+  "changes every value of both": [
+    [lima, { city: "Roma", days: 7 }],
+    [oslo, { city: "Roma", days: 7 }],
+  ],
   "adds a call": [
     [oslo, rome, lima],
     [oslo, rome, lima],
@@ -195,6 +199,37 @@ for (const way of waysOf("chat")) {
       async () => (await run({ tools, output, stopWhen: undefined })).output,
       /No o/,
     );
+  });
+
+  test(`${way.name}: a call with a number that the SDK would round is mended`, async (t) => {
+    const rounded = forecast('{"city": "Rome", "days": -9007199254740993}');
+    const answers = [{ calls: [rounded, forecast(oslo)] }, { calls: [forecast(rome)] }, done];
+    const { run, tools, ran, lines } = await setUp(t, way, answers);
+    await run({ tools });
+    assert.deepEqual(ran, [rome, oslo]);
+    assert.deepEqual(
+      lines.map(({ outcome }) => outcome),
+      ["invalid", "valid", "valid"],
+    );
+  });
+
+  test(`${way.name}: an abort waits for no refinement or journal, and loses no line`, async (t) => {
+    const controller = new AbortController();
+    const inputSchema = Forecast.refine(() => new Promise(() => controller.abort()));
+    const lines = [];
+    const journal = (line) => new Promise(() => lines.push(JSON.parse(line)));
+    const answers = [{ calls: [forecast(oslo), forecast(rome)] }];
+    const options = { journal, tools: { forecast: { inputSchema } } };
+    const { run, tools, ran } = await setUp(t, way, answers, options);
+    await assert.rejects(run({ tools, abortSignal: controller.signal }), { name: "AbortError" });
+    assert.deepEqual(
+      lines.map(({ outcome, response }) => [outcome, JSON.parse(response)]),
+      [
+        ["error", oslo],
+        ["error", rome],
+      ],
+    );
+    assert.deepEqual(ran, []);
   });
 
   test(`${way.name}: a tool's refinement reaches the feedback`, async (t) => {

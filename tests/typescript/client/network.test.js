@@ -41,6 +41,47 @@ test("a signal that has aborted sends nothing", async (t) => {
   assert.equal(requests.length, 0);
 });
 
+test("the client's signal ends a call that has a signal of its own", async (t) => {
+  const { signal } = new AbortController();
+  for (const call of [
+    (client) => client.extract(Invoice, "Bill", { signal }),
+    (client) => client.extractMany(Invoice, ["Bill"], { signal }),
+    (client) => client.stream(Invoice, "Bill", { signal }).next(),
+  ]) {
+    const controller = new AbortController();
+    const { client } = await serve(t, () => controller.abort(reason));
+    assert.equal(await thrownBy(call(client({ signal: controller.signal }))), reason);
+  }
+  assert.deepEqual(getEventListeners(signal, "abort"), []);
+});
+
+test("an onWarning that fails costs neither the value nor the warning", async (t) => {
+  const printed = t.mock.method(console, "warn", () => {});
+  for (const onWarning of [() => assert.fail("enough"), () => Promise.reject(reason)]) {
+    const { client } = await serve(t, answer({ ...ACME, total: "?" }), answer(ACME));
+    assert.deepEqual(await client({ onWarning }).extract(Invoice, "Bill"), ACME);
+    await new Promise(setImmediate);
+    assert.match(printed.mock.calls.at(-1).arguments[1], /retry changed.*onWarning threw.*enough/);
+  }
+  assert.equal(printed.mock.callCount(), 2);
+});
+
+test("advice names TypeScript's options", async (t) => {
+  const { client } = await serve(
+    t,
+    failure(400, "This model's maximum context length is 8 tokens"),
+  );
+  await assert.rejects(client().extract(Invoice, "Bill"), /chunk in Python and TypeScript/);
+  for (const model of ["bedrock/m", "vertex/m"]) {
+    const env = { AWS_REGION: "us-east-1", GOOGLE_CLOUD_PROJECT: "project" };
+    const keyless = client(
+      { apiKey: undefined, baseUrl: undefined, env, fetch: assert.fail, ...once },
+      model,
+    );
+    await assert.rejects(keyless.extract(Invoice, "Bill"), /in TypeScript give apiKey a function/);
+  }
+});
+
 test("an abort closes the request, and the answer before it is in the journal", async (t) => {
   const controller = new AbortController();
   const { client, requests, lines } = await serve(t, answer("{}"), () => controller.abort(reason));

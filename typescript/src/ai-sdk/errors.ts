@@ -11,7 +11,7 @@ const marks = ["vercel.ai.error", "vercel.ai.error.AI_NoObjectGeneratedError"].m
  */
 export class OutputRejected extends Error {
   override readonly name = "OutputRejected";
-  /** Of the last answer. It is absent if the engine found no fault in that, or no answer in it. */
+  /** Of the last answer. It is absent if the last reply held no answer. */
   readonly verdict: Rejected | undefined;
   /** The last answer. */
   readonly text: string;

@@ -1,6 +1,7 @@
 // Reads from the SDK's parameters what a step asks for.
+
+import { Reviews } from "../client/reviews.js";
 import { engineOptions } from "../client/settings.js";
-import { Arbiter } from "../schema/arbiter.js";
 import type { Judge } from "../schema/judge.js";
 import type { Settings } from "./options.js";
 import { type Decision, type Question, type Received, wordsOf } from "./relay.js";
@@ -9,7 +10,7 @@ import type { Model, Params } from "./sdk.js";
 /** How far a step has come. */
 export interface Progress {
   question: Question;
-  arbiters: Arbiter[];
+  reviews: Reviews<unknown>[];
   received: Received[];
   decision?: Decision;
 }
@@ -17,10 +18,10 @@ export interface Progress {
 /** That of a step that begins. Nothing if the call has no schema. */
 export function progressOf(settings: Settings, params: Params, model: Model): Progress | undefined {
   const { tools: offered = [], toolChoice, responseFormat: format } = params;
-  const arbiters: Arbiter[] = [];
+  const reviews: Reviews<unknown>[] = [];
   const shape = (name: string, schema: object, judge: Judge | undefined) => {
-    if (judge) arbiters.push(new Arbiter(judge, true));
-    return { name, schema, reviewer: judge && arbiters.at(-1) };
+    if (judge) reviews.push(new Reviews(judge));
+    return { name, schema, reviewer: judge && reviews.at(-1) };
   };
   const forced = toolChoice?.type === "tool" ? toolChoice.toolName : undefined;
   const tools = offered
@@ -48,5 +49,5 @@ export function progressOf(settings: Settings, params: Params, model: Model): Pr
     tool_choice: forced && tools[0]?.name === forced ? "first" : needsAny ? "required" : "auto",
     output,
   };
-  return { question, arbiters, received: [] };
+  return { question, reviews, received: [] };
 }

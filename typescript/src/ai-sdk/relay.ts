@@ -3,6 +3,7 @@
 import { checkingEngine, EngineError, type Reviewer } from "../engine/index.js";
 import { publicError } from "../schema/errors.js";
 import { whatLoads } from "../schema/prepare.js";
+import { againstRounding } from "./rounding.js";
 import { isOwnCall, type Message, type Reply, textOf } from "./sdk.js";
 
 /** A tool's input, or the output. */
@@ -57,10 +58,16 @@ export type Decision = { lines: string[]; caveats?: string[] } & (
   | ({ retry?: undefined } & Ending)
 );
 
-/** Throws EngineError, and what a reviewer throws. */
-export function decide(question: Question, received: readonly Received[]): Decision {
+/** A reviewer had no answer. The lines are for the journal only if it never gets one. */
+export interface Unjudged {
+  unjudged: string;
+  lines: string[];
+}
+
+/** Throws EngineError. */
+function decide(question: Question, received: readonly Received[]): Decision | Unjudged {
   const engine = checkingEngine();
-  const contexts: number[] = [];
+  const contexts = [engine.addReviewer(againstRounding)];
   const told = ({ name, schema, reviewer }: Shape) => {
     if (reviewer) contexts.push(engine.addReviewer(reviewer));
     return { name, schema, context: reviewer && contexts.at(-1) };
@@ -68,6 +75,7 @@ export function decide(question: Question, received: readonly Received[]): Decis
   try {
     const step = JSON.stringify({
       ...question,
+      final_context: contexts[0],
       tools: question.tools.map(told),
       output: question.output && told(question.output),
       replies: received.map((each, number) => {
@@ -77,7 +85,9 @@ export function decide(question: Question, received: readonly Received[]): Decis
     const decision = engine.run(() => {
       const { pointer, size } = engine.text(step);
       const { exports, arbiter, error } = engine;
-      return engine.take(exports.holdform_relay(pointer, size, arbiter, error));
+      const text = exports.holdform_relay(pointer, size, arbiter, error);
+      engine.takeThrown();
+      return engine.take(text);
     });
     return JSON.parse(decision);
   } finally {
@@ -93,7 +103,7 @@ export function decideLeniently(
   question: Question,
   received: readonly Received[],
   warn: (message: string) => void,
-): Decision {
+): Decision | Unjudged {
   try {
     return decide(question, received);
   } catch (error) {

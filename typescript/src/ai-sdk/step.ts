@@ -4,14 +4,13 @@ import { verdictFrom } from "../check/report.js";
 import type { Rejected } from "../check/verdict.js";
 import { openJournal } from "../client/journal.js";
 import { warn } from "../client/settings.js";
-import { onAbort, sleep, unlessAborted } from "../client/waiting.js";
-import { eachNumeral, numberOf } from "../schema/numbers.js";
+import { follow, sleep, unlessAborted } from "../client/waiting.js";
 import { OutputRejected } from "./errors.js";
 import { handOver } from "./handover.js";
 import { Interrupted } from "./interrupted.js";
 import type { Settings } from "./options.js";
 import { type Progress, progressOf } from "./progress.js";
-import { type Call, type Decision, decide, decideLeniently } from "./relay.js";
+import { type Decision, decideLeniently } from "./relay.js";
 import {
   isOwnCall,
   type Model,
@@ -58,7 +57,7 @@ export class Step {
     this.#progress = progress;
     this.#keepProgress = keepProgress;
     if (journal !== undefined) openJournal(journal).close();
-    this.#forgetSignal = onAbort(params.abortSignal, () => this.cancel(params.abortSignal?.reason));
+    this.#forgetSignal = follow(params.abortSignal ? [params.abortSignal] : [], this.#scope);
   }
 
   get signal(): AbortSignal {
@@ -118,17 +117,13 @@ export class Step {
     const { question, decision } = this.#progress;
     if (!decision || decision.retry) throw new Error("the step is not over");
     const replies = this.#replies();
-    const rounding = roundingIn(decision.value);
-    const calls = decision.calls.map(unlessRounded);
-    const reply = handOver(question, replies, rounding ? { calls } : { ...decision, calls });
+    const reply = handOver(question, replies, decision);
     const last = { ...(replies.findLast(Boolean) as Reply), usage: reply.usage };
-    const hasValue = decision.value !== undefined && !rounding;
-    if (!question.output || hasValue || calls.length > 0 || awaitsProvider(last)) return { reply };
+    const hasValue = decision.value !== undefined || decision.calls.length > 0;
+    if (!question.output || hasValue || awaitsProvider(last)) return { reply };
     const verdict =
       decision.verdict && (verdictFrom(decision.verdict, { response: textOf(last) }) as Rejected);
-    const reason = verdict
-      ? reasonOf(verdict)
-      : (rounding ?? decision.error ?? "there is no answer");
+    const reason = verdict ? reasonOf(verdict) : (decision.error ?? "there is no answer");
     return { reply, error: new OutputRejected(reason, last, verdict) };
   }
 
@@ -157,35 +152,47 @@ export class Step {
     return !isFatal;
   }
 
+  /** However this ends, the last reply has gone to the journal. */
   async #decide(): Promise<Decision> {
-    const { question, received, arbiters } = this.#progress;
-    let decision = decideLeniently(question, received, (text) =>
-      warn(this.#settings.options, text),
-    );
-    while (arbiters.some(({ pending }) => pending)) {
-      await unlessAborted(Promise.all(arbiters.map((each) => each.settle())), this.signal);
-      decision = decide(question, received);
+    const { question, received, reviews } = this.#progress;
+    const tell = (message: string) => warn(this.#settings.options, message);
+    for (;;) {
+      const decision = decideLeniently(question, received, tell);
+      if (!("unjudged" in decision)) {
+        await this.#record(decision.lines);
+        for (const caveat of decision.caveats ?? []) tell(caveat);
+        return decision;
+      }
+      try {
+        const pending = reviews.find((each) => each.pending)?.pending;
+        await unlessAborted(pending ?? Promise.reject(new Error(decision.unjudged)), this.signal);
+      } catch (error) {
+        await this.#record(decision.lines);
+        throw error;
+      }
     }
-    await this.#record(decision.lines);
-    for (const caveat of decision.caveats ?? []) warn(this.#settings.options, caveat);
-    return decision;
   }
 
   /** The file is not kept open, since a program may drop a stream without ending it. */
   async #record(lines: readonly string[]): Promise<void> {
     const { options } = this.#settings;
-    if (options.journal === undefined || lines.length === 0) return;
-    try {
-      const journal = openJournal(options.journal);
+    const { journal: given } = options;
+    if (given === undefined || lines.length === 0) return;
+    const write = async (line: string) => {
       try {
-        for (const line of lines) await journal.write(line);
-      } finally {
-        journal.close();
+        const journal = openJournal(given);
+        try {
+          await journal.write(line);
+        } finally {
+          journal.close();
+        }
+      } catch (error) {
+        // That must not cost the answer.
+        warn(options, `cannot write the journal: ${String(error)}`);
       }
-    } catch (error) {
-      // That must not cost the answer.
-      warn(options, `cannot write the journal: ${String(error)}`);
-    }
+    };
+    // All lines are handed over before any is awaited, so that an abort loses none.
+    await unlessAborted(Promise.all(lines.map(write)), this.signal);
   }
 }
 
@@ -198,20 +205,6 @@ function awaitsProvider({ content, finishReason }: Reply): boolean {
     finishReason.raw === "pause_turn" ||
     content.some(({ type }) => type === "tool-approval-request")
   );
-}
-
-/** The SDK reads values with JSON.parse, which would change such a number in silence. */
-function roundingIn(json = ""): string | undefined {
-  let numeral: string | undefined;
-  eachNumeral(json, (text) => {
-    if (typeof numberOf(text) !== "number") numeral ??= text;
-  });
-  return numeral && `a JavaScript number cannot hold ${numeral.slice(0, 40)}`;
-}
-
-function unlessRounded({ input, ...call }: Call): Call {
-  const feedback = roundingIn(input);
-  return feedback ? { ...call, feedback } : { ...call, input };
 }
 
 function reasonOf({ outcome, findings }: Rejected): string {

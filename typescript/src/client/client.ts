@@ -52,7 +52,7 @@ export class Client {
     options: CallOptions = {},
   ): Promise<Infer<S>> {
     const job = this.#job(schema, options);
-    return bareValue(job, await run(job, prompt, job.options.signal));
+    return bareValue(job, await run(job, prompt, job.signals));
   }
 
   /** As `extract`, with the evidence, attempts and usage beside the value. */
@@ -62,7 +62,7 @@ export class Client {
     options: CallOptions = {},
   ): Promise<Extraction<Infer<S>>> {
     const job = this.#job(schema, options);
-    return run(job, prompt, job.options.signal);
+    return run(job, prompt, job.signals);
   }
 
   /** A result for each prompt, in order. One that fails does not disturb the others. */
@@ -85,10 +85,10 @@ export class Client {
     type Update = StreamUpdate<InferInput<S>, Infer<S>>;
     const job = this.#job(schema, streamed(options));
     const extraction = yield* streamOf(
-      job.options.signal,
+      job.signals,
       "latest",
       (put: (update: Update) => void, signal) =>
-        run<Infer<S>>(job, prompt, signal, {
+        run<Infer<S>>(job, prompt, [signal], {
           onPartial: (partial, attempt) =>
             put({ done: false, partial: partial as Unfinished<InferInput<S>>, attempt }),
         }),
@@ -111,7 +111,7 @@ export class Client {
     job.schema = list;
     let yielded = 0;
     const extraction = yield* streamOf(
-      job.options.signal,
+      job.signals,
       "all",
       (put: (item: ItemOf<S>) => void, signal) => {
         const onItem = (item: unknown) => {
@@ -119,7 +119,7 @@ export class Client {
           put(item as ItemOf<S>);
         };
         const items = { judge: judgeOfOne, onItem: mustWait ? undefined : onItem };
-        return run<Iterable<ItemOf<S>>>(job, prompt, signal, { items });
+        return run<Iterable<ItemOf<S>>>(job, prompt, [signal], { items });
       },
     );
     yield* [...bareValue(job, extraction)].slice(yielded);
@@ -149,11 +149,11 @@ export class Client {
 function run<T>(
   job: Job,
   prompt: Prompt | undefined,
-  signal: AbortSignal | undefined,
+  signals: readonly AbortSignal[],
   watchers?: Watchers,
 ): Promise<Extraction<T>> {
   return job.withJournal(() =>
-    drive(job, { prompt, source: job.options.source }, signal, watchers),
+    drive(job, { prompt, source: job.options.source }, signals, watchers),
   );
 }
 

@@ -39,13 +39,13 @@ async function open(job: Job, input: Input, extras: { items?: boolean; dry_run?:
 export async function drive<T>(
   job: Job,
   input: Input,
-  signal: AbortSignal | undefined,
+  signals: readonly AbortSignal[],
   watchers: Watchers = {},
 ): Promise<Extraction<T>> {
-  signal?.throwIfAborted();
+  for (const signal of signals) signal.throwIfAborted();
   const call = await open(job, input, { items: watchers.items !== undefined });
   try {
-    return await within(signal, (scope) => new Driver<T>(job, input, call, scope, watchers).run());
+    return await within(signals, (scope) => new Driver<T>(job, input, call, scope, watchers).run());
   } finally {
     call.free();
   }

@@ -1,6 +1,6 @@
 // The engine's objects for asking a model. A call and a batch are freed when they end. A session has
 // no end, so only those of the clients that were used last are kept, and any other is made again.
-import { callingEngine, type Engine, type EngineObjection, type Pointer } from "../engine/index.js";
+import { callingEngine, type Engine, type Pointer, type Reviewer } from "../engine/index.js";
 import { publicError } from "../schema/errors.js";
 import { parseExact, stringifyExact } from "../schema/numbers.js";
 import { exportsOf } from "./exports.js";
@@ -48,18 +48,11 @@ export class Session {
   }
 }
 
-interface PatientReviewer {
-  review(json: string): readonly EngineObjection[] | undefined;
-}
-
 export interface PromptFields {
   id?: string | undefined;
   items?: boolean;
   dry_run?: boolean;
 }
-
-/** It makes the callback return NULL. */
-const noAnswerYet = Symbol();
 
 function randomSeed(): number {
   const [high = 0, low = 0] = crypto.getRandomValues(new Uint32Array(2));
@@ -70,7 +63,7 @@ export class EngineCall {
   readonly engine: Engine;
   readonly pointer: Pointer;
   readonly #context: number;
-  #reviewer: PatientReviewer | undefined;
+  #reviewer: Reviewer | undefined;
 
   /** `messages` is JSON. Throws TypeError for a prompt that cannot be sent. */
   constructor(job: Job, messages: string, source: string | undefined, fields: PromptFields) {
@@ -81,7 +74,9 @@ export class EngineCall {
     const rest = stringifyExact({ ...fields, labels, name, environment, seed: randomSeed() });
     const prompt = `{"messages":${messages},${rest.slice(1)}`;
     this.engine = engine;
-    this.#context = engine.addReviewer({ review: (json) => this.#review(json) });
+    this.#context = engine.addReviewer({
+      review: (json, isShort) => (this.#reviewer as Reviewer).review(json, isShort),
+    });
     try {
       this.pointer = run(engine, () =>
         engine.made(
@@ -104,7 +99,7 @@ export class EngineCall {
     }
   }
 
-  advance(event: CallEvent, bytes: Uint8Array | string = "", reviewer?: PatientReviewer): Step {
+  advance(event: CallEvent, bytes: Uint8Array | string = "", reviewer?: Reviewer): Step {
     const { engine } = this;
     const times = { now: Math.floor(performance.now()), unix_time: Math.floor(Date.now() / 1000) };
     this.#reviewer = reviewer;
@@ -127,12 +122,6 @@ export class EngineCall {
   free(): void {
     this.engine.removeReviewer(this.#context);
     free(this.engine, this.pointer);
-  }
-
-  #review(json: string): readonly EngineObjection[] {
-    const objections = this.#reviewer?.review(json);
-    if (!objections) throw noAnswerYet;
-    return objections;
   }
 }
 

@@ -22,6 +22,8 @@ export class Job {
   schema: Prepared;
   readonly concurrency: number;
   readonly slots: Slots;
+  /** The client's and the call's. Either ends the call. */
+  readonly signals: readonly AbortSignal[];
   readonly #chunkOfCall: number | undefined;
   #journal: Journal | undefined;
 
@@ -38,6 +40,7 @@ export class Job {
     this.schema = prepare(schema, this.options);
     this.concurrency = this.options.concurrency ?? 4;
     this.slots = new Slots(this.concurrency);
+    this.signals = [ofClient.signal, ofCall.signal].filter((signal) => signal !== undefined);
     this.#chunkOfCall = ofCall.chunk;
   }
 

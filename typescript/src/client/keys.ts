@@ -60,7 +60,7 @@ export function renew(source: KeyFunction, limit: number, signal: AbortSignal): 
       return { failure: `threw ${String(error)}` };
     }
   };
-  return within(signal, (scope) =>
+  return within([signal], (scope) =>
     Promise.race([ask(), sleep(limit, scope.signal).then(() => ({}))]),
   );
 }

@@ -46,7 +46,7 @@ export function extractEach<T>(
   items: BatchItems,
   onResult: OnResult<T> | undefined,
 ): Promise<BatchResult<T>[]> {
-  return within(job.options.signal, async (scope) => {
+  return within(job.signals, async (scope) => {
     const { signal } = scope;
     const iterator = iteratorOf(items);
     const results: BatchResult<T>[] = [];
@@ -59,7 +59,7 @@ export function extractEach<T>(
       try {
         if (batch.halt) throw providerError(batch.halt);
         const input = { ...inputOf(item, job.options.source), index };
-        result = { ok: true, ...(await drive<T>(job, input, signal, { batch })) };
+        result = { ok: true, ...(await drive<T>(job, input, [signal], { batch })) };
       } catch (error) {
         if (signal.aborted && error === signal.reason) return;
         result = {

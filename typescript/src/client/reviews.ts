@@ -3,6 +3,9 @@
 import { Arbiter } from "../schema/arbiter.js";
 import type { Judge, Objection } from "../schema/judge.js";
 
+/** It makes the engine's callback return NULL. */
+const noAnswerYet = Symbol();
+
 export class Reviews<T> {
   readonly #arbiter: Arbiter<T>;
   /** It stays once it has rejected, so that a refinement that threw is not run again. */
@@ -12,9 +15,9 @@ export class Reviews<T> {
     this.#arbiter = new Arbiter(judge, true);
   }
 
-  /** Undefined if the engine must ask again once `pending` has settled. */
-  review(json: string): readonly Objection[] | undefined {
-    if (this.#awaited) return undefined;
+  /** Throws if the engine must ask again once `pending` has settled. */
+  review(json: string): readonly Objection[] {
+    if (this.#awaited) throw noAnswerYet;
     try {
       const objections = this.#arbiter.review(json);
       if (!this.#arbiter.pending) return objections;
@@ -26,7 +29,7 @@ export class Reviews<T> {
     }
     // The call may be aborted before anything awaits it.
     this.#awaited.catch(() => {});
-    return undefined;
+    throw noAnswerYet;
   }
 
   /** Rejects with what a refinement threw. */

@@ -141,7 +141,13 @@ export function networkOf(options: CallOptions): Network {
   };
 }
 
+/** A hook that fails must cost neither the value nor the warning. */
 export function warn({ onWarning }: CallOptions, message: string): void {
-  if (onWarning) onWarning(printable(message));
-  else console.warn("holdform: %s", printable(message));
+  const words = printable(message);
+  if (!onWarning) console.warn("holdform: %s", words);
+  else {
+    new Promise((resolve) => resolve(onWarning(words))).catch((error) => {
+      warn({}, `${message} (onWarning threw ${String(error)})`);
+    });
+  }
 }

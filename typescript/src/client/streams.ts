@@ -1,18 +1,18 @@
 // A call as something to iterate over. The call runs by itself and is never held up by its reader,
 // so a reader that is slow cannot time it out, and one that walks away leaves nothing behind.
-import { onAbort } from "./waiting.js";
+import { follow } from "./waiting.js";
 
 /**
  * Yields what `work` puts into the queue, and returns what it resolves to. Leaving the loop aborts
  * the work, and waits until it has ended.
  */
 export async function* streamOf<Item, End>(
-  signal: AbortSignal | undefined,
+  signals: readonly AbortSignal[],
   keep: "all" | "latest",
   work: (put: (item: Item) => void, signal: AbortSignal) => Promise<End>,
 ): AsyncGenerator<Item, End> {
   const scope = new AbortController();
-  const forget = onAbort(signal, () => scope.abort(signal?.reason));
+  const forget = follow(signals, scope);
   let queue: Item[] = [];
   let isOver = false;
   let wake = () => {};
@@ -30,7 +30,7 @@ export async function* streamOf<Item, End>(
     while (queue.length > 0 || !isOver) {
       if (queue.length === 0) await new Promise<void>((resolve) => (wake = resolve));
       for (const item of queue.splice(0)) {
-        signal?.throwIfAborted();
+        for (const signal of signals) signal.throwIfAborted();
         yield item;
       }
     }

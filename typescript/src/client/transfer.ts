@@ -47,7 +47,7 @@ export function transfer(
   signal: AbortSignal,
   take: (arrival: Arrival) => Promise<boolean>,
 ): Promise<Fault | undefined> {
-  return within(signal, async (scope) => {
+  return within([signal], async (scope) => {
     const limit = (milliseconds: number, words: string) =>
       setTimeout(() => {
         scope.abort(new TransferError(`timed out: ${words} ${milliseconds / 1000} s`, true));

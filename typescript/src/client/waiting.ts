@@ -31,9 +31,11 @@ function tellFollowers(this: AbortSignal): void {
 }
 
 /** Calls `follower` once the signal has aborted, unless the function that it returns came first. */
-export function onAbort(signal: AbortSignal | undefined, follower: () => void): () => void {
-  if (signal?.aborted) follower();
-  if (!signal || signal.aborted) return () => {};
+function onAbort(signal: AbortSignal, follower: () => void): () => void {
+  if (signal.aborted) {
+    follower();
+    return () => {};
+  }
   const all = followers.get(signal) ?? new Set();
   followers.set(signal, all.add(follower));
   signal.addEventListener("abort", tellFollowers);
@@ -43,13 +45,21 @@ export function onAbort(signal: AbortSignal | undefined, follower: () => void): 
   };
 }
 
-/** Runs `work` under a controller of its own, which aborts with `signal` and once `work` ends. */
+/** Aborts `scope` with the first of `signals`, unless the function that it returns came first. */
+export function follow(signals: readonly AbortSignal[], scope: AbortController): () => void {
+  const forgets = signals.map((signal) => onAbort(signal, () => scope.abort(signal.reason)));
+  return () => {
+    for (const forget of forgets) forget();
+  };
+}
+
+/** Runs `work` under a controller of its own, which aborts with `signals` and once `work` ends. */
 export async function within<T>(
-  signal: AbortSignal | undefined,
+  signals: readonly AbortSignal[],
   work: (scope: AbortController) => Promise<T>,
 ): Promise<T> {
   const scope = new AbortController();
-  const forget = onAbort(signal, () => scope.abort(signal?.reason));
+  const forget = follow(signals, scope);
   try {
     return await work(scope);
   } finally {
