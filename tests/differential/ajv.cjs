@@ -1,5 +1,5 @@
 // Reads {draft, cases: [{schema, values}]}, and prints for each case what Ajv says of each value.
-const { draft, cases } = JSON.parse(require("fs").readFileSync(0, "utf8"));
+const { draft, cases } = JSON.parse(require("node:fs").readFileSync(0, "utf8"));
 const Ajv = require({ 7: "ajv", "2019-09": "ajv/dist/2019", "2020-12": "ajv/dist/2020" }[draft]);
 const ajv = new Ajv({
   strict: false,
