@@ -55,7 +55,8 @@ def test_a_remote_reference_needs_a_folder(holdform):
     holdform.save("vendor/small.json", {"maximum": 5})
     served = ("--ref-dir", "https://example.com/=vendor", "-")
     refused = holdform.check("1")
-    assert refused.returncode == 2 and "--ref-dir" in refused.stderr
+    assert refused.returncode == 2
+    assert "--ref-dir" in refused.stderr
     assert [holdform.check(text, *served).returncode for text in ("1", "9")] == [0, 1]
 
 
