@@ -101,6 +101,7 @@ struct RowValue {
   const RowFile* file = nullptr;
 
   [[noreturn]] void fail(std::string_view problem) const {
+    if (file == nullptr) throw ConfigError(std::string(problem));
     file->fail(value.span().begin, problem);
   }
 
