@@ -247,6 +247,7 @@ TEST(CInterface, SaysWhetherDoublesHoldTheNumbers) {
 TEST(CInterface, LetsThreadsShareASchema) {
   const auto schema = schema_from(order);
   std::vector<std::thread> threads;
+  threads.reserve(4);
   for (int number = 0; number < 4; ++number) {
     threads.emplace_back([&] {
       for (int round = 0; round < 40; ++round) {
