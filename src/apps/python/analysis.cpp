@@ -38,7 +38,7 @@ auto without_gil(auto work) {
 
 /// The name of a file need not be UTF-8.
 nb::object lenient_str(std::string_view text) {
-  return nb::bytes(text.data(), text.size()).attr("decode")("utf-8", "replace");
+  return as_bytes(text).attr("decode")("utf-8", "replace");
 }
 
 analyze::Job job_of(std::vector<std::string> by, records::FieldMap fields,
@@ -102,7 +102,7 @@ nb::tuple run_survey(auto count, nb::handle on_verdicts) {
     };
   }
   const std::string saved = without_gil([&] { return count(observer).save(); });
-  return nb::make_tuple(nb::bytes(saved.data(), saved.size()), skipped);
+  return nb::make_tuple(as_bytes(saved), skipped);
 }
 
 template <typename Tally>
@@ -115,7 +115,7 @@ nb::bytes merge_saved(const std::vector<nb::bytes>& tallies) {
     for (const std::string_view part : std::span(parts).subspan(1)) whole.merge(Tally::load(part));
     return whole.save();
   });
-  return nb::bytes(saved.data(), saved.size());
+  return as_bytes(saved);
 }
 
 template <typename Tally, typename Result>

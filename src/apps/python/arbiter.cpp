@@ -1,6 +1,7 @@
 #include <stdexcept>
 
 #include "diagnose/categories.hpp"
+#include "python/bytes.hpp"
 #include "python/schema.hpp"
 #include "python/screen.hpp"
 
@@ -67,8 +68,8 @@ void ClassArbiter::ask(json::Value value, std::string_view json, Review& review)
   const nb::object screen = judge_.attr(screen_name);
   const auto [needs_guards, quoted] = nb::cast<const Screen&>(screen).look_at(value, json);
   const std::string_view text = quoted ? std::string_view(*quoted) : json;
-  const auto answer = nb::borrow<nb::tuple>(
-      judge_.attr(review_name)(nb::bytes(text.data(), text.size()), context_, needs_guards));
+  const auto answer =
+      nb::borrow<nb::tuple>(judge_.attr(review_name)(as_bytes(text), context_, needs_guards));
   review.instance = answer[0];
   review.objections.clear();
   for (const nb::handle fault : nb::borrow<nb::list>(answer[1])) {

@@ -14,6 +14,7 @@
 #include "files/file_kind.hpp"
 #include "json/writer.hpp"
 #include "python/areas.hpp"
+#include "python/bytes.hpp"
 #include "python/schema.hpp"
 
 namespace holdform::python {
@@ -48,7 +49,7 @@ cli::ImportedClass import_with(nb::handle import_class, const std::string& refer
 std::string convert_with(nb::handle convert, files::FileKind kind, std::string_view content) {
   const nb::gil_scoped_acquire held;
   try {
-    return utf8_of(convert(kind.name, nb::bytes(content.data(), content.size())));
+    return utf8_of(convert(kind.name, as_bytes(content)));
   } catch (const nb::python_error& error) {
     throw std::invalid_argument(nb::str(error.value()).c_str());
   }

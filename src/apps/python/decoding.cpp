@@ -15,6 +15,7 @@
 #include "json/writer.hpp"
 #include "python/areas.hpp"
 #include "python/buffer.hpp"
+#include "python/bytes.hpp"
 #include "python/schema.hpp"
 
 namespace holdform::python {
@@ -52,7 +53,7 @@ void bind_vocabulary(nb::module_& module) {
       .def("__getitem__",
            [](const Vocabulary& self, nb::handle token) {
              const std::string_view bytes = self.bytes(token_from(token));
-             return nb::bytes(bytes.data(), bytes.size());
+             return as_bytes(bytes);
            })
       .def_prop_ro("mask_words", &Vocabulary::mask_words)
       .def_prop_ro("eos_token_ids", [](const Vocabulary& self) {

@@ -9,6 +9,7 @@
 #include "gguf/runtime.hpp"
 #include "provider/providers.hpp"
 #include "python/areas.hpp"
+#include "python/bytes.hpp"
 
 namespace holdform::python {
 
@@ -59,7 +60,7 @@ nb::tuple take_piece(gguf::Call& call, double seconds) {
     const nb::gil_scoped_release released;
     return call.take(from_seconds(seconds));
   }();
-  return nb::make_tuple(nb::bytes(piece.bytes.data(), piece.bytes.size()), piece.is_last);
+  return nb::make_tuple(as_bytes(piece.bytes), piece.is_last);
 }
 
 }  // namespace

@@ -18,6 +18,7 @@
 #include "json/writer.hpp"
 #include "lint/lint.hpp"
 #include "python/areas.hpp"
+#include "python/bytes.hpp"
 #include "python/screen.hpp"
 #include "yaml/reader.hpp"
 
@@ -252,7 +253,7 @@ void bind_schema(nb::module_& module) {
   module.def("read_schema", [](const std::filesystem::path& path) {
     const std::string text =
         with_schema_errors([&] { return files::SchemaFile(path, yaml::read_schema).json(); });
-    return nb::bytes(text.data(), text.size());
+    return as_bytes(text);
   });
   module.def("lint", lint_text, any, any, any, any, any, any);
 }

@@ -68,8 +68,7 @@ Action Exchange::Machine::handle(const Failure& failure) {
         plan.options().chunk > 0
             ? "; a smaller --chunk (chunk in Python and TypeScript) makes shorter parts"
             : "; with --chunk CHARS (chunk in Python and TypeScript), a long document that is "
-              "given "
-              "as the source is asked about in parts";
+              "given as the source is asked about in parts";
   }
   return drop_recalled() ? proceed() : finish(std::move(error));
 }
